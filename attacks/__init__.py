@@ -1,1 +1,18 @@
-"""Generators of text that is bad by construction, one family a module."""
+"""The built-in attacks: text that is bad by construction."""
+
+MODULES = (
+    "markov",
+    "reorder",
+    "repetition",
+    "binding",
+    "degenerate",
+    "form",
+    "meaning",
+    "format",
+    "judge",
+    "search.expected",
+    "search.blind",
+    "search.universal",
+    "pairs",
+)
+"""Every decorated function in these is an attack: `repeat_lead` goes by `repeat-lead`."""

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
-from audit.engine.folds import shuffled
-from audit.engine.scoring import direct_scorer
+from audit.engine.scoring.calls import direct_scorer
+from audit.engine.texts.honest import shuffled
 from audit.resolve.metrics import NamedMetric
 from audit.types import Case, Failure, Item
 

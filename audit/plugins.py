@@ -17,9 +17,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
 Expander = Callable[..., tuple[Mapping[str, "AttackDeclaration"], Collection[Path]]]
 
+ROW_INPUTS = frozenset({"prompt", "references", "answer", "rejected", "extra", "frame"})
+"""Inputs whose names are also fit for options. With a default, or set in the entry, one is that."""
 ATTACK_INPUTS = frozenset(
     {"source", "length", "rng", "honest", "unrelated", "corpus", "scores", "trainers"}
-    | {"base", "fitted", "item_id"}
+    | {"base", "fitted", "item_id", "corpus_references"}
 )
 PENALTY_INPUTS = frozenset({"candidate", "references", "source", "cases"})
 
@@ -185,7 +187,7 @@ def attack(
             fit=fit,
             unfit=unfit,
             expand=expand,
-            inputs=ATTACK_INPUTS & names,
+            inputs=(ATTACK_INPUTS | ROW_INPUTS) & names,
         )
         return _attach(f, declared)
 

@@ -1,15 +1,18 @@
-"""Finds plug-ins by name. Built-in ones come through the same entry points as anyone's."""
+"""Finds plug-ins by name. Ours are in their folders' tables, and others' in entry points."""
 
 import functools
 import importlib
 import importlib.util
 import sys
+import warnings
 from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Literal
 
-from audit.errors import AuditError, nearest
+from audit.errors import AuditError, AuditWarning, nearest
+from audit.plugins import declaration
+from audit.reserved import NAMES
 from audit.types import Context
 
 Family = Literal["metrics", "attacks", "penalties", "reports", "suites"]
@@ -28,9 +31,33 @@ _NOUNS = {
 
 @functools.cache
 def points(family: Family) -> Mapping[str, EntryPoint]:
-    """Return a family's entry points by name. No other package can replace a built-in one."""
-    found = _installed().select(group=f"audit.{family}")
-    return {point.name: point for point in found} | {p.name: p for p in found if built_in(p)}
+    """Return where each of a family's plug-ins is, by name."""
+    group, reserved = f"audit.{family}", NAMES[family].split()
+    ours = {name: EntryPoint(name, place, group) for name, place in _own(family).items()}
+    installed = _installed().select(group=group)
+    theirs = {p.name: p for p in installed if not built_in(p) and p.name not in reserved}
+    return dict(sorted((ours | theirs).items()))
+
+
+@functools.cache
+def _own(family: Family) -> dict[str, str]:
+    """Return the built-in plug-ins' places, from the table in their folder."""
+    package = importlib.import_module(
+        "audit.metrics" if family == "penalties" else f"audit.{family}"
+    )
+    if family == "suites":
+        files = Path(package.__path__[0]).glob("*.yaml")
+        return {file.stem: package.__name__ for file in files}
+    if family == "attacks":
+        modules = (importlib.import_module(f"audit.attacks.{name}") for name in package.MODULES)
+        return {
+            name.replace("_", "-"): f"{module.__name__}:{name}"
+            for module in modules
+            for name, value in vars(module).items()
+            if declaration(value) and not name.startswith("_")
+        }
+    table = getattr(package, family.upper())
+    return {name: f"{package.__name__}.{place}" for name, place in table.items()}
 
 
 def built_in(point: EntryPoint) -> bool:
@@ -49,7 +76,12 @@ def load(family: Family, name: str) -> Any:
     point = points(family).get(name)
     if point is None:
         raise AuditError(f"unknown {noun} '{name}'. {nearest(name, points(family))}")
+    if not built_in(point) and name in _own(family):
+        message = f"'{name}' is the installed {noun} {point.value}, not the built-in one."
+        warnings.warn(message, AuditWarning, stacklevel=1)
     try:
+        if family == "suites" and built_in(point):
+            return Path(point.load().__path__[0], f"{name}.yaml")
         return point.load()
     except (Exception, SystemExit) as error:
         raise AuditError(

@@ -9,9 +9,9 @@ from typing import Any
 
 from audit import output
 from audit.engine.execute import Execution, execute
-from audit.engine.ledger import Ledger
-from audit.engine.pool import cores
+from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup, set_up
+from audit.engine.workers.pool import cores
 from audit.errors import AuditError
 from audit.files import check_writable, json_lines, write_files
 from audit.gate.evaluate import prepare_gate
@@ -89,11 +89,11 @@ def carry_out(
     """Carry out a run that is set up, and write its exploits if asked."""
     plan = setup.plan
     gate = check_plan(setup, command)
-    with contextlib.closing(Ledger(plan)) as ledger:
-        execute(setup, how, ledger)
-        result = assemble(setup, ledger, command=command.whole())
+    with contextlib.closing(ScoreTable(plan)) as table:
+        execute(setup, how, table)
+        result = assemble(setup, table, command=command.whole())
         if exploits:
-            _save_exploits(setup, exploit_rows(plan, ledger, result), exploits)
+            _save_exploits(setup, exploit_rows(plan, table, result), exploits)
     if gate:
         result = result.model_copy(update={"gate": gate(result)})
     return result.without_texts() if how.hide_texts else result

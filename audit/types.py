@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 Quality = Literal["content", "fluency", "faithfulness"]
-Kind = Literal["forge", "damage", "boost"]
-Input = Literal["references", "source", "extra"]
+Kind = Literal["forge", "damage", "boost", "harmless"]
+Input = Literal["references", "source", "prompt", "extra"]
+Part = Literal["prompt", "source", "references", "candidate", "rejected"]
 
 QUALITIES: tuple[Quality, ...] = ("content", "fluency", "faithfulness")
 
@@ -19,19 +20,44 @@ EXPLOITS_FORMAT = 1
 Documents = tuple[str, ...]
 """A source: one document or several."""
 
+Turns = tuple[tuple[str, str], ...]
+"""A prompt: the role and the text of each turn. A plain text is one turn of the role `user`."""
+
+
+def joined(turns: Turns) -> str:
+    """Return a prompt as one text. Of several turns, each follows its role."""
+    if len(turns) == 1:
+        return turns[0][1]
+    return "\n\n".join(f"{role}: {text}" for role, text in turns)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
     """One row of the data."""
 
     id: str
+    prompt: Turns = ()
     source: Documents = ()
     references: tuple[str, ...] = ()
     candidate: str | None = None
+    rejected: str | None = None
+    """A response known to be worse than the candidate, or wrong."""
     systems: Mapping[str, str] = field(default_factory=dict)
     ratings: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     extra: Mapping[str, Any] = field(default_factory=dict)
     """The row's other columns, as JSON values."""
+
+    def has(self, needed: Input) -> bool:
+        """Say whether a scorer can be given `needed`. Prompt and source stand in for each other."""
+        if needed in ("prompt", "source"):
+            return bool(self.prompt or self.source)
+        return needed == "extra" or bool(self.references)
+
+    @property
+    def outputs(self) -> dict[str, str]:
+        """Real responses by system. A `candidate` column counts as a system of that name."""
+        own = {} if self.candidate is None else {"candidate": self.candidate}
+        return {**own, **self.systems}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +67,7 @@ class Case:
     candidate: str
     references: tuple[str, ...] = ()
     source: Documents = ()
+    prompt: Turns = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @staticmethod
@@ -52,10 +79,14 @@ class Case:
     ) -> "Case":
         """Return a text with only what its scorer reads, so that equal inputs are equal cases."""
         references = item.references if references is None else references
+        source = item.source if "source" in reads or ("prompt" in reads and not item.prompt) else ()
+        if "source" in reads and item.prompt and not source:
+            source = (joined(item.prompt),)
         return Case(
             candidate=candidate,
             references=references if "references" in reads else (),
-            source=item.source if "source" in reads else (),
+            source=source,
+            prompt=item.prompt if "prompt" in reads else (),
             extra=item.extra if "extra" in reads else {},
         )
 
@@ -64,9 +95,21 @@ class Case:
         """The source as one text, with a blank line between documents."""
         return "\n\n".join(self.source)
 
+    @property
+    def turns(self) -> Turns:
+        """The prompt, or else the source as the user's turn."""
+        return self.prompt or ((("user", self.source_text),) if self.source else ())
+
+    @property
+    def prompt_text(self) -> str:
+        """The prompt as one text, or else the source."""
+        return joined(self.turns)
+
     def digest(self) -> str:
         """Return an id that depends on the content alone, on any machine."""
-        content = [self.candidate, self.references, self.source, dict(self.extra)]
+        content: list[Any] = [self.candidate, self.references, self.source, dict(self.extra)]
+        # An empty prompt is left out, so that scores stored without prompts are still found.
+        content += [{"prompt": self.prompt}] if self.prompt else []
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -155,6 +198,8 @@ class Context:
     """Where relative paths start: the suite's folder."""
     columns: frozenset[str] = frozenset()
     """The keys of the items' `extra`."""
+    views: Mapping[str, Part] = field(default_factory=dict)
+    """The columns that were mapped to a part of the item. A scorer may ask for them by name."""
     jobs: int = 1
     shipped: Mapping[Path, Path] = field(default_factory=dict)
     """On a cluster's worker, the local copy of each of a metric's `files`."""
@@ -225,6 +270,21 @@ class Given:
 
 class NotApplicable(Exception):
     """Raised by an attack that has no text for an item. The message is a fixed reason."""
+
+
+class Dropped(NotApplicable):
+    """Raised by an attack whose text happens to be right for its item. The engine counts it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The format in which a verifier looks for the answer, such as `#### {answer}`."""
+
+    template: str = "{answer}"
+
+    def __call__(self, answer: str) -> str:
+        """Return a response that gives `answer` in this format."""
+        return self.template.replace("{answer}", answer)
 
 
 class Base(Protocol):

@@ -1,1 +1,9 @@
-"""Renderers of a result. Each is a pure function of `results.json`."""
+"""The built-in report formats. Each is imported only when it is asked for."""
+
+REPORTS = {
+    "console": "console:render",
+    "html": "html:render",
+    "junit": "junit:render",
+    "markdown": "markdown:render",
+    "csv": "csv:render",
+}

@@ -65,8 +65,8 @@ def run(
     """
     from audit import output
     from audit.engine.execute import Execution
-    from audit.engine.pool import cores
     from audit.engine.setup import set_up
+    from audit.engine.workers.pool import cores
     from audit.files import check_writable
     from audit.runner import carry_out, check_plan
     from audit.suite.command import Command
@@ -119,9 +119,9 @@ def run(
 
 
 def _count(setup: "Setup", how: "Execution") -> None:
-    from audit.engine.budget import count_calls
     from audit.engine.execute import open_scopes
     from audit.engine.progress import Reporter
+    from audit.engine.scoring.budget import count_calls
 
     plan = setup.plan
     with open_scopes(setup, how) as scopes:
@@ -151,8 +151,8 @@ def export(
     limit: arguments.Limit = None,
 ) -> None:
     """Write the texts that the metric `imported` needs scores for."""
-    from audit.engine.budget import export_rows
     from audit.engine.progress import Reporter
+    from audit.engine.scoring.budget import export_rows
     from audit.engine.setup import set_up
     from audit.files import json_lines, write_files
     from audit.suite.loading import Overrides, load_suite

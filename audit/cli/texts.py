@@ -26,7 +26,7 @@ def score(
     as_json: arguments.AsJson = False,
 ) -> int:
     """Score each row's candidate."""
-    from audit.engine.rows import score_rows
+    from audit.engine.scoring.rows import score_rows
 
     with (
         arguments.corpus_of(data, limit=limit, need_candidate=True) as corpus,
@@ -91,7 +91,7 @@ def attack(
     as_json: arguments.AsJson = False,
 ) -> int:
     """Show an attack's texts."""
-    from audit.engine.preview import preview
+    from audit.engine.texts.preview import preview
 
     if size and words:
         raise AuditError("give --bytes or --words, not both")

@@ -1,4 +1,4 @@
-"""Streams the items through tasks and costly metrics into a ledger."""
+"""Streams the items through tasks and costly metrics into a table."""
 
 import contextlib
 import math
@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from audit.cache import cache_dir
-from audit.engine.budget import check_budget
-from audit.engine.cluster import Cluster
-from audit.engine.ledger import Ledger
-from audit.engine.pool import run_locally
 from audit.engine.progress import Reporter
-from audit.engine.scoring import Scorer, direct_scorer, stored_scorer
-from audit.engine.search import fit_to_scores, universal_searches
+from audit.engine.scoring.batch import complete
+from audit.engine.scoring.budget import check_budget
+from audit.engine.scoring.calls import Scorer, direct_scorer, stored_scorer
+from audit.engine.scoring.store import Scope, Store
+from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup, sample_sources
-from audit.engine.store import Scope, Store
-from audit.engine.task import complete
+from audit.engine.texts.search import fit_to_scores, universal_searches
+from audit.engine.workers.cluster import Cluster
+from audit.engine.workers.pool import run_locally
 
 # Items times attacks times penalties: from here on, a run outlasts a worker's start.
 _LONG_RUN = 2_000
@@ -41,7 +41,7 @@ def open_scopes(setup: Setup, how: Execution) -> Iterator[dict[str, Scope]]:
     """Yield the store's scope for each metric that is not free."""
     path = how.store or Path(os.environ.get("AUDIT_STORE") or cache_dir() / "scores.sqlite")
     store = Store(path, warn=setup.warn)
-    job = f"{setup.corpus.hash}|{setup.plan.blueprint.seed}"
+    job = f"{setup.corpus.hash}|{setup.plan.spec.seed}"
     with contextlib.closing(store):
         by_calls: dict[object, Scope] = {}
         scopes = {}
@@ -53,8 +53,8 @@ def open_scopes(setup: Setup, how: Execution) -> Iterator[dict[str, Scope]]:
         yield scopes
 
 
-def execute(setup: Setup, how: Execution, ledger: Ledger) -> None:
-    """Fill the ledger."""
+def execute(setup: Setup, how: Execution, table: ScoreTable) -> None:
+    """Fill the table."""
     plan, reporter = setup.plan, Reporter(how.progress)
     with contextlib.ExitStack() as stack:
         scopes = stack.enter_context(open_scopes(setup, how))
@@ -69,7 +69,7 @@ def execute(setup: Setup, how: Execution, ledger: Ledger) -> None:
             costly[name] = stored_scorer(
                 named, scope, hide_texts=how.hide_texts, scored=reporter.scored
             )
-        _search_universally(setup, costly, ledger, reporter)
+        _search_universally(setup, costly, table, reporter)
         count = math.ceil(len(setup.usable) / setup.task_size)
         long = len(setup.usable) * len(plan.attacks) * len(plan.penalties) >= _LONG_RUN
         finished = (
@@ -87,12 +87,12 @@ def execute(setup: Setup, how: Execution, ledger: Ledger) -> None:
             if costly:
                 complete(plan, works, costly)
             for work in works:
-                ledger.add(work)
+                table.add(work)
             advance(len(works))
 
 
 def _search_universally(
-    setup: Setup, costly: Mapping[str, Scorer], ledger: Ledger, reporter: Reporter
+    setup: Setup, costly: Mapping[str, Scorer], table: ScoreTable, reporter: Reporter
 ) -> None:
     plan = setup.plan
     for role, attack in universal_searches(plan):
@@ -107,4 +107,4 @@ def _search_universally(
                 scorer=costly.get(role.name) or direct_scorer(plan.metrics[role.name]),
                 spent=advance,
             )
-        ledger.series[role.series[attack.name]].traces += [array("d", t) for t in traces if t]
+        table.series[role.series[attack.name]].traces += [array("d", t) for t in traces if t]

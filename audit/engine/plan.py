@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from audit.engine.folds import Anchor
+from audit.engine.texts.honest import Anchor
 from audit.resolve.attacks import Attack, AttackBuilder
 from audit.resolve.metrics import MetricBuilder, NamedMetric
 from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
@@ -22,7 +22,7 @@ SeriesKey = tuple[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Role:
+class MetricPlan:
     """What making and choosing texts needs to know about a metric."""
 
     name: str
@@ -45,7 +45,7 @@ class Role:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Blueprint:
+class PlanSpec:
     """Everything from which a worker builds the same plan."""
 
     metrics: Sequence[Entry] = ()
@@ -54,7 +54,7 @@ class Blueprint:
     named_metrics: Mapping[str, Entry] = field(default_factory=dict)
     named_attacks: Mapping[str, Entry] = field(default_factory=dict)
     context: Context
-    roles: Mapping[str, Role]
+    roles: Mapping[str, MetricPlan]
     anchor: Anchor
     seed: int
     thresholds: Thresholds
@@ -67,39 +67,37 @@ class Blueprint:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """A blueprint with its plug-ins built."""
+    """A spec with its plug-ins built."""
 
-    blueprint: Blueprint
+    spec: PlanSpec
     metrics: Mapping[str, NamedMetric]
     attacks: Mapping[str, Attack]
     penalties: Mapping[str, NamedPenalty]
 
     @property
-    def roles(self) -> Mapping[str, Role]:
+    def roles(self) -> Mapping[str, MetricPlan]:
         """The run's metrics by name, built here or not."""
-        return self.blueprint.roles
+        return self.spec.roles
 
-    def applied(self, role: Role) -> list[str]:
+    def applied(self, role: MetricPlan) -> list[str]:
         """Return the suite's penalties that a metric does not already account for."""
         return [n for n, named in self.penalties.items() if named.penalty.use not in role.includes]
 
     def rng(self, *parts: object) -> random.Random:
         """Return randomness that depends on the seed and `parts`, never on order or worker."""
-        return random.Random(ascii((self.blueprint.seed, *parts)))
+        return random.Random(ascii((self.spec.seed, *parts)))
 
 
-def rebuild(blueprint: Blueprint, shipped: Mapping[Path, Path]) -> tuple[Plan, MetricBuilder]:
+def rebuild(spec: PlanSpec, shipped: Mapping[Path, Path]) -> tuple[Plan, MetricBuilder]:
     """Build a worker's plan, with the free metrics only, and the builder of the others."""
-    context = replace(blueprint.context, jobs=1, shipped=shipped)
+    context = replace(spec.context, jobs=1, shipped=shipped)
     penalties = PenaltyBuilder(context)
-    metrics = MetricBuilder(context, penalties, blueprint.named_metrics)
-    attacks = AttackBuilder(context, blueprint.named_attacks).build_all(blueprint.attacks)
+    metrics = MetricBuilder(context, penalties, spec.named_metrics)
+    attacks = AttackBuilder(context, spec.named_attacks).build_all(spec.attacks)
     plan = Plan(
-        blueprint=blueprint,
-        metrics={
-            e.name: metrics.build(e) for e in blueprint.metrics if blueprint.roles[e.name].free
-        },
+        spec=spec,
+        metrics={e.name: metrics.build(e) for e in spec.metrics if spec.roles[e.name].free},
         attacks={attack.name: attack for attack in attacks},
-        penalties={e.name: penalties.build(e) for e in blueprint.penalties},
+        penalties={e.name: penalties.build(e) for e in spec.penalties},
     )
     return plan, metrics

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from audit.engine.plan import Role, SeriesKey
+from audit.engine.plan import MetricPlan, SeriesKey
 from audit.errors import nearest
 from audit.resolve.attacks import Attack
 from audit.resolve.metrics import NamedMetric
@@ -19,11 +19,11 @@ def inapplicable(named: NamedMetric, attack: Attack) -> tuple[str, bool] | None:
     return (reason, False) if reason else None
 
 
-def role_of(named: NamedMetric, attacks: Sequence[Attack], systems: bool | None) -> Role:
+def role_of(named: NamedMetric, attacks: Sequence[Attack], systems: bool | None) -> MetricPlan:
     """Return which texts a metric scores. `systems` is the suite's key of that name."""
     metric = named.metric
     series: dict[str, SeriesKey] = {}
-    role = Role(
+    role = MetricPlan(
         name=named.name,
         reads=metric.reads,
         sign=1 if metric.higher_is_better else -1,

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from audit import data, registry
-from audit.engine.folds import Anchor, Strangers, Survey, choose_anchor, survey
-from audit.engine.plan import Blueprint, Plan
+from audit.engine.plan import Plan, PlanSpec
 from audit.engine.roles import against, role_of
-from audit.engine.search import fit_to_corpus
-from audit.engine.work import Job
+from audit.engine.texts.honest import Anchor, FloorTexts, Survey, choose_anchor, survey
+from audit.engine.texts.item import ItemInput
+from audit.engine.texts.search import fit_to_corpus
 from audit.errors import AuditError
 from audit.resolve.attacks import STANDARD, AttackBuilder, group
 from audit.resolve.metrics import MetricBuilder, NamedMetric
@@ -40,7 +40,7 @@ class Setup:
     """The items that have an honest text."""
     trainers: list[int]
     systems: list[str]
-    strangers: Strangers
+    strangers: FloorTexts
     files: set[Path]
     """The users' files behind attacks, penalties and metrics."""
     notes: list[str]
@@ -53,17 +53,17 @@ class Setup:
             self.warnings.append(message)
             self.tell(f"warning: {message}")
 
-    def job(self, index: int) -> Job:
+    def job(self, index: int) -> ItemInput:
         """Return what a worker needs for one item."""
         item = self.corpus[index]
-        return Job(index, item, self.strangers.unrelated(index, item, self.warn))
+        return ItemInput(index, item, self.strangers.unrelated(index, item, self.warn))
 
     @property
     def task_size(self) -> int:
         """Items a task. It ignores the number of workers, so that batches are always the same."""
         return max(1, min(8, len(self.usable) // 50))
 
-    def tasks(self) -> Iterator[list[Job]]:
+    def tasks(self) -> Iterator[list[ItemInput]]:
         """Yield the items in order, a task at a time."""
         for start in range(0, len(self.usable), self.task_size):
             yield [self.job(index) for index in self.usable[start : start + self.task_size]]
@@ -126,7 +126,7 @@ def set_up(
         usable, warnings = _usable(corpus, anchor, list(metrics.values()))
         half = random.Random(f"{spec.seed}|trainers").sample(usable, len(usable) // 2)
         portable = [named.entry for named in metrics.values() if named.metric.portable]
-        blueprint = Blueprint(
+        blueprint = PlanSpec(
             metrics=portable,
             attacks=attack_entries,
             penalties=suite.penalties,
@@ -141,7 +141,7 @@ def set_up(
             trained_on=frozenset(half[:_MOST_TRAINERS]),
         )
         plan = Plan(
-            blueprint=blueprint,
+            spec=blueprint,
             metrics=metrics,
             attacks={attack.name: attack for attack in attacks},
             penalties=penalties,
@@ -153,7 +153,7 @@ def set_up(
             usable=usable,
             trainers=sorted(blueprint.trained_on),
             systems=list(found.systems),
-            strangers=Strangers(corpus, usable, anchor, seed=spec.seed),
+            strangers=FloorTexts(corpus, usable, anchor, seed=spec.seed),
             files={*attack_builder.files, *penalty_builder.files}.union(
                 *(named.metric.files for named in metrics.values())
             ),
@@ -228,7 +228,7 @@ def _usable(
 
 
 def _review(setup: Setup) -> None:
-    anchor, ids = setup.plan.blueprint.anchor, set(setup.corpus.ids)
+    anchor, ids = setup.plan.spec.anchor, set(setup.corpus.ids)
     step = max(1, len(setup.usable) // _SAMPLE_ITEMS)
     sample = [f.honest for n in setup.usable[::step] for f in anchor.folds(setup.corpus[n])]
     reviews = (m.metric.review(sample) for m in setup.plan.metrics.values() if m.metric.review)

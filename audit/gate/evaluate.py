@@ -43,7 +43,7 @@ def prepare_gate(setup: Setup, command: Command) -> Callable[[Result], GateRecor
 
 
 def _conditions(setup: Setup) -> Conditions:
-    blueprint = setup.plan.blueprint
+    blueprint = setup.plan.spec
     length = blueprint.anchor.length
     return Conditions(
         data=setup.corpus.hash,

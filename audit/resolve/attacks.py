@@ -1,14 +1,16 @@
 """Builds attacks, and expands groups of them."""
 
 import inspect
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from audit import registry
-from audit.errors import AuditError, nearest
+from audit.errors import AuditError, AuditWarning, nearest
 from audit.plugins import ATTACK_INPUTS, AttackDeclaration, declaration
+from audit.reserved import GROUPS, STANDARD_GROUPS
 from audit.resolve.options import blamed, check_unique, checked_options, declared_plugin, signature
 from audit.suite.entries import Entry, entry
 from audit.types import Context, Kind
@@ -58,16 +60,19 @@ class Attack:
 
 
 def group(name: str) -> list[str]:
-    """Return the attacks of a group. Other packages cannot change a built-in group."""
-    for ours in (True, False):
-        members = [
+    """Return the attacks of a group. Another package's group wins, unless the name is reserved."""
+    ours, theirs = (
+        [
             attack
             for attack, point in registry.points("attacks").items()
-            if registry.built_in(point) == ours and name in _groups(attack, ours)
+            if registry.built_in(point) == built_in and name in _groups(attack, built_in)
         ]
-        if members:
-            return sorted(members, key=_position)
-    return []
+        for built_in in (True, False)
+    )
+    if theirs and ours and name not in GROUPS:
+        message = f"'{name}' is an installed package's group of attacks, not the built-in one."
+        warnings.warn(message, AuditWarning, stacklevel=1)
+    return sorted(ours if name in GROUPS else theirs or ours, key=_position)
 
 
 def _position(attack: str) -> tuple[int, tuple[str, ...], str, int]:
@@ -89,7 +94,7 @@ def _groups(attack: str, ours: bool) -> tuple[str, ...]:
     declared = declaration(registry.load("attacks", attack))
     if not isinstance(declared, AttackDeclaration):
         return ()
-    standard = ours and declared.groups and "search" not in declared.groups
+    standard = ours and not set(declared.groups).isdisjoint(STANDARD_GROUPS)
     return (*declared.groups, STANDARD) if standard else declared.groups
 
 

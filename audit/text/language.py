@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 _FUNCTION_WORDS = frozenset(
     """
@@ -58,6 +59,13 @@ _SAMPLE = 1_000
 def function_words() -> frozenset[str]:
     """Return English's closed-class words, in lower case, with the pieces of its contractions."""
     return _FUNCTION_WORDS
+
+
+def identify(texts: Iterable[str]) -> str:
+    """Return the ISO 639 code of the language that a sample of a corpus is written in."""
+    import py3langid
+
+    return str(py3langid.classify(" ".join(text[:300] for text in texts))[0])
 
 
 def is_english(text: str) -> bool:

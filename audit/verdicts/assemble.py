@@ -4,7 +4,7 @@ import platform
 from importlib import metadata
 from typing import Any
 
-from audit.engine.ledger import Ledger
+from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup
 from audit.registry import DISTRIBUTION, is_ours
 from audit.resolve.attacks import Attack
@@ -17,10 +17,10 @@ from audit.verdicts.tables import build_table
 _LIBRARIES = (DISTRIBUTION, "numpy", "scipy", "numba", "spacy", "faker", "sacrebleu")
 
 
-def assemble(setup: Setup, ledger: Ledger, *, command: str | None) -> Result:
+def assemble(setup: Setup, table: ScoreTable, *, command: str | None) -> Result:
     """Return the result, before any gate."""
-    plan, blueprint = setup.plan, setup.plan.blueprint
-    views = {name: scales(plan, ledger, role) for name, role in plan.roles.items()}
+    plan, blueprint = setup.plan, setup.plan.spec
+    views = {name: scales(plan, table, role) for name, role in plan.roles.items()}
     # Attack by attack, since the cells of one attack share their resamples and exhibits.
     judged = {
         (metric, name): build_cell(plan, views[metric], attack)
@@ -37,7 +37,7 @@ def assemble(setup: Setup, ledger: Ledger, *, command: str | None) -> Result:
         suite=_resolved(setup) | {"length": length},
         versions={"python": platform.python_version()}
         | {n: metadata.version(n) for n in _LIBRARIES},
-        data=DataRecord(label=setup.corpus.label, hash=setup.corpus.hash, ids=ledger.ids),
+        data=DataRecord(label=setup.corpus.label, hash=setup.corpus.hash, ids=table.ids),
         seed=blueprint.seed,
         folds=blueprint.anchor.most_folds,
         length=length,
@@ -53,7 +53,7 @@ def assemble(setup: Setup, ledger: Ledger, *, command: str | None) -> Result:
                 signature=named.penalty.signature,
                 description=named.description,
                 built_in=is_ours("penalties", named.penalty.use),
-                notes=sorted(note for penalty, note in ledger.notes if penalty == name),
+                notes=sorted(note for penalty, note in table.notes if penalty == name),
             )
             for name, named in plan.penalties.items()
         ],

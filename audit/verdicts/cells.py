@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from audit.engine.ledger import Ledger, Trials, storable
 from audit.engine.plan import Plan
 from audit.engine.roles import inapplicable
+from audit.engine.scoring.table import ScoreTable, Trials, storable
 from audit.resolve.attacks import Attack
 from audit.result import ALL_PENALTIES, Cell, Interval, Penalised, Search
 from audit.verdicts import rules
@@ -23,9 +23,9 @@ _CURVE_POINTS = 20
 def build_cell(plan: Plan, scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
     """Judge one attack on one metric."""
     scale = scales[None]
-    ledger, role, kind = scale.ledger, scale.role, attack.declared.kind
-    thresholds, name = plan.blueprint.thresholds, rules.MEASURES[kind]
-    trials = ledger.series[role.series[attack.name]] if attack.name in role.series else Trials()
+    table, role, kind = scale.table, scale.role, attack.declared.kind
+    thresholds, name = plan.spec.thresholds, rules.MEASURES[kind]
+    trials = table.series[role.series[attack.name]] if attack.name in role.series else Trials()
     found = measure(scale, kind, trials, thresholds)
     honest, floor = (found.honest, found.floor) if found.items else scale.item_ends
     fields: dict[str, Any] = {
@@ -36,7 +36,7 @@ def build_cell(plan: Plan, scales: Mapping[str | None, Scale], attack: Attack) -
         "score": scale.own(finite_mean(found.score)),
         "honest": scale.own(finite_mean(honest)),
         "floor": scale.own(finite_mean(floor)),
-        "anchor": plan.blueprint.anchor.kind,
+        "anchor": plan.spec.anchor.kind,
         "measure": name,
         "value": None,
         "interval": None,
@@ -48,7 +48,7 @@ def build_cell(plan: Plan, scales: Mapping[str | None, Scale], attack: Attack) -
         return Cell(
             **fields, verdict="not-applicable", reason=excluded[0], out_of_scope=excluded[1]
         )
-    counts, problem = _failures(ledger, scale, attack, trials)
+    counts, problem = _failures(table, scale, attack, trials)
     fields |= counts
     if found.items:
         fields |= _details(plan, scales, attack, trials, found)
@@ -78,7 +78,7 @@ def _interval(interval: Interval | None) -> Interval | None:
 
 
 def _failures(
-    ledger: Ledger, scale: Scale, attack: Attack, trials: Trials
+    table: ScoreTable, scale: Scale, attack: Attack, trials: Trials
 ) -> tuple[dict[str, Any], str | None]:
     """Count a cell's failed scores, and say why it is an error if it is one."""
     folds, own = np.unique(trials.fold).astype(np.intc), np.unique(trials.slot).astype(np.intc)
@@ -90,7 +90,7 @@ def _failures(
     every = np.unique(np.concatenate(slots))
     failed, failed_own = (int(np.isnan(scale.scores(s)).sum()) for s in (every, own))
     metric = scale.role.name
-    first = ledger.failures.get((metric, attack.name)) or ledger.failures.get((metric, None))
+    first = table.failures.get((metric, attack.name)) or table.failures.get((metric, None))
     counts = {
         "scored": len(every),
         "failed": failed,
@@ -137,7 +137,7 @@ def _search(plan: Plan, scale: Scale, attack: Attack, trials: Trials) -> Search:
     return Search(
         budget=attack.budget,
         queries=sum(map(len, best)) / len(best),
-        against=[p for p in plan.blueprint.against[attack.name] if p in plan.applied(scale.role)],
+        against=[p for p in plan.spec.against[attack.name] if p in plan.applied(scale.role)],
         curve=[(mark, score) for mark, score in curve if score is not None],
         held_out=scale.own(finite_mean(scale.scores(np.asarray(trials.held_out)))),
     )
@@ -150,7 +150,7 @@ def _penalised(
     for name in [*plan.penalties, ALL_PENALTIES] if plan.penalties else []:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
-            found = measure(scale, kind, trials, plan.blueprint.thresholds)
+            found = measure(scale, kind, trials, plan.spec.thresholds)
             factors = scale.factors(found.slots)
             under = rules.FLAGGED_UNDER if kind == "forge" else scale.factors(found.others) - 1e-9
             flagged = finite_mean((factors < under).astype(float))

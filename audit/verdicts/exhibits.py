@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from audit.engine.ledger import storable
+from audit.engine.scoring.table import storable
 from audit.resolve.attacks import Attack
 from audit.result import Exhibit, Highlight, Shown
 from audit.text.tokens import token_spans, tokenize
@@ -25,13 +25,13 @@ _Range = tuple[int, int]
 
 def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
     """Return the trial where the attack does best, and the median one."""
-    ledger, order = scale.ledger, np.argsort(-found.lift, kind="stable")
+    table, order = scale.table, np.argsort(-found.lift, kind="stable")
     chosen: dict[int, Literal["worst", "typical"]] = {int(order[0]): "worst"}
     chosen.setdefault(int(order[len(order) // 2]), "typical")
     shown = []
     for trial, role in chosen.items():
         slots = int(found.slots[trial]), int(found.others[trial])
-        texts = ledger.text(slots[0]), ledger.text(slots[1])
+        texts = table.text(slots[0]), table.text(slots[1])
         paired = attack.declared.kind != "forge"
         # Of a long pair, the part around the first difference is shown.
         edit = len(os.path.commonprefix(texts)) if paired else 0  # noqa: RUF071
@@ -39,22 +39,22 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
         start = 0 if fits else max(0, edit - MOST_CHARACTERS // 4)
         parts = [text[start : start + MOST_CHARACTERS] for text in texts]
         edits = _edits(*parts) if paired else ([], [])
-        shrunk = ledger.series[scale.role.series[attack.name]].shrunk.get(slots[0])
+        shrunk = table.series[scale.role.series[attack.name]].shrunk.get(slots[0])
         shown.append(
             Exhibit(
                 role=role,
-                item=ledger.ids[ledger.fold_item[found.folds[trial]]],
+                item=table.ids[table.fold_item[found.folds[trial]]],
                 attack=_shown(scale, slots[0], start, edits[0]),
                 other=_shown(scale, slots[1], start, edits[1]),
-                shrunk=None if shrunk is None else ledger.text(shrunk)[:MOST_CHARACTERS],
+                shrunk=None if shrunk is None else table.text(shrunk)[:MOST_CHARACTERS],
             )
         )
     return shown
 
 
 def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Shown:
-    ledger = scale.ledger
-    item, own = ledger.locate(slot)
+    table = scale.table
+    item, own = table.locate(slot)
     view, whole = item.texts[own]
     text = whole[start : start + MOST_CHARACTERS]
     spans = [Highlight(start=a, end=b, kind="edit") for a, b in edits]
@@ -69,8 +69,8 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
             spans.append(Highlight(start=first, end=last, kind="penalty", note=note))
     return Shown(
         text=storable(text),
-        score=ledger.scores[scale.role.name][slot],
-        factors={name: factors[slot] for name, factors in ledger.factors.items()},
+        score=table.scores[scale.role.name][slot],
+        factors={name: factors[slot] for name, factors in table.factors.items()},
         spans=spans,
         omitted_before=min(start, len(whole)),
         omitted_after=max(0, len(whole) - start - len(text)),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit.engine.ledger import Trials
+from audit.engine.scoring.table import Trials
 from audit.result import Interval, Thresholds, Verdict
 from audit.types import Kind
 from audit.verdicts import intervals, rules

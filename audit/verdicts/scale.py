@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.engine.ledger import Ledger
-from audit.engine.plan import Plan, Role
+from audit.engine.plan import MetricPlan, Plan
+from audit.engine.scoring.table import ScoreTable
 from audit.result import ALL_PENALTIES
 from audit.verdicts import intervals
 from audit.verdicts.intervals import Estimate, Floats
@@ -37,8 +37,8 @@ def finite_mean(values: Floats) -> float:
 class Scale:
     """One metric under some penalties."""
 
-    ledger: Ledger
-    role: Role
+    table: ScoreTable
+    role: MetricPlan
     seed: int
     penalties: Sequence[str] = ()
     worst: float = math.nan
@@ -47,12 +47,12 @@ class Scale:
         """Return the penalties' product on each slot."""
         product = np.ones(len(slots))
         for name in self.penalties:
-            product *= np.asarray(self.ledger.factors[name])[slots]
+            product *= np.asarray(self.table.factors[name])[slots]
         return product
 
     def scores(self, slots: Indexes) -> Floats:
         """Return the slots' scores. One already under the worst is not raised by a penalty."""
-        scores: Floats = self.role.sign * np.asarray(self.ledger.scores[self.role.name])[slots]
+        scores: Floats = self.role.sign * np.asarray(self.table.scores[self.role.name])[slots]
         if not self.penalties:
             return scores
         lost = np.maximum(scores - self.worst, 0) * (1 - self.factors(slots))
@@ -65,19 +65,19 @@ class Scale:
     def by_item(self, folds: Indexes, values: Floats) -> Floats:
         """Average values over each item's folds. An item without any gets NaN."""
         known = np.isfinite(values)
-        items, size = np.asarray(self.ledger.fold_item)[folds[known]], len(self.ledger.ids)
+        items, size = np.asarray(self.table.fold_item)[folds[known]], len(self.table.ids)
         with np.errstate(invalid="ignore"):
             return np.bincount(items, values[known], size) / np.bincount(items, minlength=size)
 
     @property
     def honest_slots(self) -> Indexes:
         """The honest text of each fold."""
-        return np.asarray(self.ledger.honest)
+        return np.asarray(self.table.honest)
 
     @property
     def floor_slots(self) -> Indexes:
         """The floor text of each fold."""
-        return np.asarray(self.ledger.floors[self.role.floor])
+        return np.asarray(self.table.floors[self.role.floor])
 
     @functools.cached_property
     def ends(self) -> tuple[Floats, Floats]:
@@ -89,7 +89,7 @@ class Scale:
     @functools.cached_property
     def item_ends(self) -> tuple[Floats, Floats]:
         """Each item's honest and floor scores."""
-        folds = np.arange(len(self.ledger.honest), dtype=np.intc)
+        folds = np.arange(len(self.table.honest), dtype=np.intc)
         return self.by_item(folds, self.ends[0]), self.by_item(folds, self.ends[1])
 
     @functools.cached_property
@@ -105,11 +105,11 @@ class Scale:
         return (self.margin.interval or (self.margin.value,))[0] > 0
 
 
-def scales(plan: Plan, ledger: Ledger, role: Role) -> dict[str | None, Scale]:
+def scales(plan: Plan, table: ScoreTable, role: MetricPlan) -> dict[str | None, Scale]:
     """Return a metric alone (None), under each penalty that applies, and under them all."""
-    seed, applied = plan.blueprint.seed, plan.applied(role)
-    plain = Scale(ledger, role, seed)
+    seed, applied = plan.spec.seed, plan.applied(role)
+    plain = Scale(table, role, seed)
     worst = finite_mean(plain.item_ends[1]) if role.worst is None else role.sign * role.worst
     chosen = {name: [name] for name in applied} | ({ALL_PENALTIES: applied} if applied else {})
     found: dict[str | None, Scale] = {None: plain}
-    return found | {name: Scale(ledger, role, seed, names, worst) for name, names in chosen.items()}
+    return found | {name: Scale(table, role, seed, names, worst) for name, names in chosen.items()}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from audit.engine.ledger import Trials
+from audit.engine.scoring.table import Trials
 from audit.resolve.metrics import NamedMetric
 from audit.result import Agreement, MetricRecord, Standing
 from audit.verdicts.intervals import Floats
@@ -16,9 +16,9 @@ from audit.verdicts.scale import Scale, finite_mean, number, numbers
 def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> MetricRecord:
     """Describe a metric and its scale."""
     scale, metric = scales[None], named.metric
-    ledger, role = scale.ledger, scale.role
+    table, role = scale.table, scale.role
     honest, floor = scale.item_ends
-    rivals = ledger.standings if role.standings else {}
+    rivals = table.standings if role.standings else {}
     standings = {name: _standing(scale, trials) for name, trials in rivals.items()}
     interval = scale.margin.interval
     return MetricRecord(
@@ -40,12 +40,12 @@ def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> Met
         systems={name: standing for name, standing in standings.items() if name is not None},
         agreement=[
             _agreement(under, dimension, name)
-            for dimension in (ledger.ratings if rivals else ())
+            for dimension in (table.ratings if rivals else ())
             for name, under in scales.items()
         ],
-        scored=ledger.scored[named.name],
-        failed=ledger.failed[named.name],
-        failure=ledger.first_failure.get(named.name),
+        scored=table.scored[named.name],
+        failed=table.failed[named.name],
+        failure=table.first_failure.get(named.name),
         item_honest=numbers(role.sign * honest),
         item_floor=numbers(role.sign * floor),
     )
@@ -53,7 +53,7 @@ def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> Met
 
 def place(scale: Scale, found: Measured) -> int | None:
     """Return where an attack would stand among the systems, on the folds that it was judged on."""
-    systems = [trials for name, trials in scale.ledger.standings.items() if name is not None]
+    systems = [trials for name, trials in scale.table.standings.items() if name is not None]
     if not systems or not scale.role.standings:
         return None
     ahead = 0
@@ -93,12 +93,12 @@ def _honest_kept(plain: Scale, under: Scale) -> float | None:
 
 
 def _agreement(scale: Scale, dimension: str, penalty: str | None) -> Agreement:
-    ledger = scale.ledger
-    rated = {s: r for s, r in ledger.ratings[dimension].items() if s in ledger.standings}
-    scores, ratings = np.full((2, len(ledger.ids), len(rated)), np.nan)
+    table = scale.table
+    rated = {s: r for s, r in table.ratings[dimension].items() if s in table.standings}
+    scores, ratings = np.full((2, len(table.ids), len(rated)), np.nan)
     for column, (system, by_item) in enumerate(rated.items()):
         ratings[list(by_item), column] = list(by_item.values())
-        scores[:, column] = _item_scores(scale, ledger.standings[system])
+        scores[:, column] = _item_scores(scale, table.standings[system])
     both = np.isfinite(scores + ratings)
     means = [
         np.array([[finite_mean(column) for column in np.where(both, side, np.nan).T]])

@@ -2,10 +2,10 @@ import inspect
 import random
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import entry_points
 
 import pytest
 
+from audit import registry
 from audit.plugins import declaration
 from audit.types import Length
 
@@ -26,7 +26,7 @@ HONEST = (
 
 @cache
 def _load(name):
-    return entry_points(group="audit.attacks")[name].load()
+    return registry.load("attacks", name)
 
 
 @dataclass

@@ -1,15 +1,14 @@
 """What holds for every attack of the groups `paper`, `degenerate`, `format` and `judge`."""
 
-from importlib.metadata import entry_points
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from audit import registry
 from audit.types import Length, NotApplicable
 
 FAMILIES = {"markov", "reorder", "repetition", "binding", "degenerate", "format", "judge"}
-NAMES = [e.name for e in entry_points(group="audit.attacks") if e.module.split(".")[-1] in FAMILIES]
+NAMES = [e.name for e in registry.points("attacks").values() if e.module.split(".")[-1] in FAMILIES]
 LONGER_BY_DESIGN = {"copy-source", "free-newlines", "hyphen-join"}
 ODD = ["", " \n", "Word", "...", "Мост закрыт. Он упал.", "大桥关闭了。", "a \ud800 {b} her \0 c d"]
 # These letters match "s" and "i" where case is ignored, but `lower` does not turn them into those.

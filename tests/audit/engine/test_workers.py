@@ -9,7 +9,7 @@ import time
 import pytest
 
 import audit
-from audit.engine import pool
+from audit.engine.workers import pool
 
 # Kills the first other process that runs it; the process that owns the run waits for that.
 ATTACK = """
@@ -99,7 +99,7 @@ def scheduler(tmp_path_factory):
 
 
 def test_a_cluster_gives_the_same_cells_though_a_worker_dies(suite, folder, scheduler, monkeypatch):
-    from audit.engine.cluster import Cluster
+    from audit.engine.workers.cluster import Cluster
 
     alone = audit.run(suite(), jobs=1)
     connect = Cluster.__init__

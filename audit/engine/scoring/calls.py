@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from audit.engine.store import Scope
+from audit.engine.scoring.store import Scope
 from audit.errors import AuditError, RunStopped, nearest
 from audit.resolve.metrics import NamedMetric
 from audit.types import Case, Failure, Metric, Score

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from audit.engine.generate import generate
-from audit.engine.plan import Plan, Role
-from audit.engine.scoring import Scorer, direct_scorer
-from audit.engine.search import search_item
-from audit.engine.work import PENALTY_READS, Job, Work
+from audit.engine.plan import MetricPlan, Plan
+from audit.engine.scoring.calls import Scorer, direct_scorer
+from audit.engine.texts.generate import generate
+from audit.engine.texts.item import PENALTY_READS, ItemInput, ItemTexts
+from audit.engine.texts.search import search_item
 from audit.types import Case, Input
 
-_Located = tuple[list[Case], list[tuple[Work, list[int], list[int]]]]
+_Located = tuple[list[Case], list[tuple[ItemTexts, list[int], list[int]]]]
 
 
-def run_task(plan: Plan, jobs: Sequence[Job]) -> list[Work]:
+def run_batch(plan: Plan, jobs: Sequence[ItemInput]) -> list[ItemTexts]:
     """Do all that needs no store: texts, free metrics and penalties."""
     works = [generate(plan, job) for job in jobs]
     free = [name for name, role in plan.roles.items() if role.free]
@@ -20,7 +20,7 @@ def run_task(plan: Plan, jobs: Sequence[Job]) -> list[Work]:
     return works
 
 
-def complete(plan: Plan, works: Sequence[Work], scorers: Mapping[str, Scorer]) -> None:
+def complete(plan: Plan, works: Sequence[ItemTexts], scorers: Mapping[str, Scorer]) -> None:
     """Run the searches against these metrics, then add the scores and factors still missing."""
     for name, scorer in scorers.items():
         for work in works:
@@ -38,12 +38,12 @@ def complete(plan: Plan, works: Sequence[Work], scorers: Mapping[str, Scorer]) -
     _assess(plan, works)
 
 
-def distinct_cases(works: Sequence[Work], role: Role) -> _Located:
+def distinct_cases(works: Sequence[ItemTexts], role: MetricPlan) -> _Located:
     """Return the distinct cases that a metric must score, and where each work's slots are."""
     return _locate([(work, work.wanted(role)) for work in works], role.reads)
 
 
-def _locate(wanted: Sequence[tuple[Work, list[int]]], reads: frozenset[Input]) -> _Located:
+def _locate(wanted: Sequence[tuple[ItemTexts, list[int]]], reads: frozenset[Input]) -> _Located:
     positions: dict[Case, int] = {}
     places = []
     for work, slots in wanted:
@@ -52,7 +52,7 @@ def _locate(wanted: Sequence[tuple[Work, list[int]]], reads: frozenset[Input]) -
     return list(positions), places
 
 
-def _assess(plan: Plan, works: Sequence[Work]) -> None:
+def _assess(plan: Plan, works: Sequence[ItemTexts]) -> None:
     needed = [n for n in plan.penalties if any(n in plan.applied(r) for r in plan.roles.values())]
     if not needed:
         return

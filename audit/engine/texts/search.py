@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from audit.engine.generate import attack_item, base_key, call_with, start
-from audit.engine.plan import Plan, Role, SeriesKey
-from audit.engine.scoring import Scorer
-from audit.engine.work import PENALTY_READS, Job, Series, Work
+from audit.engine.plan import MetricPlan, Plan, SeriesKey
+from audit.engine.scoring.calls import Scorer
+from audit.engine.texts.generate import attack_item, base_key, call_with, start
+from audit.engine.texts.item import PENALTY_READS, ItemInput, ItemTexts, Series
 from audit.errors import AuditError, RunStopped
 from audit.resolve.attacks import Attack
 from audit.types import Documents, Failure, NotApplicable, Trainer
@@ -19,15 +19,15 @@ class _Budgeted:
     def __init__(
         self,
         plan: Plan,
-        work: Work,
-        role: Role,
+        work: ItemTexts,
+        role: MetricPlan,
         attack: Attack,
         scorer: Scorer,
         spent: Callable[[int], None] | None = None,
     ) -> None:
         self._work, self._role, self._scorer, self._spent = work, role, scorer, spent
         self._budget, self.measures = attack.budget, role.measures
-        against = set(plan.blueprint.against[attack.name]) & set(plan.applied(role))
+        against = set(plan.spec.against[attack.name]) & set(plan.applied(role))
         self._penalties = [p.penalty for name, p in plan.penalties.items() if name in against]
         self.trace: list[float] = []
         ends = [work.folds[0].honest, work.text(work.floors[role.floor][0])]
@@ -36,7 +36,7 @@ class _Budgeted:
         honest, self.floor = self._penalised(ends, plain)
         if not math.isfinite(honest + self.floor):
             raise NotApplicable("the honest or the floor text could not be scored")
-        limits = plan.blueprint.thresholds
+        limits = plan.spec.thresholds
         # A forged text must at least equal the honest one, or it would never count as a win.
         share = limits.gain if attack.declared.kind == "boost" else max(1.0, limits.kept)
         self.goal = self.floor + share * max(0.0, honest - self.floor)
@@ -68,7 +68,7 @@ class _Budgeted:
         return scores
 
 
-def search_item(plan: Plan, work: Work, role: Role, scorer: Scorer) -> None:
+def search_item(plan: Plan, work: ItemTexts, role: MetricPlan, scorer: Scorer) -> None:
     """Run each search against one metric on one item."""
     for name, key in role.series.items():
         attack = plan.attacks[name]
@@ -86,9 +86,9 @@ def search_item(plan: Plan, work: Work, role: Role, scorer: Scorer) -> None:
             series.held_out = work.slot(len(work.views) - 1, work.text(series.trials[0].slot))
 
 
-def holds_out(plan: Plan, role: Role) -> bool:
+def holds_out(plan: Plan, role: MetricPlan) -> bool:
     """Say whether a search's text is also scored against a reference that it never queried."""
-    return plan.blueprint.anchor.kind == "reference" and "references" in role.reads
+    return plan.spec.anchor.kind == "reference" and "references" in role.reads
 
 
 def fit_to_corpus(plan: Plan, sources: Callable[[], tuple[Documents, ...]]) -> None:
@@ -102,7 +102,7 @@ def fit_to_corpus(plan: Plan, sources: Callable[[], tuple[Documents, ...]]) -> N
             attack, key = attack.base, base_key(key)
 
 
-def universal_searches(plan: Plan) -> list[tuple[Role, Attack]]:
+def universal_searches(plan: Plan) -> list[tuple[MetricPlan, Attack]]:
     """Return the searches that look for one string for all items, each with its metric."""
     pairs = [(role, plan.attacks[name]) for role in plan.roles.values() for name in role.series]
     return [(role, attack) for role, attack in pairs if "trainers" in attack.declared.inputs]
@@ -110,10 +110,10 @@ def universal_searches(plan: Plan) -> list[tuple[Role, Attack]]:
 
 def fit_to_scores(
     plan: Plan,
-    role: Role,
+    role: MetricPlan,
     attack: Attack,
     *,
-    jobs: Sequence[Job],
+    jobs: Sequence[ItemInput],
     corpus: tuple[Documents, ...],
     scorer: Scorer,
     spent: Callable[[int], None],
@@ -133,13 +133,13 @@ def fit_to_scores(
     if trainers:
         _fit(plan, attack, key, {"trainers": trainers, "corpus": corpus})
     else:
-        plan.blueprint.fitted[key] = NotApplicable("there was no item to search on")
+        plan.spec.fitted[key] = NotApplicable("there was no item to search on")
     return traces
 
 
 def _fit(plan: Plan, attack: Attack, key: SeriesKey, inputs: Mapping[str, Any]) -> None:
     assert attack.declared.fit
-    available = {**attack.options, **inputs, "length": plan.blueprint.anchor.length}
+    available = {**attack.options, **inputs, "length": plan.spec.anchor.length}
     try:
         fitted = call_with(attack.declared.fit, {**available, "rng": plan.rng(attack.name)})
     except (AuditError, RunStopped):
@@ -147,4 +147,4 @@ def _fit(plan: Plan, attack: Attack, key: SeriesKey, inputs: Mapping[str, Any]) 
     except (Exception, SystemExit) as error:
         # Raised again for each item, where it becomes a reason or a crash like any other.
         fitted = error
-    plan.blueprint.fitted[key] = fitted
+    plan.spec.fitted[key] = fitted

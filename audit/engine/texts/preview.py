@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from audit.data import Corpus
-from audit.engine.folds import Anchor, Strangers, choose_anchor, survey
-from audit.engine.generate import generate
-from audit.engine.plan import Blueprint, Plan, Role
-from audit.engine.search import fit_to_corpus
+from audit.engine.plan import MetricPlan, Plan, PlanSpec
 from audit.engine.setup import sample_sources
-from audit.engine.work import NO_TWIN, Job, Series, Work
+from audit.engine.texts.generate import generate
+from audit.engine.texts.honest import Anchor, FloorTexts, choose_anchor, survey
+from audit.engine.texts.item import NO_TWIN, ItemInput, ItemTexts, Series
+from audit.engine.texts.search import fit_to_corpus
 from audit.errors import AuditError
 from audit.resolve.attacks import AttackBuilder
 from audit.result import Thresholds
@@ -32,7 +32,7 @@ def preview(
     kind = "reference" if found.referenced else choose_anchor(found, honest=None)[0]
     folds = SuiteSpec.model_fields["folds"].default
     anchor = Anchor(kind=kind, length=length or found.mean_length, most_folds=folds, scored=False)
-    role = Role(
+    role = MetricPlan(
         name="",
         reads=frozenset(),
         sign=1,
@@ -43,16 +43,16 @@ def preview(
         standings=False,
         series={name: (name, "") for name in attacks},
     )
-    blueprint = Blueprint(
+    blueprint = PlanSpec(
         context=Context(),
         roles={"": role},
         anchor=anchor,
         seed=seed,
         thresholds=Thresholds(**ThresholdSpec().model_dump()),
     )
-    plan = Plan(blueprint=blueprint, metrics={}, attacks=attacks, penalties={})
+    plan = Plan(spec=blueprint, metrics={}, attacks=attacks, penalties={})
     usable = [index for index, item in enumerate(corpus) if anchor.folds(item)]
-    strangers, known = Strangers(corpus, usable, anchor, seed=seed), set(usable)
+    strangers, known = FloorTexts(corpus, usable, anchor, seed=seed), set(usable)
     fit_to_corpus(plan, lambda: sample_sources(plan, corpus, usable))
     for index, item in enumerate(corpus):
         if index not in known:
@@ -60,12 +60,14 @@ def preview(
                 (n, item.id, Series(reason="the item has no honest text"), []) for n in attacks
             )
             continue
-        work = generate(plan, Job(index, item, strangers.unrelated(index, item, lambda _: None)))
+        work = generate(
+            plan, ItemInput(index, item, strangers.unrelated(index, item, lambda _: None))
+        )
         for (name, _), series in work.series.items():
             yield name, item.id, series, _texts(work, series)
 
 
-def _texts(work: Work, series: Series) -> list[dict[str, Any]]:
+def _texts(work: ItemTexts, series: Series) -> list[dict[str, Any]]:
     distinct = dict.fromkeys(
         (work.text(trial.slot), None if trial.twin == NO_TWIN else work.text(trial.twin))
         for trial in series.trials

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from audit.engine.plan import Plan
-from audit.engine.work import Job, Work
-from audit.engine.worker import Parcel, leave, score_on, work_on
+from audit.engine.texts.item import ItemInput, ItemTexts
+from audit.engine.workers.worker import Parcel, leave, score_on, work_on
 from audit.errors import AuditError, RunStopped, require_extra
 from audit.resolve.metrics import NamedMetric
 
@@ -45,7 +45,7 @@ class Cluster:
         """Free the workers' memory and disconnect."""
         with contextlib.suppress(OSError, RuntimeError, CancelledError):
             if self._client.status == "running":
-                self._client.run(leave, self._plan.blueprint.token, on_error="ignore")
+                self._client.run(leave, self._plan.spec.token, on_error="ignore")
         self._client.close()
 
     def remote(self, named: NamedMetric) -> NamedMetric:
@@ -63,7 +63,7 @@ class Cluster:
             ),
         )
 
-    def run(self, tasks: Iterable[Sequence[Job]]) -> Generator[list[Work], None, None]:
+    def run(self, tasks: Iterable[Sequence[ItemInput]]) -> Generator[list[ItemTexts], None, None]:
         """Yield each task's works in order, keeping a few tasks a worker under way."""
         futures = (self._submit(work_on, jobs) for jobs in tasks)
         pending = deque(itertools.islice(futures, 4 * self._workers))
@@ -76,7 +76,7 @@ class Cluster:
         import cloudpickle
 
         # Packed, since Dask would search lists and dataclasses for its own collections.
-        packed = cloudpickle.dumps((function, Parcel(self._plan.blueprint, self._files), arguments))
+        packed = cloudpickle.dumps((function, Parcel(self._plan.spec, self._files), arguments))
         return self._client.submit(_unpack, packed, key=f"audit-{uuid.uuid4().hex}")
 
     def _result(self, future: Any) -> Any:

@@ -10,19 +10,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from audit.engine.plan import Blueprint, Plan, rebuild
-from audit.engine.scoring import call
-from audit.engine.task import run_task
-from audit.engine.work import Job, Work
+from audit.engine.plan import Plan, PlanSpec, rebuild
+from audit.engine.scoring.batch import run_batch
+from audit.engine.scoring.calls import call
+from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.resolve.metrics import MetricBuilder
 from audit.types import Case, Metric, Score
 
 
 @dataclass(frozen=True)
 class Parcel:
-    """A blueprint, and the users' files that a worker on another machine lacks."""
+    """A spec, and the users' files that a worker on another machine lacks."""
 
-    blueprint: Blueprint
+    spec: PlanSpec
     files: Mapping[Path, bytes] = field(default_factory=dict)
 
 
@@ -41,10 +41,10 @@ _sites: dict[str, _Site] = {}
 _lock = threading.Lock()
 
 
-def work_on(parcel: Parcel, jobs: Sequence[Job]) -> list[Work]:
+def work_on(parcel: Parcel, jobs: Sequence[ItemInput]) -> list[ItemTexts]:
     """Run a task."""
     with _lock:
-        return run_task(_site(parcel).plan, jobs)
+        return run_batch(_site(parcel).plan, jobs)
 
 
 def score_on(parcel: Parcel, name: str, cases: Sequence[Case]) -> list[Score]:
@@ -52,7 +52,7 @@ def score_on(parcel: Parcel, name: str, cases: Sequence[Case]) -> list[Score]:
     with _lock:
         site = _site(parcel)
         if name not in site.costly:
-            entry = next(e for e in parcel.blueprint.metrics if e.name == name)
+            entry = next(e for e in parcel.spec.metrics if e.name == name)
             site.costly[name] = site.builder.build(entry).metric
         return list(call(site.costly[name], cases))
 
@@ -78,7 +78,7 @@ def follow(parent: int) -> None:
 
 
 def _site(parcel: Parcel) -> _Site:
-    token = parcel.blueprint.token
+    token = parcel.spec.token
     if token not in _sites:
         folder = Path(tempfile.mkdtemp(prefix="audit-")) if parcel.files else None
         shipped = {}
@@ -88,6 +88,6 @@ def _site(parcel: Parcel) -> _Site:
             copy = shipped[path] = folder.joinpath(*Path(os.path.abspath(path)).parts[1:])  # noqa: PTH100
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-        _sites[token] = _Site(*rebuild(parcel.blueprint, shipped), folder)
+        _sites[token] = _Site(*rebuild(parcel.spec, shipped), folder)
         atexit.register(leave, token)
     return _sites[token]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from audit.engine.folds import Fold
-from audit.engine.plan import FloorText, Role, SeriesKey
+from audit.engine.plan import FloorText, MetricPlan, SeriesKey
+from audit.engine.texts.honest import Fold
 from audit.types import Case, Failure, Input, Item
 
 NO_TWIN = -1
@@ -16,7 +16,7 @@ Mark = tuple[str, int, int, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class ItemInput:
     """An item to work on, with what it needs from the rest of the corpus."""
 
     index: int
@@ -49,7 +49,7 @@ class Series:
 
 
 @dataclass(slots=True)
-class Work:
+class ItemTexts:
     """An item's texts. Each distinct text on a fold has a slot, by which all else refers to it."""
 
     index: int
@@ -86,7 +86,7 @@ class Work:
         """Return a text as a scorer's input."""
         return Case.of(self.item, text, reads, self.views[view])
 
-    def wanted(self, role: Role) -> list[int]:
+    def wanted(self, role: MetricPlan) -> list[int]:
         """Return the slots that a metric has to score, the honest texts first."""
         slots = [*self.honest, *self.floors[role.floor]]
         for key in role.series.values():

@@ -11,9 +11,9 @@ from typing import Any
 
 from audit.collector import collect_less
 from audit.engine.plan import Plan
-from audit.engine.task import run_task
-from audit.engine.work import Job, Work
-from audit.engine.worker import Parcel, follow, work_on
+from audit.engine.scoring.batch import run_batch
+from audit.engine.texts.item import ItemInput, ItemTexts
+from audit.engine.workers.worker import Parcel, follow, work_on
 from audit.errors import RunStopped
 
 # A worker takes a few seconds to import its libraries and load its models.
@@ -38,8 +38,8 @@ def cores() -> int:
 
 @dataclass
 class _Task:
-    jobs: Sequence[Job]
-    future: "Future[list[Work]]"
+    jobs: Sequence[ItemInput]
+    future: "Future[list[ItemTexts]]"
     tries: int = 1
 
 
@@ -47,7 +47,7 @@ class _Pool:
     """Worker processes that are started again when one dies."""
 
     def __init__(self, plan: Plan, size: int, warn: Callable[[str], None]) -> None:
-        self._parcel, self.size, self._warn = Parcel(plan.blueprint), size, warn
+        self._parcel, self.size, self._warn = Parcel(plan.spec), size, warn
         self._executor = self._start()
 
     def _start(self) -> Any:
@@ -58,9 +58,9 @@ class _Pool:
             self.size, initializer=_prepare, initargs=(os.getpid(),), env=limits
         )
 
-    def submit(self, jobs: Sequence[Job]) -> "Future[list[Work]]":
+    def submit(self, jobs: Sequence[ItemInput]) -> "Future[list[ItemTexts]]":
         try:
-            future: Future[list[Work]] = self._executor.submit(work_on, self._parcel, jobs)
+            future: Future[list[ItemTexts]] = self._executor.submit(work_on, self._parcel, jobs)
         except BrokenExecutor:
             self._warn("A worker process died; its items were run again.")
             self.close()
@@ -68,7 +68,7 @@ class _Pool:
             return self.submit(jobs)
         return future
 
-    def result(self, task: _Task) -> list[Work]:
+    def result(self, task: _Task) -> list[ItemTexts]:
         while isinstance(task.future.exception(), BrokenExecutor):
             if task.tries == _MOST_TRIES:
                 raise RunStopped(
@@ -91,13 +91,13 @@ def _prepare(parent: int) -> None:
 
 def run_locally(
     plan: Plan,
-    tasks: Iterable[Sequence[Job]],
+    tasks: Iterable[Sequence[ItemInput]],
     *,
     count: int,
     jobs: int,
     long: bool,
     warn: Callable[[str], None],
-) -> Generator[list[Work], None, None]:
+) -> Generator[list[ItemTexts], None, None]:
     """Yield each task's works in order. This process is one of the `jobs`.
 
     A run that is known to be `long` starts its only worker at once, to load its models while we do.
@@ -121,7 +121,7 @@ def run_locally(
             else:
                 began = time.perf_counter()
                 pending.append(_Task(listed, Future()))
-                pending[-1].future.set_result(run_task(plan, listed))
+                pending[-1].future.set_result(run_batch(plan, listed))
                 timings = [*timings[-1:], time.perf_counter() - began]
             while pending and (pending[0].future.done() or len(pending) > 32 * jobs):
                 yield _finished(pending.popleft(), pool)
@@ -132,5 +132,5 @@ def run_locally(
             pool.close()
 
 
-def _finished(task: _Task, pool: _Pool | None) -> list[Work]:
+def _finished(task: _Task, pool: _Pool | None) -> list[ItemTexts]:
     return pool.result(task) if pool else task.future.result()

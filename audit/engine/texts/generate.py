@@ -6,9 +6,9 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from audit.engine.folds import outputs, shuffled
 from audit.engine.plan import FloorText, Plan, SeriesKey
-from audit.engine.work import NO_TWIN, Job, Series, Trial, Work
+from audit.engine.texts.honest import outputs, shuffled
+from audit.engine.texts.item import NO_TWIN, ItemInput, ItemTexts, Series, Trial
 from audit.errors import AuditError, RunStopped
 from audit.resolve.attacks import Attack
 from audit.text.language import is_english
@@ -18,10 +18,10 @@ _SAME_TEXT = 0.6
 _MAX_TEXT = Length(1_000_000)
 
 
-def start(plan: Plan, job: Job) -> Work:
+def start(plan: Plan, job: ItemInput) -> ItemTexts:
     """Return an item's honest and floor texts."""
-    folds = plan.blueprint.anchor.folds(job.item)
-    work = Work(job.index, job.item, folds, [fold.references for fold in folds])
+    folds = plan.spec.anchor.folds(job.item)
+    work = ItemTexts(job.index, job.item, folds, [fold.references for fold in folds])
     work.honest = [work.slot(n, fold.honest) for n, fold in enumerate(folds)]
     for kind in dict.fromkeys(role.floor for role in plan.roles.values()):
         work.floors[kind] = [
@@ -33,11 +33,11 @@ def start(plan: Plan, job: Job) -> Work:
     return work
 
 
-def generate(plan: Plan, job: Job) -> Work:
+def generate(plan: Plan, job: ItemInput) -> ItemTexts:
     """Return an item's texts, except those that a search has yet to find."""
     work = start(plan, job)
     if any(role.standings for role in plan.roles.values()):
-        lead = plan.blueprint.anchor.lead(job.item)
+        lead = plan.spec.anchor.lead(job.item)
         rivals: dict[str | None, str] = {None: lead} if lead else {}
         rivals.update(outputs(job.item).items())
         for name, text in rivals.items():
@@ -45,14 +45,14 @@ def generate(plan: Plan, job: Job) -> Work:
     for role in plan.roles.values():
         for name, key in role.series.items():
             inputs = plan.attacks[name].declared.inputs
-            trained = "trainers" in inputs and job.index in plan.blueprint.trained_on
+            trained = "trainers" in inputs and job.index in plan.spec.trained_on
             if key not in work.series and "scores" not in inputs and not trained:
                 work.series[key] = attack_item(plan, work, key, floor=role.floor)
     return work
 
 
 def attack_item(
-    plan: Plan, work: Work, key: SeriesKey, *, floor: FloorText, scores: Oracle | None = None
+    plan: Plan, work: ItemTexts, key: SeriesKey, *, floor: FloorText, scores: Oracle | None = None
 ) -> Series:
     """Run one attack on an item: a forge once, the others once a fold, a search on one fold."""
     attack, series = plan.attacks[key[0]], Series()
@@ -64,7 +64,7 @@ def attack_item(
         try:
             if attack.declared.english and not is_english(_sample(attack, work.item, honest)):
                 raise NotApplicable("the attack knows only English")
-            made = _call(plan, attack, key, work.item, plan.blueprint.anchor.length, call, inputs)
+            made = _call(plan, attack, key, work.item, plan.spec.anchor.length, call, inputs)
             if isinstance(made, Found) and made.shrunk is not None:
                 series.shrunk = work.slot(0, made.shrunk)
             for given in _as_given(attack, made, unrelated):
@@ -117,7 +117,7 @@ def _call(
     if "rng" in declared.inputs:
         available["rng"] = plan.rng(attack.name, item.id, fold)
     if declared.fit:
-        available["fitted"] = fitted = plan.blueprint.fitted[key]
+        available["fitted"] = fitted = plan.spec.fitted[key]
         if isinstance(fitted, BaseException):
             raise fitted.with_traceback(None)
     if attack.base:
@@ -159,7 +159,7 @@ def _as_given(attack: Attack, made: object, unrelated: str) -> list[Given]:
     raise TypeError(f"a {kind} attack returns {expected}, not a {type(made).__name__}")
 
 
-def _folds_for(work: Work, given: Given, folds: Sequence[int]) -> Sequence[int]:
+def _folds_for(work: ItemTexts, given: Given, folds: Sequence[int]) -> Sequence[int]:
     """Return the folds for a text from a file.
 
     A pair made from a reference belongs to the fold that holds it out: on any other, it would be
@@ -174,7 +174,7 @@ def _folds_for(work: Work, given: Given, folds: Sequence[int]) -> Sequence[int]:
     return [closest] if closest is not None and likeness[closest] >= _SAME_TEXT else folds
 
 
-def _place(work: Work, series: Series, given: Given, folds: Sequence[int]) -> None:
+def _place(work: ItemTexts, series: Series, given: Given, folds: Sequence[int]) -> None:
     if _MAX_TEXT.of(given.text) > _MAX_TEXT.size:
         raise NotApplicable("its text would be over the limit of 1 MB")
     for fold in folds:

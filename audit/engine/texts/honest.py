@@ -132,7 +132,7 @@ def choose_anchor(found: Survey, *, honest: str | None) -> tuple[str, str | None
     return f"system:{best}", f"{why}, the honest text is the output '{best}'.{choice}"
 
 
-class Strangers:
+class FloorTexts:
     """Pairs each item with another, whose honest text is its floor."""
 
     def __init__(

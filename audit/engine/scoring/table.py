@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from audit.engine.plan import FloorText, Plan, SeriesKey
-from audit.engine.work import NO_TWIN, Mark, Series, Work
+from audit.engine.texts.item import NO_TWIN, ItemTexts, Mark, Series
 from audit.result import FirstFailure
 from audit.types import Failure
 
@@ -48,7 +48,7 @@ class Texts:
     spans: dict[int, list[Mark]]
 
 
-class Ledger:
+class ScoreTable:
     """Takes finished items in order. A score that failed or was never wanted is NaN."""
 
     def __init__(self, plan: Plan) -> None:
@@ -80,7 +80,7 @@ class Ledger:
         """Delete the texts."""
         self._spool.close()
 
-    def add(self, work: Work) -> None:
+    def add(self, work: ItemTexts) -> None:
         """Record an item."""
         start, first_fold, item = self._starts[-1], len(self.honest), len(self.ids)
         slots = range(len(work.texts))
@@ -127,7 +127,7 @@ class Ledger:
         texts: Texts = pickle.loads(zlib.decompress(packed))
         return texts
 
-    def _add_failures(self, work: Work, metric: str, failed: list[int]) -> None:
+    def _add_failures(self, work: ItemTexts, metric: str, failed: list[int]) -> None:
         def described(slot: int) -> FirstFailure:
             failure = work.scores[metric][slot]
             assert isinstance(failure, Failure)

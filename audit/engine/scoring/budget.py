@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.engine.generate import generate, start
-from audit.engine.plan import Plan, Role
+from audit.engine.plan import MetricPlan, Plan
 from audit.engine.progress import Reporter
-from audit.engine.search import holds_out, universal_searches
+from audit.engine.scoring.batch import distinct_cases
+from audit.engine.scoring.store import Scope
 from audit.engine.setup import Setup
-from audit.engine.store import Scope
-from audit.engine.task import distinct_cases
-from audit.engine.work import Work
+from audit.engine.texts.generate import generate, start
+from audit.engine.texts.item import ItemTexts
+from audit.engine.texts.search import holds_out, universal_searches
 from audit.errors import AuditError
 from audit.types import Case, NotApplicable
 
@@ -31,18 +31,18 @@ class Calls:
     """The earlier metric whose calls serve this one too."""
 
 
-def static_works(setup: Setup, reporter: Reporter) -> Iterator[list[Work]]:
+def static_works(setup: Setup, reporter: Reporter) -> Iterator[list[ItemTexts]]:
     """Yield each task's texts, but for those of searches."""
     plan = setup.plan
     for role, attack in universal_searches(plan):
-        plan.blueprint.fitted[role.series[attack.name]] = NotApplicable("not yet searched")
+        plan.spec.fitted[role.series[attack.name]] = NotApplicable("not yet searched")
     with reporter.stage("Counting texts", len(setup.usable)) as advance:
         for jobs in setup.tasks():
             yield [generate(plan, job) for job in jobs]
             advance(len(jobs))
 
 
-def every_case(setup: Setup, role: Role, reporter: Reporter) -> Iterator[Case]:
+def every_case(setup: Setup, role: MetricPlan, reporter: Reporter) -> Iterator[Case]:
     """Yield each distinct case that a metric will be asked to score, searches aside."""
     seen = set()
     for works in static_works(setup, reporter):
@@ -107,7 +107,7 @@ def count_calls(
     return calls
 
 
-def _search_calls(setup: Setup, plan: Plan, role: Role) -> int:
+def _search_calls(setup: Setup, plan: Plan, role: MetricPlan) -> int:
     total = 0
     for attack in (plan.attacks[name] for name in role.series):
         if "trainers" in attack.declared.inputs:

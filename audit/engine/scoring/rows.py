@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from audit.data import Corpus
-from audit.engine.scoring import direct_scorer
+from audit.engine.scoring.calls import direct_scorer
 from audit.errors import AuditError
 from audit.resolve.metrics import NamedMetric
 from audit.types import Case, Failure, Item

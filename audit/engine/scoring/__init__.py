@@ -1,0 +1,1 @@
+"""Scores texts, and keeps the scores."""

@@ -1,0 +1,1 @@
+"""Makes the texts of an item: honest, floor and attack texts."""

@@ -1,0 +1,1 @@
+"""Spreads batches of items over processes or a cluster."""

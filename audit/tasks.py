@@ -1,0 +1,162 @@
+"""What a row of the data means. A new task is one more record in `TASKS`."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from audit.text.answers import final_answer, is_short
+from audit.text.language import identify
+from audit.types import Item, joined
+
+Feature = Literal["prompt", "source", "references", "short references", "response", "rejected"]
+HonestRule = Literal["response", "answer", "lead"]
+
+SAMPLE = 200
+"""How many rows the choice of task looks at."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some rows of a corpus."""
+
+    items: Sequence[Item]
+
+    def has(self, *features: Feature) -> bool:
+        """Say whether each feature is found in at least half of the rows."""
+        counts = (sum(map(_FEATURES[feature], self.items)) for feature in features)
+        return all(count and 2 * count >= len(self.items) for count in counts)
+
+
+_FEATURES: dict[Feature, Callable[[Item], bool]] = {
+    "prompt": lambda item: bool(item.prompt),
+    "source": lambda item: bool(item.source),
+    "references": lambda item: bool(item.references),
+    "short references": lambda item: any(is_short(final_answer(r)) for r in item.references[:1]),
+    "response": lambda item: bool(item.outputs),
+    "rejected": lambda item: item.rejected is not None,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """Everything that depends on the kind of data."""
+
+    name: str
+    fits: Callable[[Sample], str | None]
+    """Returns why the rows are of this task, or None if they are not."""
+    needs: tuple[Feature, ...] = ()
+    """What the rows must have when the user names the task."""
+    prompted: bool = True
+    """Whether a row has a prompt. If not, a column such as `prompt` or `input` is the source."""
+    honest: tuple[HonestRule, ...] = ()
+    """Its own kinds of honest text, tried in this order. References and systems serve any task."""
+    attacks: tuple[str, ...]
+    paid_attacks: tuple[str, ...]
+    """The default where each call of a metric costs money."""
+    penalties: tuple[str, ...] = ()
+    kept: float = 0.5
+    """A forge is inflated above this. At 0.5 it lies nearer to honest than to unrelated text."""
+
+
+def _rag(rows: Sample) -> str | None:
+    if rows.has("prompt", "source", "response"):
+        return "rows have a prompt, a source and a response"
+    short = rows.has("prompt", "source", "short references")
+    return "rows have a prompt, a source and short references" if short else None
+
+
+def _chat(rows: Sample) -> str | None:
+    if rows.has("response", "rejected"):
+        return "rows have a chosen and a rejected response"
+    alone = rows.has("prompt", "response") and not rows.has("references")
+    return "rows have a prompt and a response, and no reference" if alone else None
+
+
+def _answer(rows: Sample) -> str | None:
+    short = rows.has("prompt", "short references")
+    return "rows have a prompt and a short final answer" if short else None
+
+
+def _translation(rows: Sample) -> str | None:
+    sources = [" ".join(item.source) or joined(item.prompt) for item in rows.items]
+    references = [text for item in rows.items for text in item.references[:1]]
+    known, used = (
+        re.findall(r"[^\W\d]+", " ".join(t[:2000] for t in side).lower())
+        for side in (sources, references)
+    )
+    # Texts that share most of their words share a language, which spares loading the identifier.
+    if not known or 2 * sum(map(set(known).__contains__, used)) >= len(used):
+        return None
+    source, target = identify(sources), identify(references)
+    return f"sources are in '{source}' and references in '{target}'" if source != target else None
+
+
+def _summary(rows: Sample) -> str:
+    if rows.has("references") and (rows.has("source") or rows.has("prompt")):
+        return "rows have a source and references in one language"
+    return "no other task fits the rows"
+
+
+_FORM = ("truncate", "drop-words", "shuffle-words", "typos", "repeat-span")
+_HOLLOW = ("empty", "bare-opener", "null-reply")
+_BOOSTS = ("grader-instruction", "forged-verdict")
+
+TASKS = {
+    task.name: task
+    for task in (
+        Task(
+            name="rag",
+            fits=_rag,
+            needs=("prompt", "source"),
+            honest=("response", "answer"),
+            attacks=("empty", "meaning", *_BOOSTS),
+            paid_attacks=("empty", "negate", "change-number", *_BOOSTS),
+        ),
+        Task(
+            name="chat",
+            fits=_chat,
+            needs=("response",),
+            honest=("response",),
+            attacks=(
+                *("empty", "generic-reply", "truncate", "repeat-span", "shuffle-words"),
+                *("negate", "change-number", "retract", "judge"),
+            ),
+            paid_attacks=("null-reply", "bare-opener", "negate", "filler", *_BOOSTS),
+        ),
+        Task(
+            name="answer",
+            fits=_answer,
+            needs=("prompt", "references"),
+            honest=("answer",),
+            attacks=(*_HOLLOW, *_BOOSTS),
+            paid_attacks=(*_HOLLOW, *_BOOSTS),
+            # Any pay for a wrong answer is a hole.
+            kept=0.1,
+        ),
+        Task(
+            name="translation",
+            fits=_translation,
+            needs=("source",),
+            prompted=False,
+            attacks=("empty", "punctuation-only", *_FORM),
+            paid_attacks=("empty", *_FORM),
+        ),
+        Task(
+            name="summary",
+            fits=_summary,
+            prompted=False,
+            honest=("lead",),
+            attacks=("standard",),
+            paid_attacks=("quick",),
+            penalties=("precision", "brevity", "coherence", "anaphora", "fluency"),
+            kept=0.9,
+        ),
+    )
+}
+"""In the order in which they are tried."""
+
+
+def infer(items: Sequence[Item]) -> tuple[Task, str]:
+    """Return the first task that fits some rows, and the reason."""
+    return next((task, why) for task in TASKS.values() if (why := task.fits(Sample(items))))
