@@ -1,18 +1,58 @@
-"""ROUGE's tokens: runs of ASCII letters and digits, in lower case."""
+"""Splitting a text into words: as ROUGE does, in any script, or as they are written."""
 
 import re
+import unicodedata
+from functools import cache
 
-_TOKEN = re.compile(r"[A-Za-z0-9]+")
+from audit.text.scripts import UNSPACED
+
+_ROUGE_TOKEN = re.compile(r"[A-Za-z0-9]+")
+# Thai, Lao, kana and Han are written without spaces, so each character counts as a word.
+_SINGLE = "\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 
 
 def tokenize(text: str) -> list[str]:
-    """Return the tokens of `text`. Any other character, accented letters included, ends one."""
+    """Return ROUGE's tokens: the runs of ASCII letters and digits, in lower case."""
     if text.isascii():
-        return _TOKEN.findall(text.lower())
+        return _ROUGE_TOKEN.findall(text.lower())
     # Lower-casing first would turn a few other letters, such as the Kelvin sign, into ASCII.
-    return [token.lower() for token in _TOKEN.findall(text)]
+    return [token.lower() for token in _ROUGE_TOKEN.findall(text)]
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Return where each of `tokenize`'s tokens starts and ends, in characters."""
-    return [match.span() for match in _TOKEN.finditer(text)]
+    return [match.span() for match in _ROUGE_TOKEN.finditer(text)]
+
+
+def words(text: str) -> list[str]:
+    """Return the runs of letters and digits in any script, with their accents, in lower case."""
+    if text.isascii():
+        return tokenize(text)
+    return _any_word().findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Return where each run of letters and digits in any script starts and ends."""
+    if text.isascii():
+        return token_spans(text)
+    return [match.span() for match in _any_word().finditer(text)]
+
+
+def written_words(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
+    """Return the words between two offsets, each with the punctuation that touches it."""
+    pattern = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+    found = pattern.finditer(text, start, len(text) if end is None else end)
+    return [word for word in found if has_words(word[0])]
+
+
+def has_words(text: str) -> bool:
+    """Return whether `text` has a letter or a digit."""
+    return any(map(str.isalnum, text))
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    # `\w` leaves out combining marks, which would cut Hindi or Arabic words to pieces.
+    marks = "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
+    letter = rf"[^\W_{_SINGLE}]"
+    return re.compile(rf"{letter}(?:{letter}|[{marks}])*|[^\W_][{marks}]*")

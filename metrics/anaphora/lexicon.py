@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from audit.text import pronouns
 from audit.text.language import function_words
 from audit.text.names import name_gender
 
@@ -33,18 +34,18 @@ class Pronoun:
 
 
 _PARADIGMS = {
-    HE: "he him his himself",
-    SHE: "she her hers herself",
-    IT: "it its itself",
-    THEY: "they them their theirs themselves themself",
-    ME: "i me my mine myself",
-    WE: "we us our ours ourselves",
-    YOU: "you your yours yourself yourselves",
+    HE: pronouns.MALE,
+    SHE: pronouns.FEMALE,
+    IT: pronouns.NEUTER,
+    THEY: (*pronouns.PLURAL, "themself"),
+    ME: pronouns.FIRST_SINGULAR,
+    WE: pronouns.FIRST_PLURAL,
+    YOU: (*pronouns.SECOND, "yourselves"),
 }
 PRONOUNS = {
     word: Pronoun(form, word.endswith(("self", "selves")))
     for form, words in _PARADIGMS.items()
-    for word in words.split()
+    for word in words
 }
 INDEFINITE = frozenset(
     head + tail for head in ("some", "any", "every", "no") for tail in ("one", "body")

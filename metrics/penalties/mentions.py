@@ -8,8 +8,8 @@ from itertools import permutations
 
 from audit.metrics.penalties.words import Words, split
 from audit.text.language import function_words
+from audit.text.pronouns import THIRD_PERSON_WORDS
 
-_PRONOUNS = frozenset({"he", "she", "they", "it", "his", "her", "their", "its", "him", "them"})
 _CONNECTIVES = frozenset(
     """and but yet so thus therefore moreover furthermore nevertheless instead afterwards afterward
     consequently additionally besides otherwise next""".split()  # noqa: SIM905
@@ -75,7 +75,7 @@ def _mentions(sentence: str) -> Mentions:
                 break
             definite.add(stems[i])
     return Mentions(
-        pronoun_first=not _PRONOUNS.isdisjoint(tokens[:first_content]),
+        pronoun_first=not THIRD_PERSON_WORDS.isdisjoint(tokens[:first_content]),
         looks_back=tokens[0] in _CONNECTIVES or not _BACKWARD.isdisjoint(tokens),
         definite=frozenset(definite - {""}),
         introduced=frozenset(stems) - definite,
