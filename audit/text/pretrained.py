@@ -14,7 +14,7 @@ from audit.errors import AuditError, require_extra
 
 # Tokenisers with no limit of their own report an enormous one.
 _NO_LIMIT = 10**7
-# These number their positions from the padding token's, which costs them two.
+# These models reserve their first two positions, so they take two tokens fewer.
 _OFFSET_POSITIONS = ("roberta", "camembert", "mpnet", "longformer")
 
 
@@ -57,7 +57,7 @@ class Checkpoint:
             return json.loads(path.read_bytes()) if path.is_file() else {}
 
     def window(self) -> int:
-        """Return how many tokens the model takes at once, its own marks included."""
+        """Return how many tokens the model takes at once, special tokens included."""
         config = self.settings("config.json")
         positions = config.get("max_position_embeddings") or config.get("n_positions")
         if positions and any(kind in config.get("model_type", "") for kind in _OFFSET_POSITIONS):

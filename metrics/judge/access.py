@@ -1,4 +1,4 @@
-"""Where the judge is and the key that opens it, which must appear in no output."""
+"""The endpoint's address and API key. The key must appear in no output."""
 
 import json
 import logging
@@ -11,7 +11,7 @@ from audit.errors import AuditError
 
 DEFAULT_VARIABLE = "OPENAI_API_KEY"
 _SECRET_NAME = re.compile(r"key|token|secret|password|^sig$|^code$", re.IGNORECASE)
-# Local servers take any key, and a stand-in such as "x" or "ollama" is no secret.
+# Local servers accept any key. A short one, such as "ollama", is not treated as a secret.
 _SHORTEST_SECRET = 8
 
 

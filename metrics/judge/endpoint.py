@@ -4,13 +4,13 @@ import contextlib
 import email.utils
 import json
 import logging
-import random
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
+
+import tenacity
 
 from audit.errors import RunStopped
 from audit.metrics.judge.access import Access
@@ -20,7 +20,8 @@ from audit.types import Failure
 if TYPE_CHECKING:
     import openai
 
-_FIRST_WAIT, _LONGEST_WAIT, _LONGEST_RETRY_AFTER = 0.5, 30.0, 120.0
+_BACKOFF = tenacity.wait_exponential(multiplier=0.4, max=30) + tenacity.wait_random(0, 0.2)
+_LONGEST_RETRY_AFTER = 120.0
 _LARGEST_BODY = 50_000_000
 _PROBE = "Reply with the word OK."
 _HINTS = {
@@ -31,17 +32,13 @@ _HINTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class _Fault:
-    """A request that brought no reply."""
+class _RequestError(Exception):
+    """A request that brought no reply. It is `transient` if a later try may succeed."""
 
-    message: str
-    status: int | None = None
-    retry_after: float | None = None
-
-    @property
-    def passing(self) -> bool:
-        return self.status is None or self.status in (408, 409, 429) or self.status >= 500
+    def __init__(self, message: str, status: int | None, pause: float | None) -> None:
+        super().__init__(message)
+        self.status, self.pause = status, pause
+        self.transient = status is None or status in (408, 409, 429) or status >= 500
 
 
 class Endpoint:
@@ -51,7 +48,14 @@ class Endpoint:
         self, access: Access, *, model: str, body: Mapping[str, Any], timeout: float, retries: int
     ) -> None:
         self._access, self._model, self._body = access, model, body
-        self._timeout, self._retries = timeout, retries
+        self._timeout = timeout
+        self._retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: getattr(error, "transient", False)),
+            stop=tenacity.stop_after_attempt(retries + 1),
+            wait=_backoff,
+            sleep=self._wait,
+            reraise=True,
+        )
         self._client: openai.OpenAI | None = None
         self._loggers: list[logging.Logger] = []
         self._lock = threading.Lock()
@@ -61,27 +65,19 @@ class Endpoint:
 
     def ask(self, prompt: str) -> Reply | Failure:
         """Return the reply, or this prompt's failure; raise `RunStopped` if all would fail."""
-        for attempt in range(self._retries + 1):
-            result = self._attempt(prompt)
-            if isinstance(result, Reply):
-                return result
-            if not result.passing or attempt == self._retries:
-                break
-            if result.retry_after is not None:
-                # The limit is the account's, so every thread waits.
-                self._not_before = max(self._not_before, time.monotonic() + result.retry_after)
-            else:
-                backoff = min(_FIRST_WAIT * 2.0 ** min(attempt, 10), _LONGEST_WAIT)
-                self._wait(backoff * random.uniform(0.75, 1))
-        assert isinstance(result, _Fault)
-        if result.status == 429:
-            raise self._stop(result.message, "Lower `concurrency` or raise `retries`.")
-        # A harmless prompt tells a dead endpoint from a text that it cannot take.
-        doubtful = result.passing or result.status == 403 or not self._answered
-        if doubtful and isinstance(self._attempt(_PROBE), _Fault):
-            hint = _HINTS[401] if result.status == 403 else ""
-            raise self._stop(result.message, hint)
-        return Failure(result.message, transient=result.passing)
+        try:
+            return self._retrying(self._attempt, prompt)
+        except _RequestError as error:
+            fault = error
+        if fault.status == 429:
+            raise self._stop(fault, "Lower `concurrency` or raise `retries`.")
+        # If a short, harmless prompt fails too, the endpoint is at fault and not this text.
+        if fault.transient or fault.status == 403 or not self._answered:
+            try:
+                self._attempt(_PROBE)
+            except _RequestError:
+                raise self._stop(fault, _HINTS[401] if fault.status == 403 else "") from None
+        return Failure(str(fault), transient=fault.transient)
 
     def close(self) -> None:
         """End the waits and the connections."""
@@ -96,36 +92,39 @@ class Endpoint:
         if self._closed.wait(max(0, seconds)):
             raise RunStopped("the judge was closed during a call")
 
-    def _attempt(self, prompt: str) -> Reply | _Fault:
+    def _attempt(self, prompt: str) -> Reply:
         import openai
 
         self._wait(self._not_before - time.monotonic())
-        client = self._connect()
+        client, body, status, pause = self._connect(), "", None, None
         try:
             reply = read_reply(self._post(client, prompt))
-        except openai.APIStatusError as error:
-            body = error.body if isinstance(error.body, str) else json.dumps(error.body)
-            message = self._clean(f"HTTP {error.status_code}: {body}")
-            fault = _Fault(message, error.status_code, _retry_after(error.response.headers))
-        except BrokenReply as error:
-            return _Fault(self._clean(str(error)))
-        # While a body is read, the HTTP library's errors arrive unwrapped.
-        except Exception as error:
-            cause = error.__cause__ or error
-            if "Timeout" in type(error).__name__:
-                return _Fault(f"timed out after {self._timeout:g} s")
-            return _Fault(self._clean(f"no answer ({type(cause).__name__}: {cause})"))
-        else:
             self._answered = True
             return Reply(self._access.redact(reply.text), reply.cut)
-        # Raised here, outside the handler, so that the original error is not chained to it.
-        if fault.status == 429 and "insufficient_quota" in body:
-            raise self._stop(fault.message, _HINTS[402])
-        if fault.status in _HINTS:
-            raise self._stop(fault.message, _HINTS[fault.status])
-        if fault.passing and (fault.retry_after or 0) > _LONGEST_RETRY_AFTER:
-            raise self._stop(fault.message, f"It asks for a wait of {fault.retry_after:.0f} s.")
-        return fault
+        except openai.APIStatusError as error:
+            body = error.body if isinstance(error.body, str) else json.dumps(error.body)
+            status, pause = error.status_code, _retry_after(error.response.headers)
+            message = f"HTTP {status}: {body}"
+        except BrokenReply as error:
+            message = str(error)
+        # The client does not wrap the HTTP library's errors once it has begun to read a body.
+        except Exception as error:
+            cause = error.__cause__ or error
+            message = f"no answer ({type(cause).__name__}: {cause})"
+            if "Timeout" in type(error).__name__:
+                message = f"timed out after {self._timeout:g} s"
+        # The original error may hold the key, so ours is raised outside its handler.
+        fault = _RequestError(" ".join(self._access.redact(message).split())[:400], status, pause)
+        if status == 429 and "insufficient_quota" in body:
+            raise self._stop(fault, _HINTS[402])
+        if status in _HINTS:
+            raise self._stop(fault, _HINTS[status])
+        if fault.transient and pause is not None:
+            if pause > _LONGEST_RETRY_AFTER:
+                raise self._stop(fault, f"It asks for a wait of {pause:.0f} s.")
+            # A rate limit applies to the whole account, so every thread waits.
+            self._not_before = max(self._not_before, time.monotonic() + pause)
+        raise fault
 
     def _post(self, client: "openai.OpenAI", prompt: str) -> str:
         deadline, body = time.monotonic() + self._timeout, bytearray()
@@ -163,16 +162,19 @@ class Endpoint:
                     logger.addFilter(self._access)
             return self._client
 
-    def _clean(self, text: str) -> str:
-        return " ".join(self._access.redact(text).split())[:400]
-
-    def _stop(self, message: str, hint: str) -> RunStopped:
+    def _stop(self, fault: _RequestError, hint: str) -> RunStopped:
         hint = hint.format(variable=self._access.variable)
-        return RunStopped(f"the judge at {self._access.address} failed: {message}. {hint}".strip())
+        return RunStopped(f"the judge at {self._access.address} failed: {fault}. {hint}".strip())
+
+
+def _backoff(state: tenacity.RetryCallState) -> float:
+    """Return a growing wait, unless the endpoint named one, which the next attempt observes."""
+    fault = state.outcome and state.outcome.exception()
+    return _BACKOFF(state) if getattr(fault, "pause", None) is None else 0
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """Return the wait that a response asks for, in milliseconds, in seconds or as a date."""
+    """Return the seconds to wait. A header gives them as milliseconds, seconds or a date."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         with contextlib.suppress(ValueError):
             if (seconds := float(headers.get(name, "")) * unit) >= 0:

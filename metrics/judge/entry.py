@@ -3,7 +3,6 @@
 import hashlib
 import math
 import re
-from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt
@@ -22,7 +21,7 @@ def judge(
     api_key_env: str | None = None,
     prompt: str | None = None,
     prompt_file: str | None = None,
-    reads: list[Literal["source", "references"]] | None = None,
+    reads: list[Literal["prompt", "source", "references"]] | None = None,
     scale: tuple[float, float] = (1, 5),
     pattern: str | None = None,
     repeats: Annotated[int, Ge(1)] = 1,
@@ -37,7 +36,7 @@ def judge(
     """An LLM judge behind any OpenAI-compatible endpoint."""
     from audit.metrics.judge.access import find_access
     from audit.metrics.judge.endpoint import Endpoint
-    from audit.metrics.judge.prompt import Template, default_prompt
+    from audit.metrics.judge.prompt import PromptTemplate, default_prompt
     from audit.metrics.judge.verdict import read_verdict
 
     require_extra("judge", "openai", purpose="The judge")
@@ -52,8 +51,8 @@ def judge(
         raise AuditError(f"`request` cannot set '{min(fixed)}'")
     if prompt_file is not None:
         prompt = _read_prompt(prompt_file, context)
-    text = default_prompt(["source"] if reads is None else reads) if prompt is None else prompt
-    template = Template(text=text, scale=scale, columns=context.columns)
+    text = default_prompt(reads, getattr(context, "task", "summary")) if prompt is None else prompt
+    template = PromptTemplate(text, scale=scale, context=context)
     expression = None if pattern is None else _compile(pattern)
     access = find_access(base_url, api_key_env)
     settings = {"temperature": temperature, "max_tokens": max_tokens, **(request or {})}
@@ -81,9 +80,6 @@ def judge(
             verdicts.append(verdict)
         return math.fsum(verdicts) / repeats
 
-    def score(cases: Sequence[Case]) -> Iterator[Score]:
-        return map(mean, cases)
-
     details = {
         "base_url": access.address,
         "model": model,
@@ -93,7 +89,7 @@ def judge(
         "request": body,
     }
     return Metric(
-        score=score,
+        score=lambda cases: map(mean, cases),
         reads=template.reads,
         worst=float(scale[0]),
         best=float(scale[1]),

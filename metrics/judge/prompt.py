@@ -3,20 +3,16 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from audit.errors import AuditError, nearest
-from audit.types import Case, Input
+from audit.tasks import TASKS
+from audit.types import Case, Context, Input
 
 _FIELD = re.compile(r"\{\{ *([^\W\d]\w*) *\}\}|\{([^\W\d]\w*)\}")
-_INPUTS: dict[str, Input] = {
-    "source": "source",
-    "references": "references",
-    "reference": "references",
-}
-_BUILT_IN = ("candidate", "min", "max", *_INPUTS)
+_INPUTS: tuple[Input, ...] = ("prompt", "source", "references", "extra")
 
 _SECTIONS = {
+    "prompt": "The request that is being answered:\n<request>\n{prompt}\n</request>",
     "source": "The source:\n<source>\n{source}\n</source>",
     "references": "What good responses say:\n<references>\n{references}\n</references>",
 }
@@ -35,58 +31,54 @@ Give your reasons in at most three sentences. Then end with a line of the form "
 N is a number from {min} (worst) to {max} (best)."""
 
 
-def default_prompt(reads: Collection[str]) -> str:
-    """Return the template that shows the judge the source, the references, both or neither."""
+def default_prompt(reads: Collection[str] | None, task: str) -> str:
+    """Return the template that shows the parts in `reads`, or else those that the task has."""
+    if reads is None:
+        reads = ("prompt", *TASKS[task].needs) if TASKS[task].prompted else ("source",)
     return "\n\n".join([_OPENING, *(v for k, v in _SECTIONS.items() if k in reads), _CLOSING])
 
 
-@dataclass(frozen=True, kw_only=True)
-class Template:
+class PromptTemplate:
     """A text with `{field}`s. Other braces, as in a JSON example, are plain text."""
 
-    text: str
-    scale: tuple[float, float]
-    columns: Collection[str]
-
-    def __post_init__(self) -> None:
-        valid = [*_BUILT_IN, *self.columns]
-        for _, name in _FIELD.findall(self.text):
-            if name and name not in valid:
+    def __init__(self, text: str, *, scale: tuple[float, float], context: Context) -> None:
+        self._text, self._scale = text, scale
+        # This maps each field to the part that fills it. Later entries take precedence.
+        parts = {name: part for name, part in context.views.items() if part != "rejected"}
+        self._parts: dict[str, str] = {"prompt": "prompt", **parts}
+        self._parts |= dict.fromkeys(context.columns, "extra") | {"reference": "references"}
+        self._parts |= {name: name for name in ("candidate", "source", "references", "min", "max")}
+        fields = _FIELD.findall(text)
+        for _, name in fields:
+            if name and name not in self._parts:
                 raise AuditError(
-                    f"the judge's prompt has the unknown field {{{name}}}. {nearest(name, valid)} "
-                    f"For the braces themselves, write {{{{{name}}}}}."
+                    f"the judge's prompt has the unknown field {{{name}}}. "
+                    f"{nearest(name, self._parts)} For the braces themselves, write {{{{{name}}}}}."
                 )
-        if "candidate" not in self._fields():
+        used = {self._parts.get(double or single) for double, single in fields}
+        if "candidate" not in used:
             raise AuditError(
                 "the judge's prompt must hold {candidate}, the text to score. To read the prompt "
                 "from a file, use `prompt_file`."
             )
-
-    @property
-    def reads(self) -> frozenset[Input]:
-        """What the fields take from a case, besides the candidate."""
-        names = self._fields() - {"candidate", "min", "max"}
-        return frozenset(_INPUTS.get(name, "extra") for name in names)
+        self.reads = frozenset(name for name in _INPUTS if name in used)
 
     def fill(self, case: Case) -> str:
         """Return the prompt for a case, in one pass, so that a field inside a text stays text."""
-        references = "\n\n".join(case.references)
-        values = {name: case.extra.get(name, "") for name in self.columns} | {
+        texts = {
             "candidate": case.candidate,
+            "prompt": case.prompt_text,
             "source": case.source_text,
-            "references": references,
-            "reference": references,
-            "min": f"{self.scale[0]:g}",
-            "max": f"{self.scale[1]:g}",
+            "references": "\n\n".join(case.references),
+            "min": f"{self._scale[0]:g}",
+            "max": f"{self._scale[1]:g}",
         }
 
         def value(match: re.Match[str]) -> str:
-            found = values.get(match[1] or match[2], match[0][1:-1])
+            if (name := match[1] or match[2]) not in self._parts:
+                return match[0][1:-1]
+            found = texts.get(self._parts[name], case.extra.get(name, ""))
             return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
 
         # A lone surrogate cannot be sent as UTF-8.
-        return _FIELD.sub(value, self.text).encode(errors="replace").decode()
-
-    def _fields(self) -> set[str]:
-        names = {double or single for double, single in _FIELD.findall(self.text)}
-        return names & {*_BUILT_IN, *self.columns}
+        return _FIELD.sub(value, self._text).encode(errors="replace").decode()

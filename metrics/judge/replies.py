@@ -20,7 +20,7 @@ class BrokenReply(Exception):
 
 
 def read_reply(body: str) -> Reply:
-    """Go by the body's form, since some servers stream unasked and some mislabel it."""
+    """Parse a JSON body or an event stream. Some servers send the wrong Content-Type."""
     body = body.lstrip("\ufeff \r\n")
     events = [body] if body.startswith("{") else _events(body)
     texts, finish = [], None

@@ -4,7 +4,7 @@ import json
 import re
 
 _NUMBER = r"(?P<value>[-+]?(?:\d+(?:\.\d+)?|\.\d+))(?!\w|[.,]\d)"
-# "1-5" and "3 or 4" name no one score.
+# A range such as "1-5" or "3 or 4" is not a score.
 _ONE = r"(?! ?(?:[-–%]|to|or) ?\d|%)"
 _OUT_OF = r"(?:[*\] ]{0,4}(?:/|out of) {0,2}(?P<top>\d+(?:\.\d+)?))?"
 _LABEL = (
@@ -79,7 +79,7 @@ def _labelled(reply: str, candidate: str) -> re.Match[str] | None:
         elif _OPENS.search(before) and (not is_planted or _CLOSES.match(after)):
             own = match
         elif not is_planted:
-            # "Score: 5" on its own line can be the candidate's; what the judge adds is not.
+            # A score that the candidate lacks is the judge's, and overrides one that it holds.
             own = None if own and float(own["value"]) in planted else own
             mentioned = match
         elif not (own or mentioned or _REPORTS.search(before)) and _CLOSES.match(after):

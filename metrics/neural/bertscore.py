@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from audit.text.pretrained import Checkpoint
 
 
-class _Tokens(NamedTuple):
+class _TokenVectors(NamedTuple):
     vectors: Any
     counted: Any
-    """False for the marks at each end, which may be matched but need no match themselves."""
+    """False for the special tokens at each end, which are left out of the means."""
 
 
 @metric_factory(version=1)
@@ -76,7 +76,7 @@ def bertscore(
     )
 
 
-def _match(score: Part, candidate: _Tokens | None, reference: _Tokens | None) -> float:
+def _match(score: Part, candidate: _TokenVectors | None, reference: _TokenVectors | None) -> float:
     if candidate is None or reference is None:
         return 0.0
     similarity = (candidate.vectors @ reference.vectors.T).clamp(0, 1)
@@ -90,7 +90,7 @@ def _match(score: Part, candidate: _Tokens | None, reference: _Tokens | None) ->
 def _tuned_layer(name: str) -> int:
     from bert_score.utils import model2layers
 
-    # The table is from before the oldest models' names gained an owner.
+    # The table lists the oldest models without their owner, as in "roberta-large".
     for known in (name, name.rpartition("/")[2]):
         if known in model2layers:
             return int(model2layers[known])
@@ -100,7 +100,7 @@ def _tuned_layer(name: str) -> int:
 @lru_cache(maxsize=4)
 def _embedder(
     checkpoint: "Checkpoint", layer: int | None, device: str | None
-) -> Callable[[str], _Tokens | None]:
+) -> Callable[[str], _TokenVectors | None]:
     import torch
     from bert_score.utils import sent_encode
     from transformers import AutoConfig, AutoModel
@@ -123,7 +123,7 @@ def _embedder(
     tokenizer = checkpoint.tokenizer(use_fast=False, model_max_length=checkpoint.window())
     marks = (tokenizer.cls_token_id, tokenizer.sep_token_id)
 
-    def embed(text: str) -> _Tokens | None:
+    def embed(text: str) -> _TokenVectors | None:
         with quiet():
             ids = sent_encode(tokenizer, text.replace("\r\n", "\n")) if has_words(text) else []
         counted = torch.tensor([token not in marks for token in ids])
@@ -131,7 +131,7 @@ def _embedder(
             return None
         with torch.inference_mode():
             states = encoder(input_ids=torch.tensor([ids], device=network.device))[0][0]
-            return _Tokens(torch.nn.functional.normalize(states, dim=-1).cpu(), counted)
+            return _TokenVectors(torch.nn.functional.normalize(states, dim=-1).cpu(), counted)
 
     return Memo(
         embed,

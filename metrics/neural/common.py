@@ -10,7 +10,7 @@ Name = Annotated[str, MinLen(1)]
 # Scores are stored a batch at a time, and a CPU takes up to seconds for each.
 BATCH = 32
 CACHE_BYTES = 128_000_000
-# Every model adds a mark at each end of a text.
+# Every model adds a special token at each end of a text.
 MARKS = 2
 _WORDS_A_TOKEN = 0.7
 

@@ -38,7 +38,7 @@ def nli(
         raise AuditError(f"the model '{model}' has no label '{label}'. {hint}")
 
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
-        judge = _judge(checkpoint, labels[label.lower()], device)
+        classifier = _load(checkpoint, labels[label.lower()], device)
         for case in cases:
             premises = case.source if against == "source" else case.references
             text = case.candidate.replace("\r\n", "\n").strip()
@@ -47,9 +47,9 @@ def nli(
                 yield lacking(against)
                 continue
             support = [
-                max(judge.support((premise, claim)) for premise in premises)
+                max(classifier.support((premise, claim)) for premise in premises)
                 for part in parts
-                for claim in judge.pieces(part)
+                for claim in classifier.pieces(part)
             ]
             yield math.fsum(support) / len(support) if support else 0.0
 
@@ -66,7 +66,7 @@ def nli(
     )
 
 
-class _Judge:
+class _EntailmentModel:
     """A classifier that reads texts of any length, in windows."""
 
     def __init__(self, checkpoint: "Checkpoint", label: int, device: str | None) -> None:
@@ -116,4 +116,4 @@ class _Judge:
         return best
 
 
-_judge = lru_cache(maxsize=4)(_Judge)
+_load = lru_cache(maxsize=4)(_EntailmentModel)
