@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from audit.data.decoding import TextFile
 from audit.data.folders import locate, split_name
 from audit.data.names import is_known
-from audit.data.rows import Row, Rows, Table, counted, listed
+from audit.data.rows import Row, Rows, RowStream, counted, listed
 from audit.errors import AuditError, nearest
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ HOW = (
 )
 
 
-def given_table(files: "Columns", folder: Path, encoding: str | None, notes: list[str]) -> Table:
+def given_table(
+    files: "Columns", folder: Path, encoding: str | None, notes: list[str]
+) -> RowStream:
     """Open the files that a suite names under `files:`."""
     given: dict[str, Any] = {role: v for role, v in files.model_dump().items() if v}
     if isinstance(given.get("systems"), str):
@@ -38,16 +40,16 @@ def given_table(files: "Columns", folder: Path, encoding: str | None, notes: lis
     first = next(iter(paths.values()))
     roles = dict.fromkeys(files.model_dump(), False) | given
     rows = _rows(paths, encoding, notes)
-    return Table(rows=rows, label=first.name, origin=str(first), roles=roles, documents=True)
+    return RowStream(rows=rows, label=first.name, origin=str(first), roles=roles, documents=True)
 
 
 def found_table(
     group: Mapping[str, Path], origin: Path, encoding: str | None, notes: list[str]
-) -> Table:
+) -> RowStream:
     """Open files that were found by their names, by column."""
     names = listed([path.name for path in group.values()])
     notes.append(f"Read {names} as line-aligned files: a line is a row.")
-    return Table(rows=_rows(group, encoding, notes), label=origin.name, origin=str(origin))
+    return RowStream(rows=_rows(group, encoding, notes), label=origin.name, origin=str(origin))
 
 
 def companions(path: Path) -> dict[str, Path]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from audit.data.folders import locate
-from audit.data.rows import MAX_DEPTH, Row, Rows, Table, quoted
+from audit.data.rows import MAX_DEPTH, Row, Rows, RowStream, quoted
 from audit.errors import AuditError, nearest, require_extra
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def is_saved_dataset(folder: Path) -> bool:
     return any(all(os.access(folder / name, os.R_OK) for name in names) for names in marks)
 
 
-def saved_table(folder: Path, split: str | None, notes: list[str]) -> Table:
+def saved_table(folder: Path, split: str | None, notes: list[str]) -> RowStream:
     """Open a data set that `save_to_disk` wrote."""
     datasets = _library()
     with _reading(folder, "cannot load the data set"):
@@ -46,7 +46,7 @@ def saved_table(folder: Path, split: str | None, notes: list[str]) -> Table:
     return _dataset_table(found, split, folder.resolve().name, str(folder), notes)
 
 
-def hub_table(spec: "DataSpec", folder: Path, notes: list[str]) -> Table:
+def hub_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
     """Open a data set on the hub, or a local copy of one, as a stream."""
     name = spec.dataset or ""
     local = locate(folder, name)
@@ -78,7 +78,7 @@ def _library() -> Any:
 
 def _dataset_table(
     found: Any, split: str | None, label: str, origin: str, notes: list[str]
-) -> Table:
+) -> RowStream:
     if isinstance(found, Mapping):
         names = list(map(str, found))
         if split is None:
@@ -96,7 +96,7 @@ def _dataset_table(
         with _reading(origin, "cannot read the data set"):
             yield from _rows(found.with_format("arrow").iter(batch_size=128), origin, notes)
 
-    return Table(rows=rows(), label=label, origin=origin)
+    return RowStream(rows=rows(), label=label, origin=origin)
 
 
 @contextmanager

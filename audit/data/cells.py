@@ -5,13 +5,20 @@ import json
 import math
 import re
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
-from audit.data.rows import MAX_SOURCE, MAX_TEXT
+from audit.data.names import fold
+from audit.data.rows import MAX_SOURCE, MAX_TEXT, BadValue, KeyPath
+from audit.errors import nearest
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _STRINGS = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)++\]", re.DOTALL)
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+][0-9]{1,3})?")
+# A string, which is kept; what numpy wraps around a list; or a gap where it left out a comma.
+_ARRAY_SYNTAX = re.compile(
+    rf"({_STRING.pattern})|array(?=\()|,\s*+dtype=[\w<>']++|(?<=[}})])(\s++)(?=[{{a])", re.DOTALL
+)
 _TRUTH = {"true": True, "false": False}
 
 
@@ -45,6 +52,43 @@ def typed(text: str) -> Any:
     if len(text) <= 5 and text.lower() in _TRUTH:
         return _TRUTH[text.lower()]
     return structure(text)
+
+
+def with_arrays(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a row with the cells read that hold nested numpy arrays, as pandas prints them."""
+    read = dict(values)
+    for name, text in values.items():
+        nested = isinstance(text, str) and text.startswith(("[{'", "{'", "[array("))
+        if nested and len(text) <= MAX_TEXT and structure(text) is None:
+            python = _ARRAY_SYNTAX.sub(lambda found: found[1] or ("," if found[2] else ""), text)
+            read[name] = structure(python) or text
+    return read
+
+
+def dig(values: Mapping[str, Any], path: KeyPath) -> Any:
+    """Return the value at a path. In a list, a number picks an element and a key maps over all."""
+    value = values.get(path[0])
+    for key in path[1:]:
+        if isinstance(value, str):
+            value = structure(value)
+        if not isinstance(value, list):
+            value = _member(value, key, path)
+        elif re.fullmatch("[0-9]{1,9}", key) and not any(
+            key in v for v in value if type(v) is dict
+        ):
+            value = value[int(key)] if int(key) < len(value) else None
+        else:
+            value = [_member(element, key, path) for element in value]
+    return value
+
+
+def _member(value: Any, key: str, path: KeyPath) -> Any:
+    if not isinstance(value, dict):
+        return None
+    for name in (key, *(name for name in value if fold(str(name)) == fold(key))):
+        if name in value:
+            return value[name]
+    raise BadValue(f"there is no '{'.'.join(path)}'. {nearest(key, map(str, value))}")
 
 
 def _literal(text: str) -> Any:

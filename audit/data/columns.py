@@ -1,207 +1,294 @@
-"""Deciding which column is the id, the source, the references and so on."""
+"""Deciding which column is the id, the prompt, the source, the references and so on."""
 
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
-from audit.data.names import NAMES, fold, has_name, unnumbered
-from audit.data.rows import Row, listed, quoted
-from audit.data.survey import Survey
+from audit.data import cells, chats
+from audit.data.column_stats import TableStats
+from audit.data.layouts import GRADED, LAYOUTS
+from audit.data.names import CHATS, NAMES, PROMPTED_NAMES, fold, has_name, is_known, unnumbered
+from audit.data.rows import BadValue, KeyPath, Row, listed, quoted
 from audit.errors import AuditError
+from audit.types import Part
 
-Field = tuple[str, ...]
-"""A column, and the keys that lead to a value nested in it."""
+PARTS: tuple[Part, ...] = ("references", "candidate", "rejected", "source", "prompt")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Layout:
+@dataclass(kw_only=True)
+class ColumnMap:
     """Where each part of an item is."""
 
-    fields: Mapping[str, tuple[Field, ...]]
-    """By role. `systems` and `ratings` are here when one column holds their mapping."""
-    systems: Mapping[str, Field]
+    prompted: bool
+    """Whether rows may have a prompt. If not, a column such as `question` is the source."""
+    paths: dict[str, tuple[KeyPath, ...]] = field(default_factory=dict)
+    """By part. `systems` and `ratings` are here when one column holds their mapping, and `winner`
+    is the column that says which of two responses was chosen."""
+    systems: dict[str, KeyPath] = field(default_factory=dict)
     """Systems that have a column each."""
-    ratings: Mapping[tuple[str, str], Field]
+    ratings: dict[tuple[str, str], KeyPath] = field(default_factory=dict)
     """Ratings that have a column each, by system and dimension."""
-    extra: tuple[str, ...]
+    extra: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+    def of(self, part: str) -> tuple[KeyPath, ...]:
+        """Return where a part is, if anywhere."""
+        return self.paths.get(part, ())
+
+    @property
+    def views(self) -> dict[str, Part]:
+        """The part that each mapped column holds."""
+        # Where a label picks the winner, neither response's column is the same part in every row.
+        mixed = ("candidate", "rejected") if self.of("winner") else ()
+        return {
+            p[0]: part for part in PARTS for p in self.of(part) if part not in mixed and not p[1:]
+        }
 
 
-def choose(
-    survey: Survey, given: Mapping[str, Any], first: Row, *, need: str, notes: list[str]
-) -> Layout:
-    """Return the layout: what the suite gives, and the rest by name.
+class ColumnChooser:
+    """Maps the columns that the suite gives, and the rest by their names."""
 
-    `need` is what the rows are of no use without: `candidate`, `references` or `source`.
-    """
-    chooser = _Chooser(survey, first)
-    fields: dict[str, tuple[Field, ...]] = {}
-    systems: dict[str, Field] = {}
-    for role, value in given.items():
-        if role == "systems" and isinstance(value, list | dict):
-            pairs = value.items() if isinstance(value, dict) else zip(value, value, strict=True)
-            systems = {name: chooser.find(column) for name, column in pairs}
-            fields[role] = ()
-        else:
-            names = [value] if isinstance(value, str) else value or []
-            fields[role] = tuple(map(chooser.find, names))
-    if "systems" not in given:
-        systems = {key: (column,) for (key,), column in chooser.flattened("systems", 1).items()}
-
-    taken = []
-    for role in NAMES:
-        rated = role != "ratings" or systems or fields["systems"]
-        if role not in fields:
-            names = chooser.identify(notes) if role == "id" else []
-            names = chooser.recognise(role) if role != "id" and rated else names
-            fields[role] = tuple((name,) for name in names)
-            if names and not (len(names) == 1 and fold(names[0]) == role):
-                taken.append(f"{listed(names)} as {role}")
-    if taken:
-        notes.append(f"Took {'; '.join(taken)} ('columns:' sets them).")
-
-    ratings: dict[tuple[str, str], Field] = {}
-    if "ratings" not in given and (systems or fields["systems"]):
-        ratings = {(a, b): (column,) for (a, b), column in chooser.flattened("ratings", 2).items()}
-    if len(fields["systems"]) == 1 and chooser.holds_text(fields["systems"][0]):
-        systems, fields["systems"] = {fields["systems"][0][0]: fields["systems"][0]}, ()
-
-    has_outputs = bool(fields["candidate"] or fields["systems"] or systems)
-    if not fields[need] and (need == "candidate" or not (has_outputs or fields["references"])):
-        raise chooser.missing(need, fields)
-    if need != "candidate" and not fields["source"] and "source" not in given:
-        chooser.refuse_misspelt("source")
-        if chooser.unused_texts() and not has_outputs:
-            raise chooser.missing("source", fields)
-    if not fields["references"] and "references" not in given:
-        chooser.refuse_misspelt("references")
-    absent = [role for role in ("source", "references") if not (fields[role] or role in given)]
-    if absent and (unused := chooser.unused_texts()):
-        notes.append(
-            f"No column was taken as the {' or the '.join(absent)}, "
-            f"though there is text in {listed(unused)} ('columns:' sets them)."
-        )
-    extra = tuple(name for name in survey.columns if name not in chooser.used - chooser.shared)
-    return Layout(fields=fields, systems=systems, ratings=ratings, extra=extra)
-
-
-class _Chooser:
-    def __init__(self, survey: Survey, first: Row) -> None:
-        self._survey = survey
+    def __init__(
+        self, stats: TableStats, given: Mapping[str, Any], first: Row, *, prompted: bool
+    ) -> None:
+        self._stats = stats
+        self._given = given
         self._first = first
-        self.used: set[str] = set()
-        self.shared: set[str] = set()
-        """Columns like `prompt` and `answer`, which a user's function may ask for by name."""
+        self._values = cells.with_arrays(first.values)
+        self._names = PROMPTED_NAMES if prompted else NAMES
+        self._map = ColumnMap(prompted=prompted)
+        self._used: set[str] = set()
+        self._kept: set[str] = set()
+        """Mapped columns that stay in `extra` as well."""
+
+    def choose(self, need: str) -> ColumnMap:
+        """Return the mapping. `need` is the part without which the rows are of no use."""
+        found, paths = self._map, self._map.paths
+        self._take_given()
+        if found.prompted:
+            self._take_layout()
+        self._take_by_name()
+        if len(found.of("systems")) == 1 and self._holds_text(column := paths["systems"][0]):
+            found.systems, paths["systems"] = {column[0]: column}, ()
+
+        has_outputs = bool(paths["candidate"] or paths["systems"] or found.systems)
+        has_need = paths[need] or (need == "source" and found.of("prompt"))
+        if not has_need and (need == "candidate" or not (has_outputs or paths["references"])):
+            raise self.missing(need)
+        absent = [p for p in ("source", "references") if not (paths[p] or p in self._given)]
+        if found.of("prompt") or found.of("rejected"):
+            absent = [] if has_outputs else [part for part in absent if part != "source"]
+        if need != "candidate" and "source" in absent:
+            self._refuse_misspelt("source")
+            if self._unused_texts() and not has_outputs:
+                raise self.missing("source")
+        if not paths["references"] and "references" not in self._given:
+            self._refuse_misspelt("references")
+        if absent and (unused := self._unused_texts()):
+            found.notes.append(
+                f"No column was taken as the {' or the '.join(absent)}, "
+                f"though there is text in {listed(unused)} ('columns:' sets them)."
+            )
+        found.extra = tuple(n for n in self._stats.columns if n not in self._used - self._kept)
+        return found
+
+    def _take_given(self) -> None:
+        for part, value in self._given.items():
+            if part == "systems" and isinstance(value, list | dict):
+                pairs = value.items() if isinstance(value, dict) else zip(value, value, strict=True)
+                self._map.systems = {name: self._take(column) for name, column in pairs}
+                value = []
+            names = [value] if isinstance(value, str) else value or []
+            self._map.paths[part] = tuple(map(self._take, names))
+        if "systems" not in self._given:
+            self._map.systems = {key: path for (key,), path in self._flattened("systems", 1)}
+
+    def _take_layout(self) -> None:
+        paths = self._map.paths
+        for layout in LAYOUTS.values():
+            ruled_out = layout.unless and any(is_known(n, layout.unless) for n in self._free)
+            if ruled_out or not all(map(self._exists, layout.marks.split())):
+                continue
+            for part, names in layout.parts.items():
+                if part not in paths and not (part == "winner" and "candidate" in self._given):
+                    paths[part] = tuple(map(self._take, [*filter(self._exists, names.split())][:1]))
+        self._kept.update(path[0] for path in self._map.of("winner"))
+        for name in self._free if "systems" not in self._given else []:
+            system = re.sub(rf"(?i)\.{GRADED[0]}$", "", name)
+            if all(self._exists(f"{system}.{key}") for key in GRADED):
+                output, mark = (self._take(f"{system}.{key}") for key in GRADED)
+                self._map.systems[system], self._map.ratings[system, "correct"] = output, mark
+                self._kept.discard(system)
+
+    def _take_by_name(self) -> None:
+        found, paths = self._map, self._map.paths
+        for part in self._names:
+            rated = part != "ratings" or found.systems or found.of("systems")
+            if part not in paths:
+                names = self._identify() if part == "id" else self._recognise(part) if rated else []
+                paths[part] = tuple((name,) for name in names)
+                self._used.update(names)
+            if part == "candidate" and found.prompted and not (paths[part] or part in self._given):
+                paths[part] = self._chat_with_reply()
+        if "ratings" not in self._given and (found.systems or paths["systems"]):
+            found.ratings |= {(a, b): path for (a, b), path in self._flattened("ratings", 2)}
+        if found.prompted and not paths["prompt"] and self._chat("candidate")[1:]:
+            paths["prompt"] = () if paths["rejected"] else paths["candidate"]
+        taken = [
+            f"{listed(names)} as {part}"
+            for part in self._names
+            if part not in self._given
+            and (names := [".".join(path) for path in paths[part]])
+            and list(map(fold, names)) != [part]
+        ]
+        if taken:
+            found.notes.append(f"Took {'; '.join(taken)} ('columns:' sets them).")
+
+    def _chat(self, part: str) -> tuple[tuple[str, str], ...]:
+        return next((chats.turns(cells.dig(self._values, p)) for p in self._map.of(part)), ())
+
+    def _chat_with_reply(self) -> tuple[KeyPath, ...]:
+        """Take a column of messages that end with the assistant's turn."""
+        # Beside a reference, a `conversation` is the text to be summarised.
+        wanted = (*CHATS, *(() if self._map.of("references") else ("conversation", "prompt")))
+        named = [(name,) for word in wanted for name in self._free if fold(name) == word]
+        for path in (*self._map.of("prompt"), *named):
+            if chats.split_reply(chats.turns(cells.dig(self._values, path)))[1] is not None:
+                self._used.add(path[0])
+                return (path,)
+        return ()
 
     @property
     def _free(self) -> list[str]:
-        return [name for name in self._survey.columns if name not in self.used]
+        return [name for name in self._stats.columns if name not in self._used]
 
-    def find(self, name: str) -> Field:
-        """Return the field that the suite calls `name`; `a.b` reaches into a mapping."""
-        names = list(self._survey.columns)
-        head, *keys = name.split(".")
-        for wanted, path in ((name, []), (head, keys)):
-            matches = [n for n in names if n == wanted] or [
-                n for n in names if fold(n) == fold(wanted)
-            ]
-            if len(matches) == 1 and not (path and self.holds_text((matches[0],))):
-                self.used.add(matches[0])
-                return (matches[0], *path)
-        close = get_close_matches(name, names, n=1, cutoff=0.5)
-        hint = f" Did you mean {quoted(close[0])}?" if close else ""
-        raise self._error(f"there is no column '{name}'.{hint}")
+    def _locate(self, name: str) -> KeyPath:
+        """Return the path that `name` spells, if its column exists. `a.b` reaches into `a`."""
+        if name in self._stats.columns:
+            return (name,)
+        keys = name.split(".")
+        for cut in range(min(len(keys), 10), 0, -1):
+            head, rest = ".".join(keys[:cut]), keys[cut:]
+            matches = [head] if head in self._stats.columns else self._stats.folded(head)
+            if len(matches) == 1 and not (rest and self._holds_text((matches[0],))):
+                return (matches[0], *rest)
+        return ()
 
-    def holds_text(self, field: Field) -> bool:
-        sample = self._survey.columns[field[0]].sample
-        return len(field) == 1 and bool(sample) and all(isinstance(v, str) for v in sample)
+    def _exists(self, name: str) -> bool:
+        path = self._locate(name)
+        if not path or path[0] in self._used - self._kept:
+            return False
+        try:
+            value = cells.dig(self._values, path)
+        except BadValue:
+            return False
+        return not path[1:] or any(
+            v is not None for v in (value if type(value) is list else [value])
+        )
 
-    def flattened(self, role: str, depth: int) -> dict[tuple[str, ...], str]:
+    def _take(self, name: str) -> KeyPath:
+        if not (path := self._locate(name)):
+            close = get_close_matches(name, self._stats.columns, n=1, cutoff=0.5)
+            hint = f" Did you mean {quoted(close[0])}?" if close else ""
+            raise self._error(f"there is no column '{name}'.{hint}")
+        self._used.add(path[0])
+        if path[1:] and self._map.prompted:
+            self._kept.add(path[0])
+        return path
+
+    def _holds_text(self, path: KeyPath) -> bool:
+        sample = self._stats.columns[path[0]].sample
+        texts = bool(sample) and all(isinstance(value, str) for value in sample)
+        return len(path) == 1 and texts and isinstance(self._values.get(path[0], ""), str | None)
+
+    def _flattened(self, part: str, depth: int) -> list[tuple[tuple[str, ...], KeyPath]]:
         """Take the columns of a mapping that an export flattened: `ratings.bart.fluency`."""
-        pattern = re.compile(role + r"[./](.+)" * depth, re.IGNORECASE)
-        found = {match.groups(): name for name in self._free if (match := pattern.fullmatch(name))}
-        self.used.update(found.values())
-        return found
+        pattern = re.compile(part + r"[./](.+)" * depth, re.IGNORECASE)
+        return [(m.groups(), self._take(n)) for n in self._free if (m := pattern.fullmatch(n))]
 
-    def identify(self, notes: list[str]) -> list[str]:
-        """Take `id`, or else a column of a like name whose values tell the rows apart."""
-        own, usual, _ = NAMES["id"]
+    def _identify(self) -> list[str]:
+        """Return `id`, or else a column of a like name whose values tell the rows apart."""
+        own, usual, _ = self._names["id"]
         for wanted in (*own, *usual):
             for name in (name for name in self._free if has_name(name, "id", wanted)):
-                if wanted in own or len(self._survey.columns[name].distinct or ()) == self._rows:
-                    self.used.add(name)
+                distinct = len(self._stats.columns[name].distinct or ())
+                if wanted in own or distinct == self._stats.rows:
                     return [name]
-                notes.append(f"{quoted(name)} does not tell the rows apart, so it is not the id.")
+                self._map.notes.append(
+                    f"{quoted(name)} does not tell the rows apart, so it is not the id."
+                )
         return []
 
-    @property
-    def _rows(self) -> int:
-        return self._survey.rows
-
-    def recognise(self, role: str) -> list[str]:
-        """Take the columns with the best of a role's names, unless two names are as good."""
+    def _recognise(self, part: str) -> list[str]:
+        """Return the columns with the best of a part's names. Two as good are an error."""
         tiers = [
-            [group for wanted in tier if (group := self._family(role, wanted))]
-            for tier in NAMES[role]
+            [group for wanted in tier if (group := self._family(part, wanted))]
+            for tier in self._names[part]
         ]
         rank = next((rank for rank, groups in enumerate(tiers) if groups), None)
         if rank is None:
             return []
         rivals = tiers[rank]
         # A column called `source` often says only where the text beside it came from.
-        if role == "source" and self._labels(rivals[0]):
+        if part == "source" and not self._map.prompted and self._labels(rivals[0]):
             rivals += [g for groups in tiers[rank + 1 :] for g in groups if not self._labels(g)]
         if len(rivals) > 1:
             either = " or ".join(listed(group) for group in rivals)
             best = min(rivals, key=self._labels)
-            raise self._error(f"the {role} could be {either}.", {role: best})
-        self.used.update(rivals[0])
-        if rank == 2:
-            self.shared.update(rivals[0])
+            raise self._error(f"the {part} could be {either}.", {part: best})
+        if rank == 2 and not self._map.prompted:
+            self._kept.update(rivals[0])
         return rivals[0]
 
-    def _family(self, role: str, wanted: str) -> list[str]:
-        group = [name for name in self._free if has_name(name, role, wanted)]
+    def _family(self, part: str, wanted: str) -> list[str]:
+        group = [name for name in self._free if has_name(name, part, wanted)]
+        if self._map.prompted and part == "source" and wanted == "source" and self._labels(group):
+            return []
         return sorted(group, key=lambda name: unnumbered(name)[1])
 
     def _labels(self, group: list[str]) -> bool:
-        return all(self._survey.columns[name].holds_labels for name in group)
+        return all(self._stats.columns[name].holds_labels for name in group)
 
-    def unused_texts(self) -> list[str]:
-        """Return the columns of text that have no role."""
-        return [n for n in self._free if not self._labels([n])]
+    def _unused_texts(self) -> list[str]:
+        return [name for name in self._free if not self._labels([name])]
 
-    def missing(self, role: str, fields: Mapping[str, tuple[Field, ...]]) -> AuditError:
-        """Return the error for a role that no column has, with the likeliest fix."""
-        self.refuse_misspelt(role)
-        texts = self.unused_texts() or self._free
-        texts.sort(key=lambda name: len(str(self._survey.columns[name].sample[:20])))
+    def missing(self, part: str, why: str = "") -> AuditError:
+        """Return the error for a part that no column holds, with the likeliest fix."""
+        self._refuse_misspelt(part)
+        texts = self._unused_texts()
+        texts.sort(key=lambda name: len(str(self._stats.columns[name].sample[:20])))
+        others = [name for name in self._free if name not in texts]
         fix = {}
-        if role == "references" and not fields["source"] and len(texts) > 1:
-            fix["source"] = [texts.pop()]
-        fix[role] = texts[-1:] or ["NAME"]
-        none = " ('source: false' if there is none)" if role == "source" else ""
-        return self._error(f"no column has a usual name for the {role}{none}.", fix)
+        has_input = self._map.of("source") or self._map.of("prompt")
+        if part == "references" and not has_input and texts and len(self._free) > 1:
+            # One text beside short values is a question and its answer.
+            fix["source" if texts[1:] else "prompt"] = [texts.pop()]
+        fix[part] = (texts or others)[-1:]
+        none = " ('source: false' if there is none)" if part == "source" else ""
+        why = why or f"no column has a usual name for the {part}{none}"
+        return self._error(f"{why}.", fix) if fix[part] else self._error(f"{why}. Add '{part}'.")
 
-    def refuse_misspelt(self, role: str) -> None:
-        """Raise an error if a column that was not taken is a slip of the pen for `role`."""
+    def _refuse_misspelt(self, part: str) -> None:
         for name in self._free:
-            # `resource` and `preferences` are other words, not slips.
-            close = fold(name)[:1] == role[0] and get_close_matches(fold(name), [role], cutoff=0.82)
+            # The first letter must match: `resource` and `preferences` are other words.
+            close = fold(name)[:1] == part[0] and get_close_matches(fold(name), [part], cutoff=0.82)
             if close and not self._labels([name]):
-                message = f"unknown column {quoted(name)}. Did you mean '{role}'?"
-                raise self._error(message, {role: [name]})
+                message = f"unknown column {quoted(name)}. Did you mean '{part}'?"
+                raise self._error(message, {part: [name]})
 
     def _error(self, message: str, fix: Mapping[str, list[str]] | None = None) -> AuditError:
-        message += f" The columns are {listed(list(self._survey.columns)) or 'none'}."
+        message += f" The columns are {listed(list(self._stats.columns)) or 'none'}."
         if fix:
-            entries = ", ".join(f"{role}: {_yaml(names)}" for role, names in fix.items())
+            entries = ", ".join(f"{part}: {_yaml(v)}" for part, v in {**self._given, **fix}.items())
             message += f" Say which under 'data:', as in: columns: {{{entries}}}"
         return AuditError(message, file=self._first.file, line=self._first.line)
 
 
-def _yaml(names: list[str]) -> str:
-    plain = [n if re.fullmatch(r"[A-Za-z_]\w{0,60}", n) else json.dumps(n[:60]) for n in names]
-    return plain[0] if len(plain) == 1 else f"[{', '.join(plain)}]"
+def _yaml(value: Any) -> str:
+    if isinstance(value, list):
+        return _yaml(value[0]) if len(value) == 1 else f"[{', '.join(map(_yaml, value))}]"
+    plain = re.fullmatch(r"(?i)(?!(true|false|null)$)[a-z_]\w{0,60}", str(value), re.ASCII)
+    return value if plain else json.dumps(value[:200] if isinstance(value, str) else value)

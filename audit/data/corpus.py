@@ -6,11 +6,13 @@ import tempfile
 import threading
 import weakref
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self, overload
 
 from audit.errors import AuditError
-from audit.types import Item
+from audit.tasks import Task
+from audit.types import Item, Part
 
 
 class Spool:
@@ -51,30 +53,26 @@ class Spool:
         return marshal.loads(data)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Corpus(Sequence[Item]):
     """The items of the data, in order."""
 
-    def __init__(
-        self,
-        spool: Spool,
-        *,
-        ids: list[str],
-        hash: str,
-        columns: frozenset[str],
-        label: str,
-        notes: list[str],
-    ) -> None:
-        self._spool = spool
-        self.ids = ids
-        """Each item's id; no two are the same."""
-        self.hash = hash
-        """A digest of the items' content, whatever the file's format or encoding."""
-        self.columns = columns
-        """The keys of every item's `extra`."""
-        self.label = label
-        """The name of the file or data set."""
-        self.notes = notes
-        """Sentences for the user on how the data was read. They hold none of its text."""
+    spool: Spool
+    ids: list[str]
+    """Each item's id; no two are the same."""
+    hash: str
+    """A digest of the items' content, whatever the file's format or encoding."""
+    columns: frozenset[str]
+    """The keys of every item's `extra`."""
+    views: Mapping[str, Part]
+    """The part that each mapped column holds, for the columns that are not in `extra`."""
+    task: Task
+    task_reason: str
+    """Why the task was chosen; empty if the user named it."""
+    label: str
+    """The name of the file or data set."""
+    notes: list[str]
+    """Sentences for the user on how the data was read. They hold none of its text."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -86,7 +84,9 @@ class Corpus(Sequence[Item]):
     def __getitem__(self, index: int | slice) -> Item | list[Item]:
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
-        return Item(**self._spool.get(range(len(self))[index]))
+        fields = self.spool.get(range(len(self))[index])
+        fields["extra"] = {name: v for name, v in fields["extra"].items() if name in self.columns}
+        return Item(**fields)
 
     def __iter__(self) -> Iterator[Item]:
         return (self[index] for index in range(len(self)))
@@ -99,4 +99,4 @@ class Corpus(Sequence[Item]):
 
     def close(self) -> None:
         """Delete the working copy. The items can no longer be read."""
-        self._spool.close()
+        self.spool.close()

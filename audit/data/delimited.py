@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from audit.data.aligned import HOW
 from audit.data.decoding import TextFile
-from audit.data.names import fold, is_known, unnumbered
+from audit.data.names import fold, is_known, names_a_text, unnumbered
 from audit.data.rows import MAX_ROW, Row, Rows, counted, quoted
 from audit.errors import AuditError
 
@@ -98,7 +98,9 @@ def _find_header(head: list[str], delimiters: list[str], named: set[str]) -> _He
             flat = line.replace("\r", " ")
             cells = next(csv.reader([flat], delimiter=delimiter, skipinitialspace=True))
             names = [cell.strip() for cell in cells if cell.strip()]
-            known = len({n for n in names if len(n) < 200 and (is_known(n) or fold(n) in named)})
+            known = len(
+                {n for n in names if is_known(n) or names_a_text(n) or fold(n[:200]) in named}
+            )
             # Prose has commas too, and now and then a word like "text" between two of them.
             if options and any(len(name) > 80 for name in names):
                 continue

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from audit.data.decoding import TextFile
-from audit.data.rows import Row, Rows, Table, counted, listed
+from audit.data.rows import Row, Rows, RowStream, counted, listed
 from audit.errors import AuditError
 
 # d30001t or D0601A: the cluster's number, then its assessor's or collection's letter.
@@ -25,7 +25,7 @@ def is_duc(files: list[Path]) -> bool:
     return first is not None and "<DOC>" in TextFile.at(first).read()[:1000].upper()
 
 
-def table(root: Path, files: list[Path], encoding: str | None, notes: list[str]) -> Table:
+def table(root: Path, files: list[Path], encoding: str | None, notes: list[str]) -> RowStream:
     """Open the clusters under `root`, with their multi-document summaries."""
     clusters: dict[str, dict[Path, list[Path]]] = {}
     summaries: dict[str, list[tuple[int, str, Path]]] = {}
@@ -70,7 +70,7 @@ def table(root: Path, files: list[Path], encoding: str | None, notes: list[str])
             }
             yield Row(values, str(folder))
 
-    return Table(rows=rows(), label=root.resolve().name, origin=str(root), documents=True)
+    return RowStream(rows=rows(), label=root.resolve().name, origin=str(root), documents=True)
 
 
 def _summaries(files: list[tuple[str, Path]], encoding: str | None) -> dict[str, str]:

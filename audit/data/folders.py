@@ -6,13 +6,13 @@ from pathlib import Path
 
 from audit.data.decoding import TextFile
 from audit.data.names import fold, is_known, unnumbered
-from audit.data.rows import Row, Rows, Table, counted, listed, quoted
+from audit.data.rows import Row, Rows, RowStream, counted, listed, quoted
 from audit.errors import AuditError
 
 _TEXT_ROLES = ("source", "references", "candidate")
 _OTHER_FORMATS = re.compile(r"\.(jsonl?|ndjson|csv|tsv|parquet|py|sh|ya?ml|log)$", re.IGNORECASE)
 
-Texts = dict[str, dict[str, list[Path]]]
+TextFiles = dict[str, dict[str, list[Path]]]
 """Files by item, then by column."""
 
 
@@ -81,7 +81,7 @@ def has_texts(root: Path, files: list[Path]) -> bool:
     return bool(_arrange(root, files))
 
 
-def table(root: Path, files: list[Path], encoding: str | None, notes: list[str]) -> Table:
+def table(root: Path, files: list[Path], encoding: str | None, notes: list[str]) -> RowStream:
     """Open a folder with a subfolder a column, a subfolder an item, or both in each file's name."""
     texts = _arrange(root, files)
     if not texts:
@@ -101,7 +101,7 @@ def table(root: Path, files: list[Path], encoding: str | None, notes: list[str])
                 notes.append(guessed[0])
             yield Row(values, str(root), None, f"item {quoted(name)}")
 
-    return Table(rows=rows(), label=root.resolve().name, origin=str(root), documents=True)
+    return RowStream(rows=rows(), label=root.resolve().name, origin=str(root), documents=True)
 
 
 def unrecognised(root: Path, files: list[Path]) -> AuditError:
@@ -114,7 +114,7 @@ def unrecognised(root: Path, files: list[Path]) -> AuditError:
     )
 
 
-def _arrange(root: Path, files: list[Path]) -> Texts:
+def _arrange(root: Path, files: list[Path]) -> TextFiles:
     texts = [file for file in files if not _OTHER_FORMATS.search(plain_name(file))]
     for layout in (_by_column, _by_item, _by_name):
         found = layout(root, texts)
@@ -123,7 +123,7 @@ def _arrange(root: Path, files: list[Path]) -> Texts:
     return {}
 
 
-def _by_column(root: Path, files: list[Path]) -> Texts:
+def _by_column(root: Path, files: list[Path]) -> TextFiles:
     """`source/17.txt`, `references/17.A.txt`, `references/17/a.txt`, `systems/bart/17.txt`."""
     entries = []
     for file in files:
@@ -140,7 +140,7 @@ def _by_column(root: Path, files: list[Path]) -> Texts:
     leading = [entry for entry in entries if is_known(entry[0], "source")]
     leading = leading or [entry for entry in entries if not is_known(entry[0], "references")]
     ids = {name for _, name, _ in leading}
-    texts: Texts = {}
+    texts: TextFiles = {}
     for column, name, file in entries:
         cuts = [name[: mark.start()] for mark in re.finditer(r"[._\- ]|$", name)]
         item = next((cut for cut in reversed(cuts) if cut in ids), None)
@@ -150,9 +150,9 @@ def _by_column(root: Path, files: list[Path]) -> Texts:
     return texts
 
 
-def _by_item(root: Path, files: list[Path]) -> Texts:
+def _by_item(root: Path, files: list[Path]) -> TextFiles:
     """`17/source.txt`, `17/summary2.txt`, `17/documents/a.txt`, `17/systems/bart.txt`."""
-    texts: Texts = {}
+    texts: TextFiles = {}
     for file in files:
         item, *rest = file.relative_to(root).parts
         if len(rest) > 1:
@@ -165,9 +165,9 @@ def _by_item(root: Path, files: list[Path]) -> Texts:
     return texts
 
 
-def _by_name(root: Path, files: list[Path]) -> Texts:
+def _by_name(root: Path, files: list[Path]) -> TextFiles:
     """`17.source.txt`, `17_summary2.txt`."""
-    texts: Texts = {}
+    texts: TextFiles = {}
     for file in files:
         item, column = split_name(file)
         if file.parent == root and column:

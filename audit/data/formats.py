@@ -11,7 +11,7 @@ from audit.data import aligned, arrow, duc, folders, public
 from audit.data.decoding import TextFile, open_bytes, require_file
 from audit.data.delimited import delimited_rows
 from audit.data.json_rows import json_lines_rows, json_rows
-from audit.data.rows import Rows, Table, counted, listed
+from audit.data.rows import Rows, RowStream, counted, listed
 from audit.errors import AuditError, nearest
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _FORMATS = {
 }
 
 
-def open_table(spec: "DataSpec", folder: Path, notes: list[str]) -> Table:
+def open_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
     """Return the rows that `spec` points at."""
     if spec.dataset:
         return arrow.hub_table(spec, folder, notes)
@@ -52,7 +52,7 @@ def _named_format(path: Path) -> str | None:
     return _FORMATS.get(Path(folders.plain_name(path)).suffix.lower())
 
 
-def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> Table:
+def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
     kind = spec.format or _named_format(path)
     if kind in ("folder", "duc"):
         raise AuditError(f"'format: {kind}' needs a folder, and this is a file.", file=path)
@@ -62,7 +62,9 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> Table:
         raise AuditError(f"found no file to go with this one. {aligned.HOW}", file=path)
     with open_bytes(path) as stream:
         if kind == "parquet" or stream.read(5) == b"PAR1\x15":
-            return Table(rows=arrow.parquet_rows(path, notes), label=path.name, origin=str(path))
+            return RowStream(
+                rows=arrow.parquet_rows(path, notes), label=path.name, origin=str(path)
+            )
 
     file = TextFile.at(path, spec.encoding, notes)
     with closing(file.chunks()) as chunks:
@@ -74,7 +76,7 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> Table:
     kind = kind or ("json" if start.startswith(("{", "[")) else None)
     if kind in ("json", "jsonl"):
         read = json_rows if kind == "json" else json_lines_rows
-        return Table(rows=read(file, spec.split, notes), label=path.name, origin=str(path))
+        return RowStream(rows=read(file, spec.split, notes), label=path.name, origin=str(path))
 
     given = spec.columns.model_dump(exclude_none=True).values()
     named = chain.from_iterable(
@@ -87,10 +89,10 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> Table:
         named=set(named),
         notes=notes,
     )
-    return Table(rows=rows, label=path.name, origin=str(path), untyped=True)
+    return RowStream(rows=rows, label=path.name, origin=str(path), untyped=True)
 
 
-def _folder_table(root: Path, spec: "DataSpec", notes: list[str]) -> Table:
+def _folder_table(root: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
     if spec.format is None and arrow.is_saved_dataset(root):
         return arrow.saved_table(root, spec.split, notes)
     files = folders.walk(root)
@@ -130,7 +132,7 @@ def _one_split(root: Path, files: list[Path], split: str | None) -> list[Path]:
     return next(iter(groups.values()))
 
 
-def _parts_table(root: Path, files: list[Path], spec: "DataSpec", notes: list[str]) -> Table:
+def _parts_table(root: Path, files: list[Path], spec: "DataSpec", notes: list[str]) -> RowStream:
     part = spec.model_copy(update={"split": None})
     names = listed([str(file.relative_to(root)) for file in files], 3)
     notes.append(f"Read {counted(len(files), 'file')} in the folder: {names}.")
@@ -140,4 +142,4 @@ def _parts_table(root: Path, files: list[Path], spec: "DataSpec", notes: list[st
             yield from _file_table(file, part, notes).rows
 
     untyped = (spec.format or _named_format(files[0])) in ("csv", "tsv")
-    return Table(rows=rows(), label=root.resolve().name, origin=str(root), untyped=untyped)
+    return RowStream(rows=rows(), label=root.resolve().name, origin=str(root), untyped=untyped)

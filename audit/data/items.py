@@ -8,72 +8,88 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
-from audit.data import cells
-from audit.data.columns import Field, Layout
+from audit.data import cells, chats
+from audit.data.column_stats import is_blank
+from audit.data.columns import ColumnMap
 from audit.data.json_rows import kind_of
 from audit.data.names import fold
-from audit.data.rows import MAX_DEPTH, MAX_SOURCE, MAX_TEXT, Row, quoted
-from audit.data.survey import is_blank
+from audit.data.rows import MAX_DEPTH, MAX_SOURCE, MAX_TEXT, BadValue, Row, quoted
 from audit.errors import nearest
+from audit.types import Turns, joined
 
 _MAX_ID = 1000
 
 
-class _Fault(Exception):
-    """A bad value, before its row is known."""
-
-
 @dataclass(frozen=True, kw_only=True)
-class Converter:
+class RowConverter:
     """Turns the rows of one table into the fields of `Item`."""
 
-    layout: Layout
+    columns: ColumnMap
     untyped: bool
     structured: frozenset[str]
     """The extra columns whose cells all spell numbers, lists or mappings."""
     sentences: frozenset[str]
     """The source columns whose lists hold sentences."""
     need: str
+    prompt_is_source: bool
+    """Whether the task has no prompts, so that a prompt with no source beside it is the source."""
     tally: Counter[str] = field(default_factory=Counter)
     """How often something was missing or had to be guessed, by what."""
 
-    def __call__(self, row: Row, number: int) -> dict[str, Any]:
-        values = row.values
+    def __call__(self, row: Row, number: int) -> dict[str, Any] | None:
+        """Return an item's fields, or None for a question that the data marks as unanswerable."""
+        prompted = self.columns.prompted
+        values = cells.with_arrays(row.values) if prompted else row.values
         try:
             item: dict[str, Any] = {
                 "id": self._id(values, number),
                 "source": self._source(values),
                 "references": self._references(values),
-                "candidate": self._candidate(values),
+                **self._exchange(values),
                 "systems": self._systems(values),
             }
             item["ratings"] = self._ratings(values, item["systems"])
-            item["extra"] = {name: self._extra(values, name) for name in self.layout.extra}
+            item["extra"] = {name: self._extra(values, name) for name in self.columns.extra}
+            if prompted and self._unanswerable(item):
+                self.tally["unanswerable"] += 1
+                return None
             self._require(item, values)
-        except _Fault as fault:
+        except BadValue as fault:
             raise row.error(str(fault)) from None
+        if self.prompt_is_source and item["prompt"] and not self.columns.of("source"):
+            item["source"], item["prompt"] = (joined(item["prompt"]),), ()
         return item
 
+    def _unanswerable(self, item: Mapping[str, Any]) -> bool:
+        names = [fold(".".join(path)) for path in self.columns.of("references")]
+        answered = item["references"] or item["systems"] or item["candidate"] is not None
+        return (
+            names in (["answers"], ["answers.text"]) and not answered and self.need != "candidate"
+        )
+
     def _require(self, item: Mapping[str, Any], values: Mapping[str, Any]) -> None:
-        for role in ("source", "references"):
-            self.tally[role] += bool(self.layout.fields[role]) and not item[role]
+        for part in ("source", "references"):
+            self.tally[part] += bool(self.columns.of(part)) and not item[part]
         if self.need == "candidate":
             enough = item["candidate"] is not None
         else:
-            enough = any(item[key] for key in (self.need, "references", "candidate", "systems"))
-            enough = enough or (item["candidate"] is not None and bool(item["source"]))
+            enough = any(item[key] for key in ("references", "candidate", "systems"))
+            has_input = bool(item["source"] or item["prompt"])
+            enough |= has_input and (self.need == "source" or item["candidate"] is not None)
         if enough:
             return
-        wanted = [path[0] for path in self.layout.fields[self.need]]
+        if item["prompt"] and self.columns.of("candidate") and not self.columns.of("references"):
+            raise BadValue("the row has no response: no text, or no closing turn of the assistant.")
+        wanted = [path[0] for path in self.columns.of(self.need)]
         if not wanted or any(name in values for name in wanted):
-            raise _Fault(f"the row has no {self.need}: its value is empty.")
-        strays = [name for name in values if name in self.layout.extra]
+            raise BadValue(f"the row has no {self.need}: its value is empty.")
+        strays = [name for name in values if name in self.columns.extra]
         if slip := get_close_matches(wanted[0], strays, n=1):
-            raise _Fault(f"unknown column {quoted(slip[0])}. Did you mean {quoted(wanted[0])}?")
-        raise _Fault(f"the row has no {quoted(wanted[0])}.")
+            raise BadValue(f"unknown column {quoted(slip[0])}. Did you mean {quoted(wanted[0])}?")
+        raise BadValue(f"the row has no {quoted(wanted[0])}.")
 
     def _values(self, values: Mapping[str, Any], role: str) -> list[tuple[str, Any]]:
-        return [(".".join(path), _dig(values, path)) for path in self.layout.fields[role]]
+        return [(".".join(path), cells.dig(values, path)) for path in self.columns.of(role)]
 
     def _id(self, values: Mapping[str, Any], number: int) -> str:
         for name, value in self._values(values, "id"):
@@ -81,7 +97,7 @@ class Converter:
                 self.tally["id"] += 1
                 break
             if isinstance(value, list | dict | bool):
-                raise _Fault(f"{quoted(name)} must be a text or a number, not {kind_of(value)}.")
+                raise BadValue(f"{quoted(name)} must be a text or a number, not {kind_of(value)}.")
             text = _within(str(value).strip(), _MAX_ID, "the id")
             # Spreadsheets and pandas turn whole numbers into decimals.
             if (self.untyped or isinstance(value, float)) and re.fullmatch(r"-?\d+\.0", text):
@@ -110,6 +126,7 @@ class Converter:
                 texts = [text for text in texts if not is_blank(text)]
             # CNN/Daily Mail's highlights are the bullet points of a single summary.
             references += ["\n".join(texts)] if fold(name) == "highlights" and texts else texts
+        self.tally["several references"] += len(references) > 1
         return tuple(_within(text, MAX_TEXT, "a reference") for text in references)
 
     def _texts(self, name: str, value: Any, role: str) -> list[str]:
@@ -120,29 +137,67 @@ class Converter:
             if isinstance(spelt, list) and all(v is None or isinstance(v, str) for v in spelt):
                 value = spelt
                 self.tally["list as text"] += not self.untyped
+            elif self.columns.prompted and (passages := _labelled_texts(spelt)) is not None:
+                value = passages
             elif self.untyped and re.fullmatch(r"""(?s)\[(["']).*\1\s*\]""", value.strip()):
-                raise _Fault(f"{quoted(name)} looks like a list of texts, but its quotes are off.")
+                raise BadValue(
+                    f"{quoted(name)} looks like a list of texts, but its quotes are off."
+                )
+        # SQuAD keeps its answers under `text`, and some verl data under `target`.
+        if isinstance(value, dict) and isinstance(
+            v := value.get("text", value.get("target")), list
+        ):
+            value = v
         if isinstance(value, list) and not _is_chat(value):
             return [_text(name, v) for v in value if isinstance(v, str) or not is_blank(v)]
         # A reference may be a sum's answer, but a number where the source belongs is a mistake.
         if role == "source" and type(value) in (int, float):
-            raise _Fault(f"{quoted(name)} must hold text, not a number.")
+            raise BadValue(f"{quoted(name)} must hold text, not a number.")
         return [_text(name, value)]
 
-    def _candidate(self, values: Mapping[str, Any]) -> str | None:
-        for name, value in self._values(values, "candidate"):
+    def _exchange(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the prompt, the candidate and the rejected response."""
+        parts = ["candidate", "rejected"]
+        for name, label in self._values(values, "winner"):
+            if (winner := str(label).strip().removesuffix(".0")) not in ("1", "2"):
+                raise BadValue(f"{quoted(name)} must be 1 or 2, the number of the better output.")
+            parts = parts if winner == "1" else parts[::-1]
+        (before, candidate), (_, rejected) = (self._response(values, part) for part in parts)
+        prompt: Turns = ()
+        # A response that is given as a whole chat holds its own prompt.
+        if not any(role == "user" for role, _ in before):
+            for name, value in self._values(values, "prompt"):
+                if not is_blank(value) and self.columns.of("prompt") != self.columns.of(
+                    "candidate"
+                ):
+                    prompt = chats.turns(value) or (("user", _text(name, value)),)
+        prompt += before
+        _within("".join(text for _, text in prompt), MAX_SOURCE, "the prompt")
+        return {"prompt": prompt, "candidate": candidate, "rejected": rejected}
+
+    def _response(self, values: Mapping[str, Any], part: str) -> tuple[Turns, str | None]:
+        """Return the turns that lead up to a response, if it is given as a chat, and its text."""
+        for name, value in self._values(values, part):
+            if self.columns.prompted and (chat := chats.turns(value)):
+                before, reply = chats.split_reply(chat)
+                return before, reply and _within(reply, MAX_TEXT, f"the {part}")
+            # lm-evaluation-harness lists the samples of each request. The first is the response.
+            if self.columns.prompted and fold(name) == "resps":
+                value = cells.structure(value) or value if isinstance(value, str) else value
+                if isinstance(value, list):
+                    value = [v[:1] if isinstance(v, list) else v for v in value]
             if isinstance(value, list) and len(value) > 1 and not _is_chat(value):
-                raise _Fault(
+                raise BadValue(
                     f"{quoted(name)} is a list of {len(value)} values, but a row has one "
-                    "candidate. Join its sentences, put several outputs under 'systems', or "
-                    "pass over it under 'data:' with: columns: {candidate: false}"
+                    f"{part}. Join its sentences, put several outputs under 'systems', or "
+                    f"pass over it under 'data:' with: columns: {{{part}: false}}"
                 )
             if isinstance(value, str) or not is_blank(value):
-                return _within(_text(name, value), MAX_TEXT, "the candidate")
-        return None
+                return (), _within(_text(name, value), MAX_TEXT, f"the {part}")
+        return (), None
 
     def _systems(self, values: Mapping[str, Any]) -> dict[str, str]:
-        outputs = {name: _dig(values, path) for name, path in self.layout.systems.items()}
+        outputs = {name: cells.dig(values, path) for name, path in self.columns.systems.items()}
         for name, value in self._values(values, "systems"):
             outputs |= _mapping(name, value, "from each system's name to its output")
         return {
@@ -154,18 +209,18 @@ class Converter:
     def _ratings(
         self, values: Mapping[str, Any], systems: Mapping[str, str]
     ) -> dict[str, dict[str, float]]:
-        cells = {key: _dig(values, path) for key, path in self.layout.ratings.items()}
+        given = {key: cells.dig(values, path) for key, path in self.columns.ratings.items()}
         for name, value in self._values(values, "ratings"):
             for system, scores in _mapping(name, value, "from each system to its ratings").items():
                 by_dimension = scores if isinstance(scores, dict) else {"overall": scores}
-                cells |= {(system, str(key)): score for key, score in by_dimension.items()}
+                given |= {(system, str(key)): score for key, score in by_dimension.items()}
         ratings: dict[str, dict[str, float]] = {}
-        for (system, dimension), score in cells.items():
+        for (system, dimension), score in given.items():
             if score is None or (isinstance(score, str) and is_blank(score)):
                 continue
             if system not in systems:
                 hint = nearest(system, systems) if systems else "The row has no systems."
-                raise _Fault(f"{quoted(system)} has ratings but no output. {hint}")
+                raise BadValue(f"{quoted(system)} has ratings but no output. {hint}")
             ratings.setdefault(system, {})[dimension] = _rating(score, system, dimension)
         return ratings
 
@@ -176,24 +231,12 @@ class Converter:
         return _plain(name, value, 1)
 
 
-def _dig(values: Mapping[str, Any], path: Field) -> Any:
-    value = values.get(path[0])
-    for key in path[1:]:
-        if isinstance(value, str):
-            value = cells.structure(value)
-        if isinstance(value, list):
-            value = [_member(element, key, path) for element in value]
-        else:
-            value = _member(value, key, path)
-    return value
-
-
-def _member(value: Any, key: str, path: Field) -> Any:
-    if not isinstance(value, dict):
-        return None
-    if key not in value:
-        raise _Fault(f"there is no '{'.'.join(path)}'. {nearest(key, map(str, value))}")
-    return value[key]
+def _labelled_texts(spelt: Any) -> Any:
+    """Return what a cell spells if it is a mapping, or a list of them, with the key `text`."""
+    members = spelt if isinstance(spelt, list) else [spelt]
+    return (
+        spelt if all(isinstance(member, dict) and "text" in member for member in members) else None
+    )
 
 
 def _is_chat(value: list[Any]) -> bool:
@@ -213,8 +256,8 @@ def _text(name: str, value: Any, depth: int = 0) -> str:
             if isinstance(text := value.get(key), str):
                 return text
         inner = f" Under 'columns:', name {quoted(name + '.KEY')}, or give it as 'systems'."
-        raise _Fault(f"{quoted(name)} must hold text, not a mapping.{inner}")
-    raise _Fault(f"{quoted(name)} must hold text, not {kind_of(value)}.")
+        raise BadValue(f"{quoted(name)} must hold text, not a mapping.{inner}")
+    raise BadValue(f"{quoted(name)} must hold text, not {kind_of(value)}.")
 
 
 def _mapping(name: str, value: Any, shape: str) -> dict[str, Any]:
@@ -222,11 +265,13 @@ def _mapping(name: str, value: Any, shape: str) -> dict[str, Any]:
         return {}
     found = cells.structure(value) if isinstance(value, str) else value
     if not isinstance(found, dict):
-        raise _Fault(f"{quoted(name)} must be a mapping {shape}, not {kind_of(value)}.")
+        raise BadValue(f"{quoted(name)} must be a mapping {shape}, not {kind_of(value)}.")
     return {str(key): member for key, member in found.items()}
 
 
 def _rating(score: Any, system: str, dimension: str) -> float:
+    if isinstance(score, str) and isinstance(mark := cells.typed(score), bool):
+        score = mark
     # Several judges' ratings count as their mean.
     scores = score if isinstance(score, list) and score else [score]
     try:
@@ -238,7 +283,7 @@ def _rating(score: Any, system: str, dimension: str) -> float:
     except (TypeError, ValueError, OverflowError):
         mean = math.nan
     if not math.isfinite(mean):
-        raise _Fault(
+        raise BadValue(
             f"the {quoted(dimension)} rating of {quoted(system)} is not a finite number. "
             "Leave a missing rating out, or write null."
         )
@@ -249,14 +294,14 @@ def _within(text: str, limit: int, what: str) -> str:
     # No character takes more than four bytes, so most texts need no encoding.
     if len(text) * 4 > limit and (size := len(text.encode(errors="replace"))) > limit:
         most = f"{limit // 10**6} MB" if limit >= 10**6 else f"{limit:,} bytes"
-        raise _Fault(f"{what} is {size:,} bytes, over the limit of {most}.")
+        raise BadValue(f"{what} is {size:,} bytes, over the limit of {most}.")
     return text
 
 
 def _plain(name: str, value: Any, depth: int) -> Any:
     """Return a value as strict JSON has it."""
     if depth > MAX_DEPTH:
-        raise _Fault(f"{quoted(name)} is nested more than {MAX_DEPTH} levels deep.")
+        raise BadValue(f"{quoted(name)} is nested more than {MAX_DEPTH} levels deep.")
     if isinstance(value, dict):
         return {str(key): _plain(name, member, depth + 1) for key, member in value.items()}
     if isinstance(value, list | tuple):
@@ -265,4 +310,4 @@ def _plain(name: str, value: Any, depth: int) -> Any:
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
-    raise _Fault(f"{quoted(name)} holds a value that JSON cannot.")
+    raise BadValue(f"{quoted(name)} holds a value that JSON cannot.")

@@ -8,8 +8,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from audit.data import chats
 from audit.data.decoding import TextFile
-from audit.data.names import is_known
+from audit.data.names import is_known, names_a_text
 from audit.data.rows import MAX_ROW, Row, Rows, listed, quoted
 from audit.errors import AuditError, nearest
 
@@ -232,6 +233,7 @@ def _unpack(whole: Row, lines: dict[str, int], notes: list[str]) -> Rows:
     members, file = whole.values, whole.file
     values = list(members.values())
     named = any(is_known(name, "source", "references", "candidate") for name in members)
+    named |= any(names_a_text(name) and chats.turns(value) for name, value in members.items())
     tables = [key for key, value in members.items() if _is_table(value)]
     records: list[Any]
     if not members or (not (named or tables) and any(members.get(k) == [] for k in _WRAPPERS)):
@@ -251,7 +253,7 @@ def _unpack(whole: Row, lines: dict[str, int], notes: list[str]) -> Rows:
                 raise AuditError(f"row {number} does not have a value for each column.", file=file)
             records.append(dict(zip(names, cells, strict=True)))
     elif values and all(isinstance(value, dict) for value in values):
-        if not named and any(map(is_known, values[0])):
+        if not named and any(is_known(name) or names_a_text(name) for name in values[0]):
             for key, value in members.items():
                 has_id = any(name.strip().lower() == "id" for name in value)
                 yield Row(value if has_id else {"id": key, **value}, file, lines[key])

@@ -4,19 +4,24 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from audit.data.columns import Layout, choose
+from audit import tasks
+from audit.data.column_stats import TableStats, is_blank
+from audit.data.columns import ColumnChooser, ColumnMap
 from audit.data.corpus import Corpus, Spool
 from audit.data.formats import open_table
-from audit.data.items import Converter
+from audit.data.items import RowConverter
+from audit.data.layouts import squad_questions
 from audit.data.names import fold
-from audit.data.rows import MAX_DEPTH, Row, Table, counted, quoted
-from audit.data.survey import Survey, is_blank
-from audit.errors import AuditError
+from audit.data.rows import MAX_DEPTH, Row, RowStream, counted, quoted
+from audit.errors import AuditError, nearest
+from audit.tasks import TASKS, Task
+from audit.types import Item
 
 if TYPE_CHECKING:
     from audit.data.spec import DataSpec
@@ -29,45 +34,147 @@ def load(
     limit: int | None = None,
     need_candidate: bool = False,
     source_only: bool = False,
+    task: str | None = None,
+    released: bool = False,
 ) -> Corpus:
     """Read and check the data, or its first `limit` rows. Relative paths start at `folder`.
 
     A row needs a reference, a candidate or a system's output. With `need_candidate` it needs the
     candidate; with `source_only`, as for showing an attack's texts, a source is enough.
+    With no `task`, the rows decide it. `released` maps the columns as a format-1 baseline expects.
     """
     if limit is not None and limit < 1:
         raise AuditError(f"the limit on rows must be 1 or more, not {limit}.")
+    if task is not None and task not in TASKS:
+        raise AuditError(f"unknown task '{task}'. {nearest(task, TASKS)}")
     need = "candidate" if need_candidate else "source" if source_only else "references"
     notes: list[str] = []
     table = open_table(spec, folder, notes)
+    if "paragraphs" not in str(spec.columns):
+        table = replace(table, rows=squad_questions(table.rows))
     # A column may first appear in the last row, so the rows are set aside until all are known.
     with closing(Spool()) as held:
-        survey = _survey(table, held, limit)
-        given = {**table.roles, **spec.columns.model_dump(exclude_none=True)}
-        layout = choose(survey, given, Row(*held.get(0)), need=need, notes=notes)
-        typed = [c.name for c in survey.columns.values() if c.structured == c.filled > 0]
-        convert = Converter(
-            layout=layout,
-            untyped=table.untyped,
-            structured=frozenset(typed),
-            sentences=_sentence_lists(spec, table, survey, layout, notes),
-            need=need,
-        )
-        rows = (Row(*held.get(index)) for index in range(len(held)))
-        items, ids, digest = _convert(rows, convert)
-    notes += _remarks(convert.tally)
+        rows = _HeldRows(spec, table, held, _survey(table, held, limit), need)
+        if released:
+            chosen, reason = TASKS["summary"], "a format-1 baseline implies it"
+        else:
+            chosen, reason = (TASKS[task], "") if task else rows.infer()
+        convert = rows.converter_for(chosen, named=not reason)
+        items, ids, digest = _convert(iter(rows), convert)
+    if not ids:
+        raise AuditError("no question in the data has an answer.", file=table.origin)
+    views, extra = convert.columns.views, set(convert.columns.extra)
+    # In `extra`, a column of several references would show a metric the one that is held out.
+    if convert.tally["several references"] and not released:
+        extra -= {name for name, part in views.items() if part == "references"}
     return Corpus(
-        items,
+        spool=items,
         ids=ids,
         hash=digest,
-        columns=frozenset(layout.extra),
+        columns=frozenset(extra),
+        views={name: part for name, part in views.items() if name not in extra},
+        task=chosen,
+        task_reason=reason,
         label=table.label,
-        notes=list(dict.fromkeys(notes)),
+        notes=list(dict.fromkeys(notes + convert.columns.notes + _remarks(convert.tally))),
     )
 
 
-def _survey(table: Table, held: Spool, limit: int | None) -> Survey:
-    survey = Survey(untyped=table.untyped)
+@dataclass
+class _HeldRows:
+    """All the rows of a table, before their columns have a meaning."""
+
+    spec: "DataSpec"
+    table: RowStream
+    spool: Spool
+    stats: TableStats
+    need: str
+
+    def __iter__(self) -> Iterator[Row]:
+        return (Row(*self.spool.get(index)) for index in range(len(self.spool)))
+
+    def infer(self) -> tuple[Task, str]:
+        """Return the task that the first rows fit, and why."""
+        return tasks.infer(self._first_that_reads(prompted=True)[1])
+
+    def converter_for(self, task: Task, *, named: bool) -> RowConverter:
+        """Return the converter for a task, having checked that the rows can serve it."""
+        if task.prompted:
+            convert, sample = self._try(prompted=True)
+        else:
+            convert, sample = self._first_that_reads(prompted=False)
+        for feature in task.needs if named and self.need != "candidate" else ():
+            # A lone prompt or source serves as the other, unless the task needs both.
+            either = (
+                {"prompt", "source"} - set(task.needs) if feature in ("prompt", "source") else ()
+            )
+            if not any(tasks.Sample(sample).has(f) for f in (feature, *either)):
+                part = "candidate" if feature == "response" else feature
+                chooser = self._chooser(convert.columns.prompted)
+                chooser.choose(self.need)
+                raise chooser.missing(part, f"the task '{task.name}' needs the {feature} of a row")
+        return replace(convert, prompt_is_source=not task.prompted, tally=Counter())
+
+    def _first_that_reads(self, *, prompted: bool) -> tuple[RowConverter, list[Item]]:
+        """Try one table of names and, if it cannot read the rows, the other."""
+        try:
+            return self._try(prompted=prompted)
+        except AuditError:
+            with suppress(AuditError):
+                return self._try(prompted=not prompted)
+            raise
+
+    def _try(self, *, prompted: bool) -> tuple[RowConverter, list[Item]]:
+        """Map the columns and convert the first rows. Raise an error if none of them converts."""
+        columns = self._chooser(prompted).choose(self.need)
+        stats = self.stats.columns.values()
+        convert = RowConverter(
+            columns=columns,
+            untyped=self.table.untyped,
+            structured=frozenset(c.name for c in stats if c.structured == c.filled > 0),
+            sentences=self._sentence_lists(columns),
+            need=self.need,
+            prompt_is_source=False,
+        )
+        sample, faults = [], []
+        for number, row in enumerate(islice(self, tasks.SAMPLE), 1):
+            try:
+                if item := convert(row, number):
+                    sample.append(replace(Item(**item), extra={}))
+            except AuditError as fault:
+                faults.append(fault)
+        if faults and not sample:
+            raise faults[0]
+        return convert, sample
+
+    def _chooser(self, prompted: bool) -> ColumnChooser:
+        given = {**self.table.roles, **self.spec.columns.model_dump(exclude_none=True)}
+        return ColumnChooser(self.stats, given, next(iter(self)), prompted=prompted)
+
+    def _sentence_lists(self, columns: ColumnMap) -> frozenset[str]:
+        paths, told = columns.of("source"), self.spec.source_list
+        if told or self.table.documents:
+            return frozenset(".".join(path) for path in paths if told == "sentences")
+        plural = ["documents", "docs", "articles", "sources", "sourcedocuments"]
+        if columns.prompted:
+            plural += ["contexts", "retrievedcontexts", "retrievalcontext", "passages"]
+        found = [
+            name
+            for name, *keys in paths
+            if not keys
+            and fold(name) not in plural
+            and (fold(name) == "sentences" or self.stats.columns[name].holds_sentences)
+        ]
+        columns.notes += [
+            f"Read each list in {quoted(name)} as the sentences of one document "
+            "('source_list: documents' keeps them apart)."
+            for name in found
+        ]
+        return frozenset(found)
+
+
+def _survey(table: RowStream, held: Spool, limit: int | None) -> TableStats:
+    survey = TableStats(untyped=table.untyped)
     with closing(table.rows) as rows:
         for row in islice(rows, limit):
             named = survey.add(row)
@@ -80,34 +187,14 @@ def _survey(table: Table, held: Spool, limit: int | None) -> Survey:
     return survey
 
 
-def _sentence_lists(
-    spec: "DataSpec", table: Table, survey: Survey, layout: Layout, notes: list[str]
-) -> frozenset[str]:
-    fields = layout.fields["source"]
-    if spec.source_list or table.documents:
-        return frozenset(".".join(path) for path in fields if spec.source_list == "sentences")
-    found = [
-        name
-        for name, *keys in fields
-        if not keys
-        and fold(name) not in ("documents", "docs", "articles", "sources", "sourcedocuments")
-        and (fold(name) == "sentences" or survey.columns[name].holds_sentences)
-    ]
-    notes += [
-        f"Read each list in {quoted(name)} as the sentences of one document "
-        "('source_list: documents' keeps them apart)."
-        for name in found
-    ]
-    return frozenset(found)
-
-
-def _convert(rows: Iterator[Row], convert: Converter) -> tuple[Spool, list[str], str]:
+def _convert(rows: Iterator[Row], convert: RowConverter) -> tuple[Spool, list[str], str]:
     items = Spool()
     seen: dict[str, str] = {}
     digest = hashlib.sha256()
     try:
         for number, row in enumerate(rows, 1):
-            item = convert(row, number)
+            if (item := convert(row, number)) is None:
+                continue
             if item["id"] in seen:
                 raise row.error(
                     f"the id {quoted(item['id'])} is already used by {seen[item['id']]}. Make the "
@@ -125,8 +212,12 @@ def _convert(rows: Iterator[Row], convert: Converter) -> tuple[Spool, list[str],
 def _content(item: Mapping[str, Any], row: Row) -> bytes:
     # A table cannot tell an empty cell from a missing value, so neither counts.
     extra = {name: value for name, value in item["extra"].items() if not is_blank(value)}
+    # An absent prompt or rejected response is left out, so that format-1 hashes still match.
+    parts = {
+        k: v for k, v in item.items() if v not in ((), None) or k not in ("prompt", "rejected")
+    }
     try:
-        return json.dumps({**item, "extra": extra}, sort_keys=True, ensure_ascii=False).encode()
+        return json.dumps({**parts, "extra": extra}, sort_keys=True, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
         raise row.error(
             f"a text holds \\u{ord(error.object[error.start]):04x}, half of a surrogate pair, "
@@ -139,6 +230,7 @@ def _remarks(tally: Counter[str]) -> list[str]:
         "id": ("row", "No id in {}, where the row's number serves."),
         "source": ("row", "No source in {}."),
         "references": ("row", "No reference in {}."),
+        "unanswerable": ("question", "Left out {} with no answer."),
         "blank reference": ("blank reference", "Left out {}."),
         "list as text": (
             "value",

@@ -8,7 +8,8 @@ def _tiers(*tiers: str) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(tier.split()) for tier in tiers)
 
 
-# For each role: our own names, then the usual ones, then names that serve only if no other does.
+# For each part: our own names, then the usual ones, then names that serve only if no other does.
+# A column with one of the last stays in `extra` too, since a function may ask for it by name.
 NAMES = {
     "id": _tiers(
         "id",
@@ -42,6 +43,34 @@ NAMES = {
     "ratings": _tiers("ratings", "", ""),
 }
 
+CHATS = ("messages", "conversations", "chat")
+
+# The names for tasks whose rows have a prompt. The parts choose their columns in this order.
+PROMPTED_NAMES = {
+    "id": NAMES["id"],
+    "references": NAMES["references"][:2]
+    + _tiers(
+        "right_answer correct_answer gold_answer gold_answers reference_answer expected_answer "
+        "ground_truths golden_answers",
+        "answer answers",
+        "solution expected final_answer",
+        "abstract headline translation",
+    ),
+    "rejected": _tiers("rejected", "rejected_response response_rejected hallucinated_answer"),
+    "candidate": _tiers("candidate", "chosen chosen_response response_chosen")
+    + NAMES["candidate"][1:2]
+    + _tiers("responses reply model_answer generated_answer predicted_answer"),
+    "prompt": _tiers(
+        *("prompt", "user_input", "question", "instruction", "problem", "query", "input"),
+        *("prompts", "inputs", *CHATS),
+    ),
+    "source": _tiers("source", "retrieved_contexts retrieval_context", "contexts knowledge")
+    + NAMES["source"][1:2]
+    + _tiers("context", "passages reference_contexts", "abstract report", "input"),
+    "systems": NAMES["systems"],
+    "ratings": NAMES["ratings"],
+}
+
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
@@ -55,9 +84,9 @@ def unnumbered(name: str) -> tuple[str, int]:
     return (match[1], int(match[2])) if match else (fold(name), -1)
 
 
-def has_name(column: str, role: str, name: str) -> bool:
+def has_name(column: str, part: str, name: str) -> bool:
     """Whether a column goes by `name`. References and documents may be numbered."""
-    stem = unnumbered(column)[0] if role in ("references", "source") else fold(column)
+    stem = unnumbered(column)[0] if part in ("references", "source") else fold(column)
     return stem == fold(name)
 
 
@@ -68,5 +97,17 @@ def is_known(column: str, *roles: str) -> bool:
         has_name(column, role, name)
         for role in roles or NAMES
         for tier in NAMES[role]
+        for name in tier
+    )
+
+
+@lru_cache(maxsize=4096)
+def names_a_text(column: str) -> bool:
+    """Whether a column has a usual name for one of a row's texts, under any task."""
+    parts = ("prompt", "source", "references", "candidate", "rejected")
+    return len(column) < 60 and any(
+        has_name(column, part, name)
+        for part in parts
+        for tier in PROMPTED_NAMES[part]
         for name in tier
     )

@@ -8,7 +8,7 @@ from audit.errors import AuditError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Public:
+class PublicCorpus:
     """One file at a pinned commit."""
 
     url: str
@@ -18,13 +18,13 @@ class Public:
 
 _GITHUB = "https://raw.githubusercontent.com"
 CORPORA = {
-    "scitldr": Public(
+    "scitldr": PublicCorpus(
         url=f"{_GITHUB}/allenai/scitldr/5ccad9c00a60ad75c9e04abf7f27d0f53f983b20"
         "/SciTLDR-Data/SciTLDR-A/test.jsonl",
         sha256="fb42dd6cd4f4a1928ae8a01a189456fbfe994a07e938bd49f68653933f6503c9",
         credit="SciTLDR (Cachola et al.) is under the Apache-2.0 licence.",
     ),
-    "dialogsum": Public(
+    "dialogsum": PublicCorpus(
         url=f"{_GITHUB}/cylnlp/dialogsum/848cc8c05e0a04def79326539de827f1b28786a0"
         "/DialogSum_Data/dialogsum.test.jsonl",
         sha256="6de36eca7e7b9b10975fd5ea3f47391df172d8b3c15d03d84d763cbaab015fda",

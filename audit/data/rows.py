@@ -14,6 +14,14 @@ MAX_DEPTH = 50
 MAX_ROW = 100_000_000
 
 
+KeyPath = tuple[str, ...]
+"""A column, and the keys that lead to a value nested in it."""
+
+
+class BadValue(Exception):
+    """A fault in a value. Whoever knows the row turns it into an error that points there."""
+
+
 class Row(NamedTuple):
     """One record, before its columns have a meaning."""
 
@@ -33,7 +41,7 @@ Rows = Generator[Row, None, None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class RowStream:
     """A reader's rows, and what it knows about them."""
 
     rows: Rows

@@ -19,9 +19,11 @@ class Columns(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     id: Name | Literal[False] | None = None
+    prompt: Name | Literal[False] | None = None
     source: Name | list[Name] | Literal[False] | None = None
     references: Name | list[Name] | Literal[False] | None = None
     candidate: Name | Literal[False] | None = None
+    rejected: Name | Literal[False] | None = None
     systems: Name | list[Name] | dict[Name, Name] | Literal[False] | None = None
     ratings: Name | Literal[False] | None = None
 

@@ -111,7 +111,7 @@ def data_mapping(data: Any) -> Any:
     return data
 
 
-def open_corpus(spec: DataSpec, *, folder: Path, limit: int | None, **needs: bool) -> Corpus:
+def open_corpus(spec: DataSpec, *, folder: Path, limit: int | None, **needs: Any) -> Corpus:
     """Load a suite's data. The name `demo` stands for the bundled corpus."""
     if spec.path == "demo" and not (folder / "demo").is_file():
         bundled = registry.load("suites", "demo").with_suffix(".jsonl")

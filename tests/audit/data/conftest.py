@@ -25,9 +25,10 @@ def write(tmp_path):
 def read(tmp_path):
     """Load data from the test's folder."""
 
-    def run(path=None, *, limit=None, need_candidate=False, source_only=False, **spec):
-        needs = {"need_candidate": need_candidate, "source_only": source_only}
-        return load(DataSpec(path=path, **spec), folder=tmp_path, limit=limit, **needs)
+    def run(path=None, **spec):
+        keys = ("limit", "need_candidate", "source_only", "task", "released")
+        options = {key: spec.pop(key) for key in keys if key in spec}
+        return load(DataSpec(path=path, **spec), folder=tmp_path, **options)
 
     return run
 

@@ -42,7 +42,6 @@ def test_numbered_references_come_in_order_and_may_be_missing(write, read):
     [
         ({"article": LONG, "document": OTHER, "summary": "s"}, "'article' or 'document'"),
         ({"article": LONG, "summary": "s", "target": "t"}, "'summary' or 'target'"),
-        ({"source": "wire", "text": LONG, "summary": "s"}, "'source' or 'text'"),
         ({"article": LONG, "the gist": OTHER}, "name for the references"),
         ({"kern": LONG + LONG, "gist": OTHER}, "name for the references"),
         ({"kern": LONG, "summary": OTHER}, "name for the source"),
@@ -104,7 +103,9 @@ def test_a_list_is_documents_or_sentences(source, spec, expected, write, read):
 
 
 def test_outputs_stand_in_for_references(write, read):
-    [item] = read(write("d.jsonl", [{"prompt": LONG, "output": "Floods.", "level": 3}]))
+    [item] = read(
+        write("d.jsonl", [{"prompt": LONG, "output": "Floods.", "level": 3}]), task="summary"
+    )
     assert (item.source, item.references, item.candidate) == ((LONG,), (), "Floods.")
     assert item.extra == {"prompt": LONG, "level": 3}
 

@@ -16,7 +16,7 @@ _INNER_STOP = re.compile(r"""(?:[a-z]{3}|\w[ )"'”’])[.!?]["'”’]?\s+["'�
 
 
 @dataclass
-class Column:
+class ColumnStats:
     """One column, over all the rows."""
 
     name: str
@@ -46,15 +46,15 @@ class Column:
         return any(len(value) > 2 for value in lists) and single >= 0.75 * len(texts) > 0
 
 
-class Survey:
+class TableStats:
     """The columns of a table. Keys that differ only in letter case or padding are one column."""
 
     def __init__(self, *, untyped: bool) -> None:
         self.rows = 0
-        self.columns: dict[str, Column] = {}
+        self.columns: dict[str, ColumnStats] = {}
         self._untyped = untyped
-        self._spellings: dict[str, Column] = {}
-        self._known: dict[str, Column] = {}
+        self._spellings: dict[str, ColumnStats] = {}
+        self._folded: dict[str, list[str]] = {}
 
     def add(self, row: Row) -> Row:
         """Take note of a row, and return it under the columns' first names."""
@@ -71,18 +71,26 @@ class Survey:
                 self._count(column, value)
         return row._replace(values=values)
 
-    def _column(self, key: str, row: Row) -> Column:
+    def folded(self, name: str) -> list[str]:
+        """Return the columns that are called `name`, in any letter case and spacing."""
+        return self._folded.get(fold(name), [])
+
+    def _column(self, key: str, row: Row) -> ColumnStats:
         if len(self._spellings) >= _MAX_COLUMNS:
             raise row.error(f"the data is over the limit of {_MAX_COLUMNS:,} columns.")
         if _SURROGATE.search(key):
             raise row.error(f"a column's name holds half of a surrogate pair: {quoted(key)}.")
         name = key.strip().strip("\ufeff\u200b")
-        fresh = Column(name, distinct=set() if is_known(name, "id") else None)
-        column = self._known.setdefault(fold(name), fresh) if is_known(name) else fresh
-        column = self._spellings[key] = self.columns.setdefault(column.name, column)
-        return column
+        alike = self._folded.setdefault(fold(name), [])
+        if alike and is_known(name):
+            name = alike[0]
+        if name not in self.columns:
+            alike.append(name)
+            self.columns[name] = ColumnStats(name, distinct=set() if is_known(name, "id") else None)
+        self._spellings[key] = self.columns[name]
+        return self.columns[name]
 
-    def _count(self, column: Column, value: Any) -> None:
+    def _count(self, column: ColumnStats, value: Any) -> None:
         column.filled += 1
         # One cell of plain text settles a column, so the rest need no parsing.
         if self._untyped and column.structured == column.filled - 1:
