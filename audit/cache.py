@@ -1,7 +1,15 @@
-"""Where downloads and other files that can be made again are kept."""
+"""Caches: the folder for downloads, and results that are held in memory."""
 
 import os
+import threading
+from collections.abc import Callable, Hashable
 from pathlib import Path
+from typing import TypeVar
+
+from cachetools import LRUCache, cached
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
 
 
 def cache_dir() -> Path:
@@ -11,3 +19,20 @@ def cache_dir() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("metric-audit", appauthor=False)
+
+
+def memoized(
+    function: Callable[[K], V], *, size: Callable[[K, V], int], capacity: int
+) -> Callable[[K], V]:
+    """Remember the latest results, up to a total size. Calls take turns, as tokenisers need."""
+    lock = threading.Lock()
+
+    @cached(LRUCache(capacity, getsizeof=lambda held: min(size(*held), capacity)))
+    def with_key(key: K) -> tuple[K, V]:
+        return key, function(key)
+
+    def call(key: K) -> V:
+        with lock:
+            return with_key(key)[1]
+
+    return call

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
+from audit.cache import memoized
 from audit.errors import AuditError
 from audit.metrics.comparison import lacking
 from audit.plugins import metric_factory
-from audit.text.memo import Memo
 from audit.types import Case, Failure, Metric
 
 # In characters of text. An n-gram table takes about a hundred times the room of its text.
@@ -38,7 +38,7 @@ def bleu(
 
         return BLEU(references=[[text] for text in references], force=True, **options)
 
-    scorer = Memo(prepare, size=lambda texts, _: 50 + _size(texts), capacity=_REFERENCES_HELD)
+    scorer = memoized(prepare, size=lambda texts, _: 50 + _size(texts), capacity=_REFERENCES_HELD)
     tokenised = 0
 
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
+from audit.cache import memoized
 from audit.metrics.comparison import compare_each
 from audit.plugins import metric_factory
-from audit.text.memo import Memo
 from audit.types import Metric
 
 # In characters of text. Its n-gram tables take about 400 bytes for each.
@@ -36,7 +36,7 @@ def chrf(
     def compare(candidate: str, scorer: Any) -> float:
         return min(100.0, float(scorer.corpus_score([candidate], None).score))
 
-    scorer = Memo(prepare, size=lambda text, _: 10 + len(text), capacity=_REFERENCES_HELD)
+    scorer = memoized(prepare, size=lambda text, _: 10 + len(text), capacity=_REFERENCES_HELD)
     return Metric(
         score=partial(compare_each, read_candidate=str, read_target=scorer, compare=compare),
         worst=0.0,

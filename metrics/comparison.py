@@ -1,7 +1,7 @@
 """Scoring a candidate against one text at a time: each reference, or the source."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, TypeVar
 
@@ -9,7 +9,7 @@ from audit.types import Case, Failure
 
 Against = Literal["references", "source"]
 Multi = Literal["best", "average"]
-Part = Literal["f", "recall", "precision"]
+ScorePart = Literal["f", "recall", "precision"]
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -47,15 +47,24 @@ def lacking(what: str) -> Failure:
     return Failure(f"the item has no {what}")
 
 
-def part_of(score: Part, *, precision: float, recall: float) -> float:
+def part_of(score: ScorePart, *, precision: float, recall: float) -> float:
     """Return the precision, the recall, or their harmonic mean."""
     if score != "f":
         return precision if score == "precision" else recall
     return 2 * precision * recall / (precision + recall) if precision and recall else 0.0
 
 
-def overlap(score: Part, *, shared: int, candidate: int, reference: int) -> float:
+def overlap(score: ScorePart, *, shared: int, candidate: int, reference: int) -> float:
     """Return a score from the number of units in both texts, and in each."""
     if not shared:
         return 0.0
     return part_of(score, precision=shared / candidate, recall=shared / reference)
+
+
+def cosine_of(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    """Return the cosine of two sparse vectors, or 0 if they share nothing."""
+    dot = math.fsum(first[word] * second[word] for word in first.keys() & second.keys())
+    if not dot:
+        return 0.0
+    squares = (math.fsum(weight**2 for weight in v.values()) for v in (first, second))
+    return min(1.0, dot / math.sqrt(math.prod(squares)))

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Literal
 
-from audit.metrics.comparison import Against, Multi, compare_each
-from audit.metrics.words import cosine_of, words
+from audit.metrics.comparison import Against, Multi, compare_each, cosine_of
 from audit.plugins import metric_factory
+from audit.text.tokens import words
 from audit.types import Metric
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Literal
 
 from audit.metrics.comparison import Against, Multi, compare_each, overlap
-from audit.metrics.words import words
 from audit.plugins import metric_factory
+from audit.text.tokens import words
 from audit.types import Metric
 
 

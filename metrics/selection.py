@@ -8,29 +8,31 @@ from functools import lru_cache, partial
 from typing import Any, Literal
 
 from audit.errors import AuditError, nearest
-from audit.metrics.comparison import Multi, Part, compare_each, lacking, overlap
-from audit.metrics.words import words
+from audit.metrics.comparison import Multi, ScorePart, compare_each, lacking, overlap
 from audit.plugins import metric_factory
 from audit.text.language import function_words
 from audit.text.sentences import sentences
+from audit.text.tokens import words
 from audit.types import Case, Context, Documents, Failure, Input, Metric
 
 Match = Literal["exact", "nearest"]
-Sentence = tuple[str, ...]
+SentenceKey = tuple[str, ...]
 """A sentence's words: letter case, spacing and punctuation do not make it another sentence."""
 
 
 @metric_factory(version=1)
-def co_selection(*, score: Part = "f", match: Match = "nearest", multi: Multi = "best") -> Metric:
+def co_selection(
+    *, score: ScorePart = "f", match: Match = "nearest", multi: Multi = "best"
+) -> Metric:
     """Sentences that the candidate and a reference both chose."""
 
-    def compare(candidate: Counter[Sentence], reference: Counter[Sentence]) -> float:
+    def compare(candidate: Counter[SentenceKey], reference: Counter[SentenceKey]) -> float:
         shared = (candidate & reference).total()
         return overlap(
             score, shared=shared, candidate=candidate.total(), reference=reference.total()
         )
 
-    def chosen(text: str, source: Documents) -> Counter[Sentence]:
+    def chosen(text: str, source: Documents) -> Counter[SentenceKey]:
         own = _split(text)
         return Counter(map(_source(source, False).stand_in, own) if source else own)
 
@@ -82,7 +84,7 @@ def relative_utility(
 
 
 def _relative_utility(
-    candidate: str, source: "_Source", judges: Sequence[Sequence[float]], match: Match
+    candidate: str, source: "_SentenceIndex", judges: Sequence[Sequence[float]], match: Match
 ) -> float:
     worth = [math.fsum(column) for column in zip(*judges, strict=True)]
     own = source.split(candidate)
@@ -96,7 +98,7 @@ def _relative_utility(
     return math.fsum(worth[p] * share for p, share in chosen.items()) / best if best else 0.0
 
 
-def _given(case: Case, column: str) -> tuple["_Source", list[list[float]]] | Failure:
+def _given(case: Case, column: str) -> tuple["_SentenceIndex", list[list[float]]] | Failure:
     """Return the source in the units that the data's utilities count, and each judge's list."""
     value: Any = case.extra.get(column)
     judges = value if isinstance(value, list) and value and type(value[0]) is list else [value]
@@ -117,7 +119,7 @@ def _given(case: Case, column: str) -> tuple["_Source", list[list[float]]] | Fai
     )
 
 
-class _Source:
+class _SentenceIndex:
     """A source's sentences, indexed by their content words."""
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -130,18 +132,18 @@ class _Source:
         self.closest = lru_cache(1024)(self._closest)
         self.utilities = lru_cache(16)(self._utilities)
 
-    def split(self, text: str) -> list[Sentence]:
+    def split(self, text: str) -> list[SentenceKey]:
         """Return a text's sentences. A line that copies one of ours stays whole."""
         lines = [tuple(words(line)) for line in text.split("\n")]
         copied = all(line in self.places for line in lines if line)
         return [line for line in lines if line] if copied else _split(text)
 
-    def stand_in(self, sentence: Sentence) -> Sentence:
+    def stand_in(self, sentence: SentenceKey) -> SentenceKey:
         """Return the closest source sentence, or `sentence` if none shares a content word."""
         place, likeness = self.closest(sentence)
         return self.sentences[place] if likeness else sentence
 
-    def _closest(self, sentence: Sentence) -> tuple[int, float]:
+    def _closest(self, sentence: SentenceKey) -> tuple[int, float]:
         if sentence in self.places:
             return self.places[sentence], 1.0
         return min(self._cosines(sentence).items(), key=lambda c: (-c[1], c[0]), default=(0, 0.0))
@@ -156,7 +158,7 @@ class _Source:
                     best[place] = max(best[place], cosine)
         return best
 
-    def _cosines(self, sentence: Sentence) -> dict[int, float]:
+    def _cosines(self, sentence: SentenceKey) -> dict[int, float]:
         cosines: dict[int, float] = defaultdict(float)
         for word, weight in _unit_vector(sentence).items():
             for place, other in self._postings.get(word, ()):
@@ -165,17 +167,19 @@ class _Source:
 
 
 @lru_cache(maxsize=8)
-def _source(documents: Documents, by_line: bool) -> _Source:
+def _source(documents: Documents, by_line: bool) -> _SentenceIndex:
     if by_line:
-        return _Source([line for text in documents for line in text.split("\n") if line.strip()])
-    return _Source([sentence for text in documents for sentence in sentences(text)])
+        return _SentenceIndex(
+            [line for text in documents for line in text.split("\n") if line.strip()]
+        )
+    return _SentenceIndex([sentence for text in documents for sentence in sentences(text)])
 
 
-def _split(text: str) -> list[Sentence]:
+def _split(text: str) -> list[SentenceKey]:
     return [found for sentence in sentences(text) if (found := tuple(words(sentence)))]
 
 
-def _unit_vector(sentence: Sentence) -> dict[str, float]:
+def _unit_vector(sentence: SentenceKey) -> dict[str, float]:
     common = function_words()
     counts = Counter(word for word in sentence if word not in common)
     norm = math.hypot(*counts.values())

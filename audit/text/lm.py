@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
+from audit.cache import memoized
 from audit.errors import AuditError
-from audit.text.memo import Memo
 from audit.text.pretrained import Checkpoint, find
 
 # A window's logits take 4 bytes for each token and each entry of the vocabulary.
@@ -38,7 +38,7 @@ def _scorer(checkpoint: Checkpoint, device: str | None) -> Callable[[str], float
         )
     network = checkpoint.load(AutoModelForCausalLM, device)
     loss = partial(_loss, network, checkpoint.tokenizer(), min(checkpoint.window(), MAX_WINDOW))
-    return Memo(loss, size=lambda text, _: len(text) + 200, capacity=20_000_000)
+    return memoized(loss, size=lambda text, _: len(text) + 200, capacity=20_000_000)
 
 
 def _loss(network: Any, tokenizer: Any, window: int, text: str) -> float:

@@ -2,17 +2,17 @@
 
 import re
 import threading
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
 
 from audit.text.model import load_model
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-_CACHED_CHARACTERS = 1_500_000
 # spaCy keeps every word that it has seen until the model is dropped.
 _MOST_WORDS = 400_000
 _BATCH = 32
@@ -22,25 +22,9 @@ _PIECE = re.compile(r".{1,800}(?:\s|\Z)|.{1,800}", re.DOTALL)
 _LONG_RUN = re.compile(r"\S{80}(?=\S)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-
-class _Cache:
-    """The most recently used parses, up to a total length."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.docs: OrderedDict[str, Doc] = OrderedDict()
-        self.characters = 0
-
-    def add(self, sentence: str, doc: "Doc") -> None:
-        self.docs[sentence] = doc
-        self.characters += _weight(sentence)
-
-    def trim(self, characters: int) -> None:
-        while self.characters > characters:
-            self.characters -= _weight(self.docs.popitem(last=False)[0])
-
-
-_cache = _Cache()
+# The cache's size is in tokens. Even an empty parse takes the memory of about 40.
+_parses: LRUCache[str, "Doc"] = LRUCache(300_000, getsizeof=lambda doc: min(len(doc) + 40, 300_000))
+_lock = threading.Lock()
 
 
 def parse(sentences: Sequence[str]) -> list["Doc"]:
@@ -50,23 +34,15 @@ def parse(sentences: Sequence[str]) -> list["Doc"]:
     """
     if not sentences:
         return []
-    with _cache.lock:
-        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in _cache.docs]
+    with _lock:
+        docs = {sentence: _parses[sentence] for sentence in sentences if sentence in _parses}
+        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in docs]
         for sentence, doc in zip(new, _parse_new(new), strict=True):
-            _cache.add(sentence, doc)
-        for sentence in sentences:
-            _cache.docs.move_to_end(sentence)
-        docs = [_cache.docs[sentence] for sentence in sentences]
-        _cache.trim(_CACHED_CHARACTERS)
+            docs[sentence] = _parses[sentence] = doc
         if len(load_model().vocab) > _MOST_WORDS:
-            _cache.trim(0)
+            _parses.clear()
             load_model.cache_clear()
-        return docs
-
-
-def _weight(sentence: str) -> int:
-    """Even the shortest sentence's parse takes the memory of about 200 characters'."""
-    return len(sentence) + 200
+        return [docs[sentence] for sentence in sentences]
 
 
 def _parse_new(sentences: Sequence[str]) -> Iterator["Doc"]:

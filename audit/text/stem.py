@@ -11,12 +11,12 @@ from pathlib import Path
 _MEMO = 1 << 17
 _KINDS = bytes(ord("v" if c in "aeiou" else "y" if c == "y" else "c") for c in map(chr, range(256)))
 
-Rules = dict[str, list[tuple[str, str]]]
+SuffixRules = dict[str, list[tuple[str, str]]]
 """Suffixes with their replacements, longest first, under their last two letters."""
 
 
-def _rules(pairs: Iterable[str]) -> Rules:
-    rules: Rules = {}
+def _rules(pairs: Iterable[str]) -> SuffixRules:
+    rules: SuffixRules = {}
     split = [pair.partition(">")[::2] for pair in pairs]
     for suffix, replacement in sorted(split, key=lambda rule: -len(rule[0])):
         rules.setdefault(suffix[-2:], []).append((suffix, replacement))
@@ -126,7 +126,7 @@ def _is_short(word: str, *, nltk: bool) -> bool:
     return shape.endswith(b"cvc") and shape.count(b"vc") == 1 and word[-1] not in "wxy"
 
 
-def _replace(word: str, rules: Rules, least: int) -> str:
+def _replace(word: str, rules: SuffixRules, least: int) -> str:
     """Replace the longest suffix that matches, if what stands before it measures `least`."""
     for suffix, replacement in rules.get(word[-2:], ()):
         if word.endswith(suffix):

@@ -14,7 +14,7 @@ from audit.metrics.anaphora.lexicon import (
     sounds_personal,
 )
 from audit.metrics.anaphora.mentions import Mention
-from audit.metrics.anaphora.reading import Candidate, Reading, Search
+from audit.metrics.anaphora.reading import Antecedent, Discourse, NeedsParses
 from audit.text.language import function_words
 
 NO_ANTECEDENT = "no noun phrase in reach agrees with this pronoun"
@@ -25,7 +25,7 @@ _NEXT_WORD = re.compile(r" ([\w-]+|[$£€\"“'‘`#])")
 _AFTER_AN_OBJECT = function_words() - {"many", "other", "several", "only", "very", "most", "every"}
 
 
-def antecedent_fault(reading: Reading, index: int, pronoun: Mention) -> Search[str | None]:
+def antecedent_fault(reading: Discourse, index: int, pronoun: Mention) -> NeedsParses[str | None]:
     """Return why a pronoun of sentence `index` has no antecedent, or None if it has one."""
     # "It" may stand for a whole earlier sentence.
     if pronoun.words == ("it",) and len(reading.window(index)) > 1:
@@ -36,7 +36,7 @@ def antecedent_fault(reading: Reading, index: int, pronoun: Mention) -> Search[s
 
 
 def _is_obvious(
-    reading: Reading, index: int, pronoun: Mention, fitting: Iterable[Candidate]
+    reading: Discourse, index: int, pronoun: Mention, fitting: Iterable[Antecedent]
 ) -> bool:
     """Return whether a fitting candidate stands where principle B cannot bar it."""
     is_object = pronoun.words[0] in ("him", "them", "it")
@@ -48,8 +48,8 @@ def _is_obvious(
 
 
 def _it_or_they_fault(
-    reading: Reading, index: int, pronoun: Mention, earlier: list[Candidate]
-) -> Search[str | None]:
+    reading: Discourse, index: int, pronoun: Mention, earlier: list[Antecedent]
+) -> NeedsParses[str | None]:
     form, rules = pronoun.forms, reading.rules
     if _is_obvious(reading, index, pronoun, (c for c in earlier if rules.agrees(form, c.mention))):
         return None
@@ -78,8 +78,8 @@ def _are_several(found: list[Mention]) -> bool:
 
 
 def _person_fault(
-    reading: Reading, index: int, pronoun: Mention, earlier: list[Candidate]
-) -> Search[str | None]:
+    reading: Discourse, index: int, pronoun: Mention, earlier: list[Antecedent]
+) -> NeedsParses[str | None]:
     """Look for someone known to be of the pronoun's gender, or else for someone who may be.
 
     Some noun of unknown gender is nearly always in reach. Whether it will do depends on who else
@@ -99,7 +99,7 @@ def _person_fault(
     attested = cast.company(word, gender) > cast.company(word, PERSON ^ gender)
     open_to_all = attested or not (rivals or absent)
 
-    def will_do(candidate: Candidate) -> bool:
+    def will_do(candidate: Antecedent) -> bool:
         mention = candidate.mention
         if mention.known & gender or not mention.forms & gender:
             return bool(mention.known & gender)

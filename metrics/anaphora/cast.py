@@ -33,7 +33,7 @@ _NEXT_WORDS = re.compile(r"(?: ?['’]\w+)?((?: [^\W\d_]+){1,4})")
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class GenderCues:
     """What one text shows."""
 
     votes: Mapping[str, Counter[Form]]
@@ -44,10 +44,10 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
+class People:
     """The people of an item."""
 
-    texts: Sequence[Evidence]
+    texts: Sequence[GenderCues]
     majority: float
 
     def pronouns(self, genders: Form) -> int:
@@ -84,10 +84,10 @@ class Cast:
         return replace(mention, known=known, forms=known | others)
 
 
-def read_cast(*, source: Documents, references: Iterable[str], majority: float) -> Cast:
+def read_people(*, source: Documents, references: Iterable[str], majority: float) -> People:
     """Gather the evidence of an item's source and references."""
     texts = [_read_reference(text[:_REFERENCE_CHARACTERS]) for text in references]
-    return Cast([_read_source(source), *texts], majority)
+    return People([_read_source(source), *texts], majority)
 
 
 def companion(sentence: str, pronoun: Mention) -> str:
@@ -98,17 +98,17 @@ def companion(sentence: str, pronoun: Mention) -> str:
 
 
 @lru_cache(maxsize=8)
-def _read_source(source: Documents) -> Evidence:
+def _read_source(source: Documents) -> GenderCues:
     return _read("\n\n".join(source)[:_SOURCE_CHARACTERS])
 
 
 @lru_cache(maxsize=256)
-def _read_reference(text: str) -> Evidence:
+def _read_reference(text: str) -> GenderCues:
     return _read(text)
 
 
-def _read(text: str) -> Evidence:
-    signs = _Signs()
+def _read(text: str) -> GenderCues:
+    signs = _GenderVotes()
     pronouns: Counter[Form] = Counter()
     company: Counter[tuple[str, Form]] = Counter()
     topic: list[Mention] = []
@@ -129,10 +129,10 @@ def _read(text: str) -> Evidence:
                 signs.pronoun(_owner(gender, people or topic), gender)
             heard |= gender
         topic = people[:1]
-    return Evidence(signs.votes(), pronouns, company)
+    return GenderCues(signs.votes(), pronouns, company)
 
 
-class _Signs:
+class _GenderVotes:
     """The signs of each word's gender in one text."""
 
     def __init__(self) -> None:

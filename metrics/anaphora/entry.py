@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le
 
+from audit.metrics.penalties.terms import Proportion
 from audit.plugins import penalty
 from audit.types import Assessment, Case
-
-Share = Annotated[float, Ge(0), Le(1)]
 
 
 def _fetch_model(_options: object) -> None:
@@ -21,12 +20,12 @@ def _fetch_model(_options: object) -> None:
 def anaphora(
     *,
     cases: Sequence[Case],
-    alpha: Share = 0.5,
-    weight: Share = 0.5,
+    alpha: Proportion = 0.5,
+    weight: Proportion = 0.5,
     reach: Annotated[int, Ge(0), Le(20)] = 2,
     singular_they: Literal["unknown", "always", "never"] = "unknown",
     majority: Annotated[float, Gt(0.5), Le(1)] = 0.8,
-    rare_gender: Share = 0.15,
+    rare_gender: Proportion = 0.15,
     min_pronouns: Annotated[int, Ge(1)] = 4,
     max_pronouns: Annotated[int, Ge(1)] = 2_000,
     max_parsed_words: Annotated[int, Ge(1)] = 20_000,
@@ -35,10 +34,10 @@ def anaphora(
 
     The source and the references, where given, are evidence of each person's gender.
     """
-    from audit.metrics.anaphora.rules import Rules
+    from audit.metrics.anaphora.rules import AnaphoraOptions
     from audit.metrics.anaphora.score import assess
 
-    rules = Rules(
+    rules = AnaphoraOptions(
         reach=reach,
         singular_they=singular_they,
         majority=majority,

@@ -23,7 +23,7 @@ from audit.metrics.anaphora.lexicon import (
 from audit.text.language import function_words
 from audit.text.sentences import sentence_spans
 
-Kind = Literal["pronoun", "name", "noun", "unlisted"]
+MentionKind = Literal["pronoun", "name", "noun", "unlisted"]
 
 _WORD = re.compile(r"(?:[OD]['’])?[^\W_]+(?:-[^\W_]+)*")
 _PARTICLES = frozenset({"al", "bin", "da", "de", "del", "der", "di", "el", "la", "van", "von"})
@@ -40,7 +40,7 @@ class Mention:
 
     start: int
     end: int
-    kind: Kind
+    kind: MentionKind
     words: tuple[str, ...]
     """In lower case, without titles."""
     forms: Form
@@ -54,8 +54,8 @@ class Mention:
     possessor: bool = False
 
 
-class _Reading(NamedTuple):
-    kind: Kind
+class _WordAnalysis(NamedTuple):
+    kind: MentionKind
     words: tuple[str, ...]
     forms: Form
     title: Form = NOTHING
@@ -86,7 +86,7 @@ def mentions(sentence: str) -> tuple[Mention, ...]:
         run = tokens[index : index + max(size, 1)]
         before = tokens[index - 1][0].lower() if index and _joined(sentence, tokens, index) else ""
         if size:
-            reading: _Reading | None = _read_name(run, before, opens=not index)
+            reading: _WordAnalysis | None = _read_name(run, before, opens=not index)
         else:
             reading = _read_word(run[0][0], cased=cased)
         if reading:
@@ -152,21 +152,21 @@ def _name_length(sentence: str, tokens: list[re.Match[str]], first: int) -> int:
     return size
 
 
-def _read_word(word: str, *, cased: bool) -> _Reading | None:
+def _read_word(word: str, *, cased: bool) -> _WordAnalysis | None:
     lower = word.lower()
     if lower in PRONOUNS:
         if cased and lower in ("it", "us") and word.isupper():
-            return _Reading("name", (lower,), _GROUP)
-        return _Reading("pronoun", (lower,), PRONOUNS[lower].form)
+            return _WordAnalysis("name", (lower,), _GROUP)
+        return _WordAnalysis("pronoun", (lower,), PRONOUNS[lower].form)
     if forms := listed(lower):
-        return _Reading("noun", (lower,), forms)
+        return _WordAnalysis("noun", (lower,), forms)
     if cased or lower in words("name-or-word") or lower in function_words():
         return None
     gender = first_name(lower, alone=True)
-    return _Reading("name", (lower,), gender) if gender else None
+    return _WordAnalysis("name", (lower,), gender) if gender else None
 
 
-def _read_name(run: list[re.Match[str]], before: str, *, opens: bool) -> _Reading:
+def _read_name(run: list[re.Match[str]], before: str, *, opens: bool) -> _WordAnalysis:
     parts, styled = _without_titles([token[0].lower() for token in run])
     alone = len(parts) == 1
     # One word after a title is a surname: "President Sharon".
@@ -175,23 +175,23 @@ def _read_name(run: list[re.Match[str]], before: str, *, opens: bool) -> _Readin
     if not styled and (gender not in GENDERS or title(before) & gender):
         styled = title(before)
     if styled in GENDERS:
-        return _Reading("name", parts, styled, styled)
+        return _WordAnalysis("name", parts, styled, styled)
     head = listed(parts[-1])
     if gender:
         # "Victoria Hill" and "Georgia Pacific" may be women, or not.
         doubtful = (
             not alone and not styled and (head & _GROUP or not first_name(parts[0], alone=True))
         )
-        return _Reading("name", parts, gender | _GROUP if doubtful else gender, styled)
+        return _WordAnalysis("name", parts, gender | _GROUP if doubtful else gender, styled)
     if head and (head & PERSON or (opens and len(run) == 1)):
-        return _Reading("noun", parts[-1:], head)
+        return _WordAnalysis("noun", parts[-1:], head)
     if opens and len(run) == 1 and not parts[0][-1].isdigit():  # "Speaker2" is a name.
-        return _Reading("unlisted", parts, THIRD)  # Any word has a capital here.
+        return _WordAnalysis("unlisted", parts, THIRD)  # Any word has a capital here.
     if before == "the" and not styled and (head or parts[-1].endswith("s")):
-        return _Reading("name", parts, _GROUP)
+        return _WordAnalysis("name", parts, _GROUP)
     if not alone and not styled and parts[-1] in words("group"):
-        return _Reading("name", parts, _GROUP)
-    return _Reading("name", parts, THIRD, styled)
+        return _WordAnalysis("name", parts, _GROUP)
+    return _WordAnalysis("name", parts, THIRD, styled)
 
 
 def _without_titles(parts: list[str]) -> tuple[tuple[str, ...], Form]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.metrics.anaphora.cast import Cast
+from audit.metrics.anaphora.cast import People
 from audit.metrics.anaphora.lexicon import (
     IT,
     ME,
@@ -32,7 +32,7 @@ _SINGULAR_WORDS = frozenset({"a", "an", "this", "that", "every", "each", "anothe
 class Phrases:
     """A sentence's tree, joined with its mentions."""
 
-    def __init__(self, doc: "Doc", found: Sequence[Mention], cast: Cast) -> None:
+    def __init__(self, doc: "Doc", found: Sequence[Mention], cast: People) -> None:
         self.doc = doc
         self._found = found
         self._cast = cast

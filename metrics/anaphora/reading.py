@@ -1,27 +1,28 @@
 """A text as far as it has been read: its sentences, their mentions and the parses it needed.
 
-Most pronouns have an obvious antecedent, which needs no parse. Whatever may need one is a `Search`:
-a generator that yields a sentence and is sent its parse, so that many texts can share one batch.
+Most pronouns have an obvious antecedent, which needs no parse. A function that may need one is a
+generator (`NeedsParses`): it yields a sentence and is sent its parse. That lets the parser take the
+sentences of many texts in one batch.
 """
 
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from audit.metrics.anaphora.binding import coargument, may_follow
-from audit.metrics.anaphora.cast import Cast
+from audit.metrics.anaphora.cast import People
 from audit.metrics.anaphora.lexicon import NOTHING
 from audit.metrics.anaphora.mentions import Mention, as_surname, mentions, surnames, units
 from audit.metrics.anaphora.phrases import SUBJECTS, Phrases
-from audit.metrics.anaphora.rules import Rules
+from audit.metrics.anaphora.rules import AnaphoraOptions
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 T = TypeVar("T")
-Search = Generator[str, "Doc", T]
+NeedsParses = Generator[str, "Doc", T]
 
 
-class Candidate(NamedTuple):
+class Antecedent(NamedTuple):
     """A mention that a pronoun might refer to."""
 
     mention: Mention
@@ -29,10 +30,10 @@ class Candidate(NamedTuple):
     is_subject: bool = False
 
 
-class Reading:
+class Discourse:
     """One text, with sentences numbered from 0."""
 
-    def __init__(self, text: str, cast: Cast, rules: Rules) -> None:
+    def __init__(self, text: str, cast: People, rules: AnaphoraOptions) -> None:
         self.cast = cast
         self.rules = rules
         self.spans = units(text)
@@ -51,7 +52,7 @@ class Reading:
             self._mentions[index] = [self.cast.identify(mention) for mention in found]
         return self._mentions[index]
 
-    def phrases(self, index: int) -> Search[Phrases]:
+    def phrases(self, index: int) -> NeedsParses[Phrases]:
         """Return a sentence's parse."""
         if index not in self._phrases:
             doc = yield self.sentences[index]
@@ -71,16 +72,16 @@ class Reading:
         """Return the sentences within reach of sentence `index`, nearest first."""
         return range(index, max(-1, index - self.rules.reach - 1), -1)
 
-    def unparsed(self, index: int, pronoun: Mention, at: int) -> Iterator[Candidate]:
+    def unparsed(self, index: int, pronoun: Mention, at: int) -> Iterator[Antecedent]:
         """Yield what sentence `at` mentions before a pronoun of sentence `index`."""
         for mention in self.mentions(at):
             if at == index and mention.start >= pronoun.start:
                 return
             is_noun = mention.kind != "unlisted" or mention.known
             if is_noun and (at, mention.start) not in self._unresolved:
-                yield Candidate(mention, at)
+                yield Antecedent(mention, at)
 
-    def parsed(self, index: int, pronoun: Mention, at: int) -> Search[list[Candidate]]:
+    def parsed(self, index: int, pronoun: Mention, at: int) -> NeedsParses[list[Antecedent]]:
         """Return the noun phrases of sentence `at` that principles B and C leave to a pronoun."""
         phrases = yield from self.phrases(at)
         found = {c.mention.start: c for c in self.unparsed(index, pronoun, at)}
@@ -90,7 +91,7 @@ class Reading:
             if mention.kind == "pronoun" and mention.start not in found:
                 continue
             if token is None or head.i < token.i or may_follow(token, head):
-                found[mention.start] = Candidate(mention, at, head.dep_ in SUBJECTS)
+                found[mention.start] = Antecedent(mention, at, head.dep_ in SUBJECTS)
         # In "Tom and Ann saw him", the principle bars only the pair, not Tom.
         if token is not None and (barred := coargument(token)) is not None and not barred.conjuncts:
             found.pop(phrases.describe(barred).start, None)

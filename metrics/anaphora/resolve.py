@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from audit.metrics.anaphora.antecedents import antecedent_fault
-from audit.metrics.anaphora.cast import Cast
+from audit.metrics.anaphora.cast import People
 from audit.metrics.anaphora.lexicon import PRONOUNS, THIRD
 from audit.metrics.anaphora.mentions import Mention
-from audit.metrics.anaphora.reading import Reading, Search
+from audit.metrics.anaphora.reading import Discourse, NeedsParses
 from audit.metrics.anaphora.reflexives import ELSEWHERE, is_emphatic, reflexive_fault
-from audit.metrics.anaphora.rules import Rules
+from audit.metrics.anaphora.rules import AnaphoraOptions
 from audit.metrics.anaphora.skipping import is_pleonastic, quoted
 from audit.types import Span
 
@@ -20,7 +20,7 @@ CHECKED = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Findings:
+class PronounFindings:
     """The pronouns of one text."""
 
     checked: int = 0
@@ -28,14 +28,14 @@ class Findings:
     complete: bool = True
 
 
-def resolve(text: str, cast: Cast, rules: Rules) -> Search[Findings]:
+def resolve(text: str, cast: People, rules: AnaphoraOptions) -> NeedsParses[PronounFindings]:
     """Check each reflexive and third-person pronoun of a text."""
-    reading = Reading(text, cast, rules)
+    reading = Discourse(text, cast, rules)
     checked = 0
     faults: list[Span] = []
     for seen, (index, pronoun, start, end) in enumerate(_pronouns(text, reading)):
         if seen >= rules.max_pronouns or reading.parsed_words >= rules.max_parsed_words:
-            return Findings(checked, tuple(faults), complete=False)
+            return PronounFindings(checked, tuple(faults), complete=False)
         fault: str | None = ELSEWHERE
         if PRONOUNS[pronoun.words[0]].reflexive:
             phrases = yield from reading.phrases(index)
@@ -49,10 +49,10 @@ def resolve(text: str, cast: Cast, rules: Rules) -> Search[Findings]:
         reading.record(index, pronoun, resolved=not fault)
         if fault:
             faults.append(Span(start, end, fault))
-    return Findings(checked, tuple(faults))
+    return PronounFindings(checked, tuple(faults))
 
 
-def _pronouns(text: str, reading: Reading) -> Iterator[tuple[int, Mention, int, int]]:
+def _pronouns(text: str, reading: Discourse) -> Iterator[tuple[int, Mention, int, int]]:
     """Yield each pronoun that needs an antecedent, with its sentence and its place in the text."""
     in_quotation = quoted(text)
     for index, sentence in enumerate(reading.sentences):

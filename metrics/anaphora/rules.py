@@ -8,7 +8,7 @@ from audit.metrics.anaphora.mentions import Mention
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Rules:
+class AnaphoraOptions:
     """The penalty's options of the same names."""
 
     reach: int

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from audit.metrics.anaphora.cast import read_cast
-from audit.metrics.anaphora.reading import Search
-from audit.metrics.anaphora.resolve import CHECKED, Findings, resolve
-from audit.metrics.anaphora.rules import Rules
+from audit.metrics.anaphora.cast import read_people
+from audit.metrics.anaphora.reading import NeedsParses
+from audit.metrics.anaphora.resolve import CHECKED, PronounFindings, resolve
+from audit.metrics.anaphora.rules import AnaphoraOptions
 from audit.text.language import is_english
 from audit.text.parse import parse
 from audit.types import Assessment, Case
@@ -24,7 +24,9 @@ TOO_LONG = "The later pronouns were not checked: the text is over max_pronouns o
 _TOGETHER = 256
 
 
-def assess(cases: Sequence[Case], rules: Rules, *, alpha: float, weight: float) -> list[Assessment]:
+def assess(
+    cases: Sequence[Case], rules: AnaphoraOptions, *, alpha: float, weight: float
+) -> list[Assessment]:
     """Return each case's assessment, in order."""
     assessments = []
     for first in range(0, len(cases), _TOGETHER):
@@ -34,7 +36,7 @@ def assess(cases: Sequence[Case], rules: Rules, *, alpha: float, weight: float) 
             {
                 index: resolve(
                     case.candidate,
-                    read_cast(
+                    read_people(
                         source=case.source, references=case.references, majority=rules.majority
                     ),
                     rules,
@@ -44,13 +46,13 @@ def assess(cases: Sequence[Case], rules: Rules, *, alpha: float, weight: float) 
             }
         )
         for index, case in enumerate(group):
-            found = findings.get(index, Findings())
+            found = findings.get(index, PronounFindings())
             notes = _notes(case, found) if english[index] else (NOT_ENGLISH,)
             assessments.append(_assessment(found, notes, alpha=alpha, weight=weight))
     return assessments
 
 
-def _finish(searches: Mapping[int, Search[Findings]]) -> dict[int, Findings]:
+def _finish(searches: Mapping[int, NeedsParses[PronounFindings]]) -> dict[int, PronounFindings]:
     """Run the searches in step, parsing at each step all that they ask for."""
     findings = {}
     answers: dict[int, Doc | None] = dict.fromkeys(searches)
@@ -65,7 +67,7 @@ def _finish(searches: Mapping[int, Search[Findings]]) -> dict[int, Findings]:
     return findings
 
 
-def _notes(case: Case, found: Findings) -> tuple[str, ...]:
+def _notes(case: Case, found: PronounFindings) -> tuple[str, ...]:
     notes = [] if found.complete else [TOO_LONG]
     source, references = any(case.source), any(case.references)
     if found.checked and not (source and references):
@@ -74,7 +76,7 @@ def _notes(case: Case, found: Findings) -> tuple[str, ...]:
 
 
 def _assessment(
-    found: Findings, notes: tuple[str, ...], *, alpha: float, weight: float
+    found: PronounFindings, notes: tuple[str, ...], *, alpha: float, weight: float
 ) -> Assessment:
     unresolved = len(found.faults)
     resolved = found.checked - unresolved

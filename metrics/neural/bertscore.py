@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from annotated_types import Ge
 
+from audit.cache import memoized
 from audit.errors import AuditError, require_extra
-from audit.metrics.comparison import Against, Multi, Part, compare_each, part_of
+from audit.metrics.comparison import Against, Multi, ScorePart, compare_each, part_of
 from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, Name, cut_warning, versions
-from audit.metrics.words import has_words
 from audit.plugins import metric_factory
+from audit.text.tokens import has_words
 from audit.types import Case, Context, Failure, Length, Metric
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def bertscore(
     context: Context,
     model: Name = "FacebookAI/roberta-large",
     layer: Annotated[int, Ge(1)] | None = None,
-    score: Part = "f",
+    score: ScorePart = "f",
     against: Against = "references",
     multi: Multi = "best",
     device: Name | None = None,
@@ -76,7 +77,9 @@ def bertscore(
     )
 
 
-def _match(score: Part, candidate: _TokenVectors | None, reference: _TokenVectors | None) -> float:
+def _match(
+    score: ScorePart, candidate: _TokenVectors | None, reference: _TokenVectors | None
+) -> float:
     if candidate is None or reference is None:
         return 0.0
     similarity = (candidate.vectors @ reference.vectors.T).clamp(0, 1)
@@ -105,7 +108,6 @@ def _embedder(
     from bert_score.utils import sent_encode
     from transformers import AutoConfig, AutoModel
 
-    from audit.text.memo import Memo
     from audit.text.pretrained import quiet
 
     layer = layer or _tuned_layer(checkpoint.name)
@@ -133,7 +135,7 @@ def _embedder(
             states = encoder(input_ids=torch.tensor([ids], device=network.device))[0][0]
             return _TokenVectors(torch.nn.functional.normalize(states, dim=-1).cpu(), counted)
 
-    return Memo(
+    return memoized(
         embed,
         size=lambda text, tokens: len(text) + 1000 + (tokens.vectors.nbytes if tokens else 0),
         capacity=CACHE_BYTES,

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
+from audit.cache import memoized
 from audit.errors import AuditError, require_extra
 from audit.metrics.comparison import Against, Multi, compare_each
 from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, Name, cut_warning, versions
-from audit.metrics.words import has_words
 from audit.plugins import metric_factory
+from audit.text.tokens import has_words
 from audit.types import Case, Context, Failure, Length, Metric
 
 if TYPE_CHECKING:
@@ -71,7 +72,6 @@ def _cosine(first: Any, second: Any) -> float:
 def _embedder(checkpoint: "Checkpoint", device: str | None) -> Callable[[str], Any]:
     from sentence_transformers import SentenceTransformer
 
-    from audit.text.memo import Memo
     from audit.text.pretrained import pick_device, quiet
 
     target = pick_device(device)
@@ -85,7 +85,7 @@ def _embedder(checkpoint: "Checkpoint", device: str | None) -> Callable[[str], A
             return None
         return network.encode(text, normalize_embeddings=True, show_progress_bar=False)
 
-    return Memo(
+    return memoized(
         embed,
         size=lambda text, vector: len(text) + 300 + (0 if vector is None else vector.nbytes),
         capacity=CACHE_BYTES // 2,

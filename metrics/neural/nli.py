@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from audit.cache import memoized
 from audit.errors import AuditError, nearest
 from audit.metrics.comparison import Against, lacking
 from audit.metrics.neural.common import BATCH, CACHE_BYTES, Name, versions
-from audit.metrics.words import has_words
 from audit.plugins import metric_factory
+from audit.text.tokens import has_words
 from audit.types import Case, Context, Failure, Metric
 
 if TYPE_CHECKING:
@@ -72,8 +73,6 @@ class _EntailmentModel:
     def __init__(self, checkpoint: "Checkpoint", label: int, device: str | None) -> None:
         from transformers import AutoModelForSequenceClassification
 
-        from audit.text.memo import Memo
-
         self._network = checkpoint.load(AutoModelForSequenceClassification, device)
         # A text's own `</s>` must stay text, or it could end the premise.
         self._tokenizer = checkpoint.tokenizer(split_special_tokens=True)
@@ -82,7 +81,7 @@ class _EntailmentModel:
         self._window = checkpoint.window()
         self._label = label
         # A damaged text shares most of its sentences with its sound twin.
-        self.support = Memo(
+        self.support = memoized(
             self._support, size=lambda pair, _: sum(map(len, pair)) + 300, capacity=CACHE_BYTES // 2
         )
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from audit.metrics.neural.common import BATCH, Name, versions
-from audit.metrics.words import has_words
 from audit.plugins import metric_factory
+from audit.text.tokens import has_words
 from audit.types import Case, Context, Metric
 
 # A loss has no upper bound, yet an empty text needs a score. Guessing blindly among 50,000

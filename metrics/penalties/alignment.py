@@ -10,9 +10,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 
-Floats = NDArray[np.float64]
+FloatArray = NDArray[np.float64]
 
 _MOST_SENTENCES = 3_000
 # Added to the weight of two sentences' shared documents, so that faint matches say little.
@@ -23,25 +23,29 @@ _DOUBT = 0.1
 class Alignment:
     """Evidence on a text's sentences. In each matrix, the row's sentence is the earlier one."""
 
-    opens: Floats
+    opens: FloatArray
     """How far each sentence matches the documents' first sentences."""
-    before: Floats
+    before: FloatArray
     """From -1 to 1: whether one sentence's matches precede the other's in the same document."""
-    earlier_document: Floats
-    same_document: Floats
-    follows_on: Floats
+    earlier_document: FloatArray
+    same_document: FloatArray
+    follows_on: FloatArray
 
 
 @dataclass(frozen=True, eq=False)
-class _Index:
+class _DocumentIndex:
     starts: NDArray[np.intp]
     """Each document's first sentence."""
-    cosines: Callable[[tuple[str, ...]], Floats]
+    cosines: Callable[[tuple[str, ...]], FloatArray]
     """A sentence's cosine with each of the documents' sentences, memoised."""
 
 
 def align(
-    bags: Sequence[tuple[str, ...]], documents: tuple[Words, ...], *, sharpness: int, floor: float
+    bags: Sequence[tuple[str, ...]],
+    documents: tuple[Tokenized, ...],
+    *,
+    sharpness: int,
+    floor: float,
 ) -> Alignment:
     """Match sentences, given as their content words, to those of `documents` by cosine.
 
@@ -64,14 +68,14 @@ def align(
     )
 
 
-def _precedence(weights: Floats) -> Floats:
+def _precedence(weights: FloatArray) -> FloatArray:
     """Return the chance that the row falls before the column, less the chance of the reverse."""
-    not_after: Floats = weights.cumsum(axis=1) @ weights.T
+    not_after: FloatArray = weights.cumsum(axis=1) @ weights.T
     return not_after - not_after.T
 
 
 @lru_cache(maxsize=8)
-def _index(documents: tuple[Words, ...]) -> _Index:
+def _index(documents: tuple[Tokenized, ...]) -> _DocumentIndex:
     every = ((words, sentence) for words in documents for sentence in words.sentences)
     sentences = list(islice(every, _MOST_SENTENCES))
     bags = [dict.fromkeys(words.content(sentence)) for words, sentence in sentences]
@@ -88,7 +92,7 @@ def _index(documents: tuple[Words, ...]) -> _Index:
     size, unseen = len(bags), _idf(0, len(bags))
 
     @lru_cache(maxsize=512)
-    def cosines(content: tuple[str, ...]) -> Floats:
+    def cosines(content: tuple[str, ...]) -> FloatArray:
         bag = dict.fromkeys(content)
         found = [postings[word] for word in bag if word in postings]
         if not found:
@@ -96,7 +100,9 @@ def _index(documents: tuple[Words, ...]) -> _Index:
         where, products = map(np.concatenate, zip(*found, strict=True))
         return np.bincount(where, products, size) / math.hypot(*[idf.get(w, unseen) for w in bag])
 
-    return _Index(np.flatnonzero([sentence.start == 0 for _, sentence in sentences]), cosines)
+    return _DocumentIndex(
+        np.flatnonzero([sentence.start == 0 for _, sentence in sentences]), cosines
+    )
 
 
 def _idf(count: int, size: int) -> float:

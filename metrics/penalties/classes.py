@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 
 # Each class is named after a typical member. A word that belongs to many classes is left out.
 _LISTS = {
@@ -78,7 +78,7 @@ class Unit:
     last: int
 
 
-def find_units(words: Words) -> list[Unit]:
+def find_units(words: Tokenized) -> list[Unit]:
     """Return the text's units, with a stop before, between and after its sentences."""
     tokens, gaps = words.tokens, words.gaps
     capital = [words.text[start].isupper() for start, _ in words.places]
@@ -116,7 +116,7 @@ def _kind(word: str) -> str:
     return (ending and ending.lastgroup) or "word"
 
 
-def _compounds(words: Words, sentence: range) -> Iterator[tuple[int, int]]:
+def _compounds(words: Tokenized, sentence: range) -> Iterator[tuple[int, int]]:
     """Yield the first and last token of each word, such as "well-known", "1,200" or "can't"."""
     tokens, gaps, first = words.tokens, words.gaps, sentence.start
     for last in sentence:
@@ -133,7 +133,7 @@ def _compounds(words: Words, sentence: range) -> Iterator[tuple[int, int]]:
         first = last + 1
 
 
-def _is_glued(words: Words, i: int) -> bool:
+def _is_glued(words: Tokenized, i: int) -> bool:
     gap = words.gaps[i]
     if gap in ("'", "’"):
         return words.tokens[i + 1] != "s"
@@ -142,7 +142,7 @@ def _is_glued(words: Words, i: int) -> bool:
     return gap in ("-", ".", "/", "&", " & ", "_") or gap.isalpha()
 
 
-def _compound_kind(words: Words, first: int, last: int, *, named: bool) -> str:
+def _compound_kind(words: Tokenized, first: int, last: int, *, named: bool) -> str:
     if words.tokens[last] in _CLITICS and words.gaps[last - 1] in ("'", "’"):
         return "contraction"
     if words.tokens[first].isdigit() and words.tokens[last].isdigit():
@@ -150,7 +150,7 @@ def _compound_kind(words: Words, first: int, last: int, *, named: bool) -> str:
     return "name" if named else "word"
 
 
-def _is_name(words: Words, i: int, capital: list[bool], *, inside: bool) -> bool:
+def _is_name(words: Tokenized, i: int, capital: list[bool], *, inside: bool) -> bool:
     """Return whether a word with a capital is an acronym or a name, or opens a title."""
     word = words.tokens[i]
     if len(word) > 1 and words.text[slice(*words.places[i])].isupper():

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from audit.metrics.penalties.terms import Ramp, Share, assessment, check_ramps
+from audit.metrics.penalties.terms import Proportion, Ramp, assessment, check_ramps
 from audit.plugins import penalty
 from audit.types import Assessment, Documents
 
@@ -23,8 +23,8 @@ def coherence(
     repeated_trigrams: Ramp = (0.05, 0.5),
     repeated_words: Ramp = (0.2, 0.6),
     order_margin: Annotated[float, Ge(0), Le(10)] = 1.8,
-    order_slope: Share = 0.05,
-    order_cost: Share = 0.09,
+    order_slope: Proportion = 0.05,
+    order_cost: Proportion = 0.09,
 ) -> Assessment:
     """Charges a text that repeats itself, and a little for sentences out of order."""
     from audit.metrics.penalties.lsa import lsa_term

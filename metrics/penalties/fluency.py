@@ -33,14 +33,16 @@ def fluency(
 ) -> list[Assessment]:
     """Charges word salad: run-on or broken text, bare keywords, words out of order and splices."""
     from audit.metrics.penalties.grammar import grammar_term
-    from audit.metrics.penalties.source import Source, read_source
+    from audit.metrics.penalties.source import SourceWords, read_source
     from audit.metrics.penalties.splices import splice_term
     from audit.metrics.penalties.surface import fragment_term, function_word_term, run_on_term
     from audit.metrics.penalties.surprise import surprise_terms
     from audit.metrics.penalties.usage import fit_term, usage_of
-    from audit.metrics.penalties.words import Words, read, read_references
+    from audit.metrics.penalties.words import Tokenized, read, read_references
 
-    def terms_of(words: Words, source: Source, references: tuple[Words, ...]) -> dict[str, Term]:
+    def terms_of(
+        words: Tokenized, source: SourceWords, references: tuple[Tokenized, ...]
+    ) -> dict[str, Term]:
         terms = {
             "run-on": run_on_term(words, source, longest=longest_run),
             "fragments": fragment_term(words, references, ends=fragments),

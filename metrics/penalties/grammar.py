@@ -4,8 +4,8 @@ import re
 
 from audit.metrics.penalties.classes import Unit, between
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.usage import Pairs, own_size
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.usage import UnitPairs, own_size
+from audit.metrics.penalties.words import Tokenized
 
 # Added to the length, so that one slip does not wreck a short text.
 _PADDING = 30
@@ -96,7 +96,7 @@ _VOWEL_SOUND = re.compile(r"a|i|e(?!u|w)|o(?!n[ce]|u)")
 _CONSONANT_SOUND = re.compile(r"[bcdgjkpqtvwz][a-z]*\Z")
 
 
-def grammar_term(words: Words, new: Pairs, *, ends: Ramp) -> Term:
+def grammar_term(words: Tokenized, new: UnitPairs, *, ends: Ramp) -> Term:
     """Charge the rate of impossible neighbours among the `new` pairs, which the source lacks."""
     # A text that a length limit has cut off is not blamed for its last word.
     if not _is_closed(words):
@@ -117,5 +117,5 @@ def _fault(left: Unit, right: Unit) -> float:
     return 0.0 if weight and (left.word, right.word) in _IDIOMS else weight
 
 
-def _is_closed(words: Words) -> bool:
+def _is_closed(words: Tokenized) -> bool:
     return any(mark in gap for gap in words.gaps[-1:] for mark in ".!?")

@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from audit.metrics.penalties.source import Source
+from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 
 # The decomposition is cubic in the rows, so a long source's sentences are pooled.
 _MOST_ROWS = 400
 
 
 @dataclass(frozen=True, slots=True)
-class _Point:
+class _SentenceVector:
     """A sentence in the source's space, or by its words alone where there is none."""
 
     weights: dict[str, float]
@@ -30,15 +30,15 @@ class _Point:
 
 
 @dataclass(frozen=True, eq=False)
-class _Space:
+class _LatentSpace:
     columns: dict[str, int]
     vectors: NDArray[np.float64]
     """Each word's direction, weighted by its idf."""
 
 
 def lsa_term(
-    words: Words,
-    source: Source,
+    words: Tokenized,
+    source: SourceWords,
     *,
     ends: Ramp,
     dimensions: int,
@@ -50,7 +50,7 @@ def lsa_term(
     units = _units(words, longest, window)
     if len(units) < 2:
         return Term()
-    place = _placer(source, dimensions, longest, window)
+    place = _embedder(source, dimensions, longest, window)
     pairs = list(pairwise(place(words.content(unit)) for unit in units))
     cosines = [_cosine(*pair) for pair in pairs]
     mean = _mean(cosines)
@@ -70,7 +70,7 @@ def _mean(cosines: list[float]) -> float:
     return round(sum(cosines) / len(cosines), 8)
 
 
-def _seen(left: _Point, right: _Point) -> float:
+def _seen(left: _SentenceVector, right: _SentenceVector) -> float:
     """Return 1 less the share of words that set two sentences apart where LSA cannot see it.
 
     Without this, sentences that share a name, and no other word of the source, count as the same.
@@ -78,7 +78,7 @@ def _seen(left: _Point, right: _Point) -> float:
     return 1 - len(left.unknown ^ right.unknown) / max(1, len(left.weights) + len(right.weights))
 
 
-def _units(words: Words, longest: int, window: int) -> list[range]:
+def _units(words: Tokenized, longest: int, window: int) -> list[range]:
     """Return the sentences, with each overlong one cut into even windows."""
     units = []
     for sentence in words.sentences:
@@ -89,14 +89,14 @@ def _units(words: Words, longest: int, window: int) -> list[range]:
 
 
 @lru_cache(maxsize=4)
-def _placer(
-    source: Source, dimensions: int, longest: int, window: int
-) -> Callable[[tuple[str, ...]], _Point]:
-    """Return `_point` for one source, memoised, since an item's texts share most sentences."""
-    return lru_cache(maxsize=1024)(partial(_point, _space(source, dimensions, longest, window)))
+def _embedder(
+    source: SourceWords, dimensions: int, longest: int, window: int
+) -> Callable[[tuple[str, ...]], _SentenceVector]:
+    """Return `_embed` for one source, memoised, since an item's texts share most sentences."""
+    return lru_cache(maxsize=1024)(partial(_embed, _space(source, dimensions, longest, window)))
 
 
-def _space(source: Source, dimensions: int, longest: int, window: int) -> _Space | None:
+def _space(source: SourceWords, dimensions: int, longest: int, window: int) -> _LatentSpace | None:
     rows = [
         content
         for document in source.documents
@@ -125,21 +125,21 @@ def _space(source: Source, dimensions: int, longest: int, window: int) -> _Space
     if kept.sum() < 2:
         return None
     right = matrix.T @ (left[:, kept] / np.sqrt(values[kept]))
-    return _Space(columns, right * idf[:, None])
+    return _LatentSpace(columns, right * idf[:, None])
 
 
-def _point(space: _Space | None, content: tuple[str, ...]) -> _Point:
+def _embed(space: _LatentSpace | None, content: tuple[str, ...]) -> _SentenceVector:
     weights = {word: 1 + math.log(count) for word, count in Counter(content).items()}
     if space is None:
-        return _Point(weights, None, frozenset())
+        return _SentenceVector(weights, None, frozenset())
     known = [word for word in weights if word in space.columns]
     rows = space.vectors[[space.columns[word] for word in known]]
     vector = np.array([weights[word] for word in known]) @ rows
     direction = vector / max(math.sqrt(vector @ vector), 1e-6)
-    return _Point(weights, direction, frozenset(weights).difference(known))
+    return _SentenceVector(weights, direction, frozenset(weights).difference(known))
 
 
-def _cosine(left: _Point, right: _Point) -> float:
+def _cosine(left: _SentenceVector, right: _SentenceVector) -> float:
     if left.direction is not None and right.direction is not None:
         return float(left.direction @ right.direction)
     shared = sum(weight * right.weights.get(word, 0.0) for word, weight in left.weights.items())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
 
-from audit.metrics.penalties.words import Words, split
+from audit.metrics.penalties.words import Tokenized, split
 from audit.text.language import function_words
 from audit.text.pronouns import THIRD_PERSON_WORDS
 
@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 1_000
 
 
 @dataclass(frozen=True, slots=True)
-class Mentions:
+class SentenceCues:
     """The cues to a sentence's place in its text."""
 
     pronoun_first: bool
@@ -38,12 +38,12 @@ class Mentions:
     """The number of words in each name, by its last word."""
 
 
-def introductions(cues: Sequence[Mentions]) -> list[list[bool]]:
+def introductions(cues: Sequence[SentenceCues]) -> list[list[bool]]:
     """Return whether the row has "a storm" or "storms" where the column has "the storm"."""
     return [[not a.introduced.isdisjoint(b.definite) for b in cues] for a in cues]
 
 
-def full_names(cues: Sequence[Mentions]) -> list[list[bool]]:
+def full_names(cues: Sequence[SentenceCues]) -> list[list[bool]]:
     """Return whether the row has "Ruth Okafor" where the column has "Okafor"."""
     uses = defaultdict(list)
     for i, cue in enumerate(cues):
@@ -56,14 +56,14 @@ def full_names(cues: Sequence[Mentions]) -> list[list[bool]]:
     return fuller
 
 
-def mentions(words: Words, sentence: range) -> Mentions:
+def mentions(words: Tokenized, sentence: range) -> SentenceCues:
     """Read the cues of one sentence."""
     start, end = words.places[sentence[0]][0], words.places[sentence[-1]][1]
     return _mentions(words.text[start : min(end, start + _MOST_CHARACTERS)])
 
 
 @lru_cache(maxsize=2048)
-def _mentions(sentence: str) -> Mentions:
+def _mentions(sentence: str) -> SentenceCues:
     words = split(sentence, english=True)
     tokens, stems = words.tokens, words.stems
     first_content = next((i for i, stem in enumerate(stems) if stem), len(stems))
@@ -74,7 +74,7 @@ def _mentions(sentence: str) -> Mentions:
             if tokens[i] in closed:
                 break
             definite.add(stems[i])
-    return Mentions(
+    return SentenceCues(
         pronoun_first=not THIRD_PERSON_WORDS.isdisjoint(tokens[:first_content]),
         looks_back=tokens[0] in _CONNECTIVES or not _BACKWARD.isdisjoint(tokens),
         definite=frozenset(definite - {""}),
@@ -83,7 +83,7 @@ def _mentions(sentence: str) -> Mentions:
     )
 
 
-def _names(words: Words) -> dict[str, int]:
+def _names(words: Tokenized) -> dict[str, int]:
     text, places, closed = words.text, words.places, function_words()
     capitals = [
         i

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit.metrics.penalties.alignment import Floats, align
+from audit.metrics.penalties.alignment import FloatArray, align
 from audit.metrics.penalties.mentions import full_names, introductions, mentions
-from audit.metrics.penalties.source import Source
+from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Term
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 from audit.types import Span
 
 _MOST_SENTENCES = 60
@@ -29,14 +29,14 @@ _FOLLOWS_IN_SOURCE = 1.1
 
 
 @dataclass(frozen=True, slots=True)
-class _Evidence:
+class _OrderCues:
     """An order's score is the sum of these. Each part has mean 0 over all orders."""
 
-    opens: Floats
+    opens: FloatArray
     """For the sentence that comes first."""
-    before: Floats
+    before: FloatArray
     """For each pair in which the row's sentence comes anywhere before the column's."""
-    adjacent: Floats
+    adjacent: FloatArray
     """For each pair in which the row's sentence comes right before the column's."""
 
     def score(self) -> float:
@@ -52,9 +52,9 @@ class _Evidence:
 
 
 def order_term(
-    words: Words,
-    source: Source,
-    references: tuple[Words, ...],
+    words: Tokenized,
+    source: SourceWords,
+    references: tuple[Tokenized, ...],
     *,
     margin: float,
     slope: float,
@@ -81,8 +81,8 @@ def order_term(
 
 
 def _evidence(
-    words: Words, sentences: list[range], source: Source, references: tuple[Words, ...]
-) -> _Evidence:
+    words: Tokenized, sentences: list[range], source: SourceWords, references: tuple[Tokenized, ...]
+) -> _OrderCues:
     n = len(sentences)
     bags = [words.content(sentence) for sentence in sentences]
     opens = _OPENS_LONG * np.log([len(sentence) for sentence in sentences])
@@ -106,10 +106,10 @@ def _evidence(
         before += leads - leads.T
     adjacent -= (adjacent.sum() - adjacent.trace()) / (n * (n - 1))
     np.fill_diagonal(adjacent, 0)
-    return _Evidence(opens - opens.mean(), before, adjacent)
+    return _OrderCues(opens - opens.mean(), before, adjacent)
 
 
-def _misplaced(words: Words, sentences: list[range], evidence: _Evidence) -> list[Span]:
+def _misplaced(words: Tokenized, sentences: list[range], evidence: _OrderCues) -> list[Span]:
     """Mark the sentence that would gain most by moving to the front."""
     gains = np.tril(evidence.before).sum(axis=1) * 2 + evidence.opens - evidence.opens[0]
     late = 1 + int(gains[1:].round(8).argmax())

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 
 
-def trigram_term(words: Words, *, ends: Ramp) -> Term:
+def trigram_term(words: Tokenized, *, ends: Ramp) -> Term:
     """Charge the share of trigrams that the text has already used."""
     tokens = words.tokens
     trigrams = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
@@ -17,7 +17,7 @@ def trigram_term(words: Words, *, ends: Ramp) -> Term:
     return Term(value, words.mark(again, "repeated phrase"), {"repeated trigram share": share})
 
 
-def word_term(words: Words, references: tuple[Words, ...], *, ends: Ramp) -> Term:
+def word_term(words: Tokenized, references: tuple[Tokenized, ...], *, ends: Ramp) -> Term:
     """Charge the share of content words already used, beyond the references' own."""
     excess = _word_share(words) - _usual_share(references)
     value = ramp(excess, ends)
@@ -26,11 +26,11 @@ def word_term(words: Words, references: tuple[Words, ...], *, ends: Ramp) -> Ter
 
 
 @lru_cache(maxsize=16)
-def _usual_share(references: tuple[Words, ...]) -> float:
+def _usual_share(references: tuple[Tokenized, ...]) -> float:
     return sum(map(_word_share, references)) / max(1, len(references))
 
 
-def _word_share(words: Words) -> float:
+def _word_share(words: Tokenized) -> float:
     return _repeated_share(words.content(range(len(words))))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from audit.metrics.penalties.words import Words, split
+from audit.metrics.penalties.words import Tokenized, split
 from audit.text.language import is_english
 from audit.types import Documents
 
@@ -12,15 +12,15 @@ _MOST_CHARACTERS = 300_000
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceWords:
     """The documents that have any words. Caches are keyed by this object's identity."""
 
-    documents: tuple[Words, ...]
+    documents: tuple[Tokenized, ...]
     notes: tuple[str, ...]
 
 
 @lru_cache(maxsize=4)
-def read_source(source: Documents) -> Source:
+def read_source(source: Documents) -> SourceWords:
     """Find the words of a source; of a huge one, those that open each document."""
     size = sum(map(len, source))
     notes: tuple[str, ...] = ()
@@ -29,4 +29,4 @@ def read_source(source: Documents) -> Source:
         notes = (f"Only {_MOST_CHARACTERS:,} characters of the source were read.",)
     english = is_english("\n".join(source))
     documents = (split(text, english=english) for text in source)
-    return Source(tuple(words for words in documents if words.tokens), notes)
+    return SourceWords(tuple(words for words in documents if words.tokens), notes)

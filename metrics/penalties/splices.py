@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from audit.metrics.penalties.source import Source
+from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 
 # A scrap goes on while its last six words stand together in one sentence of the source.
 _REACH = 6
@@ -17,60 +17,62 @@ _PADDING = 10
 
 
 @dataclass(frozen=True, eq=False)
-class _Scraps:
+class _SourcePhrases:
     phrases: frozenset[tuple[str, ...]]
     pairs: frozenset[tuple[str, str]]
     """Unlike `phrases`, these also cross the ends of sentences."""
 
 
-def splice_term(words: Words, source: Source, references: tuple[Words, ...], *, ends: Ramp) -> Term:
+def splice_term(
+    words: Tokenized, source: SourceWords, references: tuple[Tokenized, ...], *, ends: Ramp
+) -> Term:
     """Charge seams: places where a sentence jumps from one scrap of the source to another.
 
     An extract has no jumps, and a writer's jumps mostly make new pairs of words. Salad jumps
     often, and always by a pair that the source has.
     """
-    scraps = _scraps(source)
-    seams, new = _joints(words, scraps)
-    excess = (len(seams) - _allowance(scraps, references) * new) / (len(words) + _PADDING)
+    known = _source_phrases(source)
+    seams, new = _seams(words, known)
+    excess = (len(seams) - _allowance(known, references) * new) / (len(words) + _PADDING)
     value = ramp(excess, ends)
     spans = words.mark((range(i - 1, i + 1) for i in seams), "splice") if value < 1 else []
     return Term(value, spans, {"seam excess": excess})
 
 
-def _joints(words: Words, scraps: _Scraps) -> tuple[list[int], int]:
+def _seams(words: Tokenized, known: _SourcePhrases) -> tuple[list[int], int]:
     """Return the words that follow a seam, and the number of pairs that the source lacks."""
     tokens = tuple(words.tokens)
     seams, new = [], 0
     for sentence in words.sentences:
         start = sentence.start
         # A stop in the middle of a scrap is a seam as well.
-        if 2 <= start <= len(tokens) - 2 and tokens[start - 2 : start + 2] in scraps.phrases:
+        if 2 <= start <= len(tokens) - 2 and tokens[start - 2 : start + 2] in known.phrases:
             seams.append(start)
         for i in sentence[1:]:
             pair = tokens[i - 1], tokens[i]
-            if pair not in scraps.pairs:
+            if pair not in known.pairs:
                 new, start = new + 1, i
-            elif tokens[max(start, i + 1 - _REACH) : i + 1] not in scraps.phrases:
+            elif tokens[max(start, i + 1 - _REACH) : i + 1] not in known.phrases:
                 seams.append(i)
-                start = i - 1 if pair in scraps.phrases else i
+                start = i - 1 if pair in known.phrases else i
     return seams, new
 
 
 @lru_cache(maxsize=8)
-def _allowance(scraps: _Scraps, references: tuple[Words, ...]) -> float:
+def _allowance(known: _SourcePhrases, references: tuple[Tokenized, ...]) -> float:
     """Return the seams that a new pair excuses. A long source makes chance seams commoner."""
-    joints = [_joints(reference, scraps) for reference in references]
+    joints = [_seams(reference, known) for reference in references]
     usual = sum(len(seams) for seams, _ in joints) / (sum(new for _, new in joints) + _PADDING)
     return max(_SEAMS_PER_NEW_PAIR, 2 * usual)
 
 
 @lru_cache(maxsize=4)
-def _scraps(source: Source) -> _Scraps:
+def _source_phrases(source: SourceWords) -> _SourcePhrases:
     pairs = (pair for document in source.documents for pair in pairwise(document.tokens))
-    return _Scraps(frozenset(_phrases(source)), frozenset(pairs))
+    return _SourcePhrases(frozenset(_phrases(source)), frozenset(pairs))
 
 
-def _phrases(source: Source) -> Iterator[tuple[str, ...]]:
+def _phrases(source: SourceWords) -> Iterator[tuple[str, ...]]:
     for document in source.documents:
         for sentence in document.sentences:
             tails = [document.tokens[sentence.start + i : sentence.stop] for i in range(_REACH)]

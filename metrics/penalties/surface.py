@@ -2,16 +2,16 @@
 
 from functools import lru_cache
 
-from audit.metrics.penalties.source import Source
+from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 from audit.text.language import function_words
 
 _SHORT_SENTENCE = 6
 _SHORT_RUN = 3
 
 
-def run_on_term(words: Words, source: Source, *, longest: int) -> Term:
+def run_on_term(words: Tokenized, source: SourceWords, *, longest: int) -> Term:
     """Charge the share of words in long runs with no punctuation, unless the source has the run."""
     runs = [
         run
@@ -21,7 +21,7 @@ def run_on_term(words: Words, source: Source, *, longest: int) -> Term:
     return Term(1 - sum(map(len, runs)) / max(1, len(words)), words.mark(runs, "run-on"))
 
 
-def fragment_term(words: Words, references: tuple[Words, ...], *, ends: Ramp) -> Term:
+def fragment_term(words: Tokenized, references: tuple[Tokenized, ...], *, ends: Ramp) -> Term:
     """Charge the share of words in very short sentences and runs, beyond the references' own."""
     fragments = _fragments(words)
     # The padding lets a short answer be short.
@@ -31,7 +31,7 @@ def fragment_term(words: Words, references: tuple[Words, ...], *, ends: Ramp) ->
     return Term(value, spans, {"fragment excess": excess})
 
 
-def function_word_term(words: Words, *, ends: Ramp) -> Term:
+def function_word_term(words: Tokenized, *, ends: Ramp) -> Term:
     """Charge a text with too few function words to hold a sentence together."""
     if not words:
         return Term()
@@ -41,22 +41,22 @@ def function_word_term(words: Words, *, ends: Ramp) -> Term:
     return Term(1 - ramp(share, ends), spans, {"function word share": share})
 
 
-def _joined(words: Words, run: range) -> str:
+def _joined(words: Tokenized, run: range) -> str:
     return " ".join(words.tokens[run.start : run.stop])
 
 
 @lru_cache(maxsize=4)
-def _long_runs(source: Source, longest: int) -> str:
+def _long_runs(source: SourceWords, longest: int) -> str:
     runs = ((words, run) for words in source.documents for run in words.runs)
     return "\n".join(_joined(words, run) for words, run in runs if len(run) > longest)
 
 
-def _fragments(words: Words) -> list[range]:
+def _fragments(words: Tokenized) -> list[range]:
     short = {i for each in words.sentences if len(each) <= _SHORT_SENTENCE for i in each}
     return [run for run in words.runs if len(run) <= _SHORT_RUN or run.start in short]
 
 
 @lru_cache(maxsize=16)
-def _usual_fragments(references: tuple[Words, ...]) -> float:
+def _usual_fragments(references: tuple[Tokenized, ...]) -> float:
     inside = sum(len(run) for reference in references for run in _fragments(reference))
     return inside / max(1, sum(map(len, references)))

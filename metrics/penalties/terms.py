@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 from audit.errors import AuditError
 from audit.types import Assessment, Span
 
-Share = Annotated[float, Ge(0), Le(1)]
+Proportion = Annotated[float, Ge(0), Le(1)]
 Ramp = tuple[float, float]
 """Where a term starts to fall from 1, and where it reaches 0."""
 

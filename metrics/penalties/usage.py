@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from audit.metrics.penalties.classes import Unit, between, find_units
-from audit.metrics.penalties.source import Source
+from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Words
+from audit.metrics.penalties.words import Tokenized
 
 # Added to both an observed and an expected count, so that rare words give little evidence.
 _WORD_PRIOR = 0.7
@@ -19,7 +19,7 @@ _CLASS_WEIGHT = 0.4
 _CHANCE = 1.3
 _MARKED = 1.0
 
-Pairs = list[tuple[Unit, Unit]]
+UnitPairs = list[tuple[Unit, Unit]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Usage:
     class_word: Counter[tuple[str, str]]
     size: int
 
-    def new_pairs(self, words: Words) -> Pairs:
+    def new_pairs(self, words: Tokenized) -> UnitPairs:
         """Return the neighbours that the source lacks."""
         pairs = pairwise(find_units(words))
         return [(a, b) for a, b in pairs if (a.word, b.word) not in self.pairs]
@@ -55,7 +55,7 @@ class Usage:
 
 
 @lru_cache(maxsize=4)
-def usage_of(source: Source) -> Usage:
+def usage_of(source: SourceWords) -> Usage:
     """Count the neighbours in a source."""
     pairs = [pair for document in source.documents for pair in pairwise(find_units(document))]
     return Usage(
@@ -69,17 +69,17 @@ def usage_of(source: Source) -> Usage:
     )
 
 
-def own_size(words: Words, new_pairs: int) -> float:
+def own_size(words: Tokenized, new_pairs: int) -> float:
     """Return the length to divide a count of faults by: copied stretches dilute by half at most."""
     return min(len(words), max(len(words) / 2, 2 * new_pairs))
 
 
 def fit_term(
-    words: Words, new: Pairs, usage: Usage, references: tuple[Words, ...], *, ends: Ramp
+    words: Tokenized, new: UnitPairs, usage: Usage, references: tuple[Tokenized, ...], *, ends: Ramp
 ) -> Term:
     """Charge words that stand beside classes of word which they avoid in the source.
 
-    Pairs copied from the source earn nothing, so they cannot pay for salad elsewhere.
+    UnitPairs copied from the source earn nothing, so they cannot pay for salad elsewhere.
     """
     if not words:
         return Term()
@@ -94,7 +94,7 @@ def fit_term(
 
 
 @lru_cache(maxsize=8)
-def _usual_misfit(usage: Usage, references: tuple[Words, ...]) -> float:
+def _usual_misfit(usage: Usage, references: tuple[Tokenized, ...]) -> float:
     """Return the references' misfit a word, which is above 0 where their style differs."""
     new = (pair for reference in references for pair in usage.new_pairs(reference))
     return max(0.0, sum(usage.misfit(*pair) for pair in new) / max(1, sum(map(len, references))))

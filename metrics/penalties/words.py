@@ -8,22 +8,18 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from audit.text.language import is_english
-from audit.text.scripts import UNSPACED
 from audit.text.sentences import sentence_spans
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
-from audit.text.tokens import token_spans, tokenize
+from audit.text.tokens import token_spans, tokenize, word_spans
 from audit.types import Span
 
-# Combining marks, of which Indic scripts are full, are not `\w`.
-_MARKS = r"\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0eff"
-_ANY_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_MARKS}])++")
 _PAUSE = re.compile(r"[,;:.!?…()—–،؛؟।，、；：。！？]|--|\s-\s")
 _LONG_TEXT = 5_000
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class Tokenized:
     """ROUGE's tokens if the text is English; otherwise words of any script."""
 
     text: str
@@ -62,10 +58,10 @@ class Words:
         stopwords = rouge_stopwords()
         return ["" if token in stopwords else stem(token) for token in self.tokens]
 
-    def opening(self, size: int) -> "Words":
+    def opening(self, size: int) -> "Tokenized":
         """Return the first `size` words, at least one, as a text of their own."""
         places = self.places[:size]
-        return Words(self.text[: places[-1][1]], self.english, places, self.tokens[:size])
+        return Tokenized(self.text[: places[-1][1]], self.english, places, self.tokens[:size])
 
     def content(self, indexes: range) -> tuple[str, ...]:
         """Return the stems of the content words at `indexes`."""
@@ -83,15 +79,15 @@ class Words:
         return spans
 
 
-def split(text: str, *, english: bool) -> Words:
+def split(text: str, *, english: bool) -> Tokenized:
     """Find the words of `text`."""
     if english:
-        return Words(text, english, token_spans(text), tokenize(text))
-    places = [word.span() for word in _ANY_WORD.finditer(text)]
-    return Words(text, english, places, [text[start:end].casefold() for start, end in places])
+        return Tokenized(text, english, token_spans(text), tokenize(text))
+    places = word_spans(text)
+    return Tokenized(text, english, places, [text[start:end].casefold() for start, end in places])
 
 
-def read(text: str, *, references: Sequence[str] = ()) -> Words:
+def read(text: str, *, references: Sequence[str] = ()) -> Tokenized:
     """Find the words of a candidate or reference, once for all penalties and folds.
 
     ROUGE ignores foreign padding, so padding must not switch off the rules for English: a text
@@ -108,7 +104,7 @@ def read(text: str, *, references: Sequence[str] = ()) -> Words:
     return words
 
 
-def _read(text: str, known_english: bool) -> Words:
+def _read(text: str, known_english: bool) -> Tokenized:
     return split(text, english=known_english or is_english(text))
 
 
@@ -117,6 +113,6 @@ _read_long = lru_cache(maxsize=4)(_read)
 
 
 @lru_cache(maxsize=16)
-def read_references(references: tuple[str, ...]) -> tuple[Words, ...]:
+def read_references(references: tuple[str, ...]) -> tuple[Tokenized, ...]:
     """Return the references that have any words."""
     return tuple(words for words in map(read, references) if words.tokens)

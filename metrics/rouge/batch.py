@@ -8,7 +8,7 @@ import numpy as np
 from audit.metrics.rouge import grams, subsequences
 from audit.metrics.rouge.combine import BEST_F, BEST_RECALL, BEST_ROUNDED_RECALL, POOL, combine
 from audit.metrics.rouge.encode import Array, encode
-from audit.metrics.rouge.options import Options, Reading
+from audit.metrics.rouge.options import RougeOptions, TokenOptions
 from audit.metrics.rouge.prepare import prepare
 
 # More text than this goes through in parts, which bounds memory and keeps offsets in 32 bits.
@@ -17,7 +17,7 @@ _PART_CHARACTERS = 1 << 24
 _UNLIMITED = 1 << 30
 
 
-class Batch:
+class RougeBatch:
     """Each distinct text is tokenised once, and each distinct pair of texts compared once."""
 
     def __init__(
@@ -25,7 +25,7 @@ class Batch:
         *,
         candidates: Sequence[str],
         references: Sequence[Sequence[str]],
-        reading: Reading,
+        reading: TokenOptions,
     ) -> None:
         listed = [*chain.from_iterable(references), *candidates]
         texts = list(dict.fromkeys(listed))
@@ -45,9 +45,9 @@ class Batch:
         keys = numbers[:pairs] << 32 | numbers[pairs:].repeat(counts[1:])
         keys, self._pairs = np.unique(keys, return_inverse=True)
         self._references, self._candidates = (keys >> 32).astype(np.uint32), keys.astype(np.uint32)
-        self._scores: dict[tuple[str, Options], Array] = {}
+        self._scores: dict[tuple[str, RougeOptions], Array] = {}
 
-    def scores(self, variant: str, options: Options) -> Array:
+    def scores(self, variant: str, options: RougeOptions) -> Array:
         """Return recall, precision and F for each case; NaN where its texts are too long."""
         if (known := self._scores.get((variant, options))) is not None:
             return known
@@ -65,7 +65,7 @@ class Batch:
         self._scores[variant, options] = scores
         return scores
 
-    def _count(self, variant: str, options: Options) -> tuple[Array, Array, Array]:
+    def _count(self, variant: str, options: RougeOptions) -> tuple[Array, Array, Array]:
         """Return each pair's hits, and how many units its reference and its candidate have."""
         pairs = self._references, self._candidates
         if variant in ("l", "lsum", "w"):
@@ -86,7 +86,7 @@ class Batch:
         return hits, units[self._references], units[self._candidates]
 
     def _ngrams(self, n: int, *, dropped: int) -> tuple[Array, Array]:
-        """Return the hits and each text's n-grams, less those that start in its last tokens."""
+        """Return the hits and each text's count of n-grams. None starts in the last `dropped`."""
         units = np.maximum(self._sizes - dropped, 0)
         texts = self._text.tokens, self._starts, self._starts + units.astype(np.uint32)
         pairs = self._references, self._candidates
@@ -110,7 +110,7 @@ class Batch:
 def parts(
     *, candidates: Sequence[str], references: Sequence[Sequence[str]], most: int | None = None
 ) -> Iterator[slice]:
-    """Divide cases into runs that suit one `Batch`, each of at most `most` cases."""
+    """Divide cases into runs that suit one `RougeBatch`, each of at most `most` cases."""
     start, size = 0, most or len(candidates)
     while start < len(candidates):
         part = slice(start, start + size)
@@ -123,7 +123,7 @@ def parts(
 
 
 def refusal(variant: str) -> str:
-    """Say why `Batch.scores` gave NaN under `variant`."""
+    """Say why `RougeBatch.scores` gave NaN under `variant`."""
     if variant in ("s", "su"):
         limit = (
             f"their tokens, times the skip or the distinct words that they share if those are "

@@ -20,7 +20,7 @@ def combine(
     alpha: float,
     weight: float,
 ) -> Array:
-    """Return a row for each case, of NaN if any of its hits are.
+    """Return each case's recall, precision and F. They are NaN if any of its hits is NaN.
 
     Case i has the pairs `pairs[offsets[i] : offsets[i + 1]]`. A pair's reference has `wanted`
     units and its candidate `offered`. `weight` is 1 except in W.

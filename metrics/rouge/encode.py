@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audit.kernels import kernel
-from audit.metrics.rouge.options import Reading
+from audit.metrics.rouge.options import TokenOptions
 from audit.text.stem import nltk_stem, stem
 from audit.text.stopwords import rouge_stopwords
 
@@ -40,7 +40,7 @@ class Encoded(NamedTuple):
     vocabulary: int
 
 
-def encode(texts: Sequence[bytes], reading: Reading) -> Encoded:
+def encode(texts: Sequence[bytes], reading: TokenOptions) -> Encoded:
     """Tokenise prepared texts, remove stop words and stem."""
     # The padding lets the kernel read eight bytes from any token's start.
     buffer = b"\n".join([*texts, bytes(8)])
@@ -56,7 +56,7 @@ def encode(texts: Sequence[bytes], reading: Reading) -> Encoded:
     return Encoded(tokens, _drop_empty_lines(line_starts, first_lines), first_lines, len(spans))
 
 
-def _merged_numbers(words: list[str], reading: Reading) -> Array:
+def _merged_numbers(words: list[str], reading: TokenOptions) -> Array:
     stems = words
     if reading.stem:
         stems = list(map(nltk_stem if reading.flavour == "rouge-score" else stem, words))

@@ -1,4 +1,4 @@
-"""ROUGE's options, and the combinations of them that mean something."""
+"""ROUGE's options, with the checks on their values and combinations."""
 
 import re
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
 from audit.errors import AuditError, nearest
+from audit.metrics.comparison import Multi
 
 Flavour = Literal["perl", "rouge-score", "unicode"]
-Multi = Literal["average", "best"]
 Sentences = Literal["lines", "split"]
 
 MAX_N = 100
@@ -17,7 +17,7 @@ _LETTERED = ("l", "lsum", "w", "s", "su")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reading:
+class TokenOptions:
     """The options that decide which tokens a text has."""
 
     flavour: Flavour
@@ -40,12 +40,12 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
+class RougeOptions:
     """Everything that a score depends on but its variant."""
 
-    reading: Reading
+    reading: TokenOptions
     multi: Multi | None
-    """None leaves it to the flavour."""
+    """With None, the flavour decides how several references are combined."""
     alpha: float
     weight: float = 1.2
     skip: int = 4
@@ -75,7 +75,7 @@ class Options:
 
 
 def settle_variant(variant: str | int, flavour: Flavour) -> str:
-    """Return a variant's one name: an n-gram size, or l, lsum, w, s or su."""
+    """Return a variant's standard name: an n-gram size, or l, lsum, w, s or su."""
     name = re.sub(r"^rouge-?", "", str(variant).lower())
     if re.fullmatch(r"[1-9][0-9]{0,8}", name):
         _require(int(name) <= MAX_N, "n", f"at most {MAX_N}", int(name))

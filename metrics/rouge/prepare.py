@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from audit.metrics.rouge.options import Reading
+from audit.metrics.rouge.options import TokenOptions
 
 _CJK = re.compile(
     "[\u1100-\u11ff\u3005-\u3007\u3021-\u3029\u3031-\u303c\u3041-\u31ff\u3400-\u9fff"
@@ -13,10 +13,10 @@ _CJK = re.compile(
 )
 
 
-def prepare(texts: Sequence[str], reading: Reading) -> tuple[list[bytes], list[int]]:
-    """Return each text's bytes, and for each the place of the bytes that L and W align.
+def prepare(texts: Sequence[str], reading: TokenOptions) -> tuple[list[bytes], list[int]]:
+    """Return each text's bytes, and for each text the index of the bytes that L and W read.
 
-    Under a byte limit those can be a longer text, which then follows the others in the list.
+    Under a byte limit, the Perl gives L and W a longer cut of some texts. Those cuts come last.
     """
     if reading.sentences == "split":
         texts = [_sentence_a_line(text) for text in texts]

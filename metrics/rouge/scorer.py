@@ -9,9 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audit.errors import AuditError, AuditWarning
-from audit.metrics.rouge.batch import Batch, parts, refusal
+from audit.metrics.comparison import Multi
+from audit.metrics.rouge.batch import RougeBatch, parts, refusal
 from audit.metrics.rouge.letters import dropped_letters
-from audit.metrics.rouge.options import Flavour, Multi, Options, Reading, Sentences, settle_variant
+from audit.metrics.rouge.options import (
+    Flavour,
+    RougeOptions,
+    Sentences,
+    TokenOptions,
+    settle_variant,
+)
 
 _SMALL_PART = 1024
 
@@ -38,7 +45,7 @@ class Rouge:
         sentences: Sentences = "lines",
         flavour: Flavour = "perl",
     ) -> None:
-        reading = Reading(
+        reading = TokenOptions(
             flavour=flavour,
             stem=stem,
             stopwords=stopwords,
@@ -46,7 +53,9 @@ class Rouge:
             words=words,
             sentences=sentences,
         )
-        self._options = Options(reading=reading, multi=multi, alpha=alpha, weight=weight, skip=skip)
+        self._options = RougeOptions(
+            reading=reading, multi=multi, alpha=alpha, weight=weight, skip=skip
+        )
         listed = [variants] if isinstance(variants, str | int) else variants
         self._variants = [settle_variant(variant, flavour) for variant in listed]
         if not self._variants:
@@ -67,10 +76,11 @@ class Rouge:
                 self._warned = True
                 warnings.warn(message, AuditWarning, stacklevel=2)
         scores = np.empty((len(texts), len(self._variants), 3))
-        # Small parts stay in the processor's cache, but each looks up its words' stems anew.
+        # Small parts are faster, as they fit the processor's cache. With stems or stop words one
+        # large part is faster, since each part looks its words up again.
         most = None if reading.stem or reading.stopwords else _SMALL_PART
         for part in parts(candidates=texts, references=groups, most=most):
-            batch = Batch(candidates=texts[part], references=groups[part], reading=reading)
+            batch = RougeBatch(candidates=texts[part], references=groups[part], reading=reading)
             for column, variant in enumerate(self._variants):
                 scores[part, column] = batch.scores(variant, self._options)
                 if (refused := np.isnan(scores[part, column, 0])).any():

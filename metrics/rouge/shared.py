@@ -1,31 +1,27 @@
-"""Scoring for suite entries, which the engine hands the same cases one after another."""
+"""Scoring for suite entries. Entries that get the same cases share the work of tokenising them."""
 
 import math
 import threading
 from collections.abc import Sequence
 
-from audit.metrics.rouge.batch import Batch, parts, refusal
-from audit.metrics.rouge.options import Options, Reading
-from audit.types import Case, Failure
+from cachetools import LRUCache, cached
 
-_MAX_BATCHES = 16
-_MAX_CHARACTERS = 1 << 25
+from audit.metrics.rouge.batch import RougeBatch, parts, refusal
+from audit.metrics.rouge.options import RougeOptions, TokenOptions
+from audit.types import Case, Documents, Failure
 
-_Key = tuple[Reading, tuple[str, ...], tuple[tuple[str, ...], ...]]
-
-_recent: dict[_Key, Batch] = {}
-_lock = threading.Lock()
+_HELD_CHARACTERS = 1 << 25
 
 
 def score_cases(
-    cases: Sequence[Case], *, variant: str, column: int, options: Options
+    cases: Sequence[Case], *, variant: str, column: int, options: RougeOptions
 ) -> list[float | Failure]:
     """Return one column of recall, precision and F, or a failure, for each case."""
     candidates = tuple([case.candidate for case in cases])
     references = tuple([tuple(case.references) for case in cases])
     values: list[float] = []
     for part in parts(candidates=candidates, references=references):
-        batch = _batch((options.reading, candidates[part], references[part]))
+        batch = _batch(options.reading, candidates[part], references[part])
         values += batch.scores(variant, options)[:, column].tolist()
     scores: list[float | Failure] = list(values)
     if not all(references) or math.isnan(sum(values)):
@@ -37,15 +33,13 @@ def score_cases(
     return scores
 
 
-def _batch(key: _Key) -> Batch:
-    with _lock:
-        if (batch := _recent.get(key)) is not None:
-            return batch
-    batch = Batch(reading=key[0], candidates=key[1], references=key[2])
-    with _lock:
-        _recent[key] = batch
-        while len(_recent) > _MAX_BATCHES or (
-            sum(known.characters for known in _recent.values()) > _MAX_CHARACTERS
-        ):
-            del _recent[next(iter(_recent))]
-    return batch
+def _size(batch: RougeBatch) -> int:
+    """Count a small batch as a sixteenth of the cache, so that at most 16 are held."""
+    return max(batch.characters, _HELD_CHARACTERS // 16)
+
+
+@cached(LRUCache(_HELD_CHARACTERS, getsizeof=_size), lock=threading.Lock())
+def _batch(
+    reading: TokenOptions, candidates: Sequence[str], references: Sequence[Documents]
+) -> RougeBatch:
+    return RougeBatch(candidates=candidates, references=references, reading=reading)

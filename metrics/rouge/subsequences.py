@@ -182,7 +182,10 @@ def _reversed(bits: Any) -> Any:
 def _clip(
     text: Encoded, reference: int, candidate: int, r: int, counts: Array, marks: Array
 ) -> int:
-    """Raise to 2 the marks on `r`, left to right, for which both texts still have that token."""
+    """Count the marked tokens of `r`, each word at most as often as both texts have it.
+
+    The marks of the tokens that counted go from 1 to 2.
+    """
     tokens, line_starts, first_lines, _ = text
     left, spare = counts[0], counts[1]
     c_start, c_end = line_starts[first_lines[candidate]], line_starts[first_lines[candidate + 1]]
@@ -214,7 +217,7 @@ def _clip(
 def weighted_hits(
     text: Encoded, aligned: Array, weight: float, references: Array, candidates: Array
 ) -> tuple[Array, Array]:
-    """Return each pair's weighted runs, NaN where that takes too long, and its weighted lines."""
+    """Return each pair's weighted hits (NaN if it is too long) and its reference's weight."""
     _, line_starts, first_lines, vocabulary = text
     longest = _longest(line_starts, first_lines)
     powers = np.empty(longest + 1)

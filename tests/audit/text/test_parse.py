@@ -1,4 +1,5 @@
 import pytest
+from cachetools import LRUCache
 
 from audit.text import parse as module
 from audit.text.parse import parse
@@ -7,8 +8,8 @@ SENTENCES = ["The girls ran home.", "Rain fell on the old town all night.", "Sto
 
 
 @pytest.fixture(autouse=True)
-def empty_cache(monkeypatch):
-    monkeypatch.setattr(module, "_cache", module._Cache())
+def empty_cache():
+    module._parses.clear()
 
 
 def analysis(doc):
@@ -29,14 +30,14 @@ def test_a_sentence_is_parsed_once():
 
 def test_the_batch_makes_no_difference():
     together = [analysis(doc) for doc in parse(SENTENCES)]
-    module._cache.trim(0)
+    module._parses.clear()
     assert together == [analysis(parse([sentence])[0]) for sentence in SENTENCES]
 
 
 def test_the_cache_keeps_only_the_latest(monkeypatch):
-    monkeypatch.setattr(module, "_CACHED_CHARACTERS", 300)
+    monkeypatch.setattr(module, "_parses", LRUCache(1))
     assert [doc.text for doc in parse(SENTENCES)] == SENTENCES
-    assert list(module._cache.docs) == ["Stop!"]
+    assert list(module._parses) == ["Stop!"]
 
 
 def test_a_swollen_vocabulary_is_dropped(monkeypatch):

@@ -14,7 +14,7 @@ from audit.metrics.chrf import chrf
 from audit.metrics.cosine import cosine
 from audit.metrics.lcs import lcs
 from audit.metrics.selection import co_selection, relative_utility
-from audit.metrics.words import words
+from audit.text.tokens import words
 from audit.types import Case, Context, Failure
 
 TEXT = st.lists(st.sampled_from(["a", "b", "Cat", "cat", "é", "3.5", ".", ",", "\n"])).map(" ".join)

@@ -94,9 +94,9 @@ def test_no_cases():
 
 def test_entries_share_their_tokenising(monkeypatch):
     built = []
-    batch = shared.Batch
-    monkeypatch.setattr(shared, "_recent", {})
-    monkeypatch.setattr(shared, "Batch", lambda **given: built.append(given) or batch(**given))
+    batch = shared.RougeBatch
+    shared._batch.cache_clear()
+    monkeypatch.setattr(shared, "RougeBatch", lambda **given: built.append(given) or batch(**given))
     for entry in entries.rouge_1, entries.rouge_l, entries.rouge_w:
         for score in "recall", "precision":
             for stem in False, True:
@@ -112,7 +112,7 @@ def test_threads_get_their_own_scores_from_a_bounded_cache():
         got = list(pool.map(metric.score, calls))
     expected = Rouge("l", stem=True).score(candidates=candidates, references=[REFERENCES] * 180)
     assert got == expected[:, :, 2].tolist()
-    assert len(shared._recent) <= shared._MAX_BATCHES
+    assert len(shared._batch.cache) == 16
 
 
 def test_building_an_entry_imports_nothing_heavy():
