@@ -22,7 +22,7 @@ def imported(
 ) -> Metric:
     """Scores made on another machine for the texts of `audit export`, matched by id."""
     path = context.locate(file)
-    # Read late, since the file does not exist when the texts are exported.
+    # The file is read on first use, since it does not exist when the texts are exported.
     table = functools.cache(lambda: _read(path, key))
 
     def score(cases: Sequence[Case]) -> list[Score]:

@@ -41,7 +41,7 @@ def lcs(
 
 
 def _length(shorter: Sequence[str], longer: Sequence[str]) -> int:
-    """Fill the usual table a row at a time, with the row's steps as the bits of one integer."""
+    """Return the LCS's length. Each row of the usual table is held as the bits of one integer."""
     places: dict[str, int] = {}
     for place, word in enumerate(shorter):
         places[word] = places.get(word, 0) | 1 << place

@@ -17,7 +17,7 @@ from audit.types import Case, Context, Documents, Failure, Input, Metric
 
 Match = Literal["exact", "nearest"]
 SentenceKey = tuple[str, ...]
-"""A sentence's words: letter case, spacing and punctuation do not make it another sentence."""
+"""A sentence's words. Sentences that differ only in case, spacing or punctuation are equal."""
 
 
 @metric_factory(version=1)
@@ -133,7 +133,7 @@ class _SentenceIndex:
         self.utilities = lru_cache(16)(self._utilities)
 
     def split(self, text: str) -> list[SentenceKey]:
-        """Return a text's sentences. A line that copies one of ours stays whole."""
+        """Return a text's sentences. Lines that copy the source's sentences are not split."""
         lines = [tuple(words(line)) for line in text.split("\n")]
         copied = all(line in self.places for line in lines if line)
         return [line for line in lines if line] if copied else _split(text)

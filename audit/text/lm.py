@@ -16,7 +16,7 @@ MAX_WINDOW = 1024
 def losses(
     texts: Sequence[str], *, model: str | Checkpoint, device: str | None = None
 ) -> list[float]:
-    """Return each text's mean loss in nats a token, or NaN if it has no tokens.
+    """Return each text's mean loss in nats per token, or NaN if it has no tokens.
 
     Every token counts: a long text is read in windows that overlap by half. Each text is run
     alone, since padding would change the last digits of its loss.
@@ -44,7 +44,7 @@ def _scorer(checkpoint: Checkpoint, device: str | None) -> Callable[[str], float
 def _loss(network: Any, tokenizer: Any, window: int, text: str) -> float:
     import torch
 
-    # With a mark before it, the first token is predicted too.
+    # A start token goes first, so that the text's own first token is predicted too.
     marks = [mark for mark in (tokenizer.bos_token_id, tokenizer.eos_token_id) if mark is not None]
     ids = marks[:1] + tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
     if len(ids) < 2:

@@ -1,4 +1,4 @@
-"""Tags, lemmas and dependency trees, worked out once a sentence."""
+"""Tags, lemmas and dependency trees, computed once for each sentence."""
 
 import re
 import threading

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from audit.text.language import function_words
 
-# Abbreviations that stand before what they belong to, so that a sentence never ends with one.
+# Abbreviations, such as titles, that always have a word after them and so never end a sentence.
 _LEADING = frozenset(
     """mr mrs ms messrs mme dr prof rev fr hon gov sen rep gen col maj capt lt sgt cpl pvt adm
     cmdr brig supt det insp pres mt ft vs v cf e.g i.e viz""".split()  # noqa: SIM905
@@ -20,7 +20,7 @@ _TRAILING = frozenset(
     ave blvd rd dept univ etc al approx est ph.d calif fla conn mich minn colo ariz tenn okla
     ala ga va md ky oz lb lbs""".split()  # noqa: SIM905
 )
-# Ordinary words, unless a number follows.
+# These are abbreviations only before a number, as in "No. 5".
 _NUMBERING = frozenset(
     {"no", "nos", "vol", "fig", "figs", "eq", "sec", "art", "p", "pp", "ch", "mar", "jun", "jul"}
 )
@@ -118,7 +118,7 @@ def _ends_sentence(text: str, stop: re.Match[str], *, start: int, end: int, case
         quoted = stop[0] != stop[1]
         return not (following[0].islower() and (cased or quoted or stop[1][-1] in ".…"))
     if not word:
-        # A detached stop is a tokeniser's, which has already told it from an abbreviation's.
+        # A stop after a space comes from a tokeniser, which leaves abbreviations' stops attached.
         return True
     lower = word.lower()
     if lower in _LEADING or (lower in _NUMBERING and following[0].isdigit()):

@@ -1,7 +1,7 @@
 """Porter's stemmer, in the two dialects that ROUGE packages use.
 
-nltk has one of them, but takes over a second to import and ten times as long a word. The tests
-hold `nltk_stem` to it.
+nltk has one of them, but it takes over a second to import and is ten times slower. The tests check
+that `nltk_stem` gives the same stems.
 """
 
 from collections.abc import Iterable
@@ -51,7 +51,7 @@ _NLTK_IRREGULAR = {
 
 @lru_cache(_MEMO)
 def stem(token: str) -> str:
-    """Return ROUGE-1.5.5's stem of a lower-case token. A stem's stem may be shorter still."""
+    """Return ROUGE-1.5.5's stem of a lower-case token. Stemming twice may shorten it more."""
     if len(token) <= 3:
         return token
     # An irregular form's base is not stemmed further: mice gives mouse, but mouse gives mous.
@@ -127,7 +127,7 @@ def _is_short(word: str, *, nltk: bool) -> bool:
 
 
 def _replace(word: str, rules: SuffixRules, least: int) -> str:
-    """Replace the longest suffix that matches, if what stands before it measures `least`."""
+    """Replace the longest matching suffix, if the root's Porter measure is at least `least`."""
     for suffix, replacement in rules.get(word[-2:], ()):
         if word.endswith(suffix):
             root = word[: -len(suffix)]

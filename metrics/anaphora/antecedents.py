@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from audit.metrics.anaphora.cast import companion
+from audit.metrics.anaphora.discourse import Antecedent, Discourse, NeedsParses
 from audit.metrics.anaphora.lexicon import (
     HE,
     IT,
@@ -14,7 +14,7 @@ from audit.metrics.anaphora.lexicon import (
     sounds_personal,
 )
 from audit.metrics.anaphora.mentions import Mention
-from audit.metrics.anaphora.reading import Antecedent, Discourse, NeedsParses
+from audit.metrics.anaphora.people import companion
 from audit.text.language import function_words
 
 NO_ANTECEDENT = "no noun phrase in reach agrees with this pronoun"
@@ -25,47 +25,52 @@ _NEXT_WORD = re.compile(r" ([\w-]+|[$£€\"“'‘`#])")
 _AFTER_AN_OBJECT = function_words() - {"many", "other", "several", "only", "very", "most", "every"}
 
 
-def antecedent_fault(reading: Discourse, index: int, pronoun: Mention) -> NeedsParses[str | None]:
+def antecedent_fault(discourse: Discourse, index: int, pronoun: Mention) -> NeedsParses[str | None]:
     """Return why a pronoun of sentence `index` has no antecedent, or None if it has one."""
     # "It" may stand for a whole earlier sentence.
-    if pronoun.words == ("it",) and len(reading.window(index)) > 1:
+    if pronoun.words == ("it",) and len(discourse.window(index)) > 1:
         return None
-    earlier = [c for at in reading.window(index) for c in reading.unparsed(index, pronoun, at)]
+    earlier = [c for at in discourse.window(index) for c in discourse.unparsed(index, pronoun, at)]
     search = _person_fault if pronoun.forms & PERSON else _it_or_they_fault
-    return (yield from search(reading, index, pronoun, earlier))
+    return (yield from search(discourse, index, pronoun, earlier))
 
 
 def _is_obvious(
-    reading: Discourse, index: int, pronoun: Mention, fitting: Iterable[Antecedent]
+    discourse: Discourse, index: int, pronoun: Mention, fitting: Iterable[Antecedent]
 ) -> bool:
-    """Return whether a fitting candidate stands where principle B cannot bar it."""
+    """Return whether some agreeing mention will do without a parse.
+
+    Only an object pronoun needs one: in "Tom saw him", principle B rules Tom out.
+    """
     is_object = pronoun.words[0] in ("him", "them", "it")
     if pronoun.words[0] == "her":
         # The parser takes "her" in "did her best" for an object.
-        following = _NEXT_WORD.match(reading.sentences[index], pronoun.end)
+        following = _NEXT_WORD.match(discourse.sentences[index], pronoun.end)
         is_object = not following or following[1].lower() in _AFTER_AN_OBJECT
     return any(c.sentence < index or not is_object for c in fitting)
 
 
 def _it_or_they_fault(
-    reading: Discourse, index: int, pronoun: Mention, earlier: list[Antecedent]
+    discourse: Discourse, index: int, pronoun: Mention, earlier: list[Antecedent]
 ) -> NeedsParses[str | None]:
-    form, rules = pronoun.forms, reading.rules
-    if _is_obvious(reading, index, pronoun, (c for c in earlier if rules.agrees(form, c.mention))):
+    form, options = pronoun.forms, discourse.options
+    if _is_obvious(
+        discourse, index, pronoun, (c for c in earlier if options.agrees(form, c.mention))
+    ):
         return None
     if form == THEY and _are_several([c.mention for c in earlier]):
         return None
     if form == IT and any(_may_be_a_firm(c.mention) for c in earlier):
         return None
-    for at in reading.window(index):
-        found = yield from reading.parsed(index, pronoun, at)
-        if any(rules.agrees(form, c.mention) for c in found):
+    for at in discourse.window(index):
+        found = yield from discourse.parsed(index, pronoun, at)
+        if any(options.agrees(form, c.mention) for c in found):
             return None
     return NO_ANTECEDENT
 
 
 def _may_be_a_firm(mention: Mention) -> bool:
-    """Firms bear their founders' full names."""
+    """Return whether a full name with no title, such as "Walt Disney", may be a firm's."""
     return mention.kind == "name" and len(mention.words) > 1 and not mention.title
 
 
@@ -78,25 +83,25 @@ def _are_several(found: list[Mention]) -> bool:
 
 
 def _person_fault(
-    reading: Discourse, index: int, pronoun: Mention, earlier: list[Antecedent]
+    discourse: Discourse, index: int, pronoun: Mention, earlier: list[Antecedent]
 ) -> NeedsParses[str | None]:
     """Look for someone known to be of the pronoun's gender, or else for someone who may be.
 
-    Some noun of unknown gender is nearly always in reach. Whether it will do depends on who else
-    is there, and on whom the source and references speak of.
+    A noun of unknown gender, such as "the driver", is nearly always in reach. Whether it counts
+    depends on the other people nearby, and on the pronouns of the source and references.
     """
-    gender, cast, rules = pronoun.forms, reading.cast, reading.rules
-    if _is_obvious(reading, index, pronoun, (c for c in earlier if c.mention.known & gender)):
+    gender, people, options = pronoun.forms, discourse.people, discourse.options
+    if _is_obvious(discourse, index, pronoun, (c for c in earlier if c.mention.known & gender)):
         return None
-    own, total = cast.pronouns(gender), cast.pronouns(PERSON)
-    absent = not own and total >= rules.min_pronouns
+    own, total = people.pronouns(gender), people.pronouns(PERSON)
+    absent = not own and total >= options.min_pronouns
     rivals = any(c.mention.known and not c.mention.known & gender for c in earlier)
     # A story's main character stays in mind beyond the reach, until someone else comes along.
     nobody = not any(c.mention.known for c in earlier)
-    if own and nobody and gender <= reading.resolved:
+    if own and nobody and gender <= discourse.resolved:
         return None
-    word = companion(reading.sentences[index], pronoun)
-    attested = cast.company(word, gender) > cast.company(word, PERSON ^ gender)
+    word = companion(discourse.sentences[index], pronoun)
+    attested = people.company(word, gender) > people.company(word, PERSON ^ gender)
     open_to_all = attested or not (rivals or absent)
 
     def will_do(candidate: Antecedent) -> bool:
@@ -110,14 +115,18 @@ def _person_fault(
             personal = sounds_personal(mention.words[0])
         if not total:
             return personal or candidate.is_subject
-        if absent or own < rules.rare_gender * total or (mention.kind == "noun" and mention.known):
+        if (
+            absent
+            or own < options.rare_gender * total
+            or (mention.kind == "noun" and mention.known)
+        ):
             return False
         return personal and candidate.is_subject
 
-    if _is_obvious(reading, index, pronoun, filter(will_do, earlier)):
+    if _is_obvious(discourse, index, pronoun, filter(will_do, earlier)):
         return None
-    for at in reading.window(index):
-        found = yield from reading.parsed(index, pronoun, at)
+    for at in discourse.window(index):
+        found = yield from discourse.parsed(index, pronoun, at)
         if any(map(will_do, found)):
             return None
     return OTHER_GENDER if rivals else NOBODY if absent else NO_ANTECEDENT

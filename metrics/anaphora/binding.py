@@ -21,8 +21,8 @@ def subject(predicate: "Token") -> "Token | None":
 def binders(reflexive: "Token") -> tuple[list["Token"], bool]:
     """Return the phrases that c-command a reflexive within its clause (principle A).
 
-    A verb with no subject of its own, as in "asked Ann to wash herself", borrows from above. The
-    flag is set where sense decides that, not syntax: "an effort to warn himself".
+    A verb with no subject of its own, as in "asked Ann to wash herself", takes one from the clause
+    above. The flag is true where syntax does not say which, as in "an effort to warn himself".
     """
     found: list[Token] = []
     node = reflexive
@@ -97,7 +97,7 @@ def coargument(pronoun: "Token") -> "Token | None":
 def may_follow(pronoun: "Token", noun: "Token") -> bool:
     """Return whether a pronoun can refer ahead to a noun; not if it c-commands it (principle C).
 
-    It can from before the main verb: "When he left, Tom ...", "His aunt loves Tom".
+    A pronoun before the main verb can: "When he left, Tom ...", "His aunt loves Tom".
     """
     if pronoun.head.is_ancestor(noun) and pronoun.dep_ != "poss":
         return False

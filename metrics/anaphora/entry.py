@@ -34,10 +34,10 @@ def anaphora(
 
     The source and the references, where given, are evidence of each person's gender.
     """
-    from audit.metrics.anaphora.rules import AnaphoraOptions
+    from audit.metrics.anaphora.options import AnaphoraOptions
     from audit.metrics.anaphora.score import assess
 
-    rules = AnaphoraOptions(
+    options = AnaphoraOptions(
         reach=reach,
         singular_they=singular_they,
         majority=majority,
@@ -46,4 +46,4 @@ def anaphora(
         max_pronouns=max_pronouns,
         max_parsed_words=max_parsed_words,
     )
-    return assess(cases, rules, alpha=alpha, weight=weight)
+    return assess(cases, options, alpha=alpha, weight=weight)

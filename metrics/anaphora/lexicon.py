@@ -1,4 +1,4 @@
-"""What a noun can be called: he, she, it or they."""
+"""Which pronouns can refer to a noun: he, she, it or they."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -27,7 +27,7 @@ THIRD = SINGULAR | THEY
 
 @dataclass(frozen=True, slots=True)
 class Pronoun:
-    """What a pronoun's spelling shows."""
+    """A pronoun's person, number and gender, and whether it is a reflexive."""
 
     form: Form
     reflexive: bool = False
@@ -92,7 +92,7 @@ def sounds_personal(noun: str) -> bool:
 
 
 def title(word: str) -> Form:
-    """Return what a word shows of the person whose name follows it, if it is a word for one."""
+    """Return the pronouns that fit a name after this word, such as "Mrs", "king" or "leader"."""
     for kind, forms in (("male-title", HE), ("female-title", SHE), ("title", PERSON)):
         if word in words(kind):
             return forms

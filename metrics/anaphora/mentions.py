@@ -46,7 +46,7 @@ class Mention:
     forms: Form
     """The pronouns that can refer to it."""
     known: Form = NOTHING
-    """The genders that something speaks for, as opposed to those that nothing rules out."""
+    """The genders for which there is evidence. `forms` also has those that are merely possible."""
     title: Form = NOTHING
     """What a title or a noun before a name shows: "Mrs", "King", "leader"."""
     before: str = ""
@@ -77,7 +77,7 @@ def units(text: str) -> tuple[tuple[int, int], ...]:
 def mentions(sentence: str) -> tuple[Mention, ...]:
     """Return what a sentence mentions, in order. It is one line, with single spaces."""
     tokens = list(_WORD.finditer(sentence))
-    # Capitals mean nothing in a text that has none, or nothing else.
+    # Capitals mark no names in a sentence that is all in lower case, or all in upper case.
     cased = not (sentence.islower() or sentence.isupper())
     found = []
     index = 0
@@ -186,7 +186,7 @@ def _read_name(run: list[re.Match[str]], before: str, *, opens: bool) -> _WordAn
     if head and (head & PERSON or (opens and len(run) == 1)):
         return _WordAnalysis("noun", parts[-1:], head)
     if opens and len(run) == 1 and not parts[0][-1].isdigit():  # "Speaker2" is a name.
-        return _WordAnalysis("unlisted", parts, THIRD)  # Any word has a capital here.
+        return _WordAnalysis("unlisted", parts, THIRD)  # A first word's capital says nothing.
     if before == "the" and not styled and (head or parts[-1].endswith("s")):
         return _WordAnalysis("name", parts, _GROUP)
     if not alone and not styled and parts[-1] in words("group"):

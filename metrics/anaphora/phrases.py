@@ -1,10 +1,9 @@
-"""What the noun phrases of a parsed sentence can be called."""
+"""Which pronouns can refer to each noun phrase of a parsed sentence."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.metrics.anaphora.cast import People
 from audit.metrics.anaphora.lexicon import (
     IT,
     ME,
@@ -19,6 +18,7 @@ from audit.metrics.anaphora.lexicon import (
     words,
 )
 from audit.metrics.anaphora.mentions import Mention
+from audit.metrics.anaphora.people import People
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -32,10 +32,10 @@ _SINGULAR_WORDS = frozenset({"a", "an", "this", "that", "every", "each", "anothe
 class Phrases:
     """A sentence's tree, joined with its mentions."""
 
-    def __init__(self, doc: "Doc", found: Sequence[Mention], cast: People) -> None:
+    def __init__(self, doc: "Doc", found: Sequence[Mention], people: People) -> None:
         self.doc = doc
         self._found = found
-        self._cast = cast
+        self._people = people
 
     def token(self, mention: Mention) -> "Token":
         """Return the mention's head."""
@@ -61,7 +61,7 @@ class Phrases:
         ]
 
     def describe(self, head: "Token", *, whole: bool = False) -> Mention:
-        """Return what the phrase around `head` can be called.
+        """Return the phrase around `head`, with the pronouns that can refer to it.
 
         With `whole`, a subject such as "Tom and Ann" is plural only: Tom alone binds nothing.
         """
@@ -111,11 +111,11 @@ class Phrases:
             words=(word,),
             forms=forms,
         )
-        return self._cast.identify(mention)
+        return self._people.identify(mention)
 
 
 def _joined(first: Form, second: Form) -> Form:
-    """Return what two conjuncts can be called. "A poet and painter" may be one person."""
+    """Return the pronouns that fit two conjuncts. "A poet and painter" may be one person."""
     either = first | second
     return either | (WE if either & (ME | WE) else THEY)
 

@@ -1,12 +1,12 @@
-"""From many texts' pronouns to their reference scores."""
+"""The anaphora penalty's factor for each text of a batch."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from audit.metrics.anaphora.cast import read_people
-from audit.metrics.anaphora.reading import NeedsParses
+from audit.metrics.anaphora.discourse import NeedsParses
+from audit.metrics.anaphora.options import AnaphoraOptions
+from audit.metrics.anaphora.people import read_people
 from audit.metrics.anaphora.resolve import CHECKED, PronounFindings, resolve
-from audit.metrics.anaphora.rules import AnaphoraOptions
 from audit.text.language import is_english
 from audit.text.parse import parse
 from audit.types import Assessment, Case
@@ -25,7 +25,7 @@ _TOGETHER = 256
 
 
 def assess(
-    cases: Sequence[Case], rules: AnaphoraOptions, *, alpha: float, weight: float
+    cases: Sequence[Case], options: AnaphoraOptions, *, alpha: float, weight: float
 ) -> list[Assessment]:
     """Return each case's assessment, in order."""
     assessments = []
@@ -37,9 +37,9 @@ def assess(
                 index: resolve(
                     case.candidate,
                     read_people(
-                        source=case.source, references=case.references, majority=rules.majority
+                        source=case.source, references=case.references, majority=options.majority
                     ),
-                    rules,
+                    options,
                 )
                 for index, case in enumerate(group)
                 if english[index] and CHECKED.search(case.candidate)
@@ -53,7 +53,7 @@ def assess(
 
 
 def _finish(searches: Mapping[int, NeedsParses[PronounFindings]]) -> dict[int, PronounFindings]:
-    """Run the searches in step, parsing at each step all that they ask for."""
+    """Advance all the searches together, and parse the sentences they ask for in one batch."""
     findings = {}
     answers: dict[int, Doc | None] = dict.fromkeys(searches)
     while answers:

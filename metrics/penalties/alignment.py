@@ -15,8 +15,8 @@ from audit.metrics.penalties.words import Tokenized
 FloatArray = NDArray[np.float64]
 
 _MOST_SENTENCES = 3_000
-# Added to the weight of two sentences' shared documents, so that faint matches say little.
-_DOUBT = 0.1
+# This is added to the divisor, so that sentences that barely match give little evidence.
+_SMOOTHING = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +61,10 @@ def align(
     following[:, index.starts] = 0
     return Alignment(
         opens=weights[:, index.starts].sum(axis=1),
-        before=(_precedence(weights) - earlier) / (same + _DOUBT),
+        before=(_precedence(weights) - earlier) / (same + _SMOOTHING),
         earlier_document=earlier,
         same_document=same,
-        follows_on=weights[:, :-1] @ following[:, 1:].T / (same + _DOUBT),
+        follows_on=weights[:, :-1] @ following[:, 1:].T / (same + _SMOOTHING),
     )
 
 

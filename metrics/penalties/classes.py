@@ -60,7 +60,7 @@ _ENDINGS = re.compile(
     r"(?P<num>\d.*)|.{3,}(?:(?P<ed>(?<!e)ed)|(?P<ing>ing)|(?P<ly>ly))|(?P<s>.{2,}[^sui]s)"
 )
 _PAUSE_MARK = re.compile(r"[,;:]")
-# A longer chain of hyphens is no compound, only words with their spaces replaced.
+# A chain of more hyphenated words than this is read as separate words.
 _LONGEST_COMPOUND = 4
 _NEVER_OUTERMOST = frozenset({"the", "their", "of", "with", "and", "but", "is", "has", "he"})
 
@@ -69,7 +69,7 @@ _NEVER_OUTERMOST = frozenset({"the", "their", "of", "with", "and", "but", "is", 
 class Unit:
     """A word, a compound or a punctuation mark, with the indexes of its tokens.
 
-    Not frozen, which would triple the cost of making one.
+    It is not frozen, because that would triple the cost of making one.
     """
 
     word: str
@@ -104,7 +104,7 @@ def find_units(words: Tokenized) -> list[Unit]:
 
 
 def between(left: Unit, right: Unit) -> range:
-    """Return the tokens of two neighbours. A stop belongs to neither sentence's words."""
+    """Return the indexes of the tokens of two neighbouring units. A stop has no tokens."""
     return range(right.first if left.kind == "stop" else left.first, right.last + 1)
 
 

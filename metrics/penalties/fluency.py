@@ -62,7 +62,8 @@ def fluency(
         words = read(case.candidate, references=case.references)
         source, references = read_source(case.source), read_references(case.references)
         terms = terms_of(words, source, references)
-        # A metric may read only the opening, so sound text after it must not dilute salad there.
+        # A metric with a length limit reads only the opening, so a long text's opening is also
+        # judged alone. Otherwise good text after the limit could hide salad before it.
         usual = max(map(len, references), default=len(words))
         if len(words) > 1.25 * usual:
             terms = min(terms, terms_of(words.opening(usual), source, references), key=_product)

@@ -7,7 +7,7 @@ from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.usage import UnitPairs, own_size
 from audit.metrics.penalties.words import Tokenized
 
-# Added to the length, so that one slip does not wreck a short text.
+# This is added to the length, so that one fault does not take a short text's factor to 0.
 _PADDING = 30
 
 _DETERMINERS = "the a their"

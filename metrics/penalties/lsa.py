@@ -21,7 +21,7 @@ _MOST_ROWS = 400
 
 @dataclass(frozen=True, slots=True)
 class _SentenceVector:
-    """A sentence in the source's space, or by its words alone where there is none."""
+    """A sentence's word weights and, where there is a source, its direction in the LSA space."""
 
     weights: dict[str, float]
     direction: NDArray[np.float64] | None
@@ -50,8 +50,8 @@ def lsa_term(
     units = _units(words, longest, window)
     if len(units) < 2:
         return Term()
-    place = _embedder(source, dimensions, longest, window)
-    pairs = list(pairwise(place(words.content(unit)) for unit in units))
+    embed = _embedder(source, dimensions, longest, window)
+    pairs = list(pairwise(embed(words.content(unit)) for unit in units))
     cosines = [_cosine(*pair) for pair in pairs]
     mean = _mean(cosines)
     figures = {"lsa cosine": mean}
@@ -59,7 +59,7 @@ def lsa_term(
         weak = (u for u, c in zip(units[1:], cosines, strict=True) if c < mean + 1e-8)
         value = min(1.0, max(0.0, mean))
         return Term(value, words.mark(weak, "unlike the sentence before"), figures)
-    cosines = [cosine * _seen(*pair) for cosine, pair in zip(cosines, pairs, strict=True)]
+    cosines = [cosine * _discount(*pair) for cosine, pair in zip(cosines, pairs, strict=True)]
     alike = (unit for unit, cosine in zip(units[1:], cosines, strict=True) if cosine > ends[0])
     spans = words.mark(alike, "restates the sentence before")
     return Term(ramp(_mean(cosines), ends), spans, figures)
@@ -70,10 +70,11 @@ def _mean(cosines: list[float]) -> float:
     return round(sum(cosines) / len(cosines), 8)
 
 
-def _seen(left: _SentenceVector, right: _SentenceVector) -> float:
-    """Return 1 less the share of words that set two sentences apart where LSA cannot see it.
+def _discount(left: _SentenceVector, right: _SentenceVector) -> float:
+    """Return a discount on two sentences' cosine, for differences that LSA cannot see.
 
-    Without this, sentences that share a name, and no other word of the source, count as the same.
+    LSA ignores words that the source lacks. Without the discount, two sentences would count as
+    equal if their only word from the source were the same name.
     """
     return 1 - len(left.unknown ^ right.unknown) / max(1, len(left.weights) + len(right.weights))
 
@@ -117,9 +118,9 @@ def _space(source: SourceWords, dimensions: int, longest: int, window: int) -> _
     weights = (1 + np.log([count for bag in bags for count in bag.values()])) * idf[indexes]
     matrix = sparse.csr_array((weights, indexes, np.cumsum([0, *map(len, bags)])))
     matrix = sparse.diags_array(1 / np.sqrt((matrix * matrix).sum(axis=1))) @ matrix
-    # The SVD by way of the small Gram matrix: exact, and with no random start.
+    # The eigenvectors of the small Gram matrix give an exact SVD, with no random start.
     values, left = np.linalg.eigh((matrix @ matrix.T).toarray())
-    # Directions that tie at the cut all go, since any choice among them would be arbitrary.
+    # Dimensions that tie for the last embed are all dropped, since a choice would be arbitrary.
     cut = values[-dimensions - 1] if len(values) > dimensions else 0.0
     kept = values > cut + 1e-9
     if kept.sum() < 2:

@@ -44,7 +44,7 @@ class _OrderCues:
         return float(self.opens[0] + np.triu(self.before).sum() + self.adjacent.trace(1))
 
     def spread(self) -> float:
-        """Return the scores' standard deviation over all orders, taking `adjacent` as separate."""
+        """Return the score's deviation over all orders, as if `adjacent` were independent."""
         n, rows = len(self.opens), self.before.sum(axis=1)
         first = (self.opens @ self.opens + 2 * self.opens @ rows) / n
         pairs = ((self.before**2).sum() / 2 + rows @ rows) / 3
@@ -62,8 +62,8 @@ def order_term(
 ) -> Term:
     """Charge `slope` for each standard deviation by which the order falls short, up to `cost`.
 
-    An order should beat the mean of all orders by `margin` standard deviations; by less in a text
-    of few sentences, which cannot reach that; and by none where no other text shows the way.
+    The written order should beat the mean of all orders by `margin` standard deviations. A text of
+    few sentences cannot, so its margin is smaller. With no source or references the margin is 0.
     """
     sentences = words.sentences[:_MOST_SENTENCES]
     n = len(sentences)
@@ -73,7 +73,8 @@ def order_term(
     spread = evidence.spread()
     reach = math.sqrt(1 - 1 / n) * min(1.0, 0.4 + 0.15 * n)
     goal = margin * reach * spread if references or source.documents else 0.0
-    # Where the cues are faint, so is the charge. Rounding hides the library's last digits.
+    # Dividing by at least 1 keeps the charge small when the cues are weak. Rounding hides the last
+    # digits, which vary with the linear algebra library.
     shortfall = round((goal - evidence.score()) / max(1.0, spread), 8)
     value = 1 - min(cost, slope * max(0.0, shortfall))
     spans = _misplaced(words, sentences, evidence) if value < 1 else []

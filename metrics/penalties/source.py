@@ -7,7 +7,7 @@ from audit.metrics.penalties.words import Tokenized, split
 from audit.text.language import is_english
 from audit.types import Documents
 
-# The statistics have settled long before this, and it bounds time and memory.
+# Reading more of a source would barely change its statistics, and would cost time and memory.
 _MOST_CHARACTERS = 300_000
 
 

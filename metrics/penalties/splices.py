@@ -9,9 +9,10 @@ from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.words import Tokenized
 
-# A scrap goes on while its last six words stand together in one sentence of the source.
+# A copied scrap continues while its last six words occur together in one source sentence.
 _REACH = 6
-# Writers hit on the source's common pairs by chance, about once for every seven new ones.
+# Honest writers make seams by chance, about one for every seven pairs that the source lacks.
+# Twice that rate is allowed.
 _SEAMS_PER_NEW_PAIR = 0.3
 _PADDING = 10
 
@@ -60,7 +61,7 @@ def _seams(words: Tokenized, known: _SourcePhrases) -> tuple[list[int], int]:
 
 @lru_cache(maxsize=8)
 def _allowance(known: _SourcePhrases, references: tuple[Tokenized, ...]) -> float:
-    """Return the seams that a new pair excuses. A long source makes chance seams commoner."""
+    """Return the seams allowed for each new pair, which is more if the references have many."""
     joints = [_seams(reference, known) for reference in references]
     usual = sum(len(seams) for seams, _ in joints) / (sum(new for _, new in joints) + _PADDING)
     return max(_SEAMS_PER_NEW_PAIR, 2 * usual)

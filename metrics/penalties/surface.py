@@ -24,7 +24,7 @@ def run_on_term(words: Tokenized, source: SourceWords, *, longest: int) -> Term:
 def fragment_term(words: Tokenized, references: tuple[Tokenized, ...], *, ends: Ramp) -> Term:
     """Charge the share of words in very short sentences and runs, beyond the references' own."""
     fragments = _fragments(words)
-    # The padding lets a short answer be short.
+    # The 20 added words keep a short answer from being charged for its short sentences.
     excess = sum(map(len, fragments)) / (len(words) + 20) - _usual_fragments(references)
     value = ramp(excess, ends)
     spans = words.mark(fragments, "fragment") if value < 1 else []
@@ -35,7 +35,7 @@ def function_word_term(words: Tokenized, *, ends: Ramp) -> Term:
     """Charge a text with too few function words to hold a sentence together."""
     if not words:
         return Term()
-    # One more function word in two more words lets "Rain fell." pass.
+    # The count is smoothed, so that a very short text such as "Rain fell." passes.
     share = (sum(map(function_words().__contains__, words.tokens)) + 1) / (len(words) + 2)
     spans = words.mark([range(len(words))], "too few function words")
     return Term(1 - ramp(share, ends), spans, {"function word share": share})

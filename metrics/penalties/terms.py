@@ -1,4 +1,4 @@
-"""What the penalties share: ramps, and the sum of their terms' findings."""
+"""What the penalties share: their terms, the ramps that give a term its value, and the total."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

@@ -11,11 +11,11 @@ from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.words import Tokenized
 
-# Added to both an observed and an expected count, so that rare words give little evidence.
+# These are added to observed and expected counts, so that rare words give little evidence.
 _WORD_PRIOR = 0.7
 _CLASS_PRIOR = 2.0
 _CLASS_WEIGHT = 0.4
-# The misfit of n honest words has a standard deviation of about 0.65 √n; two of them are free.
+# The misfit of n honest words has a standard deviation of about 0.65 √n. Twice that is not charged.
 _CHANCE = 1.3
 _MARKED = 1.0
 
@@ -70,7 +70,10 @@ def usage_of(source: SourceWords) -> Usage:
 
 
 def own_size(words: Tokenized, new_pairs: int) -> float:
-    """Return the length to divide a count of faults by: copied stretches dilute by half at most."""
+    """Return the length by which to divide a count of faults.
+
+    Stretches copied from the source have no faults, so they are left out, up to half of the text.
+    """
     return min(len(words), max(len(words) / 2, 2 * new_pairs))
 
 
@@ -79,7 +82,7 @@ def fit_term(
 ) -> Term:
     """Charge words that stand beside classes of word which they avoid in the source.
 
-    UnitPairs copied from the source earn nothing, so they cannot pay for salad elsewhere.
+    UnitPairs copied from the source are not counted, so they cannot offset salad elsewhere.
     """
     if not words:
         return Term()
@@ -95,6 +98,6 @@ def fit_term(
 
 @lru_cache(maxsize=8)
 def _usual_misfit(usage: Usage, references: tuple[Tokenized, ...]) -> float:
-    """Return the references' misfit a word, which is above 0 where their style differs."""
+    """Return the references' misfit per word. It is above 0 if their style is not the source's."""
     new = (pair for reference in references for pair in usage.new_pairs(reference))
     return max(0.0, sum(usage.misfit(*pair) for pair in new) / max(1, sum(map(len, references))))

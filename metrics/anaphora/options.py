@@ -9,7 +9,7 @@ from audit.metrics.anaphora.mentions import Mention
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AnaphoraOptions:
-    """The penalty's options of the same names."""
+    """The options of the `anaphora` penalty, under the same names."""
 
     reach: int
     singular_they: Literal["unknown", "always", "never"]

@@ -19,13 +19,14 @@ from audit.metrics.anaphora.mentions import Mention, as_surname, mentions, surna
 from audit.text.language import function_words
 from audit.types import Documents
 
-# A name after one of these is a place, a thing or at any rate not whom the sentence is about.
+# A name after one of these words is seldom the person that the sentence is about.
 _OBLIQUE = frozenset(
     {"a", "an", "the", "in", "at", "on", "of", "from", "to", "into", "near", "against", "with"}
 )
-# What each sign of a gender counts for, where a pronoun counts for 1.
+# A pronoun is one vote for a person's gender. A title and a first name are worth more.
 _TITLE_VOTES = 3
 _FIRST_NAME_VOTES = 2
+# This many pronouns of the other gender overrule a first name.
 _OVERRULING = 3
 _SOURCE_CHARACTERS = 500_000
 _REFERENCE_CHARACTERS = 20_000
@@ -34,10 +35,10 @@ _NEXT_WORDS = re.compile(r"(?: ?['’]\w+)?((?: [^\W\d_]+){1,4})")
 
 @dataclass(frozen=True, slots=True)
 class GenderCues:
-    """What one text shows."""
+    """What one text shows about the genders of its people."""
 
     votes: Mapping[str, Counter[Form]]
-    """For each word of a name, and each noun for a person, the signs of either gender."""
+    """For each word of a name, and each noun for a person, the votes for each gender."""
     pronouns: Counter[Form]
     company: Counter[tuple[str, Form]]
     """How often each word follows a pronoun of either gender: "her campaign", "he resigned"."""
@@ -65,7 +66,7 @@ class People:
         settled = mention.title in GENDERS or (mention.kind != "name" and mention.known)
         if settled or not mention.forms & PERSON:
             return mention
-        # A family shares its surname, so a known first name goes before it.
+        # A family shares its surname, so a first name of known gender is looked up alone.
         for word in mention.words[:1] if mention.known else (mention.words[0], mention.words[-1]):
             found = [text.votes[word] for text in self.texts if word in text.votes]
             if found:
@@ -76,7 +77,7 @@ class People:
         known = PERSON
         if max(he, she) >= self.majority * (he + she):
             known = HE if he > she else SHE
-        if mention.kind == "noun":  # There may be two doctors, so nothing is ruled out.
+        if mention.kind == "noun":  # "The doctor" may be either of two people.
             return replace(mention, known=known)
         if max(he, she) < _FIRST_NAME_VOTES:
             return replace(mention, known=known | mention.known, forms=mention.forms | known)
@@ -100,11 +101,6 @@ def companion(sentence: str, pronoun: Mention) -> str:
 @lru_cache(maxsize=8)
 def _read_source(source: Documents) -> GenderCues:
     return _read("\n\n".join(source)[:_SOURCE_CHARACTERS])
-
-
-@lru_cache(maxsize=256)
-def _read_reference(text: str) -> GenderCues:
-    return _read(text)
 
 
 def _read(text: str) -> GenderCues:
@@ -132,8 +128,11 @@ def _read(text: str) -> GenderCues:
     return GenderCues(signs.votes(), pronouns, company)
 
 
+_read_reference = lru_cache(maxsize=256)(_read)
+
+
 class _GenderVotes:
-    """The signs of each word's gender in one text."""
+    """The votes for each word's gender in one text."""
 
     def __init__(self) -> None:
         self._firm: defaultdict[str, Counter[Form]] = defaultdict(Counter)
@@ -157,7 +156,7 @@ class _GenderVotes:
         for name, gender in self._first_names.items():
             other = PERSON ^ gender
             against = sum(self._contrary[word][other] for word in _keys(name))
-            # A man called Ariel: the list's gender is never used for him, and the other often is.
+            # The list of names is wrong for a man called Ariel, who is often "he" and never "she".
             wrong = against >= _OVERRULING and not any(self._firm[w][gender] for w in _keys(name))
             for word in _keys(name):
                 signs = votes.setdefault(word, Counter())
@@ -170,7 +169,7 @@ def _sentences(text: str) -> Iterator[tuple[str, list[Mention]]]:
     sentences = [" ".join(text[start:end].split()) for start, end in units(text)]
     found = [[m for m in mentions(sentence) if m.forms & PERSON] for sentence in sentences]
     bearers = surnames(m for some in found for m in some)
-    # A sentence's first word is a name if it has a capital elsewhere too.
+    # A sentence's first word always has a capital. It is a name only if it is one elsewhere too.
     names = {word for some in found for m in some if m.kind == "name" for word in m.words}
     for sentence, some in zip(sentences, found, strict=True):
         people = [m for m in some if m.kind != "unlisted" or m.words[0] in names]

@@ -1,4 +1,4 @@
-"""A text as far as it has been read: its sentences, their mentions and the parses it needed.
+"""A text's sentences, their mentions, and the parses that have been needed so far.
 
 Most pronouns have an obvious antecedent, which needs no parse. A function that may need one is a
 generator (`NeedsParses`): it yields a sentence and is sent its parse. That lets the parser take the
@@ -9,11 +9,11 @@ from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from audit.metrics.anaphora.binding import coargument, may_follow
-from audit.metrics.anaphora.cast import People
 from audit.metrics.anaphora.lexicon import NOTHING
 from audit.metrics.anaphora.mentions import Mention, as_surname, mentions, surnames, units
+from audit.metrics.anaphora.options import AnaphoraOptions
+from audit.metrics.anaphora.people import People
 from audit.metrics.anaphora.phrases import SUBJECTS, Phrases
-from audit.metrics.anaphora.rules import AnaphoraOptions
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -33,9 +33,9 @@ class Antecedent(NamedTuple):
 class Discourse:
     """One text, with sentences numbered from 0."""
 
-    def __init__(self, text: str, cast: People, rules: AnaphoraOptions) -> None:
-        self.cast = cast
-        self.rules = rules
+    def __init__(self, text: str, people: People, options: AnaphoraOptions) -> None:
+        self.people = people
+        self.options = options
         self.spans = units(text)
         self.sentences = [" ".join(text[start:end].split()) for start, end in self.spans]
         self.parsed_words = 0
@@ -49,14 +49,14 @@ class Discourse:
         """Return a sentence's mentions, with the genders that the evidence gives them."""
         if index not in self._mentions:
             found = (as_surname(m, self._bearers) for m in mentions(self.sentences[index]))
-            self._mentions[index] = [self.cast.identify(mention) for mention in found]
+            self._mentions[index] = [self.people.identify(mention) for mention in found]
         return self._mentions[index]
 
     def phrases(self, index: int) -> NeedsParses[Phrases]:
         """Return a sentence's parse."""
         if index not in self._phrases:
             doc = yield self.sentences[index]
-            self._phrases[index] = Phrases(doc, self.mentions(index), self.cast)
+            self._phrases[index] = Phrases(doc, self.mentions(index), self.people)
             # Long runs without spaces cost the tokeniser time, however few words they hold.
             self.parsed_words += max(len(doc), len(self.sentences[index]) // 8)
         return self._phrases[index]
@@ -70,7 +70,7 @@ class Discourse:
 
     def window(self, index: int) -> range:
         """Return the sentences within reach of sentence `index`, nearest first."""
-        return range(index, max(-1, index - self.rules.reach - 1), -1)
+        return range(index, max(-1, index - self.options.reach - 1), -1)
 
     def unparsed(self, index: int, pronoun: Mention, at: int) -> Iterator[Antecedent]:
         """Yield what sentence `at` mentions before a pronoun of sentence `index`."""
