@@ -82,7 +82,7 @@ def fit_term(
 ) -> Term:
     """Charge words that stand beside classes of word which they avoid in the source.
 
-    UnitPairs copied from the source are not counted, so they cannot offset salad elsewhere.
+    Pairs copied from the source are not counted, so they cannot offset salad elsewhere.
     """
     if not words:
         return Term()
