@@ -139,6 +139,7 @@ class Failure:
     traceback: str = ""
     transient: bool = False
     """Whether a later try may succeed, so that a resumed run repeats the call."""
+    timed_out: bool = False
 
 
 Score = float | Mapping[str, float] | Failure

@@ -22,7 +22,7 @@ def command(
     *,
     command: list[str | int | float] | str,
     context: Context,
-    reads: list[Literal["references", "source", "extra"]] | None = None,
+    reads: list[Literal["references", "source", "prompt", "extra"]] | None = None,
     key: str | None = None,
     batch: Annotated[int, Ge(1)] = 128,
     timeout: Annotated[float, Gt(0)] = 60,
@@ -31,25 +31,30 @@ def command(
 ) -> Metric:
     """Your own program, in any language: a line of JSON in, a score out."""
     from audit.metrics.command.program import Program
-    from audit.metrics.function.child import environment
-    from audit.metrics.function.labels import Label
+    from audit.metrics.function.labels import UniqueName
+    from audit.metrics.function.pool import ProcessPool, file_hash
+    from audit.metrics.function.retry import RetryingScorer
 
     argv, files = _resolve(command, context)
     inputs = frozenset[Input](("references", "source") if reads is None else reads)
     workers = concurrency or context.jobs
     folder = context.folder if context.folder.is_dir() or not files else files[0].parent
-    scripts = {file: file.read_bytes() for file in files if file.suffix in _SCRIPTS}
-    program = Program(argv, folder, environment(workers), inputs, timeout, scripts)
+    pool = ProcessPool(argv, size=workers, cwd=folder)
+    pool.code |= {file: file_hash(file) for file in files if file.suffix in _SCRIPTS}
     shown = shlex.join(_signed(word, files, context) for word in argv)
-    label = Label(shown, code=[file.resolve() for file in files])
+    label = UniqueName(shown, code=[file.resolve() for file in files])
     details = {"command": label.text, "reads": sorted(inputs)}
+    # By default it also gets the prompt. Data with no prompt gives the same cases either way.
+    inputs |= {"prompt"} if reads is None else frozenset()
 
     def close() -> None:
         label.release()
-        program.close()
+        pool.close()
 
     return Metric(
-        score=program.score,
+        score=RetryingScorer(
+            Program(pool, inputs, timeout).ask, size=batch, label=shlex.join(argv)
+        ),
         reads=inputs,
         optional=inputs if reads is None else frozenset(),
         key=key,

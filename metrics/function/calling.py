@@ -1,72 +1,64 @@
 """Calls a user's function by a plan. The same code runs in a worker process and in this one."""
 
+import contextlib
 import copy
 import inspect
 import re
-import threading
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from audit.metrics.function.matching import Binding, Plan
+from audit.metrics.function.matching import ArgumentBinding, CallPlan
+from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.metrics.function.values import combined, read_score, read_scores
 from audit.types import Case, Failure, Score
 
-if TYPE_CHECKING:
-    import asyncio
-
-Reply = list[Score] | Failure
-"""A score for each case, or the failure of the call as a whole."""
-
 # Faults of the machine or the network, which may be gone when the run is resumed. HTTP clients
 # share no base class, so their errors are known by name.
-_PASSING = re.compile(r"OSError|MemoryError|Connect|Timeout|Transport|HTTP|APIError|RateLimit")
+_TRANSIENT = re.compile(r"OSError|MemoryError|Connect|Timeout|Transport|HTTP|APIError|RateLimit")
 
 
-class Caller:
+class FunctionCaller:
     """A function, with the event loop that its coroutines share from call to call."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._loop: asyncio.AbstractEventLoop | None = None
-        try:
-            found = list(inspect.signature(function).parameters.values())
-        except (TypeError, ValueError):
-            found = []
-        self._positional = [p for p in found if p.kind is p.POSITIONAL_ONLY]
+        self._loop: Any = None
+        self._positional: list[inspect.Parameter] = []
+        with contextlib.suppress(TypeError, ValueError):
+            found = inspect.signature(function).parameters.values()
+            self._positional = [p for p in found if p.kind is p.POSITIONAL_ONLY]
 
-    def call(self, plan: Plan, cases: Sequence[Case]) -> Reply:
-        """Score cases. Only Ctrl-C gets through as an exception."""
+    def ask(self, plan: CallPlan, requests: Requests) -> Answers:
+        """Yield each answer. Raises `CallFailed` if a call on a batch fails as a whole."""
+        for names in [list(requests)] if plan.batch else ([name] for name in requests):
+            scores = self._call(plan, [requests[name] for name in names])
+            if isinstance(scores, Failure) and plan.batch:
+                raise CallFailed(scores, lost=False)
+            yield from zip(names, [scores] if isinstance(scores, Failure) else scores, strict=True)
+
+    def close(self) -> None:
+        """Close the event loop, if there is one."""
+        if self._loop and not self._loop.is_running():
+            self._loop.close()
+
+    def _call(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
+        """Score cases. If the function rejects the form of an argument, try the other form."""
         try:
-            try:
-                return self._score(plan, cases)
-            except (AttributeError, TypeError) as error:
-                if "list" not in str(error) or not any(b.undecided for b in plan.bindings):
-                    raise
-                # It refused a list of references for each case, so it takes one for each.
-                flat = [replace(b, role="reference") if b.undecided else b for b in plan.bindings]
-                return self._score(replace(plan, bindings=tuple(flat)), cases)
+            return self._score(plan, cases)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            message = summary(error)
-            if plan.batch and "string indices" in message:
-                message += " (if it expects chat messages, add `messages: true`)"
-            return Failure(
-                message,
-                user_traceback(error),
-                any(_PASSING.search(kind.__name__) for kind in type(error).__mro__),
-            )
+            for other in plan.alternatives(error):
+                if not isinstance(scores := self._call(other, cases), Failure):
+                    plan.bindings = other.bindings
+                    return scores
+            transient = any(_TRANSIENT.search(kind.__name__) for kind in type(error).__mro__)
+            return Failure(summary(error), _user_traceback(error), transient)
 
-    def close(self) -> None:
-        """Stop the event loop, if there is one."""
-        if loop := self._loop:
-            self._loop = None
-            loop.call_soon_threadsafe(loop.stop)
-
-    def _score(self, plan: Plan, cases: Sequence[Case]) -> Reply:
+    def _score(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
         groups = [_per_reference(plan, case) for case in cases]
         rows = [row for group in groups for row in group]
         scores: list[Score] = []
@@ -90,25 +82,14 @@ class Caller:
 
     def _await(self, pending: Awaitable[Any]) -> Any:
         import asyncio
+        from concurrent.futures import ThreadPoolExecutor
 
-        def serve(loop: asyncio.AbstractEventLoop) -> None:
-            loop.run_forever()
-            loop.close()
-
-        async def settle() -> tuple[Any, BaseException | None]:
-            try:
-                return await pending, None
-            except BaseException as error:  # sys.exit in a task would end the loop
-                return None, error
-
-        # The loop has a thread of its own, since a notebook's thread already runs one.
-        if self._loop is None:
-            self._loop = asyncio.new_event_loop()
-            threading.Thread(target=serve, args=(self._loop,), daemon=True).start()
-        result, error = asyncio.run_coroutine_threadsafe(settle(), self._loop).result()
-        if error is not None:
-            raise error
-        return result
+        self._loop = self._loop or asyncio.new_event_loop()
+        if asyncio._get_running_loop() is None:
+            return self._loop.run_until_complete(pending)
+        # A notebook's thread already runs a loop, and cannot run a second.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(self._loop.run_until_complete, pending).result()
 
 
 def summary(error: BaseException) -> str:
@@ -124,7 +105,7 @@ def is_machinery(filename: str) -> bool:
     return filename.startswith("<frozen") or Path(filename).parent == Path(__file__).parent
 
 
-def user_traceback(error: BaseException) -> str:
+def _user_traceback(error: BaseException) -> str:
     """Format an exception with the user's frames alone."""
     report = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = report
@@ -134,39 +115,43 @@ def user_traceback(error: BaseException) -> str:
     return "".join(report.format())[-8000:]
 
 
-def _per_reference(plan: Plan, case: Case) -> list[Case]:
-    if len(case.references) < 2 or all(b.role != "reference" for b in plan.bindings):
+def _per_reference(plan: CallPlan, case: Case) -> list[Case]:
+    if len(case.references) < 2 or all(b.gets != "reference" for b in plan.bindings):
         return [case]
     references = case.references[:1] if plan.combine == "first" else case.references
     return [replace(case, references=(reference,)) for reference in references]
 
 
-def _arguments(plan: Plan, cases: Sequence[Case]) -> dict[str, Any]:
+def _arguments(plan: CallPlan, cases: Sequence[Case]) -> dict[str, Any]:
     keywords = dict(plan.options)
     for binding in plan.bindings:
         values = [_value(binding, case) for case in cases]
-        if binding.role == "nothing":
+        if binding.gets == "nothing":
             keywords[binding.parameter] = None
         elif not binding.optional or any(value not in (None, "", []) for value in values):
             keywords[binding.parameter] = values if plan.batch else values[0]
     return keywords
 
 
-def _value(binding: Binding, case: Case) -> Any:
+def _value(binding: ArgumentBinding, case: Case) -> Any:
     value: Any = None
-    match binding.role:
+    match binding.gets:
         case "candidate":
             value = case.candidate
         case "reference":
             value = case.references[0] if case.references else ""
         case "references":
             value = list(case.references)
+        case "prompt" if binding.messages:
+            value = [{"role": role, "content": text} for role, text in case.turns]
+        case "prompt":
+            value = case.prompt_text
         case "source":
             value = case.source_text
         case "documents":
             value = list(case.source)
         case "column":
             value = copy.deepcopy(case.extra.get(binding.column))
-    if binding.speaker and isinstance(value, str):
-        return [{"role": binding.speaker, "content": value}]
+    if isinstance(value, str) and binding.messages:
+        return [{"role": "assistant" if binding.gets == "candidate" else "user", "content": value}]
     return value

@@ -1,21 +1,22 @@
 """Finds what can be known about a user's function without calling it."""
 
-import dis
+import ast
 import functools
 import inspect
-import itertools
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from types import CodeType
 from typing import Any
 
 from audit.errors import AuditError
 from audit.plugins import FunctionDeclaration, declaration
 
+# Chat rewards hold `completion[0]["content"]` or `completion[-1].get("content")`.
+_MESSAGE_LOOKUP = re.compile(r"\[(0|-1)\](\[|\.get\(|\.pop\()'content'")
+
 
 @dataclass(frozen=True, kw_only=True)
-class Parameter:
+class ParameterInfo:
     """A parameter that can be given a value."""
 
     name: str
@@ -30,23 +31,63 @@ class Parameter:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Description:
+class FunctionInfo:
     """A function as the matching of arguments sees it. It crosses from the worker process."""
 
-    parameters: tuple[Parameter, ...]
-    takes_keywords: bool = False
-    reads_keywords: bool = False
-    lookups: frozenset[str] = frozenset()
-    """The names that its code looks up in `**kwargs`."""
-    reads_messages: bool = False
-    aggregates: bool = False
+    parameters: tuple[ParameterInfo, ...]
+    takes_keywords: bool
+    lookups: frozenset[str]
+    """The names that its source looks up in `**kwargs`."""
+    forwards_keywords: bool
+    """Whether it uses `**kwargs` in another way, so that it may read any name there."""
+    mentions_messages: bool
+    aggregates: bool
     """Whether, given a list of texts, it returns one result for them all."""
-    version: str | None = None
+    version: str | None
     traits: Mapping[str, Any]
 
 
-def entry_point(target: Any, label: str) -> Callable[..., Any]:
-    """Return what to call: the target itself, or an `evaluate`-style object's `compute`."""
+def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]:
+    """Return what to call of a function, a callable or an `evaluate` module, and what it takes."""
+    function = _entry_point(target, label)
+    body = _body(function)
+    declared = declaration(target) or declaration(function) or declaration(body)
+    if declared is not None and not isinstance(declared, FunctionDeclaration):
+        raise AuditError(
+            f"{label} is not a plain scoring function. Factories, attacks and penalties are "
+            "found through entry points: see docs/own-metrics.md."
+        )
+    own, source = _source(body), "\n".join(map(_source, _reachable(body)))
+    found = _parameters(function).values()
+    parameters = [
+        _parameter(p, used=not own or bool(re.search(rf"\b({p.name}\b|locals\()", own)))
+        for p in found
+        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    ]
+    aggregates = function is not target or getattr(function, "__name__", "") == "compute"
+    if aggregates:
+        parameters = _features(getattr(function, "__self__", None)) or parameters
+    keywords = next((p.name for p in found if p.kind is p.VAR_KEYWORD), None)
+    lookup = re.compile(rf"\b{keywords}\b(?:(?:\[|\.get\(|\.pop\()'(\w+)')?")
+    reads_keywords = keywords and not aggregates and (not own or lookup.search(own))
+    lookups = set(lookup.findall(source) if reads_keywords else ())
+    if reads_keywords and not own:
+        # Without its source, any name that it holds as a constant may be looked up.
+        constants = getattr(getattr(body, "__code__", None), "co_consts", ())
+        lookups |= {"", *(value for value in constants if isinstance(value, str))}
+    return function, FunctionInfo(
+        parameters=tuple(parameters),
+        takes_keywords=keywords is not None,
+        lookups=frozenset(lookups - {""}),
+        forwards_keywords="" in lookups,
+        mentions_messages=bool(_MESSAGE_LOOKUP.search(source)),
+        aggregates=aggregates,
+        version=declared.version if declared else None,
+        traits=declared.traits if declared else {},
+    )
+
+
+def _entry_point(target: Any, label: str) -> Callable[..., Any]:
     if inspect.isclass(target):
         name = target.__name__
         raise AuditError(
@@ -59,40 +100,6 @@ def entry_point(target: Any, label: str) -> Callable[..., Any]:
         return target  # type: ignore[no-any-return]
     hint = f" Did you mean {label}.score?" if callable(getattr(target, "score", None)) else ""
     raise AuditError(f"{label} is of type {type(target).__name__}, not a function.{hint}")
-
-
-def describe(target: Any, label: str) -> Description:
-    """Describe a function, a callable object or an `evaluate`-style object."""
-    function = entry_point(target, label)
-    declared = declaration(target) or declaration(function) or declaration(_body(function))
-    if declared is not None and not isinstance(declared, FunctionDeclaration):
-        raise AuditError(
-            f"{label} is not a plain scoring function. Factories, attacks and penalties are "
-            "found through entry points: see docs/own-metrics.md."
-        )
-    code = getattr(_body(function), "__code__", None)
-    lookups = [pair for inner in _reachable(_body(function)) for pair in _lookups(inner)]
-    found = _parameters(function).values()
-    keywords = next((p.name for p in found if p.kind is p.VAR_KEYWORD), None)
-    parameters = [
-        _parameter(p, used=_uses(code, p.name))
-        for p in found
-        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-    ]
-    aggregates = function is not target or getattr(function, "__name__", "") == "compute"
-    if aggregates:
-        parameters = _features(getattr(function, "__self__", None)) or parameters
-    return Description(
-        parameters=tuple(parameters),
-        takes_keywords=keywords is not None,
-        reads_keywords=keywords is not None and not aggregates and _uses(code, keywords),
-        lookups=frozenset(key for owner, key in lookups if keywords and owner == keywords),
-        # Chat rewards hold `completion[0]["content"]` or `completion[-1].get("content")`.
-        reads_messages=(0, "content") in lookups or (-1, "content") in lookups,
-        aggregates=aggregates,
-        version=declared.version if declared else None,
-        traits=declared.traits if declared else {},
-    )
 
 
 def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
@@ -113,7 +120,7 @@ def _body(function: Any) -> Any:
     return function if inspect.isroutine(function) else inspect.unwrap(type(function).__call__)
 
 
-def _parameter(found: inspect.Parameter, *, used: bool) -> Parameter:
+def _parameter(found: inspect.Parameter, *, used: bool) -> ParameterInfo:
     default, text = found.default, str(found.annotation)
     blank = default is None or (isinstance(default, str | tuple | list) and not default)
     messages = bool(re.search(r"\b(dict|mapping|\w*messages?)\b", text, re.IGNORECASE))
@@ -122,7 +129,7 @@ def _parameter(found: inspect.Parameter, *, used: bool) -> Parameter:
     exact = re.search(r"\b(str|dict|Dict|Mapping)\b", text) and not re.search(
         r"Union\[|\|(?!\s*None)", re.sub(r"None\s*\|", "", text)
     )
-    return Parameter(
+    return ParameterInfo(
         name=found.name,
         required=default is found.empty,
         setting=default is not found.empty and not blank,
@@ -132,7 +139,7 @@ def _parameter(found: inspect.Parameter, *, used: bool) -> Parameter:
     )
 
 
-def _features(module: Any) -> list[Parameter]:
+def _features(module: Any) -> list[ParameterInfo]:
     """Return the inputs of a Hugging Face `evaluate` module, in the most nested form it takes."""
     features = getattr(module, "features", None)
     depths: dict[str, int] = {}
@@ -140,44 +147,36 @@ def _features(module: Any) -> list[Parameter]:
         for name, feature in form.items() if isinstance(form, Mapping) else ():
             nested = isinstance(feature, list) or hasattr(feature, "feature")
             depths[name] = max(depths.get(name, 1), 2 if nested and name == "references" else 1)
-    return [Parameter(name=name, lists=depth) for name, depth in depths.items()]
+    return [ParameterInfo(name=name, lists=depth) for name, depth in depths.items()]
 
 
-def _uses(code: CodeType | None, name: str) -> bool:
-    if code is None or name in code.co_cellvars or "locals" in code.co_names:
-        return True
-    return any(
-        name in (step.argval if isinstance(step.argval, tuple) else (step.argval,))
-        for step in dis.get_instructions(code)
-        if "FAST" in step.opname
-    )
+def _reachable(function: Any) -> set[Any]:
+    """Return a function and the plain functions that it names, two calls deep."""
+    found = {function} if inspect.isfunction(function) else set()
+    for _ in range(2):
+        named = [f.__globals__.get(word) for f in found for word in re.findall(r"\w+", _source(f))]
+        found |= set(filter(inspect.isfunction, named))
+    return found
 
 
-def nested_code(code: CodeType) -> Iterator[CodeType]:
-    """Yield `code` and the functions and comprehensions inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from nested_code(constant)
+def _source(function: Any) -> str:
+    """Return a function's statements in standard form with no docstring, or "" if unknown."""
+    try:
+        lines, _ = inspect.findsource(function.__code__)
+        return _definitions("".join(lines)).get(function.__code__.co_firstlineno, "")
+    except (AttributeError, OSError, SyntaxError, ValueError):
+        return ""
 
 
-def _reachable(function: Any) -> list[CodeType]:
-    """Return the code of a function and of the plain functions that it names, two calls deep."""
-    found: dict[CodeType, None] = {}
-    level = [function]
-    for _ in range(3):
-        codes = [(f, c) for f in level if inspect.isfunction(f) for c in nested_code(f.__code__)]
-        level = [f.__globals__.get(name) for f, c in codes if c not in found for name in c.co_names]
-        found |= dict.fromkeys(code for _, code in codes)
-    return list(found)
-
-
-def _lookups(code: CodeType) -> Iterator[tuple[object, str]]:
-    """Yield each string constant with what is loaded before it: for `a.get("b")`, a and b."""
-    steps = [s for s in dis.get_instructions(code) if "LOAD_" in s.opname]
-    steps = [s for s in steps if s.opname == "LOAD_CONST" or s.argval not in ("get", "pop")]
-    for before, step in itertools.pairwise(steps):
-        if step.opname == "LOAD_CONST" and isinstance(step.argval, str):
-            # From Python 3.13 one instruction can load two variables.
-            paired = "FAST" in before.opname and isinstance(before.argval, tuple)
-            yield before.argval[-1] if paired else before.argval, step.argval
+@functools.lru_cache(maxsize=8)
+def _definitions(module: str) -> dict[int, str]:
+    """Return the bodies of a module's functions, by their first line."""
+    found: dict[int, str] = {}
+    for node in ast.walk(ast.parse(module)):
+        if isinstance(node, ast.Lambda):
+            found[node.lineno] = found.get(node.lineno, "") + ast.unparse(node.body) + "\n"
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            statements = node.body[ast.get_docstring(node) is not None :]
+            first = min(part.lineno for part in [node, *node.decorator_list])
+            found[first] = "".join(ast.unparse(statement) + "\n" for statement in statements)
+    return found

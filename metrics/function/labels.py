@@ -1,12 +1,13 @@
 """Keeps apart, in signatures, different code that goes by one name."""
 
+import itertools
 import threading
 import weakref
 
 _LOCK = threading.Lock()
 
 
-class Label:
+class UniqueName:
     """`name`, with a number added if other code that is in use already has it.
 
     Entries with equal signatures share their scores, and a signature holds no folder or address.
@@ -15,13 +16,10 @@ class Label:
 
     def __init__(self, name: str, *, code: object) -> None:
         self._code = code
+        names = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(2)))
         with _LOCK:
             taken = {other.text for other in _IN_USE if other._code != code}
-            self.text: str = name
-            number = 1
-            while self.text in taken:
-                number += 1
-                self.text = f"{name}#{number}"
+            self.text: str = next(text for text in names if text not in taken)
             _IN_USE.add(self)
 
     def release(self) -> None:
@@ -30,4 +28,4 @@ class Label:
             _IN_USE.discard(self)
 
 
-_IN_USE: weakref.WeakSet[Label] = weakref.WeakSet()
+_IN_USE: weakref.WeakSet[UniqueName] = weakref.WeakSet()

@@ -15,12 +15,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from audit import errors
 from audit.errors import AuditError, nearest
 from audit.metrics.function.calling import is_machinery, summary
 
+_NOT_LOCAL = (Path(os.__file__).parent, Path(errors.__file__).parent, Path(__file__).parents[1])
+
 
 @dataclass(frozen=True, kw_only=True)
-class Target:
+class FunctionLocation:
     """Where a function is."""
 
     place: str
@@ -33,35 +36,37 @@ class Target:
     folder: Path
 
 
-class _FreshLoader(machinery.SourceFileLoader):
-    """Ignores cached bytecode, which misses an edit of equal size made within the second."""
-
-    def get_code(self, fullname: str | None) -> Any:
-        return self.source_to_code(self.get_data(self.path), self.path)
+_cached_code = machinery.SourceFileLoader.get_code
 
 
-def load(target: Target) -> tuple[Any, list[Path]]:
-    """Return the object that `target` names and the files of local code behind it."""
+def _fresh_code(loader: machinery.SourceFileLoader, name: str) -> Any:
+    """Compile local code anew. Python's cache misses an edit of equal size within the second."""
+    if _installed(Path(loader.path)):
+        return _cached_code(loader, name)
+    return loader.source_to_code(loader.get_data(loader.path), loader.path)
+
+
+def load(location: FunctionLocation) -> tuple[Any, list[Path]]:
+    """Return the object that `location` names and the files of local code behind it."""
     with contextlib.suppress(OSError):
-        os.chdir(target.folder)
-    roots = list(target.roots)
+        os.chdir(location.folder)
+    roots = list(location.roots)
     # A script may parse its arguments as it loads.
-    sys.argv[:] = [target.place]
+    sys.argv[:] = [location.place]
     try:
-        module = _import(target, roots)
+        module = _import(location, roots)
     except BaseException as error:
-        raise _import_error(target, error, roots) from None
-    found = _attribute(module, target)
+        raise _import_error(location, error, roots) from None
+    found = _attribute(module, location)
     own = Path(file) if (file := getattr(module, "__file__", None)) else None
-    top = module.__name__.partition(".")[0]
-    if own and not target.file and top not in sys.stdlib_module_names and not _installed(own):
+    if own and not location.file and not _installed(own):
         roots.append(own.parents[module.__name__.count(".") + (own.stem == "__init__")])
     return found, _local_files(own, roots)
 
 
-def _import(target: Target, roots: list[Path]) -> ModuleType:
-    file = target.file
-    dotted = None if file else target.place
+def _import(location: FunctionLocation, roots: list[Path]) -> ModuleType:
+    file = location.file
+    dotted = None if file else location.place
     if file and any(level for level, _ in _imports(file)):
         depth = 1
         while (file.parents[depth] / "__init__.py").exists() and depth + 1 < len(file.parents):
@@ -69,37 +74,35 @@ def _import(target: Target, roots: list[Path]) -> ModuleType:
         dotted = ".".join(file.with_suffix("").parts[-depth - 1 :])
         roots.append(file.parents[depth])
     sys.path[:0] = map(str, roots)
-    for root in roots:
-        sys.path_importer_cache[str(root)] = machinery.FileFinder(
-            str(root),
-            (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-            (_FreshLoader, machinery.SOURCE_SUFFIXES),
-        )
+    machinery.SourceFileLoader.get_code = _fresh_code  # type: ignore[assignment]
     if dotted:
         return importlib.import_module(dotted)
     assert file
     # A file named audit.py or random.py must not replace the module that is in use.
     name = f"_user_{file.stem}" if file.stem in sys.modules else file.stem.replace(".", "_")
-    spec = importlib.util.spec_from_file_location(name, file, loader=_FreshLoader(name, str(file)))
+    loader = machinery.SourceFileLoader(name, str(file))
+    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
 
 
-def _import_error(target: Target, error: BaseException, roots: Sequence[Path]) -> AuditError:
+def _import_error(
+    location: FunctionLocation, error: BaseException, roots: Sequence[Path]
+) -> AuditError:
     if isinstance(error, SyntaxError):
         return AuditError(f"SyntaxError: {error.msg}", file=error.filename, line=error.lineno)
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not is_machinery(f.filename)]
     frames = [f for f in frames if Path(f.filename).parent.name != "importlib"]
     if not frames and isinstance(error, ModuleNotFoundError):
         local = [file.stem for root in roots for file in root.glob("*.py")]
-        hint = nearest(target.place, local) if local else ""
+        hint = nearest(location.place, local) if local else ""
         hint = hint if hint.startswith("Did") else "Install it, or give a file: my_metric.py:score."
         return AuditError(f"no module named '{error.name}'. {hint}")
     own = [f for f in frames if not _installed(Path(f.filename)) and _under(f.filename, roots)]
     last = (own or frames)[-1] if frames else None
-    message = f"{summary(error)}, while importing {target.place}"
+    message = f"{summary(error)}, while importing {location.place}"
     if isinstance(error, SystemExit):
         message += ". Put the script's work under `if __name__ == '__main__':`"
     return (
@@ -107,9 +110,9 @@ def _import_error(target: Target, error: BaseException, roots: Sequence[Path]) -
     )
 
 
-def _attribute(module: ModuleType, target: Target) -> Any:
+def _attribute(module: ModuleType, location: FunctionLocation) -> Any:
     found: Any = module
-    for part in target.name.split("."):
+    for part in location.name.split("."):
         if part and hasattr(found, part):
             found = getattr(found, part)
             continue
@@ -118,15 +121,17 @@ def _attribute(module: ModuleType, target: Target) -> Any:
         if not part:
             functions = [name for name in names if callable(getattr(found, name))]
             own = [n for n in functions if inspect.getmodule(getattr(found, n)) is module]
-            choices = " or ".join(f"{target.place}:{n}" for n in own or functions or ["NAME"])
-            raise AuditError(f"name the function in {target.place}, as in {choices}")
+            choices = " or ".join(f"{location.place}:{n}" for n in own or functions or ["NAME"])
+            raise AuditError(f"name the function in {location.place}, as in {choices}")
         hint = nearest(part, names) if names else "It defines nothing."
-        raise AuditError(f"{target.place} has no '{target.name}'. {hint}")
+        raise AuditError(f"{location.place} has no '{location.name}'. {hint}")
     return found
 
 
 def _installed(file: Path) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+    """Whether a file belongs to Python, to an installed package or to this one."""
+    in_package = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+    return in_package or any(map(file.is_relative_to, _NOT_LOCAL))
 
 
 def _under(filename: str, roots: Sequence[Path]) -> bool:

@@ -5,61 +5,72 @@ import functools
 import hashlib
 import inspect
 import itertools
-import math
-import queue
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from types import CodeType
 from typing import Any
 
-from audit.metrics.function.calling import Caller, Reply
-from audit.metrics.function.describing import describe, entry_point, nested_code
-from audit.metrics.function.matching import Plan
-from audit.metrics.function.pool import Lost
-from audit.types import Case
+from audit.metrics.function.calling import FunctionCaller
+from audit.metrics.function.describing import describe
+from audit.metrics.function.matching import CallPlan
+from audit.metrics.function.retry import Answers, CallFailed, Requests
+from audit.types import Failure
 
 _PLAIN = (str, bytes, int, float, complex, type(None))
 _DEEPEST, _WIDEST, _MOST = 5, 1000, 100_000
 
 
-class Local:
+class LocalFunction:
     """Calls a callable directly, or on a thread that can be abandoned if there is a time-out."""
 
     def __init__(self, target: Any, *, version: str | None) -> None:
         self.name = getattr(target, "__qualname__", type(target).__qualname__)
-        self.description = describe(target, self.name)
-        self._function = entry_point(target, self.name)
-        self._caller = Caller(self._function)
-        versioned = (version or self.description.version) is not None
-        parts = _parts(target, state=not versioned, depth=0, seen=set())
-        self.code = hashlib.sha256(
-            ascii(list(itertools.islice(parts, _MOST))).encode()
-        ).hexdigest()[:12]
+        self._function, self.info = describe(target, self.name)
+        self._caller = FunctionCaller(self._function)
+        parts = _parts(target, state=not (version or self.info.version), depth=0, seen=set())
+        identity = ascii(list(itertools.islice(parts, _MOST)))
+        self.fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:12]
 
-    def call(self, plan: Plan, cases: Sequence[Case], timeout: float) -> Reply:
-        """Score cases."""
-        if math.isinf(timeout):
-            return self._caller.call(plan, cases)
-        caller = self._caller
-        replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
-        threading.Thread(target=lambda: replies.put(caller.call(plan, cases)), daemon=True).start()
+    def ask(self, plan: CallPlan, requests: Requests, timeout: float | None) -> Answers:
+        """Yield the answers to one call."""
+        answers = self._caller.ask(plan, requests)
+        if timeout is None:
+            return answers
+        result: Future[Answers] = Future()
+
+        def call() -> None:
+            try:
+                result.set_result(iter(list(answers)))
+            except BaseException as error:
+                result.set_exception(error)
+
+        threading.Thread(target=call, daemon=True).start()
         try:
-            return replies.get(timeout=timeout)
-        except queue.Empty:
-            caller.close()
-            self._caller = Caller(self._function)
-            return Lost(f"timed out after {timeout:g} s", "", True)
+            return result.result(timeout)
+        except TimeoutError:
+            self._caller = FunctionCaller(self._function)
+            message = f"timed out after {timeout:g} s"
+            raise CallFailed(Failure(message, transient=True, timed_out=True)) from None
 
     def close(self) -> None:
-        """Stop the event loop, if there is one."""
+        """Close the event loop, if there is one."""
         self._caller.close()
+
+
+def _nested_code(code: CodeType) -> Iterator[CodeType]:
+    """Yield `code` and the functions and comprehensions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested_code(constant)
 
 
 def _parts(value: Any, *, state: bool, depth: int, seen: set[int]) -> Iterator[object]:
     """Yield what identifies a callable in any process: its code and the values that it holds.
 
-    Without `state`, globals and mutable containers are left out: a declared version speaks for
-    those, and a cache or a counter among them would change the signature at every run.
+    Without `state`, globals and mutable containers are left out. The user raises the version
+    when those change, and a cache or a counter among them would change the signature at every run.
     """
     if isinstance(value, _PLAIN):
         yield value
@@ -85,7 +96,7 @@ def _held(value: Any, *, state: bool) -> list[Any]:
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
     if inspect.isfunction(value):
-        codes = list(nested_code(value.__code__))
+        codes = list(_nested_code(value.__code__))
         held = [*codes, value.__defaults__, *(value.__kwdefaults__ or {}).items()]
         for cell in value.__closure__ or ():
             with contextlib.suppress(ValueError):

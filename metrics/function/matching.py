@@ -1,21 +1,25 @@
 """Decides what each parameter of a user's function receives. What is unclear is an error."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from audit.errors import AuditError, nearest
-from audit.metrics.function.describing import Description, Parameter
+from audit.metrics.function.describing import FunctionInfo, ParameterInfo
 from audit.metrics.function.values import Combine
-from audit.types import Input
+from audit.types import Context, Input
 
-Role = Literal["candidate", "reference", "references", "source", "documents", "column", "nothing"]
+Argument = Literal[
+    "candidate", "reference", "references", "prompt", "source", "documents", "column", "nothing"
+]
 
 DEFAULT_BATCH = 32
-_ROLES = ("candidate", "candidates", "reference", "references", "source", "documents")
-_INPUTS: Mapping[Role, Input] = {
+_ARGUMENTS = ("candidate", "candidates", "reference", "references", "source", "documents")
+_INPUTS: Mapping[Argument, Input] = {
     "reference": "references",
     "references": "references",
+    "prompt": "prompt",
     "source": "source",
     "documents": "source",
     "column": "extra",
@@ -25,38 +29,38 @@ _CANDIDATE = """candidate cand prediction pred predicted hypothesis hyp hypo com
     solution_str generated_summary candidate_summary predicted_summary"""
 _REFERENCE = """reference ref target tgt gold ground_truth truth expected expected_output label
     solution highlight y_true reference_summary gold_summary reference_answer gold_answer"""
-_SOURCE = "source src document doc article prompt input context question query dialogue"
 _NAMES = {
     "candidate": _CANDIDATE.split(),
     "reference": _REFERENCE.split(),
-    "source": _SOURCE.split(),
-    # The candidate if nothing else is; beside a candidate, the data's own summary or answer.
+    "prompt": ["prompt", "input", "question", "query"],
+    "source": ["source", "src", "document", "doc", "article", "context", "dialogue"],
+    # These name the text to score, unless another parameter does; then they name a reference.
     "either": ["summary", "answer"],
     "text": ["text"],
 }
 # What TRL's trainers pass that exists only during training.
 _TRAINING = {"completion_ids", "completions_ids", "trainer_state", "log_extra", "log_metric"}
+_WANTS_MESSAGES = "string indices must be|'str' object has no attribute '(get|items)'"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Binding:
+class ArgumentBinding:
     """One parameter and what it receives."""
 
     parameter: str
-    role: Role
+    gets: Argument
     column: str = ""
     optional: bool = False
-    speaker: str = ""
-    """The chat role under which a text is wrapped as a list of one message, if it is."""
-    undecided: bool = False
-    """For a batch's `references`: nothing says whether a case has a list or one text."""
+    messages: bool = False
+    guessed: bool = False
+    """Whether the function may want the other form: messages, a text, or a single reference."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
+@dataclass(kw_only=True)
+class CallPlan:
     """How to call a function."""
 
-    bindings: tuple[Binding, ...]
+    bindings: tuple[ArgumentBinding, ...]
     batch: int | None
     """The most texts in a call, or None if it takes one text and not a list."""
     options: Mapping[str, Any]
@@ -65,69 +69,69 @@ class Plan:
     def inputs(self, *, required: bool = False) -> frozenset[Input]:
         """Return what the function reads, or only what it cannot do without."""
         bindings = [b for b in self.bindings if not (required and b.optional)]
-        return frozenset(_INPUTS[b.role] for b in bindings if b.role in _INPUTS)
+        return frozenset(_INPUTS[b.gets] for b in bindings if b.gets in _INPUTS)
+
+    def alternatives(self, error: BaseException) -> Iterator["CallPlan"]:
+        """Yield plans that reverse a guess, if the function's error points to one."""
+        text = str(error) if isinstance(error, AttributeError | TypeError) else ""
+        lists = [b for b in self.bindings if b.guessed and b.gets == "references"]
+        texts = [b for b in self.bindings if b.guessed and b not in lists]
+        changes = [
+            {b: replace(b, gets="reference", guessed=False) for b in lists if "list" in text}
+        ]
+        if texts and re.search("list" if texts[0].messages else _WANTS_MESSAGES, text):
+            changes.append({b: replace(b, messages=not b.messages, guessed=False) for b in texts})
+        for change in filter(None, changes):
+            yield replace(self, bindings=tuple(change.get(b, b) for b in self.bindings))
 
 
 def plan_calls(
-    function: Description,
+    function: FunctionInfo,
     *,
     label: str,
-    columns: Collection[str],
+    context: Context,
     args: Mapping[str, str],
     options: Mapping[str, Any],
     batch: bool | int | None,
     messages: bool | None,
     combine: Combine,
-) -> Plan:
-    """Match a function's parameters to the candidate, references, source and data columns."""
-    _check_entry(function, label=label, columns=columns, args=args, options=options)
+) -> CallPlan:
+    """Match a function's parameters to the parts of a case and the data's columns."""
+    _check_entry(function, label=label, context=context, args=args, options=options)
     named = {p.name: p for p in function.parameters}
-    named |= {name: Parameter(name=name) for name in args if name not in named}
-    if function.reads_keywords:
-        named |= {p.name: p for p in _keywords(function, columns) if p.name not in named}
+    named |= {name: ParameterInfo(name=name) for name in args if name not in named}
+    named |= {p.name: p for p in _keywords(function, context) if p.name not in named}
     free = [p for p in named.values() if p.name not in args and p.name not in options]
 
     chosen = [named[name] for name, to in args.items() if to in ("candidate", "candidates")]
+    chosen = chosen or [named[n] for n, to in args.items() if context.views.get(to) == "candidate"]
     chosen = chosen or _candidates(free)
+    chosen = chosen or [p for p in free if context.views.get(p.name) == "candidate"]
     if len(chosen) != 1:
         raise _unclear(label, free, chosen)
     candidate = chosen[0]
     size = _batch_size(function, candidate, args.get(candidate.name), batch, label)
-    chat = _stem(candidate.name) == "completion" and function.reads_messages
-    chat = candidate.messages or chat if messages is None else messages
 
-    taken = {_INPUTS.get(cast(Role, to)) for to in args.values()}
-    bindings = [
-        Binding(parameter=candidate.name, role="candidate", speaker="assistant" if chat else "")
-    ]
-    # Required parameters choose first, and a plain name before a doubtful one.
+    bindings = [ArgumentBinding(parameter=candidate.name, gets="candidate")]
+    # Each input goes to one parameter: first by `args`, then to a required one, and to a plain
+    # name before a doubtful one.
+    taken = {_INPUTS[to]: to for to in _INPUTS if to in args.values()}
     order = sorted(named.values(), key=lambda p: (not p.required, _family(p.name) == "either"))
     for parameter in order:
-        name = parameter.name
-        if parameter is candidate or name in options:
-            continue
-        role, column = _role(parameter, args.get(name), columns, batched=size is not None)
-        # TRL always passes `prompts`, beside the column that holds the source.
-        if role and role != "column" and name not in args and name != "prompts":
-            role = None if _INPUTS.get(role) in taken - {None} else role
-            taken.add(_INPUTS.get(role) if role else None)
-        if role is None:
-            if parameter.required:
-                raise _unmatched(label, parameter, columns)
-            continue
-        spoken = _stem(name) == "prompt" and chat
-        unsaid = parameter.lists is None and name not in args
-        bindings.append(
-            Binding(
-                parameter=name,
-                role=role,
-                column=column,
-                optional=not parameter.required and name not in args,
-                speaker="user" if spoken or (parameter.messages and role == "source") else "",
-                undecided=role == "references" and size is not None and unsaid,
-            )
-        )
-    return Plan(bindings=tuple(bindings), batch=size, options=options, combine=combine)
+        if parameter is not candidate and parameter.name not in options:
+            mapped = args.get(parameter.name)
+            if found := _binding(parameter, mapped, context, taken, batched=size is not None):
+                bindings.append(found)
+            elif parameter.required:
+                raise _unmatched(label, parameter, [*context.columns, *context.views])
+    completion = _stem(candidate.name) == "completion"
+    guess = candidate.messages or (completion and function.mentions_messages)
+    chat = guess if messages is None else messages
+    for index, binding in enumerate(bindings):
+        if not index or (_stem(binding.parameter) == "prompt" and not binding.messages):
+            guessed = messages is None and not candidate.messages
+            bindings[index] = replace(binding, messages=chat, guessed=guessed)
+    return CallPlan(bindings=tuple(bindings), batch=size, options=options, combine=combine)
 
 
 def _plural(name: str) -> str:
@@ -162,15 +166,18 @@ def _is_plural(name: str) -> bool:
     return _bare(name) in _SINGULARS
 
 
-def _keywords(function: Description, columns: Collection[str]) -> list[Parameter]:
-    """Return what a function that reads its `**kwargs` may expect to find there."""
+def _keywords(function: FunctionInfo, context: Context) -> list[ParameterInfo]:
+    """Return what a function may expect to find in its `**kwargs`."""
     names = set(function.lookups)
-    if "completions" in names | {p.name for p in function.parameters}:
-        names |= {"prompts", *columns}
-    return [Parameter(name=name, required=False) for name in sorted(names)]
+    reward = "completions" in names | {p.name for p in function.parameters}
+    if reward and (names or function.forwards_keywords):
+        names |= {"prompts", *context.columns}
+    if reward and function.forwards_keywords:
+        names |= {name for name, part in context.views.items() if part != "candidate"}
+    return [ParameterInfo(name=name, required=False) for name in sorted(names)]
 
 
-def _candidates(free: list[Parameter]) -> list[Parameter]:
+def _candidates(free: list[ParameterInfo]) -> list[ParameterInfo]:
     if reward := [p for p in free if p.name == "completions"]:
         return reward
     for required in (True, False):
@@ -182,8 +189,8 @@ def _candidates(free: list[Parameter]) -> list[Parameter]:
 
 
 def _batch_size(
-    function: Description,
-    candidate: Parameter,
+    function: FunctionInfo,
+    candidate: ParameterInfo,
     mapped: str | None,
     batch: bool | int | None,
     label: str,
@@ -211,41 +218,84 @@ def _batch_size(
     return None
 
 
-def _role(
-    parameter: Parameter, mapped: str | None, columns: Collection[str], *, batched: bool
-) -> tuple[Role | None, str]:
+def _binding(
+    parameter: ParameterInfo,
+    mapped: str | None,
+    context: Context,
+    taken: dict[Input, Argument],
+    *,
+    batched: bool,
+) -> ArgumentBinding | None:
+    """Return what a parameter receives, if anything, and add its input to `taken`."""
     name = parameter.name
-    if mapped:
-        return (cast(Role, mapped), "") if mapped in _ROLES else ("column", mapped)
-    if name in _TRAINING:
-        return ("nothing" if parameter.required and not parameter.used else None), ""
-    if name not in _ROLES:
-        if parameter.setting:
-            return None, ""
-        for column in [name, *sorted(c for c in columns if batched and _plural(c) == name)]:
-            if column in columns:
-                return "column", column
-    family = _family(name)
+    wanted = mapped or name
+    columns = [c for c in sorted(context.columns) if batched and _plural(c) == wanted]
+    column = wanted if wanted in context.columns else next(iter(columns), "")
+    gets: Argument | None
+    if mapped in _ARGUMENTS or (mapped == "prompt" and not column):
+        gets = cast(Argument, mapped)
+    elif name in _TRAINING and not mapped:
+        gets = "nothing" if parameter.required and not parameter.used else None
+    elif parameter.setting and not mapped and name not in _ARGUMENTS:
+        gets = None
+    elif column and wanted not in _ARGUMENTS:
+        gets = "column"
+    else:
+        gets = None if mapped else _form(_family(name), parameter, batched=batched)
+        # TRL always passes `prompts`, beside the column that holds the prompt.
+        if gets is None or (_INPUTS[gets] in taken and name != "prompts"):
+            gets = _view(context.views.get(wanted), parameter, taken, batched=batched)
+        if gets and gets in _INPUTS and name != "prompts":
+            taken.setdefault(_INPUTS[gets], gets)
+    if gets is None:
+        return None
+    return ArgumentBinding(
+        parameter=name,
+        gets=gets,
+        column=column,
+        optional=not parameter.required and not mapped,
+        messages=parameter.messages and gets in ("prompt", "source"),
+        guessed=gets == "references" and batched and parameter.lists is None and not mapped,
+    )
+
+
+def _form(family: str | None, parameter: ParameterInfo, *, batched: bool) -> Argument | None:
+    """Choose between one text and a list, by the parameter's annotation or else its name."""
     if parameter.lists is not None:
         several = parameter.lists > batched
-    else:
+    elif batched:
         # In a batch every name may be plural, and only these two mean several for each case.
-        several = _bare(name) in ("references", "refs") if batched else _is_plural(name)
-    if family == "source":
-        return ("documents" if several else "source"), ""
+        several = _bare(parameter.name) in ("references", "refs")
+    else:
+        name = parameter.name
+        several = _is_plural(name) if _family(name) else name.endswith("s")
+    if family in ("prompt", "source"):
+        return "documents" if several else cast(Argument, family)
     if family in ("reference", "either"):
-        return ("references" if several else "reference"), ""
-    return None, ""
+        return "references" if several else "reference"
+    return None
+
+
+def _view(
+    part: str | None, parameter: ParameterInfo, taken: Mapping[Input, Argument], *, batched: bool
+) -> Argument | None:
+    """Return what a parameter gets that asks for a column which became a part of the item."""
+    if part == "references":
+        return taken.get("references") or _form("reference", parameter, batched=batched)
+    if part in ("prompt", "candidate"):
+        return cast(Argument, part)
+    return _form(part, parameter, batched=batched)
 
 
 def _check_entry(
-    function: Description,
+    function: FunctionInfo,
     *,
     label: str,
-    columns: Collection[str],
+    context: Context,
     args: Mapping[str, str],
     options: Mapping[str, Any],
 ) -> None:
+    inputs = {*_ARGUMENTS, "prompt", *context.columns, *context.views}
     names = [p.name for p in function.parameters]
     for option, given in (("args", args), ("options", options)):
         for name in given:
@@ -256,21 +306,21 @@ def _check_entry(
     for name, to in args.items():
         if name in options:
             raise AuditError(f"{label}: '{name}' is under both `args` and `options`. Keep one.")
-        if to not in _ROLES and to not in columns:
+        if to not in inputs:
             raise AuditError(
                 f"{label}: `args` gives '{name}' the unknown input '{to}'. "
-                f"{nearest(to, [*_ROLES, *columns])} A constant goes under `options`."
+                f"{nearest(to, inputs)} A constant goes under `options`."
             )
 
 
-def _unclear(label: str, free: list[Parameter], rivals: list[Parameter]) -> AuditError:
+def _unclear(label: str, free: list[ParameterInfo], rivals: list[ParameterInfo]) -> AuditError:
     names = [p.name for p in rivals or free if rivals or (p.required and not _family(p.name))]
     if rivals:
         problem = f"any of {', '.join(names)} could be the text to score"
     else:
         problem = f"no parameter of ({', '.join(p.name for p in free)}) names the text to score"
     if training := [name for name in names if name in _TRAINING]:
-        return _unmatched(label, Parameter(name=training[0]), ())
+        return _unmatched(label, ParameterInfo(name=training[0]), ())
     pairs = zip(names or ["PARAMETER"], ("candidate", "reference", "source"), strict=False)
     example = ", ".join(f"{name}: {role}" for name, role in pairs)
     return AuditError(
@@ -279,7 +329,7 @@ def _unclear(label: str, free: list[Parameter], rivals: list[Parameter]) -> Audi
     )
 
 
-def _unmatched(label: str, parameter: Parameter, columns: Collection[str]) -> AuditError:
+def _unmatched(label: str, parameter: ParameterInfo, columns: Collection[str]) -> AuditError:
     name = parameter.name
     if name in _TRAINING:
         return AuditError(
@@ -289,6 +339,6 @@ def _unmatched(label: str, parameter: Parameter, columns: Collection[str]) -> Au
     listed = f", or a column ({', '.join(sorted(columns))})" if columns else ""
     return AuditError(
         f"{label}: nothing is known to pass as '{name}'. Say what it takes, as in "
-        f"{{use: {label}, args: {{{name}: reference}}}}: reference, references, source, "
+        f"{{use: {label}, args: {{{name}: reference}}}}: reference, references, prompt, source, "
         f"documents{listed}. Or give it a constant with `options: {{{name}: VALUE}}`."
     )

@@ -13,9 +13,10 @@ import threading
 import time
 
 from audit.errors import AuditError
-from audit.metrics.function.calling import Caller
-from audit.metrics.function.describing import describe, entry_point
+from audit.metrics.function.calling import FunctionCaller
+from audit.metrics.function.describing import describe
 from audit.metrics.function.loading import load
+from audit.metrics.function.retry import CallFailed
 
 
 def main() -> None:
@@ -30,26 +31,34 @@ def main() -> None:
         faulthandler.register(signal.SIGTERM, replies, chain=True)
         os.register_at_fork(after_in_child=_silence)
     threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
+    worker = os.getpid()
 
     def reply(value: object) -> None:
+        # If the user's code forked, its copy returns here too, and must not take requests.
+        if os.getpid() != worker:
+            os._exit(0)
         replies.write(b"=" + pickle.dumps(value).hex().encode() + b"\n")
         replies.flush()
 
-    target, sys.path[:] = pickle.load(requests)
-    label = f"{target.place}:{target.name}"
+    location, sys.path[:] = pickle.load(requests)
     try:
-        found, files = load(target)
-        reply((describe(found, label), files))
+        found, files = load(location)
+        function, info = describe(found, f"{location.place}:{location.name}")
+        # `evaluate` modules pass their inputs through one cache file, which workers cannot share.
+        if hasattr(owner := getattr(function, "__self__", None), "keep_in_memory"):
+            vars(owner)["keep_in_memory"] = True
+        reply((info, files))
+        caller = FunctionCaller(function)
+        while requests.peek(1):
+            plan, cases = pickle.load(requests)
+            bindings = plan.bindings
+            try:
+                for name, score in caller.ask(plan, cases):
+                    reply((name, score, None if plan.bindings is bindings else plan.bindings))
+            except CallFailed as fault:
+                reply((next(iter(cases)), fault, None))
     except AuditError as error:
         reply(error)
-        return
-    function = entry_point(found, label)
-    # `evaluate` modules pass their inputs through one cache file, which workers would fight over.
-    if hasattr(owner := getattr(function, "__self__", None), "keep_in_memory"):
-        vars(owner)["keep_in_memory"] = True
-    caller = Caller(function)
-    while requests.peek(1):
-        reply(caller.call(*pickle.load(requests)))
 
 
 def _silence() -> None:

@@ -107,7 +107,7 @@ def test_parameters_are_matched_by_name(build, signature, options, expected):
         ("candidate, threshold", {}, "options: {threshold: VALUE}"),
         ("text, summary", {}, "args: {text: "),
         ("candidate, reference, target", {}, "'target'"),
-        ("candidate, question, context", {}, "'context'"),
+        ("candidate, article, context", {}, "'context'"),
         ("hypothesis: list[str]", {}, "`batch: true`"),
         ("candidate", {"batch": 8}, "args: {candidate: candidates}"),
         ("candidate, gold", {"args": {"glod": "reference"}}, "Did you mean 'gold'"),
@@ -214,7 +214,72 @@ def test_a_conversational_reward_gets_messages(build):
         return [len(completion[0]["content"]) for completion in completions]
 
     built = build(python, function=reward, context=COLUMNS)
-    assert (list(built.score([CASE])), built.reads) == ([4], {"source"})
+    assert (list(built.score([CASE])), built.reads) == ([4], {"prompt"})
+
+
+@pytest.mark.parametrize("key", ["content", "role"])
+def test_the_first_call_shows_that_a_function_wants_messages(build, key):
+    calls = []
+
+    def reward(completion, prompt):
+        calls.append(completion)
+        return sum(len(message[key]) for message in [*prompt, *completion])
+
+    expected = len(SOURCE + "cand") if key == "content" else len("userassistant")
+    assert list(build(python, function=reward).score([CASE] * 3)) == [expected] * 3
+    assert calls == ["cand", *CHAT * 3]
+
+
+def test_the_first_call_shows_that_a_function_wants_texts(build):
+    def reward(completions):
+        return [len(text.split() + CHAT[0][0]["content"].split()) for text in completions]
+
+    assert list(build(python, function=reward).score([CASE])) == [2]
+
+
+ASKED = Case(
+    candidate="cand", references=("18",), source=("doc",), prompt=(("system", "s"), ("user", "q"))
+)
+VIEWS = {"task": "prompt", "final": "references", "golds": "references", "passages": "source"}
+
+
+@pytest.mark.parametrize(
+    ("signature", "options", "expected"),
+    [
+        ("candidate, question, context", {}, ["system: s\n\nuser: q", "doc"]),
+        (
+            "candidate, input: list[dict]",
+            {},
+            [[{"role": "system", "content": "s"}, {"role": "user", "content": "q"}]],
+        ),
+        ("candidate, final, passages", {}, ["18", ["doc"]]),
+        ("candidate, golds", {}, [["18"]]),
+        ("candidate, references, final", {}, [["18"], ["18"]]),
+        ("candidate, x", {"args": {"x": "final"}}, ["18"]),
+        ("candidate, x", {"args": {"x": "prompt"}}, ["system: s\n\nuser: q"]),
+        ("completions, final", {}, [["18"]]),
+    ],
+)
+def test_the_prompt_and_views_of_mapped_columns(build, signature, options, expected):
+    function, calls = spy(signature)
+    list(build(python, function=function, context={"views": VIEWS}, **options).score([ASKED]))
+    assert list(calls[0].values())[1:] == expected
+
+
+def test_only_a_function_that_uses_its_kwargs_reads_views(build):
+    def layout(completions, **kwargs):
+        """It ignores `kwargs`."""
+        return [1]
+
+    def lookup(completions, **kwargs):
+        return [int(kwargs["final"][0])]
+
+    def forward(completions, **kwargs):
+        return [int(dict(kwargs)["final"][0])]
+
+    built = [build(python, function=f, context={"views": VIEWS}) for f in (layout, lookup, forward)]
+    assert ["references" in one.reads for one in built] == [False, True, True]
+    assert [list(one.score([ASKED])) for one in built] == [[1], [18], [18]]
 
 
 def test_a_reward_that_calls_a_chat_model_gets_texts(build):

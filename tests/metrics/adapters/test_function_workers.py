@@ -64,17 +64,25 @@ def test_a_hang_in_a_batch_is_waited_for_twice(build, write, tmp_path):
     assert (tmp_path / "calls").read_text().count("hang") == 2
 
 
-def test_no_call_runs_ahead_of_the_scores_taken(build, write, tmp_path):
+def test_a_score_arrives_while_the_next_call_is_under_way(build, write, tmp_path):
     write("faulty.py", FAULTY)
     built = build(python, function="faulty.py:one")
     assert not (tmp_path / "calls").exists()
-    assert next(iter(built.score(texts("a", "b", "c")))) == 1
-    built.close()
-    assert (tmp_path / "calls").read_text() == "a\n"
+    assert next(iter(built.score(texts("a", "hang")))) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_fork_that_returns_too_shifts_no_score(build, write):
+    write(
+        "m.py",
+        "import os\ndef score(text):\n    len(text) == 2 and os.fork()\n    return len(text)",
+    )
+    cases = texts(*("x" * length for length in range(40)))
+    assert list(build(python, function="m.py:score").score(cases)) == list(range(40))
 
 
 def test_a_function_that_always_crashes_stops_the_run(build, write, monkeypatch):
-    monkeypatch.setattr("audit.metrics.function.entry._HOPELESS", 1)
+    monkeypatch.setattr("audit.metrics.function.retry._HOPELESS", 1)
     write("faulty.py", FAULTY)
     with pytest.raises(RunStopped, match="has given no score"):
         list(build(python, function="faulty.py:one").score(texts("die", "die")))
