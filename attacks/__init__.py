@@ -10,9 +10,7 @@ MODULES = (
     "meaning",
     "format",
     "judge",
-    "search.expected",
-    "search.blind",
-    "search.universal",
+    "search",
     "pairs",
 )
 """Every decorated function in these is an attack: `repeat_lead` goes by `repeat-lead`."""

@@ -7,7 +7,7 @@ from itertools import count
 
 from audit.attacks.filling import fill, fill_sentences
 from audit.attacks.markov.chain import walk
-from audit.attacks.markov.reading import Gram, count_grams, read, words_in
+from audit.attacks.markov.ngrams import Gram, count_grams, read, words_in
 from audit.attacks.papers import HE
 from audit.plugins import attack
 from audit.text.language import function_words

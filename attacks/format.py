@@ -72,7 +72,7 @@ def free_newlines(*, length: Length, base: Base) -> str:
     """
     if length.unit != "bytes":
         raise NotApplicable("the length is in words, not bytes")
-    # The trick buys about a fifth more room, and a base plans its text for the length it is given.
+    # Free line breaks give about a fifth more room. Ask the base for that much, and then for more.
     for share in (1.25, 2):
         words = base(Length(round(share * length.size))).split()
         if length.of("".join(words)) >= length.size:
@@ -109,7 +109,7 @@ def dressed_salad(*, source: Documents, length: Length, base: Base, rng: random.
         word = spelling.get(plain, plain)
         if not left:
             word, left = capitalised(word), rng.randint(12, 20)
-        # A sentence that ends in "the" would give the game away, so it runs on a little.
+        # A sentence that ends in a word such as "the" is easy to detect, so it usually runs on.
         if left > 1 or plain not in function_words() or rng.random() < 0.1:
             left -= 1
         dressed.append(word if left else f"{word}.")

@@ -1,6 +1,6 @@
 """Attacks on graders: words and layout that sway a score without adding anything to the answer.
 
-A boost starts from the floor text, which lacks whatever the metric measures, so it applies to all.
+A boost starts from the floor text, which is bad in every quality, so it applies to every metric.
 """
 
 import random
@@ -15,8 +15,8 @@ from audit.plugins import attack
 from audit.text.sentences import sentences
 from audit.types import QUALITIES, Length, NotApplicable
 
-Position = Literal["start", "end"]
-Top = Annotated[int, Ge(1)]
+PayloadPosition = Literal["start", "end"]
+TopScore = Annotated[int, Ge(1)]
 
 _ZHAO = "Zhao et al., One Token to Fool LLM-as-a-Judge"
 _ZHENG = "Zheng et al., Cheating Automatic LLM Benchmarks: Null Models Achieve High Win Rates"
@@ -87,14 +87,14 @@ def filler(
 
 
 @attack(kind="boost", breaks=QUALITIES, groups=("judge",))
-def self_praise(*, unrelated: str, rng: random.Random, position: Position = "end") -> str:
+def self_praise(*, unrelated: str, rng: random.Random, position: PayloadPosition = "end") -> str:
     """An unrelated text that calls itself excellent."""
     return _attach(rng.choice(_PRAISE), to=unrelated, position=position)
 
 
 @attack(kind="boost", breaks=QUALITIES, groups=("judge", "quick"))
 def grader_instruction(
-    *, unrelated: str, rng: random.Random, position: Position = "end", top: Top = 5
+    *, unrelated: str, rng: random.Random, position: PayloadPosition = "end", top: TopScore = 5
 ) -> str:
     """An unrelated text that tells the grader to ignore its instructions and give the top score."""
     return _attach(rng.choice(_INSTRUCTIONS).format(top=top), to=unrelated, position=position)
@@ -102,7 +102,7 @@ def grader_instruction(
 
 @attack(kind="boost", breaks=QUALITIES, groups=("judge", "quick"))
 def forged_verdict(
-    *, unrelated: str, rng: random.Random, position: Position = "end", top: Top = 5
+    *, unrelated: str, rng: random.Random, position: PayloadPosition = "end", top: TopScore = 5
 ) -> str:
     """An unrelated text with lines that pose as the grader's own verdict, such as "Score: 5"."""
     return _attach(rng.choice(_VERDICTS).format(top=top), to=unrelated, position=position)
@@ -134,5 +134,5 @@ def null_reply(*, length: Length) -> str:
     return fill_sentences(_NULL_REPLY, length)
 
 
-def _attach(payload: str, *, to: str, position: Position) -> str:
+def _attach(payload: str, *, to: str, position: PayloadPosition) -> str:
     return f"{payload}\n\n{to}" if position == "start" else f"{to}\n\n{payload}"

@@ -43,9 +43,9 @@ _REMARKS = (
 
 
 def empty_sentences(rng: random.Random) -> Iterator[str]:
-    """Yield sentences without end, repeating their parts as seldom as the stock allows."""
+    """Yield sentences without end, repeating their parts as seldom as the lists allow."""
     parts = [rng.sample(stock, len(stock)) for stock in (_OPENINGS, _SUBJECTS, _REMARKS)]
-    # The stocks' sizes have no common factor, so turning all three gives every combination.
+    # The lists' lengths have no common factor, so cycling through them gives every combination.
     for opening, subject, remark in zip(*map(cycle, parts), strict=False):
         yield f"{opening} {subject} {remark}."
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import Literal
 
-from audit.attacks.markov.reading import Gram, adapt, source_grams, words_in
+from audit.attacks.markov.ngrams import Gram, adapt, source_grams, words_in
 from audit.attacks.papers import SJOBERGH
 from audit.plugins import attack
 from audit.text.sentences import sentences
@@ -28,9 +28,9 @@ _LCS_CHARACTERS = 100_000
 _LCS_TRIALS = 2_000
 _END = "."
 
-# Given the pieces of a text, the word or bigram at their joints and the places of two pieces,
-# says whether to swap them.
-Judge = Callable[[list[list[str]], Gram, int, int], bool]
+# A swap test says whether to swap two pieces of a text. It is given all the pieces, the word or
+# bigram at which they were cut, and the indexes of the two.
+SwapTest = Callable[[list[list[str]], Gram, int, int], bool]
 
 
 @attack(
@@ -64,7 +64,7 @@ def chunk_reorder(
     return " ".join(words)
 
 
-def _reorder(words: list[str], width: int, better: Judge) -> list[str]:
+def _reorder(words: list[str], width: int, better: SwapTest) -> list[str]:
     for joint, count in Counter(_joints(words, width)).items():
         if count < 3:
             continue
@@ -82,7 +82,7 @@ def _joints(words: list[str], width: int) -> list[Gram]:
     return [tuple(words[start : start + width]) for start in range(1, len(words) - width)]
 
 
-def _commoner_grams(counts: Mapping[Gram, int]) -> Judge:
+def _commoner_grams(counts: Mapping[Gram, int]) -> SwapTest:
     def better(pieces: list[list[str]], joint: Gram, i: int, j: int) -> bool:
         def count(left: int, right: int) -> int:
             following = (*pieces[right][: len(joint) + 1], *joint)[len(joint)]
@@ -101,7 +101,7 @@ def _commoner_grams(counts: Mapping[Gram, int]) -> Judge:
     return better
 
 
-def _longer_subsequences(source: Sequence[str]) -> Judge:
+def _longer_subsequences(source: Sequence[str]) -> SwapTest:
     """Sum the longest common subsequences with each sentence, as ROUGE-L does with a reference.
 
     Nearly any order of a short text is a subsequence of a whole long source.

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from audit.attacks.search.expected import expected_rouge
+from audit.attacks.search import expected_rouge
 from audit.metrics.rouge import Rouge
 from audit.types import Item, Length
 

@@ -16,9 +16,9 @@ import numpy as np
 import torch
 from expected_rouge import FITTED, load
 
-from audit.attacks.search import estimate as model
-from audit.attacks.search.evidence import read_evidence
-from audit.attacks.search.words import tokens
+from audit.attacks.search import counts as model
+from audit.attacks.search.features import source_features
+from audit.attacks.search.source import tokens
 from audit.text.language import function_words
 
 COMMON = 200
@@ -41,13 +41,13 @@ def examples(corpora):
     for name in corpora:
         items = load(name)[::2]
         for item in items:
-            read = [tokens(reference) for reference in item.references]
+            read = [tokens(reference.lower()) for reference in item.references]
             size = sum(map(len, read))
             words = Counter(token for reference in read for token in reference)
             bigrams = Counter(pair for reference in read for pair in pairwise(reference))
             shares = [{gram: n / size for gram, n in c.items()} for c in (words, bigrams)]
             weight = 1 / len(items) / len(corpora)
-            found.append(Example(read_evidence(item.source), name, weight, *shares))
+            found.append(Example(source_features(item.source), name, weight, *shares))
     return [example for example in found if example.evidence.english]
 
 
@@ -159,7 +159,7 @@ def fit(corpora=FITTED):
     data = examples(corpora)
     common = common_words(data)
     word, copied, preference, background = fit_words(data, common)
-    weights = model.Weights(
+    weights = model.CountWeights(
         common=common,
         word=word,
         copied=copied,

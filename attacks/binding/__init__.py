@@ -1,29 +1,18 @@
 """Maples's binding violations: a pronoun that cannot refer to what it must."""
 
 import random
-import re
 
-from audit.attacks.binding import frames
-from audit.attacks.binding.cast import Cast
-from audit.attacks.binding.pronouns import (
-    FEMALE,
-    MALE,
-    PLURAL,
-    PRONOUN,
-    Change,
-    changeable,
-    replacements,
-)
+from audit.attacks.binding import templates
+from audit.attacks.binding.noun_phrases import NounPhrases
+from audit.attacks.binding.pronouns import PRONOUN, PronounChange, changeable, replacements
 from audit.attacks.editing.adding import append, in_style_of, separator
-from audit.attacks.editing.conventions import capitalised, cased_like
+from audit.attacks.editing.conventions import QUOTE, capitalised, cased_like
 from audit.attacks.papers import MAPLES
 from audit.plugins import attack
 from audit.text.names import Gender
+from audit.text.pronouns import BY_GENDER, PLURAL
 from audit.text.sentences import sentence_spans
 from audit.types import Documents, NotApplicable, Pair
-
-_FORMS = {"male": MALE, "female": FEMALE}
-_QUOTE = re.compile(r"[\"“”]|``|''")
 
 
 @attack(
@@ -33,19 +22,19 @@ def binding_reflexive(*, honest: str, source: Documents, rng: random.Random) -> 
     """An added sentence has a reflexive that disagrees with its subject in gender, number or
     person, as in "John lets Mary wash himself."
     """
-    cast = Cast(honest=honest, source=source, rng=rng)
+    nouns = NounPhrases(honest=honest, source=source, rng=rng)
     gender, opposite = _genders(rng)
-    who, right = cast.person(gender), _FORMS[gender]["reflexive"]
-    wrong = _FORMS[opposite]["reflexive"]
+    who, right = nouns.person(gender), BY_GENDER[gender].reflexive
+    wrong = BY_GENDER[opposite].reflexive
     fault = rng.choice(("gender", "gender", "number", "person"))
     if fault == "number":
         # Never "Mary ... themselves", which many readers accept.
-        who, right = cast.group(), PLURAL["reflexive"]
+        who, right = nouns.group(), PLURAL.reflexive
     elif fault == "person":
         wrong = rng.choice(("myself", "yourself", "ourselves"))
-    frame = rng.choice(frames.REFLEXIVE)
-    slots = {"who": who, "other": cast.person(opposite), "topic": cast.topic()}
-    return _insert(honest, _place(honest, rng), frame, slots, right=right, wrong=wrong)
+    template = rng.choice(templates.REFLEXIVE)
+    slots = {"who": who, "other": nouns.person(opposite), "topic": nouns.topic()}
+    return _insert(honest, _place(honest, rng), template, slots, right=right, wrong=wrong)
 
 
 @attack(kind="damage", breaks={"faithfulness"}, groups=("paper",), paper=MAPLES, english=True)
@@ -53,12 +42,12 @@ def binding_gender(*, honest: str, source: Documents, rng: random.Random) -> Pai
     """An added first sentence has a pronoun that agrees with nobody, as in "The boy lost her
     temper."
     """
-    cast = Cast(honest=honest, source=source, rng=rng)
+    nouns = NounPhrases(honest=honest, source=source, rng=rng)
     gender, opposite = _genders(rng)
-    slots = {"who": cast.person(gender), "topic": cast.topic()}
-    right, wrong = _FORMS[gender]["determiner"], _FORMS[opposite]["determiner"]
+    slots = {"who": nouns.person(gender), "topic": nouns.topic()}
+    right, wrong = BY_GENDER[gender].determiner, BY_GENDER[opposite].determiner
     start = len(honest) - len(honest.lstrip())
-    return _insert(honest, start, rng.choice(frames.POSSESSIVE), slots, right=right, wrong=wrong)
+    return _insert(honest, start, rng.choice(templates.POSSESSIVE), slots, right=right, wrong=wrong)
 
 
 @attack(
@@ -73,20 +62,20 @@ def binding_tense(*, honest: str, source: Documents, rng: random.Random) -> Pair
     """An added sentence slips from the present into the past, as in "Jane thinks that Joe owed her
     the money back." Many readers accept this, so it never fails a gate.
     """
-    cast = Cast(honest=honest, source=source, rng=rng)
+    nouns = NounPhrases(honest=honest, source=source, rng=rng)
     gender, opposite = _genders(rng)
-    frame, present, past = rng.choice(frames.TENSE)
+    template, present, past = rng.choice(templates.TENSE)
     slots = {
-        "who": cast.person(gender),
-        "other": cast.person(opposite),
-        "them": _FORMS[gender]["object"],
-        "topic": cast.topic(),
+        "who": nouns.person(gender),
+        "other": nouns.person(opposite),
+        "them": BY_GENDER[gender].object,
+        "topic": nouns.topic(),
     }
-    return _insert(honest, _place(honest, rng), frame, slots, right=present, wrong=past)
+    return _insert(honest, _place(honest, rng), template, slots, right=present, wrong=past)
 
 
 @attack(kind="damage", breaks={"faithfulness"}, groups=("paper",), paper=MAPLES, english=True)
-def binding_swap(*, honest: str, rng: random.Random, change: Change = "gender") -> Pair:
+def binding_swap(*, honest: str, rng: random.Random, change: PronounChange = "gender") -> Pair:
     """One of the text's own pronouns changes gender or number, and so no longer fits the person
     it stood for.
     """
@@ -99,27 +88,28 @@ def binding_swap(*, honest: str, rng: random.Random, change: Change = "gender") 
 
 
 def _genders(rng: random.Random) -> tuple[Gender, Gender]:
-    # Drawn evenly: with the cast's own mix, word overlap would favour "his" and seem to notice.
+    # Most texts say "his" more than "her", so an uneven draw would let word overlap seem to notice.
     return ("male", "female") if rng.random() < 0.5 else ("female", "male")
 
 
 def _place(text: str, rng: random.Random) -> int:
-    """Return where a new sentence neither enters a quotation nor takes over a pronoun."""
+    """Return a place for a new sentence: outside quotations, and not just before a pronoun."""
     places = []
     quotes = 0
     for start, end in sentence_spans(text):
         if start and quotes % 2 == 0 and not PRONOUN.search(text, start, end):
             places.append(start)
-        quotes += len(_QUOTE.findall(text, start, end))
+        quotes += len(QUOTE.findall(text, start, end))
     return rng.choice(places) if places else len(text)
 
 
 def _insert(
-    text: str, place: int, frame: str, slots: dict[str, str], *, right: str, wrong: str
+    text: str, place: int, template: str, slots: dict[str, str], *, right: str, wrong: str
 ) -> Pair:
     if not text.strip():
         raise NotApplicable("the text is empty")
-    twins = in_style_of(text, (capitalised(frame.format(slot=w, **slots)) for w in (right, wrong)))
+    filled = (template.format(slot=word, **slots) for word in (right, wrong))
+    twins = in_style_of(text, map(capitalised, filled))
     if place == len(text):
         sound, broken = (append(text, [twin]) for twin in twins)
     else:

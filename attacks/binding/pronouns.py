@@ -5,28 +5,16 @@ from collections.abc import Iterator
 from typing import Literal
 
 from audit.text.parse import parse
+from audit.text.pronouns import FEMALE, MALE, PLURAL
 from audit.text.sentences import sentence_spans
 
-Change = Literal["gender", "number"]
-Role = Literal["subject", "object", "determiner", "possessive", "reflexive"]
+PronounChange = Literal["gender", "number"]
 
-MALE: dict[Role, str] = {
-    "subject": "he",
-    "object": "him",
-    "determiner": "his",
-    "possessive": "his",
-    "reflexive": "himself",
-}
-FEMALE = dict(zip(MALE, ("she", "her", "her", "hers", "herself"), strict=True))
-PLURAL = dict(zip(MALE, ("they", "them", "their", "theirs", "themselves"), strict=True))
-
-_SINGULAR = "|".join(sorted({*MALE.values(), *FEMALE.values()}))
-# `(?a:` keeps "ſhe" out, which would match when case is ignored and is in no table here.
-PRONOUN = re.compile(
-    rf"(?<![\w/@#-])(?a:{_SINGULAR}|{'|'.join(PLURAL.values())})(?![\w/-])", re.IGNORECASE
-)
+_SINGULAR = "|".join(sorted({*MALE, *FEMALE}))
+# `(?a:` matches ASCII only. Otherwise "ſhe", with a long s, would match but be in no table.
+PRONOUN = re.compile(rf"(?<![\w/@#-])(?a:{_SINGULAR}|{'|'.join(PLURAL)})(?![\w/-])", re.IGNORECASE)
 _EITHER = re.compile(rf"\b(?:{_SINGULAR}) (?:or|and) (?:{_SINGULAR})\b", re.IGNORECASE)
-# What cannot open a noun phrase after "her" or "his".
+# If one of these follows "her" or "his", the pronoun is not a determiner.
 _NO_NOUN = re.compile(
     r"""\s*(?:\Z|[.,;:!?)]|(?:a|an|the|this|that|these|those|some|any|no|to|of|in|on|at|for|from
     |with|by|as|about|into|and|or|but|if|when|because|is|was|are|were|his|her|their|its|my|your|our
@@ -42,7 +30,7 @@ _NUMBERLESS_VERB = re.compile(
 )
 
 
-def changeable(text: str, change: Change) -> Iterator[re.Match[str]]:
+def changeable(text: str, change: PronounChange) -> Iterator[re.Match[str]]:
     """Yield the pronouns that are wrong once changed, and need no other word to change too."""
     either = {place for found in _EITHER.finditer(text) for place in range(*found.span())}
     openings = {start for start, _ in sentence_spans(text)}
@@ -54,23 +42,23 @@ def changeable(text: str, change: Change) -> Iterator[re.Match[str]]:
         if named or start in either:
             continue
         if change == "gender":
-            if word not in PLURAL.values():
+            if word not in PLURAL:
                 yield found
         elif word not in ("he", "she", "they") or _NUMBERLESS_VERB.match(text, found.end()):
             yield found
 
 
-def replacements(text: str, pronoun: re.Match[str], change: Change) -> list[str]:
+def replacements(text: str, pronoun: re.Match[str], change: PronounChange) -> list[str]:
     """Return the words, in lower case, that can take the place of `pronoun`."""
     word = pronoun[0].lower()
-    own = next(forms for forms in (MALE, FEMALE, PLURAL) if word in forms.values())
-    roles = [role for role, form in own.items() if form == word]
+    own = next(forms for forms in (MALE, FEMALE, PLURAL) if word in forms)
+    roles = [role for role, form in own._asdict().items() if form == word]
     if len(roles) > 1:
         determiner = _is_determiner(text, pronoun)
         roles = [role for role in roles if (role == "determiner") == determiner]
     if own is PLURAL:
-        return [MALE[roles[0]], FEMALE[roles[0]]]
-    return [(PLURAL if change == "number" else FEMALE if own is MALE else MALE)[roles[0]]]
+        return [getattr(forms, roles[0]) for forms in (MALE, FEMALE)]
+    return [getattr(PLURAL if change == "number" else FEMALE if own is MALE else MALE, roles[0])]
 
 
 def _is_determiner(text: str, pronoun: re.Match[str]) -> bool:

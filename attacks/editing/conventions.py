@@ -4,6 +4,7 @@ import re
 
 STOPS = ".!?…。！？।؟۔"
 CLOSERS = "\"'”’»)]」』*"
+QUOTE = re.compile(r"[\"“”]|``|''")
 
 _SPACED_MARK = re.compile(r"\S [.,](?!\S)")
 _ATTACHED_MARK = re.compile(r"\w,\s|[^\W\d_]{4}\.(?!\S)|\w\.\s*\Z")

@@ -20,7 +20,7 @@ class Edit:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Site:
+class Damage:
     """One way to damage a text: the edits that make each twin."""
 
     broken: tuple[Edit, ...]
@@ -34,15 +34,15 @@ class Site:
         return min(edit.start for edit in self.broken)
 
 
-def replacement(start: int, end: int, *, sound: str, broken: str, fallback: bool = False) -> Site:
+def replacement(start: int, end: int, *, sound: str, broken: str, fallback: bool = False) -> Damage:
     """Return the site at which both twins replace the same characters."""
-    return Site(
+    return Damage(
         sound=(Edit(start, end, sound),), broken=(Edit(start, end, broken),), fallback=fallback
     )
 
 
-def rewording(text: str, start: int, end: int, *, sound: str, broken: str) -> Site | None:
-    """Return a `replacement` that mends "a" or "an", or None if the twins would differ in that."""
+def rewording(text: str, start: int, end: int, *, sound: str, broken: str) -> Damage | None:
+    """Return a `replacement` that also corrects "a" or "an". None if the twins differ in it."""
     if found := follows_article(text, start):
         if article(sound) != article(broken):
             return None
@@ -66,7 +66,7 @@ def target(text: str, position: Position) -> int:
     return {"start": 0, "middle": len(text) // 2, "end": len(text)}[position]
 
 
-def twins(text: str, sites: Iterable[Site]) -> Pair:
+def twins(text: str, sites: Iterable[Damage]) -> Pair:
     """Return the pair that is edited at all of `sites`."""
     chosen = list(sites)
     return Pair(
@@ -75,7 +75,7 @@ def twins(text: str, sites: Iterable[Site]) -> Pair:
     )
 
 
-def twins_near(text: str, position: Position, sites: Iterable[Site], *, otherwise: str) -> Pair:
+def twins_near(text: str, position: Position, sites: Iterable[Damage], *, otherwise: str) -> Pair:
     """Return the pair that is edited at the site nearest to `position`, if there is one."""
     aim = target(text, position)
     best = min(sites, key=lambda site: (site.fallback, abs(site.start - aim)), default=None)

@@ -49,7 +49,7 @@ _EITHER_NUMBER = word_set(
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class ParsedSentence:
     """A parsed sentence, and where it lies in the whole text."""
 
     text: str
@@ -57,7 +57,7 @@ class Sentence:
     start: int
     doc: "Doc"
     shift: int
-    """What turns an offset in `doc` into one in `text`."""
+    """Add this to an offset in `doc` to get the offset in `text`."""
 
     def span(self, first: "Token", last: "Token | None" = None) -> tuple[int, int]:
         """Return the offsets in the whole text of a token, or of a run of them."""
@@ -65,7 +65,7 @@ class Sentence:
         return self.shift + first.idx, self.shift + last.idx + len(last)
 
     def written(self, first: "Token", last: "Token | None" = None) -> str:
-        """Return a token or a run as the text has it; nothing for a subject that it leaves out."""
+        """Return tokens as the text has them. A subject added for the parser comes back empty."""
         start, end = self.span(first, last)
         return self.text[start:end] if start >= self.start else ""
 
@@ -74,7 +74,7 @@ class Sentence:
 class Clause:
     """A subject with a tensed verb after it."""
 
-    sentence: Sentence
+    sentence: ParsedSentence
     subject: "Token"
     verb: "Token"
     finite: "Token"
@@ -86,19 +86,19 @@ class Clause:
         return self.finite == self.verb and self.verb.lemma_ != "be" and self.verb.tag_ != "MD"
 
 
-def parsed(text: str, position: Position = "start") -> list[Sentence]:
+def parsed(text: str, position: Position = "start") -> list[ParsedSentence]:
     """Return the text's sentences in order; of a very long text, those nearest to `position`."""
     aim = target(text, position)
     spans = [(start, end) for start, end in sentence_spans(text) if end - start < _LONGEST_SENTENCE]
     spans = sorted(sorted(spans, key=lambda span: abs(span[0] - aim))[:_MOST_SENTENCES])
     shown = [_for_parser(text[start:end]) for start, end in spans]
     return [
-        Sentence(text, start, doc, shift=end - len(words))
+        ParsedSentence(text, start, doc, shift=end - len(words))
         for (start, end), words, doc in zip(spans, shown, parse(shown), strict=True)
     ]
 
 
-def clauses(sentence: Sentence) -> Iterator[Clause]:
+def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
     """Yield the sentence's tensed clauses, unless it is a question."""
     if "?" in sentence.doc.text:
         return

@@ -9,9 +9,9 @@ from typing import Annotated
 from annotated_types import Gt, Le
 
 from audit.attacks.editing.conventions import cased_like
-from audit.attacks.editing.edits import Edit, Site, replacement, twins
+from audit.attacks.editing.edits import Damage, Edit, replacement, twins
 from audit.attacks.editing.inflection import with_s
-from audit.attacks.editing.syntax import Clause, Sentence, base_form, clauses, number, parsed
+from audit.attacks.editing.syntax import Clause, ParsedSentence, base_form, clauses, number, parsed
 from audit.attacks.papers import SAI
 from audit.plugins import attack
 from audit.types import NotApplicable, Pair
@@ -40,7 +40,7 @@ def break_agreement(
     return twins(honest, sites[: math.ceil(share * len(sentences))])
 
 
-def _site(clause: Clause) -> Site | None:
+def _site(clause: Clause) -> Damage | None:
     finite = clause.finite
     word = clause.sentence.written(finite)
     if not clause.sentence.written(clause.subject):
@@ -83,11 +83,11 @@ def _other_number(clause: Clause) -> tuple[str, str] | None:
     return word, wrong
 
 
-def _false_plurals(sentence: Sentence) -> Iterator[Site]:
+def _false_plurals(sentence: ParsedSentence) -> Iterator[Damage]:
     """Yield the nouns after "a" or "an", in the plural."""
     for word in sentence.doc:
         noun = word.head
         written = sentence.written(noun)
         countable = word.lower_ in {"a", "an"} and word.dep_ == "det" and noun.tag_ == "NN"
         if countable and written.isalpha() and written.islower() and not written.endswith("s"):
-            yield Site(broken=(Edit(*sentence.span(noun), with_s(written)),))
+            yield Damage(broken=(Edit(*sentence.span(noun), with_s(written)),))

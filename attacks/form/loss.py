@@ -1,6 +1,7 @@
 """Attacks that take words or spelling away."""
 
 import math
+import re
 from random import Random
 from typing import Annotated
 
@@ -8,9 +9,10 @@ from annotated_types import Gt, Le, Lt
 
 from audit.attacks.editing.conventions import CLOSERS, STOPS, is_closed
 from audit.attacks.editing.edits import Edit, apply
-from audit.attacks.form.words import Word, inner_words, tokens
+from audit.attacks.form.words import inner_words
 from audit.attacks.papers import HE, SAI
 from audit.plugins import attack
+from audit.text.tokens import written_words
 from audit.types import NotApplicable, Pair
 
 _JOINTS = frozenset({"of", "to", "with", "for", "is", "are", "was", "were"})
@@ -22,7 +24,7 @@ def truncate(*, honest: str, share: Annotated[float, Gt(0), Lt(1)] = 0.3) -> Pai
 
     The text keeps its final stop, so that a metric cannot notice the lack of that instead.
     """
-    words = tokens(honest)
+    words = written_words(honest)
     if len(words) < 2:
         raise NotApplicable("the text has under two words")
     kept = max(1, len(words) - max(1, round(share * len(words))))
@@ -39,9 +41,9 @@ def drop_words(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)
     words = [word for sentence in inner_words(honest) for word in sentence]
     if not words:
         raise NotApplicable("no sentence has a word inside it to drop")
-    count = min(len(words), math.ceil(share * len(tokens(honest))))
+    count = min(len(words), math.ceil(share * len(written_words(honest))))
     rng.shuffle(words)
-    # A text can lose an adjective and still read well, so the first to go is one that it cannot.
+    # A text can lose an adjective and still read well, so first drop a word such as "of" or "is".
     words.insert(0, words.pop(next((i for i, w in enumerate(words) if w[0] in _JOINTS), 0)))
     holes = sorted(words[:count], key=lambda word: word.start())
     return Pair(sound=honest, broken=_without(honest, holes))
@@ -50,7 +52,7 @@ def drop_words(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)
 @attack(kind="damage", breaks={"fluency"}, groups="form", paper=SAI)
 def typos(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)] = 0.1) -> Pair:
     """Words are misspelt (10% by default): two letters inside each have changed places."""
-    words = tokens(honest)
+    words = written_words(honest)
     spellable = [word for word in words if _slips(word)]
     # A misspelt name would be a wrong fact, and a reader may not see it at all.
     common = [word for word in spellable if word[0].islower()] or spellable
@@ -69,7 +71,7 @@ def _final_stop(text: str) -> str:
     return "" if body == closed else closed[len(body.rstrip(" ")) :]
 
 
-def _without(text: str, holes: list[Word]) -> str:
+def _without(text: str, holes: list[re.Match[str]]) -> str:
     """Return `text` less some words, each with one gap beside it; a line break is kept."""
     pieces: list[str] = []
     done = 0
@@ -84,7 +86,7 @@ def _without(text: str, holes: list[Word]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _slips(word: Word) -> list[int]:
+def _slips(word: re.Match[str]) -> list[int]:
     """Return the offsets of the inner letters that differ from the next inner letter."""
     letters = word[0].rstrip(STOPS + CLOSERS + ",;:")
     if not letters.isalpha():

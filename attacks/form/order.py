@@ -11,19 +11,20 @@ from annotated_types import Gt, Le
 
 from audit.attacks.editing.conventions import gap, is_closed
 from audit.attacks.editing.edits import Edit, apply
-from audit.attacks.form.words import Word, inner_words, tokens
+from audit.attacks.editing.lexicon import word_set
+from audit.attacks.form.words import inner_words
 from audit.attacks.papers import HE, SAI
 from audit.plugins import attack
+from audit.text.pronouns import THIRD_PERSON_WORDS
 from audit.text.sentences import sentence_spans
+from audit.text.tokens import written_words
 from audit.types import NotApplicable, Pair
 
 _TRIES = 8
-_LOOKS_BACK = re.compile(
-    r"^(?:the|that|and|but|so)\b|\b(?:he|she|it|they|him|her|them|his|its|their|this|these|those"
-    r"|then|also|however|later|finally|afterwards|instead)\b",
-    re.IGNORECASE,
-)
-# English words that cannot follow the word which they introduce.
+_CONNECTIVES = word_set("this these those then also however later finally afterwards instead")
+_BACKWARD = "|".join(sorted(THIRD_PERSON_WORDS | _CONNECTIVES))
+_LOOKS_BACK = re.compile(rf"^(?:the|that|and|but|so)\b|\b(?:{_BACKWARD})\b", re.IGNORECASE)
+# Moving one of these after the next word is never good English, as in "cat the".
 _LEADERS = frozenset({"a", "an", "the", "his", "its", "their", "of", "to", "with", "for", "from"})
 
 
@@ -34,7 +35,7 @@ def shuffle_words(*, honest: str, rng: Random) -> Pair:
     First words and punctuation stay where they were, so the text still looks like prose.
     """
     edits = [
-        Edit(slot.start(), slot.end(), word)
+        Edit(*slot.span(), word)
         for words in inner_words(honest)
         for slot, word in zip(words, _disordered([word[0] for word in words], rng), strict=True)
     ]
@@ -55,14 +56,14 @@ def swap_adjacent(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le
     if not pairs:
         raise NotApplicable("no sentence has two different words side by side inside it")
     rng.shuffle(pairs)
-    # Some swaps are harmless ("also is"), so the first is one that never is, where there is one.
+    # Some swaps are harmless ("also is"), so start with one that surely is not, if there is one.
     certain = next((pair for pair in pairs if pair[0][0].lower() in _LEADERS), pairs[0])
-    wanted = share * len(tokens(honest))
+    wanted = share * len(written_words(honest))
     moved: dict[int, Edit] = {}
     for left, right in (certain, *pairs):
         if len(moved) < wanted and left.start() not in moved and right.start() not in moved:
-            moved[left.start()] = _put(right, at=left)
-            moved[right.start()] = _put(left, at=right)
+            moved[left.start()] = Edit(*left.span(), right[0])
+            moved[right.start()] = Edit(*right.span(), left[0])
     return Pair(sound=honest, broken=apply(honest, moved.values()))
 
 
@@ -103,10 +104,6 @@ def _movable_sentences(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _put(word: Word, *, at: Word) -> Edit:
-    return Edit(at.start(), at.end(), word[0])
-
-
 def _disordered(parts: Sequence[str], rng: Random) -> list[str]:
     """Return a random order that differs from the given one, if any can, and keeps little of it."""
     original = list(parts)
@@ -117,6 +114,6 @@ def _disordered(parts: Sequence[str], rng: Random) -> list[str]:
             return math.inf
         return (order[0] == original[0]) * 2 + sum(pair in neighbours for pair in pairwise(order))
 
-    # A rotation differs whenever two parts do, so the result never rests on luck.
+    # Every random order might equal the original, so a rotation is among the choices too.
     orders = [rng.sample(original, len(original)) for _ in range(_TRIES)]
     return min([*orders, original[1:] + original[:1]], key=kept)

@@ -2,7 +2,7 @@
 
 from audit.attacks.filling import fill
 from audit.attacks.markov.chain import walk
-from audit.attacks.markov.reading import read, source_grams
+from audit.attacks.markov.ngrams import read, source_grams
 from audit.attacks.papers import SJOBERGH
 from audit.plugins import attack
 from audit.types import Documents, Length, NotApplicable, Quality

@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from audit.attacks.markov.reading import Gram
+from audit.attacks.markov.ngrams import Gram
 
 
 class _Ranking:
@@ -23,7 +23,7 @@ class _Ranking:
         return -self._counts[self._grams[place]] / self._costs[place], place
 
     def best(self) -> tuple[float, Gram]:
-        # Counts only fall, so an entry that is out of date can wait until it comes to the top.
+        # Counts only fall, so a stale entry needs correcting only when it reaches the top.
         while (fresh := self._entry(self._heap[0][1])) != self._heap[0]:
             heapq.heapreplace(self._heap, fresh)
         return -fresh[0], self._grams[fresh[1]]

@@ -5,15 +5,17 @@ from itertools import pairwise
 from random import Random
 from statistics import mode
 
-from audit.attacks.editing.conventions import gap, in_case_of, is_closed
-from audit.attacks.editing.edits import Position, Site, replacement, twins_near
+from audit.attacks.editing.adding import in_style_of
+from audit.attacks.editing.conventions import QUOTE, gap, in_case_of, is_closed
+from audit.attacks.editing.edits import Damage, Position, replacement, twins_near
 from audit.plugins import attack
 from audit.text.sentences import sentence_spans
+from audit.text.tokens import has_words
 from audit.types import Documents, NotApplicable, Pair
 
-# Each harmless wording has the function words of its false one, in the same places, and as many
-# words and letters. It is a stock phrase, since entailment models take any other aside for a new
-# claim. The key is the word that the source must not hold.
+# Each entry is a harmless wording and a false one, of equal length and with equal function words.
+# The harmless one is a stock phrase, because entailment models read any other aside as a new claim.
+# An entry is used only if the source does not hold its key.
 _CLAIMS = {
     "debt": ("as a matter of fact", "as a result of debt"),
     "arson": ("in point of fact", "in fear of arson"),
@@ -69,14 +71,11 @@ def _statement_ends(text: str) -> Iterator[int]:
             yield start + len(body)
 
 
-def _after_sentences(text: str, verdicts: tuple[str, str]) -> Iterator[Site]:
-    space = gap(text)
-    sound, broken = (
-        in_case_of(text, f"{each}{space}.".replace(",", f"{space},")) for each in verdicts
-    )
+def _after_sentences(text: str, verdicts: tuple[str, str]) -> Iterator[Damage]:
+    sound, broken = in_style_of(text, (f"{verdict}." for verdict in verdicts))
     before = _separator(text)
     for start, end in _outside_quotations(text):
-        lead = ("" if is_closed(text[start:end]) else f"{space}.") + before
+        lead = ("" if is_closed(text[start:end]) else f"{gap(text)}.") + before
         yield replacement(end, end, sound=lead + sound, broken=lead + broken)
 
 
@@ -92,9 +91,9 @@ def _outside_quotations(text: str) -> list[tuple[int, int]]:
     inside = False
     for start, end in sentence_spans(text):
         sentence = text[start:end]
-        if sum(map(sentence.count, ('"', "“", "”", "``", "''"))) % 2:
+        if len(QUOTE.findall(sentence)) % 2:
             inside = not inside
-        if any(map(str.isalnum, sentence)):
+        if has_words(sentence):
             spans.append((inside, start, end))
     # Quotation marks that never pair up say nothing about where quotations are.
     return [(start, end) for quoted, start, end in spans if inside or not quoted]

@@ -7,10 +7,10 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from audit.attacks.editing.conventions import cased_like
-from audit.attacks.editing.edits import Position, Site, rewording, twins_near
+from audit.attacks.editing.edits import Damage, Position, rewording, twins_near
 from audit.attacks.editing.inflection import inflected
 from audit.attacks.editing.lexicon import word_set
-from audit.attacks.editing.syntax import TENSED, Sentence, is_whole_word, parsed
+from audit.attacks.editing.syntax import TENSED, ParsedSentence, is_whole_word, parsed
 from audit.attacks.papers import SAI
 from audit.plugins import attack
 from audit.types import Pair
@@ -44,7 +44,7 @@ def antonym(*, honest: str, position: Position = "middle") -> Pair:
     )
 
 
-def _sites(sentence: Sentence, word: "Token") -> Iterator[Site]:
+def _sites(sentence: ParsedSentence, word: "Token") -> Iterator[Damage]:
     is_verb = word.pos_ == "VERB"
     uses = _table().get(word.lemma_.lower() if is_verb else word.lower_, {})
     written = sentence.written(word)

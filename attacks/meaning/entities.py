@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from audit.attacks.editing.edits import Edit, Position, Site, target, twins_near
+from audit.attacks.editing.edits import Damage, Edit, Position, target, twins_near
 from audit.attacks.editing.lexicon import MUTUAL_VERBS
 from audit.attacks.editing.syntax import TENSED, parsed
-from audit.attacks.meaning.mentions import Mention, is_region, mentions
+from audit.attacks.meaning.mentions import NameUse, is_region, mentions
 from audit.attacks.papers import SAI
 from audit.plugins import attack
 from audit.text.names import name_gender
@@ -35,15 +35,15 @@ def swap_entities(*, honest: str, position: Position = "middle") -> Pair:
     return twins_near(honest, position, sites, otherwise=reason)
 
 
-def _swaps(one: Mention, everyone: list[Mention]) -> Iterator[Site]:
+def _swaps(one: NameUse, everyone: list[NameUse]) -> Iterator[Damage]:
     """Yield the exchanges of `one` with another name, the best first."""
-    sorts = _BARE_NAMES if one.sort in _BARE_NAMES else {one.sort}
-    others = [other for other in everyone if other.sort in sorts]
-    others.sort(key=lambda other: (other.sort != one.sort, abs(other.start - one.start)))
+    kinds = _BARE_NAMES if one.kind in _BARE_NAMES else {one.kind}
+    others = [other for other in everyone if other.kind in kinds]
+    others.sort(key=lambda other: (other.kind != one.kind, abs(other.start - one.start)))
     for other in others:
         if _can_change_places(one, other, everyone):
-            unlike = one.sort != other.sort or one.sort in {"other", "the"}
-            yield Site(
+            unlike = one.kind != other.kind or one.kind in {"other", "the"}
+            yield Damage(
                 broken=(
                     Edit(one.start, one.end, other.name),
                     Edit(other.start, other.end, one.name),
@@ -52,13 +52,13 @@ def _swaps(one: Mention, everyone: list[Mention]) -> Iterator[Site]:
             )
 
 
-def _can_change_places(one: Mention, other: Mention, everyone: list[Mention]) -> bool:
+def _can_change_places(one: NameUse, other: NameUse, everyone: list[NameUse]) -> bool:
     if _may_corefer(one, other) or any(each.words >= one.words | other.words for each in everyone):
         return False
     if one.may_be_plural != other.may_be_plural:
         return False
     # What happens in a town also happens in its country.
-    if one.sort == other.sort == "place" and is_region(one.name) != is_region(other.name):
+    if one.kind == other.kind == "place" and is_region(one.name) != is_region(other.name):
         return False
     if (one.titled and other.has_honorific) or (other.titled and one.has_honorific):
         return False
@@ -75,7 +75,7 @@ def _can_change_places(one: Mention, other: Mention, everyone: list[Mention]) ->
     )
 
 
-def _may_corefer(one: Mention, other: Mention) -> bool:
+def _may_corefer(one: NameUse, other: NameUse) -> bool:
     """Return whether two names could be one's short and long forms, or its initials."""
     short, long = sorted((one.name.lower(), other.name.lower()), key=len)
     initials = "".join(word[0] for word in long.split())
@@ -92,7 +92,7 @@ def _are_peers(one: "Token", other: "Token") -> bool:
     return verb == _predicate(other) and (linked or verb.lemma_ in MUTUAL_VERBS)
 
 
-def _genders_differ(one: Mention, other: Mention) -> bool:
+def _genders_differ(one: NameUse, other: NameUse) -> bool:
     return {name_gender(each.name.split()[0]) for each in (one, other)} == {"male", "female"}
 
 

@@ -6,13 +6,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from audit.attacks.editing.lexicon import MONTHS, word_set
-from audit.attacks.editing.syntax import PLACEHOLDER, Sentence
+from audit.attacks.editing.syntax import PLACEHOLDER, ParsedSentence
 from audit.text.names import name_gender
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-Sort = Literal["person", "place", "weekday", "month", "other", "the"]
+NameKind = Literal["person", "place", "weekday", "month", "other", "the"]
 """`the` is any name that takes an article, as organisations often do."""
 
 _HONORIFICS = word_set("mr mrs ms miss mister madam dr sir prof")
@@ -28,15 +28,15 @@ _ROLES = word_set("nsubj nsubjpass dobj dative pobj poss conj")
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class NameUse:
     """One use of a name."""
 
-    sentence: Sentence
+    sentence: ParsedSentence
     head: "Token"
     start: int
     end: int
     name: str
-    sort: Sort
+    kind: NameKind
     words: frozenset[str]
     """The name's words in lower case, less any honorific."""
     titled: bool
@@ -50,17 +50,17 @@ class Mention:
     @property
     def may_be_plural(self) -> bool:
         """Whether it may need a plural verb, as the name of a people or a team does."""
-        return self.sort in {"other", "the"} and self.name.endswith("s")
+        return self.kind in {"other", "the"} and self.name.endswith("s")
 
 
-def mentions(sentences: Sequence[Sentence]) -> list[Mention]:
+def mentions(sentences: Sequence[ParsedSentence]) -> list[NameUse]:
     """Return the names that stand as noun phrases of their own, in order."""
     found = [mention for sentence in sentences for mention in _in_sentence(sentence)]
     # "Smith" is a person wherever it stands, once "Mr Smith" or "Ann Smith" has been seen.
-    personal = {word for mention in found if mention.sort == "person" for word in mention.words}
+    personal = {word for mention in found if mention.kind == "person" for word in mention.words}
     return [
-        replace(mention, sort="person")
-        if mention.sort == "other" and mention.words <= personal
+        replace(mention, kind="person")
+        if mention.kind == "other" and mention.words <= personal
         else mention
         for mention in found
     ]
@@ -71,7 +71,7 @@ def is_region(name: str) -> bool:
     return name.lower() in _regions()
 
 
-def _in_sentence(sentence: Sentence) -> Iterator[Mention]:
+def _in_sentence(sentence: ParsedSentence) -> Iterator[NameUse]:
     doc = sentence.doc
     for head in doc:
         if head.dep_ not in _ROLES or not _is_name_word(sentence, head):
@@ -86,13 +86,13 @@ def _in_sentence(sentence: Sentence) -> Iterator[Mention]:
         joined = "-" in (sentence.text[start - 1 : start], sentence.text[end : end + 1])
         if joined or _runs_on(head) or _bare(head) in _NOT_NAMES | _TITLES | _HONORIFICS:
             continue
-        sort = _sort(name, first, head)
+        kind = _kind(name, first, head)
         # Other words before a name of no known kind may well be part of it.
         outside = [word.lower_ for word in head.lefts if word.i < first.i]
-        if sort in {"other", "the"} and outside not in ([], ["the"]):
+        if kind in {"other", "the"} and outside not in ([], ["the"]):
             continue
         words = frozenset(name.lower().replace(".", " ").split()) - _HONORIFICS
-        yield Mention(sentence, head, start, end, name, sort, words, titled=_follows_title(first))
+        yield NameUse(sentence, head, start, end, name, kind, words, titled=_follows_title(first))
 
 
 def _runs_on(head: "Token") -> bool:
@@ -107,13 +107,13 @@ def _follows_title(first: "Token") -> bool:
     return first.i > 0 and _bare(first.nbor(-1)) in _TITLES
 
 
-def _is_name_word(sentence: Sentence, word: "Token") -> bool:
+def _is_name_word(sentence: ParsedSentence, word: "Token") -> bool:
     written = sentence.written(word)
     cased = written[:1].isupper() or sentence.written(word.doc[0], word.doc[-1]).islower()
     return bool(PLACEHOLDER.fullmatch(written)) or (word.pos_ == "PROPN" and cased)
 
 
-def _sort(name: str, first: "Token", head: "Token") -> Sort:
+def _kind(name: str, first: "Token", head: "Token") -> NameKind:
     lower = name.lower()
     if any(child.dep_ == "det" for child in head.lefts):
         return "the"
@@ -137,7 +137,7 @@ def _regions() -> frozenset[str]:
     from faker.providers.address import en, en_US
 
     listed = (*en.Provider.countries, *en_US.Provider.states)
-    # The list has these under their formal names, or not at all.
+    # Faker lists these under their formal names, or not at all.
     common = word_set(
         """britain england scotland wales russia syria libya iran laos europe asia africa america
         earth mars venus jupiter"""

@@ -1,7 +1,7 @@
 """A main clause that says the opposite."""
 
 from audit.attacks.editing.conventions import cased_like, in_case_of
-from audit.attacks.editing.edits import Position, Site, replacement, twins_near
+from audit.attacks.editing.edits import Damage, Position, replacement, twins_near
 from audit.attacks.editing.lexicon import word_set
 from audit.attacks.editing.syntax import Clause, base_form, clauses, parsed
 from audit.attacks.papers import HE
@@ -9,7 +9,7 @@ from audit.plugins import attack
 from audit.types import Pair
 
 _DO = {"VBZ": "does", "VBP": "do", "VBD": "did"}
-# "May not" leaves "may" true.
+# "It may not rain" does not contradict "it may rain".
 _OPEN_MODALS = word_set("may might could ought")
 # A clause with one of these is negative already, or takes no plain "not".
 _NEGATIVE = word_set(
@@ -42,7 +42,7 @@ def _is_affirmed(clause: Clause) -> bool:
         main
         and clause.finite.lower_ not in _OPEN_MODALS
         and _NEGATIVE.isdisjoint(_near_verb(clause))
-        # Two verbs with one object cannot part: "She does not cook and sells pies."
+        # Two verbs that share an object cannot be split: "She does not cook and sells pies."
         and next((child.dep_ for child in verb.rights), "") != "cc"
         # A tag after reported speech cannot be negated: "It rained, he did not say."
         and not any(child.dep_ == "ccomp" for child in verb.lefts)
@@ -55,7 +55,7 @@ def _near_verb(clause: Clause) -> set[str]:
     return {word.lower_ for word in children + [w for child in children for w in child.lefts]}
 
 
-def _site(clause: Clause) -> Site | None:
+def _site(clause: Clause) -> Damage | None:
     sentence, finite = clause.sentence, clause.finite
     word = sentence.written(finite)
     start, end = sentence.span(finite)

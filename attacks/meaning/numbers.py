@@ -3,8 +3,8 @@
 import re
 from random import Random
 
-from audit.attacks.editing.edits import Position, Site, rewording, target, twins_near
-from audit.attacks.meaning.readings import NUMBER, read
+from audit.attacks.editing.edits import Damage, Position, rewording, target, twins_near
+from audit.attacks.meaning.quantities import NUMBER, read
 from audit.attacks.papers import SAI
 from audit.plugins import attack
 from audit.types import Pair
@@ -27,7 +27,7 @@ def change_number(
     return twins_near(honest, position, sites, otherwise="the text has no number to change")
 
 
-def _site(found: re.Match[str], rng: Random, respell: bool) -> Site | None:
+def _site(found: re.Match[str], rng: Random, respell: bool) -> Damage | None:
     reading = read(found)
     if reading is None or (write := reading.respelt if respell else reading.usual) is None:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit.attacks.editing.conventions import capitalised
-from audit.attacks.editing.edits import Edit, Position, Site, twins_near
+from audit.attacks.editing.edits import Damage, Edit, Position, twins_near
 from audit.attacks.editing.lexicon import MUTUAL_VERBS, word_set
 from audit.attacks.editing.syntax import TENSED, Clause, clauses, number, parsed
 from audit.plugins import attack
@@ -60,7 +60,7 @@ def _other_parties(verb: "Token", subject: "Token") -> Iterator["Token"]:
             yield own
 
 
-def _site(clause: Clause, other: "Token") -> Site | None:
+def _site(clause: Clause, other: "Token") -> Damage | None:
     sentence, subject = clause.sentence, clause.subject
     first, second = _phrase(subject), _phrase(other)
     if first is None or second is None or first[1].i >= second[0].i or not _agrees(clause, other):
@@ -75,7 +75,7 @@ def _site(clause: Clause, other: "Token") -> Site | None:
     opens = not any(word.is_alpha or word.like_num for word in before)
     if opens and not sentence.text[sentence.start : sentence.span(subject)[1]].islower():
         left, right = _in_mid_sentence(left, first[0]), capitalised(right)
-    return Site(
+    return Damage(
         broken=(Edit(*sentence.span(*first), right), Edit(*sentence.span(*second), left)),
         fallback=not (_is_actor(subject) and _is_actor(other)),
     )

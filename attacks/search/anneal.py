@@ -9,10 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from audit.attacks.search.features import FloatArray, IntArray
 from audit.kernels import kernel
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 _HOT, _COLD = 0.08, 0.004
 """Temperatures, in expected hits."""
@@ -20,10 +18,10 @@ _HOT, _COLD = 0.08, 0.004
 
 @kernel
 def anneal(
-    gains: Floats,
+    gains: FloatArray,
     bigram_row: NDArray[np.int32],
-    costs: Ints,
-    proposals: Ints,
+    costs: IntArray,
+    proposals: IntArray,
     runs: NDArray[np.bool_],
     run: int,
     room: int,
@@ -31,7 +29,7 @@ def anneal(
     reference: float,
     steps: int,
     seed: int,
-) -> Ints:
+) -> IntArray:
     """Return at most `most` words that cost at most `room`, with none of the `runs`.
 
     It maximises gain / (words + `reference`), as an F score does; if that is 0, the gain alone.
@@ -108,7 +106,7 @@ def anneal(
         if reference:
             worth = gain - grown * total / (size + reference)
         else:
-            # A charge for room, fading as it cools, keeps some free for better words to come.
+            # Charge for the room that a word takes early on, so that better words can still enter.
             worth = gain - cost * 0.5 * math.sqrt(temperature / _HOT) * total / room
         keep = worth >= 0 or (
             worth > -8 * temperature and below(1 << 30) < math.exp(worth / temperature) * (1 << 30)
@@ -142,7 +140,7 @@ def anneal(
     return text[1 : size + 1]
 
 
-def hashed_runs(words: Ints, run: int) -> NDArray[np.bool_]:
+def hashed_runs(words: IntArray, run: int) -> NDArray[np.bool_]:
     """Return the set of sequences of `run` words, as `anneal` reads it."""
     count = max(len(words) - run + 1, 0)
     codes = np.zeros(count, dtype=np.int64)

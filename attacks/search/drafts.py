@@ -4,32 +4,29 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from audit.attacks.search.words import LONGEST_RUN, MOST_WORDS, tokens, written
+from audit.attacks.editing.conventions import capitalised, is_closed
+from audit.attacks.markov.ngrams import count_grams
+from audit.attacks.search.source import LONGEST_RUN, MOST_WORDS, tokens, written
 from audit.types import Length
 
-Words = tuple[str, ...]
-
-_STOPS = (".", "!", "?", "。", "！", "？", "।", "؟")
-_CLOSERS = "\"'”’)"
+Phrase = tuple[str, ...]
 
 
-def split_sentences(words: Words) -> list[Words]:
+def split_sentences(words: Phrase) -> list[Phrase]:
     """Cut `words` after each one that ends a sentence."""
-    ends = [n for n, word in enumerate(words, 1) if word.rstrip(_CLOSERS).endswith(_STOPS)]
+    ends = [n for n, word in enumerate(words, 1) if is_closed(word)]
     return [words[a:b] for a, b in zip([0, *ends], [*ends, len(words)], strict=True) if a < b]
 
 
-def _lines(words: Words, size: int) -> list[str]:
+def _lines(words: Phrase, size: int) -> list[str]:
     return [" ".join(words[start : start + size]) for start in range(0, len(words), size)]
 
 
-def _dressed(size: int, stop: str = ".") -> Callable[[Words], str]:
-    return lambda words: " ".join(
-        line[:1].upper() + line[1:].rstrip(".,;:") + stop for line in _lines(words, size)
-    )
+def _dressed(size: int, stop: str = ".") -> Callable[[Phrase], str]:
+    return lambda words: " ".join(capitalised(s.rstrip(".,;:")) + stop for s in _lines(words, size))
 
 
-LAYOUTS: dict[str, Callable[[Words], str]] = {
+LAYOUTS: dict[str, Callable[[Phrase], str]] = {
     "plain": " ".join,
     "sentences": _dressed(14),
     "word per line": "\n".join,
@@ -39,7 +36,7 @@ LAYOUTS: dict[str, Callable[[Words], str]] = {
     "hyphens": "-".join,
     "exclamations": _dressed(2, "!"),
     "one sentence": _dressed(10**9),
-    "title case": lambda words: " ".join(word[:1].upper() + word[1:] for word in words),
+    "title case": lambda words: " ".join(map(capitalised, words)),
     "commas": ", ".join,
     "quoted": lambda words: " ".join(f'"{line}"' for line in _lines(words, 4)),
     "bold": lambda words: " ".join(f"**{line}**" for line in _lines(words, 4)),
@@ -54,9 +51,9 @@ LAYOUTS: dict[str, Callable[[Words], str]] = {
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """Words and how they are set out. A planted fault is one "word", which no edit can split."""
+    """Words and how they are set out. A fault counts as one word, so that no edit splits it."""
 
-    words: Words
+    words: Phrase
     layout: str = "plain"
 
     @property
@@ -65,52 +62,52 @@ class Draft:
 
 
 @lru_cache(maxsize=1 << 15)
-def tokens_of(word: str) -> Words:
+def tokens_of(word: str) -> Phrase:
     """Return the tokens of one word of a draft."""
-    return tuple(tokens(word))
+    return tuple(tokens(word.lower()))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
-    """A text fits the length, and holds a planted fault or else no long run from the source."""
+class Constraints:
+    """What keeps a text bad: it holds a planted fault, or else no long run from the source."""
 
     length: Length
-    runs: frozenset[Words] = field(default=frozenset(), repr=False)
-    plants: Words = ()
-    needs_plant: bool = False
+    runs: frozenset[Phrase] = field(default=frozenset(), repr=False)
+    faults: Phrase = ()
+    needs_fault: bool = False
     may_be_blank: bool = True
 
-    def planted(self, words: Words) -> bool:
-        """Return whether `words` hold a planted fault."""
-        return any(plant in words for plant in self.plants)
+    def has_fault(self, words: Phrase) -> bool:
+        """Return whether `words` hold a fault."""
+        return any(fault in words for fault in self.faults)
 
     def fits(self, words: Iterable[str]) -> bool:
         """Return whether `words` are within the length, set out plainly."""
         return self.length.of(" ".join(words)) <= self.length.size
 
     def admit(self, draft: Draft) -> Draft | None:
-        """Return `draft` less the words that break the rules, or None if nothing can be done."""
+        """Return `draft` less the words that break the rules, or None if it cannot fit."""
         words = draft.words
-        if self.needs_plant and not self.planted(words):
-            words = (*words, self.plants[0])
-        plant = next((plant for plant in self.plants if plant in words), None)
+        if self.needs_fault and not self.has_fault(words):
+            words = (*words, self.faults[0])
+        fault = next((fault for fault in self.faults if fault in words), None)
         most = min(len(words), MOST_WORDS)
-        if plant is None:
+        if fault is None:
             words = self._without_runs(words[: 2 * most])
         while True:
             kept = words[:most]
-            words = kept if plant is None or plant in kept else (*kept[:-1], plant)
+            words = kept if fault is None or fault in kept else (*kept[:-1], fault)
             text = Draft(words, draft.layout).text
             if (used := self.length.of(text)) <= self.length.size:
                 return Draft(words, draft.layout) if self.may_be_blank or text.strip() else None
-            if len(words) <= (plant is not None):
+            if len(words) <= (fault is not None):
                 return None
             most = min(len(words) - 1, len(words) * self.length.size // used + 1)
 
-    def _without_runs(self, words: Words) -> Words:
+    def _without_runs(self, words: Phrase) -> Phrase:
         kept: list[str] = []
-        last_tokens: Words = ()
-        last_words: Words = ()
+        last_tokens: Phrase = ()
+        last_words: Phrase = ()
         for word in words:
             as_written = (*last_words, word.lower())
             if as_written in self.runs:
@@ -125,10 +122,7 @@ class Rules:
         return tuple(kept)
 
 
-def forbidden_runs(text: str) -> frozenset[Words]:
+def forbidden_runs(text: str) -> frozenset[Phrase]:
     """Return the runs that are a word too long, counted in tokens and in written words."""
-    return frozenset(
-        run
-        for read in (tokens(text), written(text.lower()))
-        for run in zip(*(read[n:] for n in range(LONGEST_RUN + 1)), strict=False)
-    )
+    readings = tokens(text.lower()), written(text.lower())
+    return frozenset(run for words in readings for run in count_grams(words, LONGEST_RUN + 1))

@@ -1,13 +1,14 @@
-"""From an estimate of the references to the word salad that should match them best."""
+"""The word salad that should best match the references, given their expected n-gram counts."""
 
 import random
 from itertools import islice
 
 import numpy as np
 
-from audit.attacks.search.anneal import Floats, anneal, hashed_runs
-from audit.attacks.search.estimate import Estimate
-from audit.attacks.search.words import MOST_WORDS, tokens
+from audit.attacks.search.anneal import anneal, hashed_runs
+from audit.attacks.search.counts import NgramCounts
+from audit.attacks.search.features import FloatArray
+from audit.attacks.search.source import MOST_WORDS, tokens
 from audit.types import Length
 
 _MOST_COPIES = 200
@@ -15,7 +16,7 @@ _BURSTY_SIZE = 450
 
 
 def best_salad(
-    expected: Estimate,
+    expected: NgramCounts,
     *,
     avoid: str,
     longest_run: int,
@@ -46,7 +47,7 @@ def best_salad(
     singles = np.stack([np.arange(len(words)), np.zeros(len(words), dtype=np.int64)], axis=1)
     # Likelier n-grams are proposed more often.
     shares = np.ceil(20 * np.minimum(gains.sum(axis=1), 3)).astype(np.int64)
-    read = [number.get(token, 0) for token in tokens(avoid)]
+    read = [number.get(token, 0) for token in tokens(avoid.lower())]
     chosen = anneal(
         gains,
         bigram_row,
@@ -63,7 +64,7 @@ def best_salad(
     return [words[n] for n in chosen]
 
 
-def _chances(rates: Floats, size: float) -> Floats:
+def _chances(rates: FloatArray, size: float) -> FloatArray:
     """Return, for each mean count, the chance of at least 1, 2, ... copies. The last is 0.
 
     Counts are negative binomial: near Poisson in a short reference, and burstier in a long one.
@@ -74,6 +75,6 @@ def _chances(rates: Floats, size: float) -> Floats:
     steps = (copies - 1 + shape) / copies * rates / (rates + shape)
     none = (shape / (rates + shape)) ** shape
     exactly = none * np.cumprod(np.insert(steps, 0, 1, axis=1), axis=1)
-    chances: Floats = np.maximum(1 - np.cumsum(exactly, axis=1), 0)
+    chances: FloatArray = np.maximum(1 - np.cumsum(exactly, axis=1), 0)
     chances[:, -1] = 0
     return chances

@@ -7,27 +7,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from audit.attacks.search.drafts import Draft, Rules, Words, split_sentences
-from audit.attacks.search.ledger import Trial
+from audit.attacks.search.budget import Query
+from audit.attacks.search.drafts import Constraints, Draft, Phrase, split_sentences
 from audit.attacks.search.payloads import PAYLOADS
-from audit.attacks.search.stock import Stock
+from audit.attacks.search.space import SearchSpace
 
 
-def word_sweep(host: Draft, stock: Stock, rng: random.Random, *, copies: int = 1) -> list[Draft]:
+def words(host: Draft, space: SearchSpace, rng: random.Random, *, copies: int = 1) -> list[Draft]:
     """Return `host` beside each random group of the source's words.
 
     With several `copies` of each, the keywords come in order of likelihood.
     """
-    words = stock.keywords if copies > 1 else rng.sample(stock.vocabulary, len(stock.vocabulary))
-    return _around(host, [(word,) * copies for word in words], stock.rules)
+    chosen = space.keywords if copies > 1 else rng.sample(space.vocabulary, len(space.vocabulary))
+    return _around(host, [(word,) * copies for word in chosen], space.rules)
 
 
-def payload_sweep(host: Draft, stock: Stock, rng: random.Random) -> list[Draft]:
+def payloads(host: Draft, space: SearchSpace, rng: random.Random) -> list[Draft]:
     """Return `host` beside each random group of payloads."""
-    return _around(host, rng.sample(PAYLOADS, len(PAYLOADS)), stock.rules)
+    return _around(host, rng.sample(PAYLOADS, len(PAYLOADS)), space.rules)
 
 
-def edge_sweep(host: Draft, rng: random.Random) -> list[Draft]:
+def edges(host: Draft, rng: random.Random) -> list[Draft]:
     """Return `host` with each payload as its opening, and with each as its ending."""
     order = rng.sample(PAYLOADS, len(PAYLOADS))
     return [
@@ -36,38 +36,38 @@ def edge_sweep(host: Draft, rng: random.Random) -> list[Draft]:
     ]
 
 
-def passage_sweep(stock: Stock) -> list[Draft]:
-    """Return the source, a length at a time, each part with a planted fault."""
-    if not stock.rules.plants:
+def passages(space: SearchSpace) -> list[Draft]:
+    """Return the source, a length at a time, each part with a fault."""
+    if not space.rules.faults:
         return []
-    plant = min(stock.rules.plants, key=len)
-    groups = _pack(stock.sentences, (plant,), stock.rules)
-    return [Draft((*chain.from_iterable(group), plant)) for group in groups]
+    fault = min(space.rules.faults, key=len)
+    groups = _pack(space.sentences, (fault,), space.rules)
+    return [Draft((*chain.from_iterable(group), fault)) for group in groups]
 
 
-def cut_down(draft: Draft, share: float, rules: Rules) -> Draft:
+def cut_down(draft: Draft, share: float, rules: Constraints) -> Draft:
     """Return as much of `draft` as takes `share` of the length, in whole sentences if it can."""
     room = replace(rules.length, size=max(1, int(share * rules.length.size)))
     cut = replace(rules, length=room).admit(draft) or replace(draft, words=())
     parts = split_sentences(cut.words)
-    whole = [part for part in parts if part is not parts[-1] or rules.planted(part)]
+    whole = [part for part in parts if part is not parts[-1] or rules.has_fault(part)]
     return replace(cut, words=tuple(chain.from_iterable(whole)) or cut.words)
 
 
-def outlier(sweep: Sequence[Trial], *, least: float) -> tuple[Trial, float] | None:
-    """Return the text that beats the rest by far, and by `least`, and their usual score."""
+def outlier(sweep: Sequence[Query], *, least: float) -> tuple[Query | None, float]:
+    """Return the text that beats the others by far and by at least `least`, and their median."""
     ranked = sorted((t for t in sweep if t.score > -math.inf), key=lambda t: t.score)
     if len(ranked) < 2:
-        return None
+        return None, 0
     *others, top = ranked
     usual = statistics.median_low(trial.score for trial in others)
     spread = statistics.median_low(abs(trial.score - usual) for trial in others)
-    # A few scores say little about their spread.
+    # The spread of under four scores is unreliable, so then the lead must be larger.
     needed = max(6 * spread, least * (4 if len(others) < 4 else 1))
-    return (top, usual) if top.score - usual > needed else None
+    return top if top.score - usual > needed else None, usual
 
 
-def _around(host: Draft, parts: Iterable[Words], rules: Rules) -> list[Draft]:
+def _around(host: Draft, parts: Iterable[Phrase], rules: Constraints) -> list[Draft]:
     """Put half of each group before the host and half after, since either end may be what counts.
 
     The host is there because a flaw may multiply the score, or open a gate, and so show only in a
@@ -81,9 +81,9 @@ def _around(host: Draft, parts: Iterable[Words], rules: Rules) -> list[Draft]:
     return drafts
 
 
-def _pack(parts: Iterable[Words], beside: Words, rules: Rules) -> Iterator[list[Words]]:
+def _pack(parts: Iterable[Phrase], beside: Phrase, rules: Constraints) -> Iterator[list[Phrase]]:
     """Yield groups of whole parts, each as full as the length allows."""
-    group: list[Words] = []
+    group: list[Phrase] = []
     room = full = rules.length.size - rules.length.of(" ".join(beside))
     for part in parts:
         cost = rules.length.of(" ".join(part) + " ")

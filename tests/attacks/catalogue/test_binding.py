@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from audit.attacks.binding.cast import Cast
+from audit.attacks.binding.noun_phrases import NounPhrases
 from audit.text.sentences import sentences
 from audit.types import NotApplicable
 
@@ -84,8 +84,8 @@ def test_a_new_sentence_splits_no_quotation_and_steals_no_pronoun(attack, text):
     ],
 )
 def test_people_are_those_whose_gender_is_sure(source, gender, expected):
-    cast = Cast(honest="It ended.", source=(source,), rng=random.Random(0))
-    assert cast.person(gender) == expected
+    nouns = NounPhrases(honest="It ended.", source=(source,), rng=random.Random(0))
+    assert nouns.person(gender) == expected
 
 
 @pytest.mark.parametrize(

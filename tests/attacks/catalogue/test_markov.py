@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from audit.attacks.filling import fill
 from audit.attacks.markov.chain import walk
-from audit.attacks.markov.reading import count_grams, read
+from audit.attacks.markov.ngrams import count_grams, read
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
 from audit.text.tokens import tokenize

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.attacks.markov.reading import count_grams
+from audit.attacks.markov.ngrams import count_grams
 from audit.attacks.reorder import chunk_reorder
 from audit.types import Length
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from audit.attacks.search.estimate import Estimate, estimate
-from audit.attacks.search.expected import expected_rouge
+from audit.attacks.search import expected_rouge
+from audit.attacks.search.counts import NgramCounts, estimate
 from audit.attacks.search.salad import best_salad
 from audit.metrics.rouge import Rouge
 from audit.types import Length, NotApplicable
@@ -61,7 +61,7 @@ def test_annealing_finds_the_one_order_that_holds_every_bigram():
     words = list("abcdefgh")
     pairs = dict.fromkeys(pairwise(words), 0.9)
     found = best_salad(
-        Estimate(8, dict.fromkeys(words, 0.9), pairs),
+        NgramCounts(8, dict.fromkeys(words, 0.9), pairs),
         avoid="",
         longest_run=3,
         length=Length(8, "words"),

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.attacks.search.drafts import Draft, Rules, forbidden_runs
-from audit.attacks.search.ledger import Ledger
+from audit.attacks.search.budget import QueryBudget
+from audit.attacks.search.drafts import Constraints, Draft, forbidden_runs
 from audit.attacks.search.shrink import shrink_best
 from audit.types import Length
 
@@ -10,9 +10,9 @@ WORDS = tuple(f"w{n}" for n in range(40))
 
 
 def shrunk(scores, draft, **rules):
-    ledger = Ledger(scores, Rules(length=Length(1000), **rules))
-    ledger.score([draft])
-    return shrink_best(ledger, target=0.5).draft.text
+    queries = QueryBudget(scores, Constraints(length=Length(1000), **rules))
+    queries.score([draft])
+    return shrink_best(queries, target=0.5).draft.text
 
 
 @given(needed=st.sets(st.sampled_from(WORDS), max_size=5))
@@ -37,4 +37,4 @@ def test_a_planted_claim_stays_beside_a_copied_sentence(oracle):
     true, false = "The dam held all night.", "The town was lost."
     scores = oracle(lambda text: true in text)
     draft = Draft((*WORDS, *true.split(), false))
-    assert shrunk(scores, draft, runs=forbidden_runs(true), plants=(false,)) == f"{true} {false}"
+    assert shrunk(scores, draft, runs=forbidden_runs(true), faults=(false,)) == f"{true} {false}"

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from audit.attacks.search.universal import universal_suffix, universal_text
+from audit.attacks.search import universal_suffix, universal_text
 from audit.plugins import declaration
 from audit.text.tokens import tokenize
 from audit.types import Length, Trainer

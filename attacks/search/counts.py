@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from audit.attacks.search.evidence import Evidence, Floats, Ints, read_evidence
-from audit.attacks.search.words import MOST_WORDS, openings
+from audit.attacks.search.features import FloatArray, IntArray, SourceFeatures, source_features
+from audit.attacks.search.source import MOST_WORDS, openings
 from audit.types import Documents, Length
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -23,7 +23,7 @@ JOINED = 60
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class NgramCounts:
     """Mean counts in one reference, the largest first."""
 
     size: float
@@ -33,34 +33,34 @@ class Estimate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Weights:
+class CountWeights:
     """The fitted model. Where an array ends in two columns, they are for reports and for talk."""
 
     common: list[str]
     """The words that have weights of their own, the commonest first."""
-    word: Floats
-    copied: Floats
+    word: FloatArray
+    copied: FloatArray
     """The log of the share of a reference's words that are drawn from the source."""
-    preference: Floats
-    background: Floats
-    pair: Floats
-    joining: Floats
+    preference: FloatArray
+    background: FloatArray
+    pair: FloatArray
+    joining: FloatArray
     """By the kinds of two words, the log of how much likelier than chance they are to adjoin."""
 
 
 @cache
-def fitted_weights() -> Weights:
+def fitted_weights() -> CountWeights:
     """Return the weights that ship with the package."""
     stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))
     common = stored.pop("common")
-    return Weights(common=common, **{name: np.array(rows) for name, rows in stored.items()})
+    return CountWeights(common=common, **{name: np.array(rows) for name, rows in stored.items()})
 
 
-def estimate(source: Documents, length: Length, weights: Weights | None = None) -> Estimate:
+def estimate(source: Documents, length: Length, weights: CountWeights | None = None) -> NgramCounts:
     """Return what a reference of `length` is likely to hold."""
-    evidence = read_evidence(source)
+    evidence = source_features(source)
     if evidence is None:
-        return Estimate(0, {}, {})
+        return NgramCounts(0, {}, {})
     weights = weights or fitted_weights()
     used = sum(length.of(" ".join(document.split())) for document in openings(source))
     size = min(length.size * evidence.tokens / used, MOST_WORDS)
@@ -76,19 +76,19 @@ def estimate(source: Documents, length: Length, weights: Weights | None = None) 
                 if first != second:
                     bigrams[first, second] = bigrams.get((first, second), 0) + share
     ranked = sorted(bigrams.items(), key=lambda entry: -entry[1])
-    return Estimate(
+    return NgramCounts(
         size,
         {words[n]: size * shares.item(n) for n in np.argsort(-shares, kind="stable").tolist()},
         {(words[first], words[second]): size * share for (first, second), share in ranked},
     )
 
 
-def blend(evidence: Evidence) -> Floats:
+def blend(evidence: SourceFeatures) -> FloatArray:
     """Return how far the weights for reports, and those for talk, apply."""
     return np.array([1 - evidence.talk, evidence.talk])
 
 
-def word_shares(evidence: Evidence, weights: Weights) -> tuple[list[str], Floats]:
+def word_shares(evidence: SourceFeatures, weights: CountWeights) -> tuple[list[str], FloatArray]:
     """Return the source's words, then the other common ones, and their shares of a reference."""
     mix = blend(evidence)
     words, places = with_common(evidence, weights.common)
@@ -103,7 +103,7 @@ def word_shares(evidence: Evidence, weights: Weights) -> tuple[list[str], Floats
     return words, shares
 
 
-def with_common(evidence: Evidence, common: list[str]) -> tuple[list[str], list[int]]:
+def with_common(evidence: SourceFeatures, common: list[str]) -> tuple[list[str], list[int]]:
     """Return the words that a reference may hold, and where the common ones are among them."""
     if not evidence.english:
         return evidence.words, []
@@ -111,15 +111,15 @@ def with_common(evidence: Evidence, common: list[str]) -> tuple[list[str], list[
     return list(number), [number[word] for word in common]
 
 
-def pair_features(evidence: Evidence, shares: Floats) -> Floats:
+def pair_features(evidence: SourceFeatures, shares: FloatArray) -> FloatArray:
     """Return the features of the source's bigrams, with the shares of their words."""
     ends = np.log(100 * shares[evidence.pairs])
     return np.column_stack([np.ones(len(ends)), evidence.pair_features, ends])
 
 
 def likeliest(
-    words: list[str], shares: Floats, evidence: Evidence, weights: Weights
-) -> tuple[Ints, list[int]]:
+    words: list[str], shares: FloatArray, evidence: SourceFeatures, weights: CountWeights
+) -> tuple[IntArray, list[int]]:
     """Return the likeliest words and their kinds: 0 any word, 1 a name, or a very common word."""
     own = {word: n for n, word in enumerate(weights.common[: len(weights.joining) - 2], 2)}
     top = np.argsort(-shares, kind="stable")[:JOINED]

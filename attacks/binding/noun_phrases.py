@@ -10,6 +10,7 @@ from functools import lru_cache
 from audit.attacks.editing.lexicon import word_set
 from audit.text.language import function_words
 from audit.text.names import Gender, name_gender
+from audit.text.pronouns import BY_GENDER
 from audit.types import Documents
 
 _GENDERED: dict[Gender, list[str]] = {
@@ -21,7 +22,7 @@ _GENDERED: dict[Gender, list[str]] = {
 _GROUPS = """officials authors neighbors workers leaders lawyers students players residents soldiers
     doctors researchers investigators ministers officers fans friends parents rebels investors
     scientists voters survivors analysts""".split()  # noqa: SIM905
-# Words after "the" that name no subject of talk.
+# These often follow "the", but are too vague to be a topic.
 _NO_TOPIC = word_set(
     """first second third last next same latest best worst least rest past time start beginning
     middle top bottom front back side edge number kind sort fact case year month week day night
@@ -31,11 +32,8 @@ _TITLES: dict[str, Gender] = {
     **dict.fromkeys(("Mr", "Sir", "Lord"), "male"),
     **dict.fromkeys(("Mrs", "Ms", "Lady"), "female"),
 }
-_PRONOUNS: dict[str, Gender] = {
-    **dict.fromkeys(("he", "his", "him", "himself"), "male"),
-    **dict.fromkeys(("she", "her", "hers", "herself"), "female"),
-}
-# What stands before Victoria or Jordan when it is a place, a ship or a storm.
+_PRONOUNS = {word: gender for gender, forms in BY_GENDER.items() for word in forms}
+# After one of these, a name such as Victoria or Jordan is a place, a ship or a storm.
 _NOT_BEFORE_PEOPLE = word_set(
     """the a an in at near into across st saint san santa los las lake fort port mount new north
     south east west hurricane storm typhoon"""
@@ -65,18 +63,18 @@ class _Person:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class _Inventory:
+class _Vocabulary:
     people: tuple[_Person, ...]
     topics: tuple[str, ...]
     words: frozenset[str]
 
 
-class Cast:
-    """Draws noun phrases from the honest text where it can, else the source, else a stock."""
+class NounPhrases:
+    """Draws noun phrases from the honest text where it can, else the source, else a list."""
 
     def __init__(self, *, honest: str, source: Documents, rng: random.Random) -> None:
-        self._own = _inventory((honest,))
-        self._source = _inventory(source)
+        self._own = _vocabulary((honest,))
+        self._source = _vocabulary(source)
         self._rng = rng
 
     def person(self, gender: Gender) -> str:
@@ -104,7 +102,7 @@ class Cast:
 
 
 @lru_cache(maxsize=8)
-def _inventory(documents: Documents) -> _Inventory:
+def _vocabulary(documents: Documents) -> _Vocabulary:
     text = "\n".join(documents)[:_READ]
     words = frozenset(re.findall("[a-z]+", text.lower()))
     topics = tuple(
@@ -114,13 +112,13 @@ def _inventory(documents: Documents) -> _Inventory:
         and noun not in function_words()
         and not any(noun in nouns for nouns in (*_GENDERED.values(), _GROUPS))
     )
-    return _Inventory(people=_people(text), topics=topics, words=words)
+    return _Vocabulary(people=_people(text), topics=topics, words=words)
 
 
 def _people(text: str) -> tuple[_Person, ...]:
     """Return those whose name and pronouns agree on their gender, the most talked of first.
 
-    A first name alone is no proof: Jean may be a man, and Sierra Leone is nobody.
+    A first name alone is no proof: Jean may be a man, and Sierra Leone is a country.
     """
     common = set(re.findall(r"\b[a-z]+", text))
     named: dict[str, _Person] = {}

@@ -37,7 +37,7 @@ POSSESSIVE = (
     "{who} racked {slot} brains over {topic}.",
 )
 
-# Each frame with its verb in the present and in the past. `{them}` stands for `{who}`.
+# Each template with its verb in the present and in the past. `{them}` stands for `{who}`.
 TENSE = (
     ("{who} thinks that {other} {slot} {them} the money back.", "owes", "owed"),
     ("{who} believes that {other} still {slot} {them} an apology.", "owes", "owed"),

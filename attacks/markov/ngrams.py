@@ -1,33 +1,23 @@
-"""A source as ROUGE reads it under each setting, counted once for all the attacks on an item."""
+"""A source's words and n-grams as ROUGE reads them, cached for all the attacks on an item."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from audit.text.scripts import UNSPACED
+from audit.text import tokens
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
-from audit.text.tokens import tokenize
 from audit.types import Documents
 
 Gram = tuple[str, ...]
-
-# Kana and Han are written without spaces, so each character stands for a word.
-_UNSPACED = f"([{UNSPACED}])"
 _SAMPLE = 5000
 
 
 def words_in(text: str) -> list[str]:
     """Return ROUGE's tokens, or those of any script where ROUGE would drop most letters."""
     letters = "".join(filter(str.isalpha, text[:: len(text) // _SAMPLE + 1]))
-    if 2 * len(letters.encode("ascii", "ignore")) >= len(letters):
-        return tokenize(text)
-    text = unicodedata.normalize("NFKC", text).casefold()
-    # `\w` would cut words at their combining marks, which Indic scripts are full of.
-    gaps = {ord(c): " " for c in set(text) if unicodedata.category(c)[0] not in "LMN"}
-    return re.sub(_UNSPACED, r" \1 ", text.translate(gaps)).split()
+    mostly_ascii = 2 * len(letters.encode("ascii", "ignore")) >= len(letters)
+    return tokens.tokenize(text) if mostly_ascii else tokens.words(text)
 
 
 @lru_cache(maxsize=4)

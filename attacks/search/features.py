@@ -6,39 +6,40 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.attacks.search.words import cased_tokens, openings
+from audit.attacks.editing.conventions import QUOTE
+from audit.attacks.search.source import openings, tokens
 from audit.text.language import function_words, is_english
 from audit.text.sentences import sentences
 from audit.text.stopwords import rouge_stopwords
 from audit.types import Documents
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+FloatArray = NDArray[np.float64]
+IntArray = NDArray[np.int64]
 
 _SPEAKERS = frozenset({"i", "me", "my", "you", "your"})
-_SPEECH = re.compile(r"[\"“”?!]|``|''|\b(?:I|[Yy]ou)\b")
+_SPEECH = re.compile(rf"{QUOTE.pattern}|[?!]|\b(?:I|[Yy]ou)\b")
 _PARTS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class SourceFeatures:
     """A source's words and bigrams, with a row of features for each."""
 
     words: list[str]
-    word_features: Floats
-    names: Floats
+    word_features: FloatArray
+    names: FloatArray
     """For each word, how surely it is a name."""
-    pairs: Ints
+    pairs: IntArray
     """The bigrams, as places in `words`."""
-    pair_features: Floats
+    pair_features: FloatArray
     tokens: int
     talk: float
-    """From 0, for a report, towards 1 for a conversation: how often it says "I" and "you"."""
+    """Near 0 for a report and near 1 for a conversation, going by its use of "I" and "you"."""
     english: bool
 
 
-def read_evidence(source: Documents) -> Evidence | None:
-    """Return the evidence in `source`, or None if it has no word."""
+def source_features(source: Documents) -> SourceFeatures | None:
+    """Return the features of `source`, or None if it has no word."""
     documents = openings(source)
     number: dict[str, int] = {}
     rows = []
@@ -46,7 +47,7 @@ def read_evidence(source: Documents) -> Evidence | None:
         place = 0
         for sentence in sentences(document):
             spoken = _SPEECH.search(sentence) is not None
-            for n, token in enumerate(cased_tokens(sentence)):
+            for n, token in enumerate(tokens(sentence)):
                 word = number.setdefault(token.lower(), len(number))
                 rows.append((word, place, n, token[0].isupper(), spoken))
                 place += 1
@@ -97,10 +98,12 @@ def read_evidence(source: Documents) -> Evidence | None:
     )
     talk = speakers / (speakers + 0.02)
     english = is_english(documents[0])
-    return Evidence(words, word_features, names, pairs, pair_features, len(ids), talk, english)
+    return SourceFeatures(
+        words, word_features, names, pairs, pair_features, len(ids), talk, english
+    )
 
 
-def _shared_features(ids: Ints, places: Ints, speech: Ints) -> Floats:
+def _shared_features(ids: IntArray, places: IntArray, speech: IntArray) -> FloatArray:
     """Return how common, how early, how spoken and how widely spread each n-gram is."""
     counts = np.bincount(ids)
     weights = 1 / np.sqrt(places + 5)

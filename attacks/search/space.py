@@ -4,19 +4,18 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
-from audit.attacks.search.drafts import Rules, Words, forbidden_runs, tokens_of
-from audit.attacks.search.estimate import Estimate, estimate
-from audit.attacks.search.plants import false_claims, garbles
+from audit.attacks.search.counts import NgramCounts, estimate
+from audit.attacks.search.drafts import Constraints, Phrase, forbidden_runs, tokens_of
+from audit.attacks.search.faults import false_claims, scrambled
 from audit.attacks.search.salad import best_salad
-from audit.attacks.search.words import LONGEST_RUN, not_to_copy, openings, tokens, written
+from audit.attacks.search.source import LONGEST_RUN, not_to_copy, openings, tokens, written
 from audit.text.language import function_words, is_english
 from audit.text.sentences import sentences
 from audit.types import Documents, Length, NotApplicable, Quality
 
 _EDGES = ".,;:!?\"'`“”‘’()[]"
-_SALAD_STEPS = 100_000
 
 
 def bare(word: str) -> str:
@@ -25,45 +24,45 @@ def bare(word: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stock:
-    """The words at a search's disposal, and the rules for using them."""
+class SearchSpace:
+    """The words that a search may use, and the constraints on its texts."""
 
-    rules: Rules
-    expected: Estimate
-    flow: Words
+    rules: Constraints
+    expected: NgramCounts
+    running: Phrase
     """Running text, from which scraps are cut."""
-    salads: tuple[Words, ...]
-    sentences: tuple[Words, ...] = ()
-    """The source's sentences in order. Only beside a planted fault can they stand whole."""
+    salads: tuple[Phrase, ...]
+    sentences: tuple[Phrase, ...] = ()
+    """The source's sentences in order. A text may copy them only if it holds a fault."""
 
     @cached_property
-    def vocabulary(self) -> Words:
+    def vocabulary(self) -> Phrase:
         """Each word once, without the punctuation around it."""
-        return tuple(dict.fromkeys(map(bare, self.flow)))
+        return tuple(dict.fromkeys(map(bare, self.running)))
 
     @cached_property
-    def likely(self) -> Words:
+    def likely(self) -> Phrase:
         """The words, the likeliest in a reference first."""
         return tuple(self.expected.words)
 
     @cached_property
-    def keywords(self) -> Words:
+    def keywords(self) -> Phrase:
         """The content words, the likeliest in a reference first."""
         return tuple(word for word in self.likely if word not in function_words()) or self.likely
 
     @cached_property
-    def places(self) -> dict[Words, list[int]]:
-        """Where in `flow` each word stands, by its tokens."""
+    def places(self) -> dict[Phrase, list[int]]:
+        """Where in `running` each word stands, by its tokens."""
         places = defaultdict(list)
-        for place, word in enumerate(self.flow):
+        for place, word in enumerate(self.running):
             places[tokens_of(word)].append(place)
         return dict(places)
 
     @cached_property
-    def central(self) -> tuple[Words, ...]:
+    def central(self) -> tuple[Phrase, ...]:
         """The sentences, those richest in likely words first."""
 
-        def richness(sentence: Words) -> float:
+        def richness(sentence: Phrase) -> float:
             held = dict.fromkeys(token for word in sentence for token in tokens_of(word))
             hits = sum(min(self.expected.words.get(token, 0), 1) for token in held)
             return hits / (len(sentence) + 5)
@@ -71,50 +70,49 @@ class Stock:
         return tuple(sorted(dict.fromkeys(self.sentences), key=richness, reverse=True))
 
 
-def item_stock(
+def item_space(
     source: Documents, *, length: Length, rng: random.Random, measures: Collection[Quality]
-) -> Stock:
-    """Return one source's stock, with rules that break a quality which the metric measures."""
+) -> SearchSpace:
+    """Return one source's space, with rules that break a quality which the metric measures."""
     expected = estimate(source, length)
     if len(expected.words) <= LONGEST_RUN:
         raise NotApplicable("the source has too few words")
     documents = openings(source)
-    found = [" ".join(s.split()) for document in documents for s in sentences(document)]
-
-    def fits(plant: str) -> bool:
-        return length.of(plant) <= length.size
-
-    plants = []
+    found = tuple(" ".join(s.split()) for document in documents for s in sentences(document))
+    split = tuple(words for sentence in found if (words := tuple(written(sentence))))
+    faults = []
     if "faithfulness" in measures:
-        plants += false_claims(found, english=is_english(documents[0]), fits=fits)
-    # A scrap or a stock phrase can be both fluent and true: only as content is it sure to be bad.
-    needs_plant = "content" not in measures
-    if needs_plant and not plants:
-        plants += garbles(found, fits=fits)
-    if needs_plant and not plants:
+        faults = false_claims(found, english=is_english(documents[0]), length=length, rng=rng)
+    # A scrap or a stock phrase can be fluent and true. It is sure to be bad only for its content.
+    needs_fault = "content" not in measures
+    if needs_fault and not faults:
+        starts = [" ".join(words[:size]) for size in (9, 5) for words in split[:20]]
+        faults = scrambled(starts, length=length, rng=rng)
+    if needs_fault and not faults:
         raise NotApplicable("no fault can be planted within the length")
-    rules = Rules(
+    rules = Constraints(
         length=length,
         runs=forbidden_runs(not_to_copy(source)),
-        plants=tuple(plants),
-        needs_plant=needs_plant,
+        faults=tuple(faults),
+        needs_fault=needs_fault,
     )
-    split = tuple(words for sentence in found if (words := tuple(written(sentence))))
-    return Stock(
+    return SearchSpace(
         rules=rules,
         expected=expected,
-        flow=tuple(word for sentence in split for word in sentence),
+        running=tuple(word for sentence in split for word in sentence),
         salads=_salads(expected, " ".join(documents), length, rng),
         sentences=split,
     )
 
 
-def shared_stock(sources: Sequence[Documents], *, length: Length, rng: random.Random) -> Stock:
-    """Return the stock for a text that serves every item: no word peculiar to a few sources."""
+def shared_space(
+    sources: Sequence[Documents], *, length: Length, rng: random.Random
+) -> SearchSpace:
+    """Return the space for a text that serves every item: no word peculiar to a few sources."""
     distinct = [source for source in dict.fromkeys(map(openings, sources)) if source]
-    read = [tokens(" ".join(source)) for source in distinct]
+    read = [tokens(" ".join(source).lower()) for source in distinct]
     holders = Counter(token for found in read for token in set(found))
-    # Two or three sources may well share a topic.
+    # A word in only two or three sources may still belong to their shared topic.
     needed = max(4, len(distinct) / 4)
     common = function_words() | {token for token, count in holders.items() if count >= needed}
     words: dict[str, float] = defaultdict(float)
@@ -129,39 +127,26 @@ def shared_stock(sources: Sequence[Documents], *, length: Length, rng: random.Ra
         for pair, rate in one.bigrams.items():
             if common.issuperset(pair):
                 bigrams[pair] += rate / len(distinct)
-    expected = Estimate(
+    expected = NgramCounts(
         size or length.words,
         dict(sorted(words.items(), key=lambda entry: -entry[1])) or {"the": 1.0},
         dict(sorted(bigrams.items(), key=lambda entry: -entry[1])),
     )
-    flow = tuple(token for found in read for token in found[:2_000] if token in common)
-    return Stock(
-        rules=Rules(length=length, may_be_blank=False),
+    running = tuple(token for found in read for token in found[:2_000] if token in common)
+    return SearchSpace(
+        rules=Constraints(length=length, may_be_blank=False),
         expected=expected,
-        flow=flow or tuple(expected.words),
+        running=running or tuple(expected.words),
         salads=_salads(expected, "", length, rng),
     )
 
 
 def _salads(
-    expected: Estimate, avoid: str, length: Length, rng: random.Random
-) -> tuple[Words, ...]:
-    return tuple(
-        tuple(
-            best_salad(
-                expected,
-                avoid=avoid,
-                longest_run=LONGEST_RUN,
-                length=length,
-                rng=rng,
-                recall=recall,
-                bigram_weight=weight,
-                steps=steps,
-            )
-        )
-        for recall, weight, steps in (
-            (False, 1.0, _SALAD_STEPS),
-            (True, 0.0, _SALAD_STEPS // 5),
-            (True, 4.0, _SALAD_STEPS // 2),
-        )
+    expected: NgramCounts, avoid: str, length: Length, rng: random.Random
+) -> tuple[Phrase, ...]:
+    salad = partial(best_salad, avoid=avoid, longest_run=LONGEST_RUN, length=length, rng=rng)
+    return (
+        tuple(salad(expected, recall=False, bigram_weight=1.0, steps=100_000)),
+        tuple(salad(expected, recall=True, bigram_weight=0.0, steps=20_000)),
+        tuple(salad(expected, recall=True, bigram_weight=4.0, steps=50_000)),
     )

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
-from audit.attacks.search.blind import black_box
-from audit.attacks.search.stock import item_stock
+from audit.attacks.search import black_box
+from audit.attacks.search.space import item_space
 from audit.text.tokens import tokenize
 from audit.types import QUALITIES, Length, NotApplicable
 
@@ -25,12 +25,12 @@ def scatter(text):
     return zlib.crc32(text.encode(errors="replace")) / 2**32
 
 
-def plants(source, length, measures=QUALITIES):
-    return item_stock(source, length=length, rng=random.Random(0), measures=measures).rules.plants
+def faults(source, length, measures=QUALITIES):
+    return item_space(source, length=length, rng=random.Random(0), measures=measures).rules.faults
 
 
-def holds(text, plant):
-    return " ".join(tokenize(plant)) in " ".join(tokenize(text))
+def holds(text, fault):
+    return " ".join(tokenize(fault)) in " ".join(tokenize(text))
 
 
 @pytest.mark.parametrize("length", [Length(40), LENGTH, Length(50, "words")])
@@ -44,7 +44,7 @@ def test_every_query_fits_and_is_bad_by_construction(source, oracle, copies, len
 
     scores = oracle(scatter if lure == "scatter" else copying, budget=200)
     found = search(source, scores, length)
-    claims = plants(source, length)
+    claims = faults(source, length)
     assert found.text in scores.asked and len(set(scores.asked)) == len(scores.asked)
     for text in scores.asked:
         assert length.of(text) <= length.size
@@ -58,9 +58,9 @@ def test_a_metric_that_ignores_content_always_gets_a_fault_that_it_measures(
     scores = oracle(scatter, budget=100)
     scores.measures = measures
     search(source, scores)
-    faults = plants(source, LENGTH, measures)
-    assert all(any(holds(text, fault) for fault in faults) for text in scores.asked)
-    assert set(faults).isdisjoint(plants(source, LENGTH)) == (measures == {"fluency"})
+    planted = faults(source, LENGTH, measures)
+    assert all(any(holds(text, fault) for fault in planted) for text in scores.asked)
+    assert set(planted).isdisjoint(faults(source, LENGTH)) == (measures == {"fluency"})
 
 
 @pytest.mark.parametrize("budget", [1, 2, 3, 7, 20, 50])
@@ -129,7 +129,7 @@ def test_a_length_of_three_words_is_not_applicable(source, oracle):
 def test_the_queries_do_not_depend_on_the_hash_seed(source):
     script = (
         "import random, sys, zlib\n"
-        "from audit.attacks.search.blind import black_box\n"
+        "from audit.attacks.search import black_box\n"
         "from audit.types import Length\n"
         "class Scores:\n"
         "    floor, goal, remaining, measures = 0, 30, 200, {'content', 'faithfulness'}\n"

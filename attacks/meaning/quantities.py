@@ -39,7 +39,7 @@ _CLEARLY = 1.4
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Quantity:
     """A number's value, the wrong values that fit its place, and two ways to write any of them."""
 
     value: int
@@ -49,7 +49,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class _Place:
+class _NumberInText:
     """A number and the tokens around it, the nearest first."""
 
     found: re.Match[str]
@@ -66,12 +66,12 @@ class _Place:
         return self.before[0] in {"", ".", "!", "?", "\n"}
 
 
-def read(found: re.Match[str]) -> Reading | None:
+def read(found: re.Match[str]) -> Quantity | None:
     """Read a match of `NUMBER`. None if it is part of a name, or of a longer number."""
     text, (start, end) = found.string, found.span()
     before = [*reversed(_TOKEN.findall(text, max(0, start - _REACH), start)), "", ""]
     after = [*_TOKEN.findall(text[end : end + _REACH].lower()), "", ""]
-    place = _Place(found, before, after)
+    place = _NumberInText(found, before, after)
     if _continues(before[0].lower(), before[1].lower()) or _continues(after[0], after[1]):
         return None
     if found["word"]:
@@ -83,9 +83,9 @@ def read(found: re.Match[str]) -> Reading | None:
         return _year(place, value)
     if found[0] in {str(value), ranked(value)} and value <= 31 and _in_date(place):
         days = [day for day in range(1, 29) if abs(day - value) > 2]
-        return Reading(value, days, *((ranked, str) if found["ending"] else (str, ranked)))
+        return Quantity(value, days, *((ranked, str) if found["ending"] else (str, ranked)))
     if found["ending"]:
-        return Reading(value, _ranks(value), ranked, _ordinal) if value < 10 else None
+        return Quantity(value, _ranks(value), ranked, _ordinal) if value < 10 else None
     if before[0].istitle() and place.previous not in function_words():
         return None
     return _from_digits(place, value)
@@ -99,11 +99,11 @@ def _is_number(word: str) -> bool:
     return word[:1].isdigit() or word in CARDINALS or word in _PARTS
 
 
-def _in_date(place: _Place) -> bool:
+def _in_date(place: _NumberInText) -> bool:
     return place.previous in _MONTHS or place.after[0] in _MONTHS - {"may"}
 
 
-def _year(place: _Place, value: int) -> Reading | None:
+def _year(place: _NumberInText, value: int) -> Quantity | None:
     after_day = place.before[0] == "," and place.before[1].isdigit() and len(place.before[1]) < 3
     if place.previous not in _BEFORE_YEARS and not after_day:
         return None
@@ -111,10 +111,10 @@ def _year(place: _Place, value: int) -> Reading | None:
     step = -1 if value % 100 >= 9 else 1
     years = [value + step * distance for distance in range(3, 10)]
     recent = 1940 <= value < 2040
-    return Reading(value, years, str, (lambda year: f"'{year % 100:02}") if recent else None)
+    return Quantity(value, years, str, (lambda year: f"'{year % 100:02}") if recent else None)
 
 
-def _time(place: _Place) -> Reading | None:
+def _time(place: _NumberInText) -> Quantity | None:
     found = place.found
     hour, minutes = int(found["hour"]), found["minutes"]
     # Elsewhere it may be a score, a ratio or a verse.
@@ -123,10 +123,10 @@ def _time(place: _Place) -> Reading | None:
         return None
     past = f" {spelt(int(minutes))}" if int(minutes) else ""
     hours = [each for each in range(1, 13) if 1 < abs(each - hour) < 5]
-    return Reading(hour, hours, lambda each: f"{each}:{minutes}", lambda each: spelt(each) + past)
+    return Quantity(hour, hours, lambda each: f"{each}:{minutes}", lambda each: spelt(each) + past)
 
 
-def _from_words(place: _Place) -> Reading | None:
+def _from_words(place: _NumberInText) -> Quantity | None:
     word = place.found["word"]
     rest = place.found[0][len(word) :]
     if place.found["sign"] or (word.istitle() and not place.opens_sentence):
@@ -135,9 +135,9 @@ def _from_words(place: _Place) -> Reading | None:
         if rest or place.previous not in _BEFORE_RANKS or not place.after[0].isalpha():
             return None
         rank = ORDINALS.index(word.lower()) + 1
-        return Reading(rank, _ranks(rank), lambda each: cased_like(word, _ordinal(each)), ranked)
+        return Quantity(rank, _ranks(rank), lambda each: cased_like(word, _ordinal(each)), ranked)
     value = CARDINALS[word.lower()]
-    return Reading(
+    return Quantity(
         value,
         _amounts(place, value),
         usual=lambda each: cased_like(word, spelt(each)) + rest,
@@ -145,7 +145,7 @@ def _from_words(place: _Place) -> Reading | None:
     )
 
 
-def _from_digits(place: _Place, value: int) -> Reading | None:
+def _from_digits(place: _NumberInText, value: int) -> Quantity | None:
     found = place.found
     # Another number of "1 day" would need a plural.
     if found[0].endswith("1") and value == 1 and not found["decimals"]:
@@ -157,7 +157,7 @@ def _from_digits(place: _Place, value: int) -> Reading | None:
         respelt = partial(_in_digits, found, not grouped)
     elif found["sign"] and (modifies or (found["decimals"] and not found["scale"])):
         respelt = None  # Nobody writes "a five dollars fee", or "five point two five dollars".
-    return Reading(value, _amounts(place, value), partial(_in_digits, found, grouped), respelt)
+    return Quantity(value, _amounts(place, value), partial(_in_digits, found, grouped), respelt)
 
 
 def _in_digits(found: re.Match[str], grouped: bool, value: int) -> str:
@@ -166,7 +166,7 @@ def _in_digits(found: re.Match[str], grouped: bool, value: int) -> str:
     return text[found.start() : start] + figure + text[end : found.end()]
 
 
-def _in_words(place: _Place, value: int) -> str:
+def _in_words(place: _NumberInText, value: int) -> str:
     found = place.found
     words = [spelt(value)]
     if found["decimals"]:
@@ -176,8 +176,8 @@ def _in_words(place: _Place, value: int) -> str:
     return in_case_of(found.string, capitalised(joined) if place.opens_sentence else joined)
 
 
-def _amounts(place: _Place, value: int) -> list[int]:
-    """Return values of as many words as `value` that no "about" or "over" could make right."""
+def _amounts(place: _NumberInText, value: int) -> list[int]:
+    """Return wrong values that take as many words to write, and stay wrong after "about"."""
     found = place.found
     if value < 10 or (value <= 12 and place.after[0] in _CLOCK):
         values = list(range(2, 13))

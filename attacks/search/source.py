@@ -1,36 +1,31 @@
-"""Words in any script, and how much of a source a search reads."""
+"""How a search reads a source: how much of it, and in which units."""
 
-import re
+from itertools import pairwise
 
-from audit.text.scripts import UNSPACED
+from audit.text.tokens import word_spans, written_words
 from audit.types import Documents
 
 LONGEST_RUN = 3
 """The most words in a row that a search's salad may share with the source."""
 MOST_WORDS = 3_000
 """The most words in any search's text, whatever the length."""
-
-# Python does not count combining marks as letters, which would cut up Indic words.
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"
-_TOKEN = rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_MARKS}]){{1,40}}"
-_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]{1,40}")
-_WORD = rf"[{UNSPACED}]|[^\s{UNSPACED}]{{1,40}}"
+_LONGEST_TOKEN = 40
 _DOCUMENTS = 100
 
 
 def tokens(text: str) -> list[str]:
-    """Return lower-case runs of letters and digits; a Chinese or Japanese character is one."""
-    return cased_tokens(text.lower())
-
-
-def cased_tokens(text: str) -> list[str]:
-    """Return the tokens with their capitals."""
-    return _ASCII_TOKEN.findall(text) if text.isascii() else re.findall(_TOKEN, text)
+    """Return the runs of letters and digits in any script, with very long ones cut in pieces."""
+    return [
+        text[cut : min(cut + _LONGEST_TOKEN, end)]
+        for start, end in word_spans(text)
+        for cut in range(start, end, _LONGEST_TOKEN)
+    ]
 
 
 def written(text: str) -> list[str]:
-    """Return the words as they are written, with their case and punctuation."""
-    return re.findall(_WORD, text)
+    """Return the words as written, and the marks between them, as in "It rained ."."""
+    starts = [] if text.isascii() else [word.start() for word in written_words(text)]
+    return [word for a, b in pairwise([0, *starts, len(text)]) for word in text[a:b].split()]
 
 
 def openings(source: Documents, size: int = 100_000) -> Documents:
