@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.attacks.search.features import FloatArray, IntArray
+from audit.attacks.search.features import Floats, Ints
 from audit.kernels import kernel
 
 _HOT, _COLD = 0.08, 0.004
@@ -18,10 +18,10 @@ _HOT, _COLD = 0.08, 0.004
 
 @kernel
 def anneal(
-    gains: FloatArray,
+    gains: Floats,
     bigram_row: NDArray[np.int32],
-    costs: IntArray,
-    proposals: IntArray,
+    costs: Ints,
+    proposals: Ints,
     runs: NDArray[np.bool_],
     run: int,
     room: int,
@@ -29,7 +29,7 @@ def anneal(
     reference: float,
     steps: int,
     seed: int,
-) -> IntArray:
+) -> Ints:
     """Return at most `most` words that cost at most `room`, with none of the `runs`.
 
     It maximises gain / (words + `reference`), as an F score does; if that is 0, the gain alone.
@@ -140,7 +140,7 @@ def anneal(
     return text[1 : size + 1]
 
 
-def hashed_runs(words: IntArray, run: int) -> NDArray[np.bool_]:
+def hashed_runs(words: Ints, run: int) -> NDArray[np.bool_]:
     """Return the set of sequences of `run` words, as `anneal` reads it."""
     count = max(len(words) - run + 1, 0)
     codes = np.zeros(count, dtype=np.int64)
