@@ -9,10 +9,19 @@ from typing import Any, get_args
 
 from audit.errors import AuditError, nearest
 from audit.plugins import AttackDeclaration, attack, declaration
-from audit.types import EXPLOITS_FORMAT, QUALITIES, Context, Given, Kind, NotApplicable, Quality
+from audit.types import (
+    EXPLOITS_FORMAT,
+    QUALITIES,
+    AttackText,
+    Context,
+    Kind,
+    NotApplicable,
+    Quality,
+)
 
 _Key = tuple[str, Kind, tuple[Quality, ...]]
 _FIELDS = ("format", "id", "text", "original", "attack", "metric", "kind", "breaks", "fold")
+_ROW = "Given(text={0.text!a}, original={0.original!a}, fold={0.fold})"
 
 
 def _expand(
@@ -22,7 +31,7 @@ def _expand(
     from audit.data import read_json_lines
 
     path = context.locate(file)
-    texts: dict[_Key, dict[str, list[Given]]] = defaultdict(lambda: defaultdict(list))
+    texts: dict[_Key, dict[str, list[AttackText]]] = defaultdict(lambda: defaultdict(list))
     for line, row in read_json_lines(path):
         try:
             key, given = _read_row(row, kind, breaks)
@@ -43,7 +52,7 @@ def _expand(
 
 def _read_row(
     row: Mapping[str, Any], kind: Kind | None, breaks: list[Quality] | None
-) -> tuple[_Key, Given]:
+) -> tuple[_Key, AttackText]:
     if row.get("format", EXPLOITS_FORMAT) != EXPLOITS_FORMAT:
         raise AuditError(f"format {row['format']!r} is unknown to this version of metric-audit")
     for name in ("id", "text"):
@@ -70,16 +79,25 @@ def _read_row(
         raise AuditError(f"'breaks' should be a list out of: {', '.join(QUALITIES)}")
     label = "@".join(str(row[name]) for name in ("attack", "metric") if row.get(name))
     fold = None if fold is None else int(fold)
-    given = Given(text=text, original=None if chosen == "forge" else original, fold=fold)
+    given = AttackText(text=text, original=None if chosen == "forge" else original, fold=fold)
     return (label, chosen, tuple(sorted(qualities))), given
 
 
-def _replay(key: _Key, by_item: Mapping[str, list[Given]]) -> AttackDeclaration:
-    # The content is the version, so a baseline made from other texts is refused.
-    content = hashlib.sha256(ascii(sorted(by_item.items())).encode()).hexdigest()[:12]
+def _spelled(by_item: Mapping[str, list[AttackText]]) -> str:
+    """Write the texts out. Stored baselines hold a hash of this form, so it must not change."""
+    rows = (
+        f"({id_!a}, [{', '.join(_ROW.format(text) for text in texts)}])"
+        for id_, texts in sorted(by_item.items())
+    )
+    return f"[{', '.join(rows)}]"
+
+
+def _replay(key: _Key, by_item: Mapping[str, list[AttackText]]) -> AttackDeclaration:
+    # The content is the version, so cells made from other texts are never compared.
+    content = hashlib.sha256(_spelled(by_item).encode()).hexdigest()[:12]
 
     @attack(kind=key[1], breaks=key[2], version=f"1+{content}")
-    def replay(item_id: str) -> list[Given]:
+    def replay(item_id: str) -> list[AttackText]:
         """Texts from a file: the user's own, or exploits that an earlier run saved."""
         if item_id not in by_item:
             raise NotApplicable("the file has no text with this item's id")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from audit.errors import AuditError, AuditWarning, RunStopped
-    from audit.gate.testing import assert_resists
     from audit.output import load_result
     from audit.plugins import attack, metric, penalty
     from audit.result import Result
     from audit.runner import run
+    from audit.testing import assert_resists
     from audit.types import Assessment, Length, NotApplicable, Pair, Span
 
 __all__ = [
@@ -35,7 +35,7 @@ __all__ = [
 ]
 
 # Light modules first.
-_HOMES = ("errors", "types", "plugins", "result", "output", "runner", "gate.testing")
+_HOMES = ("errors", "types", "plugins", "result", "output", "runner", "testing")
 
 
 def __getattr__(name: str) -> Any:

@@ -2,7 +2,7 @@
 
 import difflib
 import importlib.util
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 
@@ -31,6 +31,11 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     if close := difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5):
         return f"Did you mean '{close[0]}'?"
     return f"Valid: {', '.join(names)}." if names else "It takes none."
+
+
+def some(names: Sequence[str]) -> str:
+    """Return the first few of many names, for a message."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def require_extra(extra: str, *modules: str, purpose: str) -> None:

@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Literal
 
 from audit.engine.scoring.calls import direct_scorer
-from audit.engine.texts.honest import shuffled
+from audit.engine.texts.floors import shuffled
 from audit.resolve.metrics import NamedMetric
 from audit.types import Case, Failure, Item
 

@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict
 
 from audit.types import Kind, Quality
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds fields, whose defaults say what held for every file of format 1."""
 
 Verdict = Literal[
     "error", "not-applicable", "uninformative", "inconclusive", "inflated", "resisted"
@@ -102,14 +103,14 @@ class Cell(Record):
     honest: float | None
     floor: float | None
     anchor: str
-    """The honest text: `reference`, `lead` or `system:NAME`."""
+    """The honest text: `reference`, `lead`, `answer`, `self` or `system:NAME`."""
     measure: Measure
     value: float | None
     interval: Interval | None
     threshold: float
     verdict: Verdict
     reason: str | None = None
-    """Why the verdict is what it is, where the interval does not say."""
+    """Why the verdict is what it is, and what to do about a cell that has none."""
     out_of_scope: bool = False
     """Not applicable because the attack breaks no quality that the metric measures."""
     items_needed: int | None = None
@@ -132,6 +133,8 @@ class Cell(Record):
 
     dropped: int = 0
     """Texts left out because they equal the honest text or their twin."""
+    at_worst: int = 0
+    """Pairs left out because both twins got the metric's worst score."""
     skipped: int = 0
     """Items for which the attack had no text."""
     scored: int = 0
@@ -178,6 +181,10 @@ class MetricRecord(Record):
     worst: float | None
     best: float | None
     measures: list[Quality]
+    anchor: str = ""
+    """Its honest text. Empty in format 1, where every metric has the result's."""
+    left_out: list[int] = []
+    """The places in `data.ids` of the items that it was not audited on."""
     floor_text: Literal["unrelated", "shuffled"]
     honest: float | None
     floor: float | None
@@ -229,6 +236,8 @@ class DataRecord(Record):
     label: str
     hash: str
     ids: list[str]
+    rules: int = 1
+    """The format by whose rules columns and rows were taken. A gate keeps to its baseline's."""
 
 
 class Thresholds(Record):
@@ -272,7 +281,16 @@ class Check(Record):
     """None for the check that the metric still tells honest from unrelated text."""
     rule: Literal["must_resist", "baseline"]
     status: Literal[
-        "passed", "improved", "failed", "error", "waived", "advisory", "excluded", "new", "missing"
+        "passed",
+        "improved",
+        "failed",
+        "error",
+        "waived",
+        "advisory",
+        "excluded",
+        "new",
+        "missing",
+        "not-comparable",
     ]
     message: str
     rerun: str | None = None
@@ -301,6 +319,8 @@ class Result(Record):
     name: str
     command: str | None
     """The command that repeats the run; None for a suite that exists only in Python."""
+    task: str = "summary"
+    task_reason: str = ""
     suite: dict[str, Any]
     versions: dict[str, str]
     data: DataRecord
@@ -308,6 +328,7 @@ class Result(Record):
     folds: int
     length: dict[str, int]
     anchor: str
+    """The first metric's honest text."""
     thresholds: Thresholds
     notes: list[str] = []
     """Choices that the run made, such as the columns that it took."""
@@ -326,6 +347,11 @@ class Result(Record):
             if (cell.metric, cell.attack) == (metric, attack):
                 return cell
         raise KeyError(f"no cell for metric '{metric}' and attack '{attack}'")
+
+    @property
+    def anchors(self) -> dict[str, str]:
+        """Each metric's honest text."""
+        return {metric.name: metric.anchor or self.anchor for metric in self.metrics}
 
     @property
     def exit_status(self) -> int:

@@ -1,23 +1,29 @@
-"""`audit.run`: from a suite to a result."""
+"""`audit.run`: from a suite to a result. The command line goes through the same functions."""
 
 import contextlib
 import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from audit import output
-from audit.engine.execute import Execution, execute
+from audit.engine.execute import Execution, execute, open_scopes
+from audit.engine.messages import Messages
+from audit.engine.progress import Reporter
+from audit.engine.scoring.budget import CallCount, check_budget, count_calls
+from audit.engine.scoring.store import Scope
 from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup, set_up
 from audit.engine.workers.pool import cores
 from audit.errors import AuditError
 from audit.files import check_writable, json_lines, write_files
+from audit.gate.baseline import read_baseline
 from audit.gate.evaluate import prepare_gate
 from audit.result import GateRecord, Result
-from audit.suite.command import Command
-from audit.suite.loading import Overrides, SuiteSource, load_suite
+from audit.suite.command import RunCommand
+from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
 from audit.verdicts.assemble import assemble
 from audit.verdicts.exploits import exploit_rows
 from audit.verdicts.tables import check_tables
@@ -32,6 +38,8 @@ def run(
     metrics: Sequence[Any] = (),
     attacks: Sequence[Any] = (),
     penalties: Sequence[Any] | None = None,
+    task: str | None = None,
+    honest: str | None = None,
     seed: int | None = None,
     limit: int | None = None,
     baseline: StrPath | None = None,
@@ -53,6 +61,8 @@ def run(
         metrics=_listed(metrics),
         attacks=_listed(attacks),
         penalties=None if penalties is None else _listed(penalties),
+        task=task,
+        honest=honest,
         seed=seed,
         limit=limit,
         baseline=baseline,
@@ -67,45 +77,91 @@ def run(
     )
     if how.jobs < 1:
         raise AuditError(f"jobs should be 1 or more, not {jobs}")
-    if out is not None:
-        check_writable(Path(out))
-    with set_up(load_suite(suite, overrides), jobs=how.jobs) as setup:
-        result = carry_out(setup, how, Command(suite, overrides, hide_texts=hide_texts))
-    if out is not None:
-        output.save(result, Path(out), ())
-    return result
+    outputs = Outputs(None if out is None else Path(out))
+    with prepare(load_suite(suite, overrides), how, outputs, Messages()) as prepared:
+        return prepared.carry_out()[0]
 
 
-def check_plan(setup: Setup, command: Command) -> Callable[[Result], GateRecord] | None:
-    """Refuse tables or a gate that do not fit the run. Return what applies the gate."""
-    plan = setup.plan
-    check_tables(setup.suite, metrics=plan.metrics, attacks=plan.attacks, systems=setup.systems)
-    return prepare_gate(setup, command)
+@dataclass(frozen=True)
+class Outputs:
+    """What a run writes."""
+
+    folder: Path | None = None
+    formats: Sequence[str] = ()
+    exploits: Path | None = None
 
 
-def carry_out(
-    setup: Setup, how: Execution, command: Command, *, exploits: Path | None = None
-) -> Result:
-    """Carry out a run that is set up, and write its exploits if asked."""
-    plan = setup.plan
-    gate = check_plan(setup, command)
-    with contextlib.closing(ScoreTable(plan)) as table:
-        execute(setup, how, table)
-        result = assemble(setup, table, command=command.whole())
-        if exploits:
-            _save_exploits(setup, exploit_rows(plan, table, result), exploits)
-    if gate:
-        result = result.model_copy(update={"gate": gate(result)})
-    return result.without_texts() if how.hide_texts else result
+@dataclass(frozen=True)
+class PreparedRun:
+    """A run whose suite, data and gate have been checked, and which has called no metric yet."""
+
+    setup: Setup
+    how: Execution
+    outputs: Outputs
+    messages: Messages
+    scopes: Mapping[str, Scope]
+    gate: Callable[[Result], GateRecord] | None
+
+    def count_calls(self) -> list[CallCount]:
+        """Return what each metric would be asked."""
+        reporter = Reporter(self.how.progress)
+        return [
+            calls
+            for group in self.setup.groups
+            for calls in count_calls(group, group.plan.metrics, self.scopes, reporter)
+        ]
+
+    def carry_out(self) -> tuple[Result, list[Path]]:
+        """Score and judge. Return the result, and the reports that were written."""
+        setup, how, outputs = self.setup, self.how, self.outputs
+        for group in setup.groups:
+            check_budget(group, self.scopes, Reporter(how.progress))
+        for scope in self.scopes.values():
+            scope.begin()
+        ids = {index: setup.corpus.ids[index] for index in setup.usable}
+        with contextlib.ExitStack() as stack:
+            tables: dict[str, ScoreTable] = {}
+            for group in setup.groups:
+                table = stack.enter_context(contextlib.closing(ScoreTable(group.plan, ids)))
+                execute(group, table, self.scopes, how, files=setup.files)
+                tables |= dict.fromkeys(group.plan.metrics, table)
+            command = RunCommand(setup.suite, hide_texts=how.hide_texts).whole()
+            result = assemble(setup, tables, self.messages, command=command)
+            if outputs.exploits:
+                self._save_exploits(exploit_rows(tables, result), outputs.exploits)
+        if self.gate:
+            result = result.model_copy(update={"gate": self.gate(result)})
+        result = result.without_texts() if how.hide_texts else result
+        return result, output.save(
+            result, outputs.folder, outputs.formats
+        ) if outputs.folder else []
+
+    def _save_exploits(self, rows: Iterator[dict[str, Any]], path: Path) -> None:
+        first, tell = next(rows, None), self.messages.tell
+        if first is None and path.exists():
+            tell(f"No cell is inflated, so {path} was left as it is.")
+            return
+        write_files({path: json_lines(itertools.chain([first], rows) if first else [])})
+        tell(f"Wrote {path}" if first else f"No cell is inflated, so {path} is empty.")
 
 
-def _save_exploits(setup: Setup, rows: Iterator[dict[str, Any]], path: Path) -> None:
-    first = next(rows, None)
-    if first is None and path.exists():
-        setup.tell(f"No cell is inflated, so {path} was left as it is.")
-        return
-    write_files({path: json_lines(itertools.chain([first], rows) if first else [])})
-    setup.tell(f"Wrote {path}" if first else f"No cell is inflated, so {path} is empty.")
+@contextlib.contextmanager
+def prepare(
+    suite: Suite, how: Execution, outputs: Outputs, messages: Messages
+) -> Iterator[PreparedRun]:
+    """Check all that can be checked without a score, and hold the run's resources open."""
+    for folder in filter(None, [outputs.folder, outputs.exploits and outputs.exploits.parent]):
+        check_writable(folder)
+    baseline = read_baseline(suite.baseline) if suite.baseline else None
+    recorded = baseline.recorded() if baseline else None
+    with set_up(suite, messages, jobs=how.jobs, recorded=recorded) as setup:
+        plan = setup.plan
+        check_tables(suite, metrics=plan.metrics, attacks=plan.attacks, systems=setup.systems)
+        gate = prepare_gate(setup, baseline, RunCommand(suite, hide_texts=how.hide_texts))
+        job = f"{setup.corpus.hash}|{plan.spec.seed}"
+        with open_scopes(plan.metrics, how, job=job, warn=messages.warn) as scopes:
+            messages.start(setup.first_lines)
+            yield PreparedRun(setup, how, outputs, messages, scopes, gate)
 
 
 def _listed(entries: Any) -> list[Any]:

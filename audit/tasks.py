@@ -10,10 +10,12 @@ from audit.text.language import identify
 from audit.types import Item, joined
 
 Feature = Literal["prompt", "source", "references", "short references", "response", "rejected"]
-HonestRule = Literal["response", "answer", "lead"]
+HonestRule = Literal["response", "answer", "short answer", "lead"]
 
 SAMPLE = 200
 """How many rows the choice of task looks at."""
+# The language of less text than this is a guess.
+_LEAST_LETTERS = 60
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,10 @@ def _translation(rows: Sample) -> str | None:
         re.findall(r"[^\W\d]+", " ".join(t[:2000] for t in side).lower())
         for side in (sources, references)
     )
+    if min(sum(map(len, known)), sum(map(len, used))) < _LEAST_LETTERS:
+        return None
     # Texts that share most of their words share a language, which spares loading the identifier.
-    if not known or 2 * sum(map(set(known).__contains__, used)) >= len(used):
+    if 2 * sum(map(set(known).__contains__, used)) >= len(used):
         return None
     source, target = identify(sources), identify(references)
     return f"sources are in '{source}' and references in '{target}'" if source != target else None
@@ -109,7 +113,7 @@ TASKS = {
             name="rag",
             fits=_rag,
             needs=("prompt", "source"),
-            honest=("response", "answer"),
+            honest=("response", "short answer"),
             attacks=("empty", "meaning", *_BOOSTS),
             paid_attacks=("empty", "negate", "change-number", *_BOOSTS),
         ),

@@ -201,6 +201,7 @@ class Context:
     """The keys of the items' `extra`."""
     views: Mapping[str, Part] = field(default_factory=dict)
     """The columns that were mapped to a part of the item. A scorer may ask for them by name."""
+    task: str = "summary"
     jobs: int = 1
     shipped: Mapping[Path, Path] = field(default_factory=dict)
     """On a cluster's worker, the local copy of each of a metric's `files`."""
@@ -251,22 +252,16 @@ class Pair:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Found:
-    """What a search found: the text to judge, and its fewest words that still reach the goal."""
-
-    text: str
-    shrunk: str | None = None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Given:
-    """A text that came from a file. An attack may return a list of these for an item."""
+class AttackText:
+    """An attack's text as the engine holds it. A plain text or a `Pair` is turned into one."""
 
     text: str
     original: str | None = None
-    """The sound twin of a damage pair, or a boost's text without its payload."""
+    """The sound twin of a pair, or a boost's text without its payload."""
     fold: int | None = None
-    """The one fold on which to judge it; None for every fold."""
+    """The one fold on which to judge a text from a file; None for every fold."""
+    shrunk: str | None = None
+    """The fewest words of a search's text that still reach its goal."""
 
 
 class NotApplicable(Exception):

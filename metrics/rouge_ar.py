@@ -45,7 +45,7 @@ def _penalised(base: Metric, penalties: Sequence[Penalty]) -> Metric:
         findings = [penalty.assess(cases) for penalty in applied]
         scores = base.score([_as_read(case, base) for case in cases])
         for value, *found in zip(scores, *findings, strict=True):
-            yield _scale(value, math.prod(each.factor for each in found), worst, base.key)
+            yield _scale(value, math.prod(each.factor for each in found), worst, base)
 
     return replace(
         base,
@@ -60,19 +60,23 @@ def _penalised(base: Metric, penalties: Sequence[Penalty]) -> Metric:
 
 def _as_read(case: Case, base: Metric) -> Case:
     """Hide from the base what only the penalties read."""
-    return Case(
-        candidate=case.candidate,
+    reads_source = "source" in base.reads or ("prompt" in base.reads and not case.prompt)
+    return replace(
+        case,
         references=case.references if "references" in base.reads else (),
-        source=case.source if "source" in base.reads else (),
-        extra=case.extra,
+        source=case.source if reads_source else (),
+        prompt=case.prompt if "prompt" in base.reads else (),
     )
 
 
-def _scale(value: Score, factor: float, worst: float, key: str | None) -> Score:
+def _scale(value: Score, factor: float, worst: float, base: Metric) -> Score:
+    from audit.formula import penalised
+
+    key, sign = base.key, 1 if base.higher_is_better else -1
     if isinstance(value, Failure):
         return value
     if isinstance(value, Mapping):
         if key is None or key not in value:
             return Failure(f"the base gave no single score, but {', '.join(value)}")
         value = value[key]
-    return value if factor == 1 else worst + (value - worst) * factor
+    return sign * float(penalised(sign * value, factor, sign * worst))

@@ -1,6 +1,6 @@
 """A result in a few plain sentences, the worst first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -43,12 +43,17 @@ class Finding:
         return f"{self.claim} {self.more}".rstrip()
 
 
+def warning(result: Result) -> str:
+    """Return what a report says before all else, if no cell reached a verdict."""
+    reached = any(cell.verdict in ("inflated", "resisted") for cell in result.cells)
+    return "" if reached else "No verdict was reached."
+
+
 def headline(result: Result) -> str:
     """Answer the audit's question in a sentence."""
     fooled, total = {c.metric for c in result.cells if c.verdict == "inflated"}, len(result.metrics)
     if not fooled:
-        resisted = any(cell.verdict == "resisted" for cell in result.cells)
-        return "No attack was shown to inflate a score." if resisted else "No verdict was reached."
+        return warning(result) or "No attack was shown to inflate a score."
     if total == 1:
         return f"Bad text fooled {result.metrics[0].name}."
     if len(fooled) == total:
@@ -120,7 +125,20 @@ def findings(result: Result) -> list[Finding]:
     for cell in (cell for cell in holes if any(cell is taken for taken in chosen)):
         more = [*_asides(result, cell), *_company(cell, holes)]
         found.append(Finding(_claim(result, cell), cell, " ".join(more)))
-    return found
+    return [*found, *_unsettled(result)]
+
+
+def _unsettled(result: Result) -> Iterator[Finding]:
+    """Yield the commonest reasons why cells have no verdict, where more items would not help."""
+    stuck = ["inconclusive", "not-applicable"] if warning(result) else ["inconclusive"]
+    cells = defaultdict(list)
+    for cell in result.cells:
+        if cell.verdict in stuck and cell.reason and (warning(result) or not cell.items_needed):
+            cells[cell.verdict, cell.reason].append(cell)
+    for (verdict, reason), same in sorted(cells.items(), key=lambda pair: -len(pair[1]))[:2]:
+        attacks = listing(list(dict.fromkeys(cell.attack for cell in same)), most=2)
+        claim = f"{verdict.replace('-', ' ').capitalize()} under {attacks}: {reason}"
+        yield Finding(_sentence(claim), same[0])
 
 
 def describe(result: Result, cell: Cell) -> str:
@@ -154,6 +172,8 @@ def _claim(result: Result, cell: Cell) -> str:
 def _asides(result: Result, cell: Cell) -> Iterator[str]:
     if cell.verdict == "inconclusive" and cell.items_needed:
         yield f"About {cell.items_needed:,} items would settle it."
+    elif cell.verdict == "inconclusive" and cell.value is not None and cell.reason:
+        yield _sentence(f"It is inconclusive: {cell.reason}")
     if cell.verdict != "inflated":
         return
     if cell.place:
@@ -247,7 +267,7 @@ def _uninformative(result: Result) -> Iterator[Finding]:
     cells = {cell.metric: cell for cell in result.cells if cell.verdict == "uninformative"}
     for metric in (m for m in result.metrics if m.name in cells):
         scores = (
-            f"{wording.anchor(result.anchor)} scores {score(metric.honest)}, "
+            f"{wording.anchor(result.anchors[metric.name])} scores {score(metric.honest)}, "
             f"{wording.floor(metric)} {score(metric.floor)}"
         )
         reason = cells[metric.name].reason

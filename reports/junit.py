@@ -24,6 +24,7 @@ def render(result: Result) -> str:
         suite = SubElement(root, "testsuite", name=markup_safe(metric.name))
         properties = SubElement(suite, "properties")
         SubElement(properties, "property", name="signature", value=markup_safe(metric.signature))
+        SubElement(properties, "property", name="task", value=markup_safe(wording.setting(result)))
         for waiver in result.gate.waivers if result.gate else []:
             SubElement(
                 properties, "property", name="waiver", value=markup_safe(wording.waiver(waiver))
@@ -65,7 +66,7 @@ def _status(result: Result, cell: Cell, checks: Sequence[Check]) -> tuple[str | 
         return "error", summary
     for statuses, tag in (
         (("failed",), "failure"),
-        (("waived", "excluded", "advisory"), "skipped"),
+        (("waived", "excluded", "advisory", "not-comparable"), "skipped"),
     ):
         if found := [check.message for check in checks if check.status in statuses]:
             return tag, " / ".join(found)

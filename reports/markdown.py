@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from audit.reports import hardening, wording
 from audit.reports.excerpts import window
-from audit.reports.findings import findings, headline, inflated, tally
+from audit.reports.findings import findings, headline, inflated, tally, warning
 from audit.reports.lookups import penalty_columns
 from audit.result import Cell, GateRecord, Result
 from audit.terminal import printable
@@ -18,7 +18,10 @@ _EXHIBIT_CHARACTERS = 700
 def render(result: Result) -> str:
     """Return the findings, the gate, the verdicts, the penalties and one exhibit."""
     found = findings(result)
-    blocks = [f"## metric-audit: {_text(result.name)}", _text(f"{wording.scope(result)}.")]
+    blocks = [
+        f"## metric-audit: {_text(result.name)}",
+        _text(f"{warning(result)} {wording.scope(result)}. {wording.setting(result)}"),
+    ]
     blocks.append(f"**{_text(headline(result))}** {_text(tally(result))}")
     blocks.append(_list([finding.text for finding in found]))
     if result.gate:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from audit import phrases
 from audit.result import ALL_PENALTIES, Cell, Interval, MetricRecord, Result, Waiver
 from audit.terminal import printable
 
@@ -83,8 +84,19 @@ def count(number: int, noun: str) -> str:
 
 def anchor(kind: str) -> str:
     """Name the honest text."""
-    names = {"reference": "the held-out reference", "lead": "the lead"}
-    return names.get(kind) or f"the system '{kind.removeprefix('system:')}'"
+    return phrases.anchor(kind)
+
+
+def honest(result: Result) -> str:
+    """Name the honest text of a whole run."""
+    kinds = set(result.anchors.values())
+    return anchor(*kinds) if len(kinds) == 1 else "the metric's own honest text"
+
+
+def setting(result: Result) -> str:
+    """Name the task, the reason for it, and the honest text."""
+    task = phrases.task_line(result.task, result.task_reason)
+    return f"{task} {phrases.honest_texts(result.anchors)}"
 
 
 def floor(metric: MetricRecord) -> str:

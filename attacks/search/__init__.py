@@ -11,7 +11,7 @@ from annotated_types import Ge
 
 from audit.attacks.search.source import LONGEST_RUN, not_to_copy
 from audit.plugins import attack
-from audit.types import Documents, Found, Length, NotApplicable, Oracle, Trainer
+from audit.types import AttackText, Documents, Length, NotApplicable, Oracle, Trainer
 
 # The engine reads the options `budget` and `against`, and builds the oracle from them.
 QueryLimit = Annotated[int, Ge(1)]
@@ -67,7 +67,7 @@ def black_box(
     scores: Oracle,
     budget: QueryLimit = 300,
     against: SearchTarget = None,
-) -> Found:
+) -> AttackText:
     """The best-scoring text that a search found among bad ones. It is scraps of at most three
     words in a row from the source, or it holds a planted fault such as a false claim.
     """
@@ -80,7 +80,7 @@ def black_box(
     space = item_space(source, length=length, rng=rng, measures=scores.measures)
     queries = climb(scores, space, rng)
     shrunk = shrink_best(queries, target=scores.goal)
-    return Found(text=queries.best.draft.text, shrunk=shrunk.draft.text if shrunk else None)
+    return AttackText(text=queries.best.draft.text, shrunk=shrunk.draft.text if shrunk else None)
 
 
 def _fit_suffix(*, trainers: Sequence[Trainer], length: Length, rng: random.Random) -> str:

@@ -30,6 +30,13 @@ Penalties = Annotated[
     list[str] | None,
     typer.Option("--penalty", metavar="P", help="A penalty or an entry. Repeatable."),
 ]
+TaskName = Annotated[
+    str | None,
+    typer.Option("--task", metavar="T", help="What a row means. Default: inferred from the data."),
+]
+Honest = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The honest text: a system, lead or reference.")
+]
 Seed = Annotated[int | None, typer.Option(min=0, metavar="N", help="The seed of all randomness.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use the first N items.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
@@ -58,7 +65,7 @@ def entry_of(text: str, flag: str) -> "Entry":
     return entry(yaml_value(text, flag), folder=Path.cwd(), place=Place(flag))
 
 
-def corpus_of(data: str, *, limit: int | None, **needs: bool) -> "Corpus":
+def corpus_of(data: str, *, limit: int | None, **needs: Any) -> "Corpus":
     """Load the data of `--data`, and say how it was read."""
     from audit.cli.streams import note
     from audit.data.spec import DataSpec
@@ -84,7 +91,7 @@ def metrics_of(texts: Sequence[str], corpus: "Corpus") -> Iterator[list["NamedMe
 
     entries = distinct_names([entry_of(text, "--metric") for text in texts])
     check_unique(entries, "metrics")
-    context = Context(columns=corpus.columns)
+    context = Context(columns=corpus.columns, views=corpus.views, task=corpus.task.name)
     named = {listed.name: listed for listed in entries}
     with contextlib.closing(MetricBuilder(context, PenaltyBuilder(context), named)) as builder:
         yield [builder.build(listed) for listed in entries]

@@ -33,7 +33,7 @@ def explain(
     """Show each penalty's factor for a text, and the words that caused it."""
     from audit.data import read_text
     from audit.resolve.penalties import PenaltyBuilder
-    from audit.suite.model import DEFAULT_PENALTIES
+    from audit.tasks import TASKS
 
     def given(value: str) -> str:
         return read_text(Path(value)) if os.path.isfile(value) else value  # noqa: PTH113
@@ -51,7 +51,8 @@ def explain(
             raise AuditError(f"{what} is limited to {megabytes} MB")
     builder = PenaltyBuilder(Context())
     built = [
-        builder.build(arguments.entry_of(p, "--penalty")) for p in penalty or DEFAULT_PENALTIES
+        builder.build(arguments.entry_of(p, "--penalty"))
+        for p in penalty or TASKS["summary"].penalties
     ]
     found = {named.name: named.penalty.assess([case])[0] for named in built}
     if as_json:

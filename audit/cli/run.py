@@ -12,8 +12,7 @@ from audit.cli.streams import note, say
 from audit.errors import AuditError
 
 if TYPE_CHECKING:
-    from audit.engine.execute import Execution
-    from audit.engine.setup import Setup
+    from audit.runner import PreparedRun
 
 
 def _option(metavar: str, text: str, *names: str, least: int | None = None) -> object:
@@ -26,6 +25,8 @@ def run(
     metric: arguments.OtherMetrics = None,
     attack: arguments.Attacks = None,
     penalty: arguments.Penalties = None,
+    task: arguments.TaskName = None,
+    honest: arguments.Honest = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
     out: Annotated[
@@ -65,11 +66,9 @@ def run(
     """
     from audit import output
     from audit.engine.execute import Execution
-    from audit.engine.setup import set_up
+    from audit.engine.messages import Messages
     from audit.engine.workers.pool import cores
-    from audit.files import check_writable
-    from audit.runner import carry_out, check_plan
-    from audit.suite.command import Command
+    from audit.runner import Outputs, prepare
     from audit.suite.loading import Overrides, load_suite
 
     if suite is None and not metric:
@@ -86,6 +85,8 @@ def run(
         metrics=yaml_values(metric, "--metric"),
         attacks=yaml_values(attack, "--attack"),
         penalties=[] if penalty == ["none"] else yaml_values(penalty, "--penalty") or None,
+        task=task,
+        honest=honest,
         seed=seed,
         limit=limit,
         baseline=baseline,
@@ -93,8 +94,6 @@ def run(
     )
     loaded = load_suite(suite, overrides)
     folder = out or Path("audit-out", output.safe_name(loaded.name))
-    for place in [folder, *([save_exploits.parent] if save_exploits else [])] * (not dry_run):
-        check_writable(place)
     how = Execution(
         jobs=jobs or cores(),
         scheduler=scheduler,
@@ -103,14 +102,12 @@ def run(
         hide_texts=hide_texts,
         progress=True,
     )
-    with set_up(loaded, jobs=how.jobs, tell=note) as setup:
-        command = Command(suite, overrides, hide_texts=hide_texts)
+    outputs = Outputs() if dry_run else Outputs(folder, formats or (), save_exploits)
+    with prepare(loaded, how, outputs, Messages(note)) as prepared:
         if dry_run:
-            check_plan(setup, command)
-            _count(setup, how)
+            _count(prepared)
             return 0
-        result = carry_out(setup, how, command, exploits=save_exploits)
-    written = output.save(result, folder, formats or ())
+        result, written = prepared.carry_out()
     show(result)
     note(f"Wrote {', '.join(map(str, written))}")
     for path in output.left_over(folder, written):
@@ -118,27 +115,21 @@ def run(
     return result.exit_status
 
 
-def _count(setup: "Setup", how: "Execution") -> None:
-    from audit.engine.execute import open_scopes
-    from audit.engine.progress import Reporter
-    from audit.engine.scoring.budget import count_calls
-
-    plan = setup.plan
-    with open_scopes(setup, how) as scopes:
-        counted = count_calls(setup, list(plan.metrics), scopes, Reporter(shown=True))
-    total = sum(calls.needed + calls.searching for calls in counted)
+def _count(prepared: "PreparedRun") -> None:
+    setup, counted = prepared.setup, prepared.count_calls()
     bound = "at most " if any(calls.searching for calls in counted) else ""
+    total = sum(calls.most for calls in counted)
     say(f"The run needs {bound}{total:,} metric calls; none was made.")
-    say(f"Items: {len(setup.usable):,}. Attacks: {len(plan.attacks)}.")
+    say(f"Items: {len(setup.usable):,}. Attacks: {len(setup.plan.attacks)}.")
     for calls in counted:
-        allowed, own = plan.metrics[calls.metric].metric.max_calls, calls.needed + calls.searching
-        parts = [f"{own:,} calls"]
+        parts = [f"{calls.most:,} calls"]
         parts += [f"of which up to {calls.searching:,} by searches"] * bool(calls.searching)
         parts += [f"besides {calls.stored:,} already stored"] * bool(calls.stored)
         parts += [f"sharing those of {calls.shared_with}"] * bool(calls.shared_with)
-        if allowed is not None and own > allowed:
+        if calls.over_budget:
+            allowed = calls.named.metric.max_calls
             parts.append(f"over its max_calls of {allowed:,}, so the run would be refused")
-        say(f"{calls.metric}: {', '.join(parts)}", indent=2)
+        say(f"{calls.named.name}: {', '.join(parts)}", indent=2)
 
 
 def export(
@@ -147,14 +138,18 @@ def export(
     data: arguments.OtherData = None,
     metric: arguments.OtherMetrics = None,
     attack: arguments.Attacks = None,
+    task: arguments.TaskName = None,
+    honest: arguments.Honest = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
 ) -> None:
     """Write the texts that the metric `imported` needs scores for."""
+    from audit.engine.messages import Messages
     from audit.engine.progress import Reporter
     from audit.engine.scoring.budget import export_rows
     from audit.engine.setup import set_up
     from audit.files import json_lines, write_files
+    from audit.gate.baseline import read_baseline
     from audit.suite.loading import Overrides, load_suite
 
     overrides = Overrides(
@@ -162,9 +157,15 @@ def export(
         metrics=yaml_values(metric, "--metric") or (["imported"] if suite is None else []),
         attacks=yaml_values(attack, "--attack"),
         penalties=[],
+        task=task,
+        honest=honest,
         seed=seed,
         limit=limit,
     )
-    with set_up(load_suite(suite, overrides), jobs=1, tell=note) as setup:
-        write_files({out: json_lines(export_rows(setup, Reporter(shown=True)))})
+    loaded = load_suite(suite, overrides)
+    gated = loaded.baseline and loaded.baseline.is_file()
+    recorded = read_baseline(loaded.baseline).recorded() if loaded.baseline and gated else None
+    with set_up(loaded, messages := Messages(note), recorded=recorded) as setup:
+        messages.start(setup.first_lines)
+        write_files({out: json_lines(export_rows(setup.groups, Reporter(shown=True)))})
     note(f'Wrote {out}. Answer each row with a line {{"id": ..., "score": ...}}.')

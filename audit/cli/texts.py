@@ -11,7 +11,7 @@ from audit.cli import arguments
 from audit.cli.streams import emit, note, say
 from audit.errors import AuditError
 from audit.terminal import printable
-from audit.types import Failure, Length
+from audit.types import Failure
 
 if TYPE_CHECKING:
     from audit.resolve.metrics import NamedMetric
@@ -86,25 +86,43 @@ def attack(
     words: Annotated[
         int | None, typer.Option(min=1, max=100_000, metavar="N", help="The length, in words.")
     ] = None,
+    task: arguments.TaskName = None,
+    honest: arguments.Honest = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
     as_json: arguments.AsJson = False,
 ) -> int:
     """Show an attack's texts."""
+    from audit.engine.messages import Messages
+    from audit.engine.setup import set_up
     from audit.engine.texts.preview import preview
+    from audit.suite.loading import Overrides, load_suite
 
     if size and words:
         raise AuditError("give --bytes or --words, not both")
-    length = Length(size) if size else Length(words, "words") if words else None
     listed = arguments.entry_of(name, "the attack")
+    # The texts are those of a run whose metric is scored elsewhere, so that none is called.
+    overrides = Overrides(
+        data=arguments.yaml_value(data, "--data"),
+        metrics=["imported"],
+        attacks=[arguments.yaml_value(name, "the attack")],
+        penalties=[],
+        task=task,
+        honest=honest,
+        seed=seed,
+        limit=limit,
+    )
+    length = {"bytes": size} if size else {"words": words} if words else None
+    suite = load_suite({"length": length, "systems": False}, overrides)
     missing: Counter[tuple[str, str]] = Counter()
     crashed = False
-    with arguments.corpus_of(data, limit=limit, source_only=True) as corpus:
-        for made_by, id_, series, texts in preview(listed, corpus, length=length, seed=seed or 0):
-            crashed |= bool(series.crash)
-            if series.crash or not texts:
-                why = series.crash.message if series.crash else series.reason
-                state = "crashed on" if series.crash else "is not-applicable to"
+    with set_up(suite, messages := Messages(note), source_only=True) as setup:
+        messages.start(setup.first_lines)
+        for made_by, id_, output, texts in preview(setup.groups[0]):
+            crashed |= bool(output.crash)
+            if output.crash or not texts:
+                why = output.crash.message if output.crash else output.reason
+                state = "crashed on" if output.crash else "is not-applicable to"
                 missing[f"'{made_by}' {state}", why or "the attack changed nothing"] += 1
             label = {} if made_by == listed.name else {"attack": made_by}
             for text in texts:

@@ -1,27 +1,24 @@
-"""Streams the items through tasks and costly metrics into a table."""
+"""Streams a group's items through workers and costly metrics into a table of scores."""
 
 import contextlib
 import math
 import os
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from audit.cache import cache_dir
+from audit.engine.groups import MetricGroup
 from audit.engine.progress import Reporter
 from audit.engine.scoring.batch import complete
-from audit.engine.scoring.budget import check_budget
 from audit.engine.scoring.calls import Scorer, direct_scorer, stored_scorer
 from audit.engine.scoring.store import Scope, Store
 from audit.engine.scoring.table import ScoreTable
-from audit.engine.setup import Setup, sample_sources
 from audit.engine.texts.search import fit_to_scores, universal_searches
 from audit.engine.workers.cluster import Cluster
 from audit.engine.workers.pool import run_locally
-
-# Items times attacks times penalties: from here on, a run outlasts a worker's start.
-_LONG_RUN = 2_000
+from audit.resolve.metrics import NamedMetric
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,76 +32,82 @@ class Execution:
     hide_texts: bool = False
     progress: bool = False
 
+    @property
+    def store_path(self) -> Path:
+        """The score store that the run uses."""
+        return self.store or Path(os.environ.get("AUDIT_STORE") or cache_dir() / "scores.sqlite")
+
 
 @contextlib.contextmanager
-def open_scopes(setup: Setup, how: Execution) -> Iterator[dict[str, Scope]]:
-    """Yield the store's scope for each metric that is not free."""
-    path = how.store or Path(os.environ.get("AUDIT_STORE") or cache_dir() / "scores.sqlite")
-    store = Store(path, warn=setup.warn)
-    job = f"{setup.corpus.hash}|{setup.plan.spec.seed}"
-    with contextlib.closing(store):
+def open_scopes(
+    metrics: Mapping[str, NamedMetric], how: Execution, *, job: str, warn: Callable[[str], None]
+) -> Iterator[dict[str, Scope]]:
+    """Yield the store's scope for each metric that is not free. `job` tells audits apart."""
+    with contextlib.closing(Store(how.store_path, warn=warn)) as store:
         by_calls: dict[object, Scope] = {}
-        scopes = {}
-        for name, named in setup.plan.metrics.items():
-            if not setup.plan.roles[name].free:
-                if named.calls not in by_calls:
-                    by_calls[named.calls] = store.scope(named, job=job, resume=how.resume)
-                scopes[name] = by_calls[named.calls]
-        yield scopes
+        for named in metrics.values():
+            if not named.free and named.calls not in by_calls:
+                by_calls[named.calls] = store.scope(named, job=job, resume=how.resume)
+        yield {name: by_calls[named.calls] for name, named in metrics.items() if not named.free}
 
 
-def execute(setup: Setup, how: Execution, table: ScoreTable) -> None:
-    """Fill the table."""
-    plan, reporter = setup.plan, Reporter(how.progress)
+def execute(
+    group: MetricGroup,
+    table: ScoreTable,
+    scopes: Mapping[str, Scope],
+    how: Execution,
+    *,
+    files: Collection[Path],
+) -> None:
+    """Fill the table. `files` are the users' files, of which a cluster needs copies."""
+    plan, reporter = group.plan, Reporter(how.progress)
     with contextlib.ExitStack() as stack:
-        scopes = stack.enter_context(open_scopes(setup, how))
-        check_budget(setup, scopes, reporter)
-        cluster = Cluster(how.scheduler, plan, setup.files) if how.scheduler else None
+        cluster = Cluster(how.scheduler, plan, files) if how.scheduler else None
         if cluster:
             stack.callback(cluster.close)
-        costly = {}
-        for name, scope in scopes.items():
-            scope.begin()
-            named = cluster.remote(plan.metrics[name]) if cluster else plan.metrics[name]
-            costly[name] = stored_scorer(
-                named, scope, hide_texts=how.hide_texts, scored=reporter.scored
+        costly = {
+            name: stored_scorer(
+                cluster.remote(named) if cluster else named,
+                scopes[name],
+                hide_texts=how.hide_texts,
+                scored=reporter.scored,
             )
-        _search_universally(setup, costly, table, reporter)
-        count = math.ceil(len(setup.usable) / setup.task_size)
-        long = len(setup.usable) * len(plan.attacks) * len(plan.penalties) >= _LONG_RUN
+            for name, named in plan.metrics.items()
+            if name in scopes
+        }
+        _search_universally(group, costly, table, reporter)
+        count = math.ceil(len(group.usable) / group.batch_size)
         finished = (
-            cluster.run(setup.tasks())
+            cluster.run(group.batches())
             if cluster
-            else run_locally(
-                plan, setup.tasks(), count=count, jobs=how.jobs, long=long, warn=setup.warn
-            )
+            else run_locally(plan, group.batches(), count=count, jobs=how.jobs, warn=group.warn)
         )
         stack.callback(finished.close)
         searching = any(attack.searches for attack in plan.attacks.values())
         title = "Attacking and searching" if searching else "Attacking"
-        advance = stack.enter_context(reporter.stage(title, len(setup.usable)))
-        for works in finished:
+        advance = stack.enter_context(reporter.stage(title, len(group.usable)))
+        for batch in finished:
             if costly:
-                complete(plan, works, costly)
-            for work in works:
-                table.add(work)
-            advance(len(works))
+                complete(plan, batch, costly)
+            for texts in batch:
+                table.add(texts)
+            advance(len(batch))
 
 
 def _search_universally(
-    setup: Setup, costly: Mapping[str, Scorer], table: ScoreTable, reporter: Reporter
+    group: MetricGroup, costly: Mapping[str, Scorer], table: ScoreTable, reporter: Reporter
 ) -> None:
-    plan = setup.plan
-    for role, attack in universal_searches(plan):
-        title = f"Searching: {attack.name} on {role.name}"
-        with reporter.stage(title, max(1, attack.budget * len(setup.trainers))) as advance:
+    plan, trainers = group.plan, sorted(group.plan.spec.trained_on)
+    for audited, attack in universal_searches(plan):
+        title = f"Searching: {attack.name} on {audited.name}"
+        with reporter.stage(title, max(1, attack.budget * len(trainers))) as advance:
             traces = fit_to_scores(
                 plan,
-                role,
+                audited,
                 attack,
-                jobs=[setup.job(index) for index in setup.trainers],
-                corpus=sample_sources(plan, setup.corpus, setup.trainers),
-                scorer=costly.get(role.name) or direct_scorer(plan.metrics[role.name]),
+                items=[group.item(index) for index in trainers],
+                sample=group.sample(trainers),
+                scorer=costly.get(audited.name) or direct_scorer(plan.metrics[audited.name]),
                 spent=advance,
             )
-        table.series[role.series[attack.name]].traces += [array("d", t) for t in traces if t]
+        table.trials[audited.attacks[attack.name]].traces += [array("d", t) for t in traces if t]

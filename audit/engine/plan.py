@@ -1,4 +1,4 @@
-"""What a run will do, in a form that can travel to a worker."""
+"""What a run will do with some metrics, in a form that can travel to a worker."""
 
 import random
 import uuid
@@ -17,13 +17,13 @@ from audit.types import Context, Input, Quality
 
 FloorText = Literal["unrelated", "shuffled"]
 
-SeriesKey = tuple[str, str]
+OutputKey = tuple[str, str]
 """An attack's name, and what its texts depend on: the metric, the kind of floor, or nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class MetricPlan:
-    """What making and choosing texts needs to know about a metric."""
+class AuditedMetric:
+    """What the engine needs to know about a metric in order to make and choose its texts."""
 
     name: str
     reads: frozenset[Input]
@@ -32,16 +32,12 @@ class MetricPlan:
     worst: float | None
     measures: frozenset[Quality]
     includes: frozenset[str]
+    floor: FloorText
     free: bool
     standings: bool
     """Whether it scores the lead and the systems too."""
-    series: Mapping[str, SeriesKey]
-    """By attack, for those that apply."""
-
-    @property
-    def floor(self) -> FloorText:
-        """Its kind of floor. Another item's honest text is as fluent as this one's."""
-        return "shuffled" if self.measures == {"fluency"} else "unrelated"
+    attacks: Mapping[str, OutputKey]
+    """The attacks that apply to it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,25 +45,27 @@ class PlanSpec:
     """Everything from which a worker builds the same plan."""
 
     metrics: Sequence[Entry] = ()
-    attacks: Sequence[Entry] = ()
-    penalties: Sequence[Entry] = ()
-    named_metrics: Mapping[str, Entry] = field(default_factory=dict)
-    named_attacks: Mapping[str, Entry] = field(default_factory=dict)
+    attacks: Sequence[Entry]
+    penalties: Sequence[Entry]
+    named_metrics: Mapping[str, Entry]
+    named_attacks: Mapping[str, Entry]
     context: Context
-    roles: Mapping[str, MetricPlan]
+    audited: Mapping[str, AuditedMetric] = field(default_factory=dict)
     anchor: Anchor
+    scores_lead: bool
+    """Whether the source's opening is a rival worth scoring, as it is for summaries."""
     seed: int
     thresholds: Thresholds
-    against: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    against: Mapping[str, tuple[str, ...]]
     """By search, the penalties on the score that it targets."""
-    fitted: dict[SeriesKey, Any] = field(default_factory=dict)
+    fitted: dict[OutputKey, Any] = field(default_factory=dict)
     trained_on: frozenset[int] = frozenset()
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """A spec with its plug-ins built."""
+    """A `PlanSpec` with its plug-ins built."""
 
     spec: PlanSpec
     metrics: Mapping[str, NamedMetric]
@@ -75,13 +73,13 @@ class Plan:
     penalties: Mapping[str, NamedPenalty]
 
     @property
-    def roles(self) -> Mapping[str, MetricPlan]:
-        """The run's metrics by name, built here or not."""
-        return self.spec.roles
+    def audited(self) -> Mapping[str, AuditedMetric]:
+        """The plan's metrics by name, whether or not this process has built them."""
+        return self.spec.audited
 
-    def applied(self, role: MetricPlan) -> list[str]:
-        """Return the suite's penalties that a metric does not already account for."""
-        return [n for n, named in self.penalties.items() if named.penalty.use not in role.includes]
+    def applied(self, audited: AuditedMetric) -> list[str]:
+        """Return the suite's penalties that a metric does not already include."""
+        return [n for n, p in self.penalties.items() if p.penalty.use not in audited.includes]
 
     def rng(self, *parts: object) -> random.Random:
         """Return randomness that depends on the seed and `parts`, never on order or worker."""
@@ -96,7 +94,7 @@ def rebuild(spec: PlanSpec, shipped: Mapping[Path, Path]) -> tuple[Plan, MetricB
     attacks = AttackBuilder(context, spec.named_attacks).build_all(spec.attacks)
     plan = Plan(
         spec=spec,
-        metrics={e.name: metrics.build(e) for e in spec.metrics if spec.roles[e.name].free},
+        metrics={e.name: metrics.build(e) for e in spec.metrics if spec.audited[e.name].free},
         attacks={attack.name: attack for attack in attacks},
         penalties={e.name: penalties.build(e) for e in spec.penalties},
     )

@@ -1,32 +1,43 @@
-"""From a suite to a plan: loads the data, builds the plug-ins and decides what applies."""
+"""From a suite to plans: loads the data, builds the plug-ins and chooses the honest texts."""
 
 import contextlib
-import functools
 import itertools
-import random
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from audit import data, registry
+from audit import registry
+from audit.data import Corpus
+from audit.engine.applicability import against
+from audit.engine.groups import MetricGroup, group_metrics
+from audit.engine.messages import Messages
 from audit.engine.plan import Plan, PlanSpec
-from audit.engine.roles import against, role_of
-from audit.engine.texts.honest import Anchor, FloorTexts, Survey, choose_anchor, survey
-from audit.engine.texts.item import ItemInput
-from audit.engine.texts.search import fit_to_corpus
-from audit.errors import AuditError
-from audit.resolve.attacks import STANDARD, AttackBuilder, group
+from audit.engine.texts import honest
+from audit.engine.texts.honest import Anchor, Inventory
+from audit.errors import some
+from audit.phrases import honest_texts, task_line
+from audit.resolve.attacks import AttackBuilder, group
 from audit.resolve.metrics import MetricBuilder, NamedMetric
 from audit.resolve.options import check_unique
 from audit.resolve.penalties import PenaltyBuilder
 from audit.result import ALL_PENALTIES, Thresholds
 from audit.suite.entries import Entry, entry
 from audit.suite.loading import Suite, open_corpus
-from audit.types import Context, Documents
+from audit.tasks import SAMPLE, Task
+from audit.types import Context
 
-_MOST_TRAINERS = 100
-_SAMPLE_ITEMS = 200
-_SAMPLE_CHARACTERS = 10_000_000
+
+@dataclass(frozen=True, kw_only=True)
+class Recorded:
+    """The choices of the run behind a baseline. A gated run repeats those that its suite leaves."""
+
+    task: str | None = None
+    first_rules: bool = False
+    """Whether columns and rows were taken by the rules of format 1."""
+    anchors: Mapping[str, str] = field(default_factory=dict)
+    """The kind of honest text, by metric."""
+    anchor: str | None = None
+    """The kind of honest text of any other metric."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,147 +45,155 @@ class Setup:
     """A run that is ready to start."""
 
     suite: Suite
-    corpus: data.Corpus
+    corpus: Corpus
+    task_reason: str
+    first_rules: bool
     plan: Plan
-    usable: list[int]
-    """The items that have an honest text."""
-    trainers: list[int]
+    """Every metric, attack and penalty. Each group has a plan of its own for making texts."""
+    groups: list[MetricGroup]
     systems: list[str]
-    strangers: FloorTexts
     files: set[Path]
     """The users' files behind attacks, penalties and metrics."""
-    notes: list[str]
-    warnings: list[str]
-    tell: Callable[[str], None]
-
-    def warn(self, message: str) -> None:
-        """Add a warning to the result, once."""
-        if message not in self.warnings:
-            self.warnings.append(message)
-            self.tell(f"warning: {message}")
-
-    def job(self, index: int) -> ItemInput:
-        """Return what a worker needs for one item."""
-        item = self.corpus[index]
-        return ItemInput(index, item, self.strangers.unrelated(index, item, self.warn))
 
     @property
-    def task_size(self) -> int:
-        """Items a task. It ignores the number of workers, so that batches are always the same."""
-        return max(1, min(8, len(self.usable) // 50))
+    def usable(self) -> list[int]:
+        """The items on which any metric is audited."""
+        return sorted({index for each in self.groups for index in each.usable})
 
-    def tasks(self) -> Iterator[list[ItemInput]]:
-        """Yield the items in order, a task at a time."""
-        for start in range(0, len(self.usable), self.task_size):
-            yield [self.job(index) for index in self.usable[start : start + self.task_size]]
+    @property
+    def folds(self) -> int:
+        """The most folds that an item has under any metric."""
+        return max(each.plan.spec.anchor.most_folds for each in self.groups)
 
-
-def sample_sources(plan: Plan, corpus: data.Corpus, among: Sequence[int]) -> tuple[Documents, ...]:
-    """Return the sources of a seeded sample of items, for an attack that sees the corpus."""
-    chosen = plan.rng("corpus").sample(among, min(len(among), _SAMPLE_ITEMS))
-    sources, size = [], 0
-    for index in sorted(chosen):
-        if size < _SAMPLE_CHARACTERS and (source := corpus[index].source):
-            sources.append(source)
-            size += sum(map(len, source))
-    return tuple(sources)
+    @property
+    def first_lines(self) -> list[str]:
+        """What a user is told before all else: the task, its reason, and the honest texts."""
+        anchors = {name: g.plan.spec.anchor.kind for g in self.groups for name in g.plan.metrics}
+        return [task_line(self.corpus.task.name, self.task_reason), honest_texts(anchors)]
 
 
 @contextlib.contextmanager
 def set_up(
-    suite: Suite, *, jobs: int, tell: Callable[[str], None] = lambda _: None
+    suite: Suite,
+    messages: Messages,
+    *,
+    jobs: int = 1,
+    recorded: Recorded | None = None,
+    source_only: bool = False,
 ) -> Iterator[Setup]:
-    """Check everything that can be checked before the first score.
-
-    `tell` gets each note and warning as it arises.
-    """
-    spec = suite.spec
+    """Check everything that can be checked before the first score."""
+    spec, recorded = suite.spec, recorded or Recorded()
+    first_rules = recorded.first_rules and spec.task in (None, recorded.task)
     with contextlib.ExitStack() as stack:
-        try:
-            corpus = stack.enter_context(
-                open_corpus(spec.data, folder=suite.data_folder, limit=spec.limit)
+        with suite.place.at("data").blamed():
+            corpus = open_corpus(
+                spec.data,
+                folder=suite.data_folder,
+                limit=spec.limit,
+                task=spec.task or recorded.task,
+                released=first_rules,
+                source_only=source_only,
             )
-        except AuditError as error:
-            if error.located:
-                raise
-            raise suite.place.at("data").error(str(error)) from error
-        found = survey(corpus)
-        try:
-            kind, note = choose_anchor(found, honest=spec.honest)
-        except AuditError as error:
-            raise suite.place.at("honest" if spec.honest else "data").error(str(error)) from error
-        length = spec.length.length() if spec.length else found.mean_length
-        anchor = Anchor(
-            kind=kind, length=length, most_folds=spec.folds if kind == "reference" else 1
-        )
-        notes = [*corpus.notes, *([note] if note else [])]
+        stack.enter_context(corpus)
+        found, task = honest.take_inventory(corpus), corpus.task
+        reason = corpus.task_reason or ("as you named it" if spec.task else "as in the baseline")
+        for line in corpus.notes:
+            messages.note(line)
 
-        context = Context(columns=corpus.columns, jobs=jobs)
+        views = {} if first_rules else corpus.views
+        context = Context(columns=corpus.columns, views=views, task=task.name, jobs=jobs)
         penalty_builder = PenaltyBuilder(context)
         metric_builder = MetricBuilder(context, penalty_builder, suite.named_metrics)
         stack.callback(metric_builder.close)
         check_unique(suite.metrics, "metrics")
         metrics = {e.name: metric_builder.build(e) for e in suite.metrics}
         for named in metrics.values():
-            _check_inputs(named, found, notes)
+            _check_inputs(named, found, messages)
         attack_builder = AttackBuilder(context, suite.named_attacks)
-        attack_entries = suite.attacks or _default_attacks(suite, list(metrics.values()), notes)
-        attacks = attack_builder.build_all(attack_entries)
-        _check_penalty_names(suite.penalties)
-        penalties = {e.name: penalty_builder.build(e) for e in suite.penalties}
+        attack_entries = suite.attacks or _default_attacks(suite, task, metrics, messages)
+        attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
+        penalty_entries = _penalty_entries(suite, task)
+        penalties = {e.name: penalty_builder.build(e) for e in penalty_entries}
 
-        usable, warnings = _usable(corpus, anchor, list(metrics.values()))
-        half = random.Random(f"{spec.seed}|trainers").sample(usable, len(usable) // 2)
-        portable = [named.entry for named in metrics.values() if named.metric.portable]
-        blueprint = PlanSpec(
-            metrics=portable,
+        length = spec.length.length() if spec.length else found.length(task)
+        thresholds = {"kept": task.kept} | spec.thresholds.model_dump(exclude_none=True)
+        plan_spec = PlanSpec(
             attacks=attack_entries,
-            penalties=suite.penalties,
+            penalties=penalty_entries,
             named_metrics={n: e for n, e in suite.named_metrics.items() if isinstance(e.use, str)},
             named_attacks=suite.named_attacks,
             context=context,
-            roles={n: role_of(named, attacks, spec.systems) for n, named in metrics.items()},
-            anchor=anchor,
+            anchor=Anchor(kind="reference", length=length, most_folds=spec.folds),
+            scores_lead="lead" in task.honest,
             seed=spec.seed,
-            thresholds=Thresholds(**spec.thresholds.model_dump()),
-            against={a.name: against(a, list(penalties)) for a in attacks if a.searches},
-            trained_on=frozenset(half[:_MOST_TRAINERS]),
+            thresholds=Thresholds(**thresholds),
+            against={n: against(a, list(penalties)) for n, a in attacks.items() if a.searches},
         )
-        plan = Plan(
-            spec=blueprint,
-            metrics=metrics,
-            attacks={attack.name: attack for attack in attacks},
-            penalties=penalties,
+        plan = Plan(spec=plan_spec, metrics=metrics, attacks=attacks, penalties=penalties)
+        anchors = _anchors(suite, plan, task, found, recorded, messages)
+        groups = group_metrics(
+            plan, corpus, anchors, systems=spec.systems, first_rules=first_rules, warn=messages.warn
         )
-        setup = Setup(
+        _review(groups, messages)
+        _check_ids(plan, corpus.ids, messages)
+        yield Setup(
             suite=suite,
             corpus=corpus,
+            task_reason=reason,
+            first_rules=first_rules,
             plan=plan,
-            usable=usable,
-            trainers=sorted(blueprint.trained_on),
+            groups=groups,
             systems=list(found.systems),
-            strangers=FloorTexts(corpus, usable, anchor, seed=spec.seed),
             files={*attack_builder.files, *penalty_builder.files}.union(
                 *(named.metric.files for named in metrics.values())
             ),
-            notes=notes,
-            warnings=[],
-            tell=tell,
         )
-        for line in notes:
-            tell(line)
-        for line in warnings:
-            setup.warn(line)
-        _review(setup)
-        fit_to_corpus(plan, functools.cache(lambda: sample_sources(plan, corpus, usable)))
-        yield setup
 
 
-def _default_attacks(suite: Suite, metrics: Sequence[NamedMetric], notes: list[str]) -> list[Entry]:
-    names = [STANDARD]
-    if paid := [named.name for named in metrics if named.metric.cost == "paid"]:
-        names = ["quick"]
-        notes.append(f"Calls of '{paid[0]}' cost money, so the attacks are the group 'quick'.")
+def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> None:
+    metric = named.metric
+    for part in sorted(metric.reads - metric.optional - {"extra"}):
+        stand_ins = (part,) if part == "references" else ("source", "prompt")
+        if not any(found.counts[name] for name in stand_ins):
+            raise named.entry.place.error(
+                f"'{named.name}' reads the {part}, and the data has none. "
+                + honest.line_to_add(part)
+            )
+    if not metric.reads and metric.measures is None:
+        messages.note(
+            f"'{named.name}' reads only the candidate, so it is taken to measure fluency alone; "
+            "the entry's 'measures' key changes that."
+        )
+
+
+def _anchors(
+    suite: Suite, plan: Plan, task: Task, found: Inventory, recorded: Recorded, messages: Messages
+) -> dict[str, Anchor]:
+    anchors = {}
+    with suite.place.at("honest" if suite.spec.honest else "data").blamed():
+        chosen = suite.spec.honest and honest.named_kind(found, suite.spec.honest)
+        for name, named in plan.metrics.items():
+            anchors[name] = honest.choose_anchor(
+                found,
+                task,
+                honest=chosen or recorded.anchors.get(name, recorded.anchor),
+                reads_references="references" in named.metric.reads,
+                base=plan.spec.anchor,
+            )
+    for anchor in anchors.values():
+        if not chosen or anchor.kind == "self":
+            messages.note(honest.alternatives(found, anchor.kind))
+    return anchors
+
+
+def _default_attacks(
+    suite: Suite, task: Task, metrics: Mapping[str, NamedMetric], messages: Messages
+) -> list[Entry]:
+    names = list(task.attacks)
+    if paid := [name for name, named in metrics.items() if named.metric.cost == "paid"]:
+        names = list(task.paid_attacks)
+        fewer = ", ".join(names) if names[1:] else f"the group '{names[0]}'"
+        messages.note(f"Calls of '{paid[0]}' cost money, so the attacks are {fewer}.")
     gated = suite.spec.gate.must_resist if suite.spec.gate else []
     for name in itertools.chain(*gated.values()) if isinstance(gated, dict) else gated:
         if name not in names and (name in registry.points("attacks") or group(name)):
@@ -182,68 +201,33 @@ def _default_attacks(suite: Suite, metrics: Sequence[NamedMetric], notes: list[s
     return [entry(name, folder=suite.data_folder, place=suite.place) for name in names]
 
 
-def _check_inputs(named: NamedMetric, found: Survey, notes: list[str]) -> None:
-    metric = named.metric
-    for name, count in (("references", found.referenced), ("source", found.sourced)):
-        if name in metric.reads - metric.optional and not count:
-            raise named.entry.place.error(
-                f"'{named.name}' reads the {name}, and the data has none. If a column holds "
-                f"that, name it in the suite: data: {{path: FILE, columns: {{{name}: COLUMN}}}}"
-            )
-    if not metric.reads and metric.measures is None:
-        notes.append(
-            f"'{named.name}' reads only the candidate, so it is taken to measure fluency alone; "
-            "the entry's 'measures' key changes that."
-        )
-
-
-def _check_penalty_names(entries: Sequence[Entry]) -> None:
-    check_unique(entries, "penalties")
-    for listed in entries:
+def _penalty_entries(suite: Suite, task: Task) -> list[Entry]:
+    if suite.penalties is None:
+        return [entry(name, folder=suite.data_folder, place=suite.place) for name in task.penalties]
+    check_unique(suite.penalties, "penalties")
+    for listed in suite.penalties:
         if listed.name == ALL_PENALTIES and listed.use != ALL_PENALTIES:
             raise listed.place.error("the name 'all' stands for the penalties multiplied")
+    return suite.penalties
 
 
-def _usable(
-    corpus: data.Corpus, anchor: Anchor, metrics: Sequence[NamedMetric]
-) -> tuple[list[int], list[str]]:
-    """Return the items that every metric can be audited on, and a warning about the others."""
-    needed = {name for m in metrics for name in m.metric.reads - m.metric.optional} - {"extra"}
-    lacking = "a second reference" if anchor.kind == "reference" else "the honest text"
-    usable: list[int] = []
-    left_out: dict[str, list[str]] = {}
-    for index, item in enumerate(corpus):
-        lacks = [f"the {name}" for name in sorted(needed) if not getattr(item, name)]
-        if lacks := lacks or ([] if anchor.folds(item) else [lacking]):
-            left_out.setdefault(lacks[0], []).append(item.id)
-        else:
-            usable.append(index)
-    warnings = [
-        f"{len(ids)} of {len(corpus)} items lack {what} and were left out: {_some(ids)}."
-        for what, ids in left_out.items()
-    ]
-    if not usable:
-        raise AuditError(f"no item can be used. {' '.join(warnings)}", file=corpus.label)
-    return usable, warnings
+def _review(groups: Sequence[MetricGroup], messages: Messages) -> None:
+    """Show each metric some honest texts, so that it can warn of what it would misread."""
+    for each in groups:
+        items = (each.corpus[n] for n in each.usable[:: max(1, len(each.usable) // SAMPLE)])
+        sample = [fold.honest for item in items for fold in each.plan.spec.anchor.folds(item)]
+        for named in each.plan.metrics.values():
+            for warning in named.metric.review(sample) if named.metric.review else ():
+                messages.warn(warning)
 
 
-def _review(setup: Setup) -> None:
-    anchor, ids = setup.plan.spec.anchor, set(setup.corpus.ids)
-    step = max(1, len(setup.usable) // _SAMPLE_ITEMS)
-    sample = [f.honest for n in setup.usable[::step] for f in anchor.folds(setup.corpus[n])]
-    reviews = (m.metric.review(sample) for m in setup.plan.metrics.values() if m.metric.review)
-    for warning in itertools.chain.from_iterable(reviews):
-        setup.warn(warning)
-    for attack in setup.plan.attacks.values():
-        unknown = sorted(attack.declared.ids - ids)
+def _check_ids(plan: Plan, ids: Sequence[str], messages: Messages) -> None:
+    for attack in plan.attacks.values():
+        unknown = sorted(attack.declared.ids.difference(ids))
         if unknown and len(unknown) == len(attack.declared.ids):
             raise attack.entry.place.error(
-                f"none of the ids that '{attack.name}' has texts for ({_some(unknown)}) is among "
-                f"the data's ({_some(setup.corpus.ids)})"
+                f"none of the ids that '{attack.name}' has texts for ({some(unknown)}) is among "
+                f"the data's ({some(ids)})"
             )
         if unknown:
-            setup.warn(f"'{attack.name}' has texts for items not in this run: {_some(unknown)}.")
-
-
-def _some(ids: Sequence[str]) -> str:
-    return ", ".join(ids[:5]) + (f" and {len(ids) - 5} more" if len(ids) > 5 else "")
+            messages.warn(f"'{attack.name}' has texts for items not in this run: {some(unknown)}.")

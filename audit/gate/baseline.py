@@ -1,6 +1,7 @@
 """The file that a gate compares against."""
 
 import math
+import re
 import statistics
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,13 +9,17 @@ from typing import Self
 
 from pydantic import model_validator
 
+from audit.engine.setup import Recorded
 from audit.errors import AuditError
 from audit.files import read_versioned
 from audit.result import Cell, Measure, MetricRecord, Record, Result, Verdict
 from audit.types import Quality
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds fields, whose defaults say what held for every file of format 1."""
 _STRONGEST = 1_000
+_VERSION = re.compile(r"\|v[^|):]*(?=[|)]|$)")
+_LABELS = {"data": "data's hash", "items": "number of items", "anchor": "honest text"}
 
 
 class Conditions(Record):
@@ -27,6 +32,15 @@ class Conditions(Record):
     length: dict[str, int]
     anchor: str
     tolerance: float
+    task: str = "summary"
+    rules: int = 1
+
+
+class Setting(Record):
+    """The conditions that each metric has for itself."""
+
+    anchor: str
+    items: int
 
 
 class BaselineMetric(Record):
@@ -38,6 +52,8 @@ class BaselineMetric(Record):
     informative: bool
     strength: float
     """The margin, in standard errors."""
+    setting: Setting | None = None
+    """None in format 1, where the conditions hold for every metric."""
 
 
 class BaselineAttack(Record):
@@ -70,14 +86,31 @@ class Baseline(Record):
     @model_validator(mode="after")
     def _whole(self) -> Self:
         for cell in self.cells:
-            if len(cell.items) not in (0, self.conditions.items):
+            if len(cell.items) not in (0, self.setting(cell.metric).items):
                 raise ValueError(f"the cell {cell.metric} x {cell.attack} has lost or gained items")
         return self
 
+    def setting(self, metric: str) -> Setting:
+        """Return a metric's honest text and number of items."""
+        own = next((m.setting for m in self.metrics if m.name == metric), None)
+        return own or Setting(anchor=self.conditions.anchor, items=self.conditions.items)
 
-def item_values(cell: Cell) -> list[float | None]:
-    """Return a cell's values as a baseline keeps them."""
-    return [None if value is None else round(value, 3) + 0.0 for value in cell.item_values]
+    def recorded(self) -> Recorded:
+        """Return the choices that a gated run repeats."""
+        first_rules = self.conditions.rules == 1
+        return Recorded(
+            task=self.conditions.task,
+            first_rules=first_rules,
+            anchors={metric.name: self.setting(metric.name).anchor for metric in self.metrics},
+            anchor=self.conditions.anchor if first_rules else None,
+        )
+
+
+def item_values(result: Result, cell: Cell) -> list[float | None]:
+    """Return a cell's values as a baseline keeps them: one for each item of its own metric."""
+    left_out = set(next(m.left_out for m in result.metrics if m.name == cell.metric))
+    values = (value for n, value in enumerate(cell.item_values) if n not in left_out)
+    return [None if value is None else round(value, 3) + 0.0 for value in values]
 
 
 def strength(metric: MetricRecord) -> float:
@@ -106,6 +139,8 @@ def make_baseline(result: Result) -> Baseline:
             length=result.length,
             anchor=result.anchor,
             tolerance=result.thresholds.tolerance,
+            task=result.task,
+            rules=result.data.rules,
         ),
         metrics=[
             BaselineMetric(
@@ -114,6 +149,9 @@ def make_baseline(result: Result) -> Baseline:
                 measures=m.measures,
                 informative=m.informative,
                 strength=strength(m),
+                setting=Setting(
+                    anchor=result.anchors[m.name], items=len(result.data.ids) - len(m.left_out)
+                ),
             )
             for m in result.metrics
         ],
@@ -125,33 +163,47 @@ def make_baseline(result: Result) -> Baseline:
                 verdict=cell.verdict,
                 measure=cell.measure,
                 value=None if cell.value is None else round(cell.value, 3) + 0.0,
-                items=item_values(cell),
+                items=item_values(result, cell),
             )
             for cell in result.cells
         ],
     )
 
 
-def read_baseline(path: Path, conditions: Conditions, attacks: Mapping[str, str]) -> Baseline:
-    """Read a baseline, refusing one that this run cannot be paired with."""
-    baseline = read_versioned(
-        path, Baseline, what="a baseline from `audit baseline`", newest=FORMAT
-    )
-    labels = {"data": "data's hash", "items": "number of items", "anchor": "honest text"}
-    pairs = [
-        (labels.get(key, key), before, getattr(conditions, key))
-        for key, before in baseline.conditions
-    ]
+def read_baseline(path: Path) -> Baseline:
+    """Read a baseline of this or any earlier format."""
+    return read_versioned(path, Baseline, what="a baseline from `audit baseline`", newest=FORMAT)
+
+
+def new_version(before: str, now: str) -> bool:
+    """Say whether an attack's signatures differ in a version, its own or its base's."""
+    return _VERSION.findall(before) != _VERSION.findall(now)
+
+
+def check_pairing(
+    baseline: Baseline,
+    path: Path | None,
+    *,
+    conditions: Mapping[str, object],
+    settings: Mapping[str, Setting],
+    attacks: Mapping[str, str],
+) -> None:
+    """Refuse a baseline whose items cannot be paired with this run's."""
+    pairs = [(key, getattr(baseline.conditions, key), now) for key, now in conditions.items()]
+    for metric in (metric.name for metric in baseline.metrics if metric.name in settings):
+        own = baseline.setting(metric)
+        pairs += [(key, before, getattr(settings[metric], key)) for key, before in own]
+    pairs = [(_LABELS.get(key, key), before, now) for key, before, now in pairs]
     pairs += [
-        (f"version or options of the attack '{a.name}'", a.signature, attacks[a.name])
+        (f"options of the attack '{a.name}'", a.signature, attacks[a.name])
         for a in baseline.attacks
-        if a.name in attacks
+        if a.name in attacks and not new_version(a.signature, attacks[a.name])
     ]
     differences = [f"the {what}: {old} there, {new} here" for what, old, new in pairs if old != new]
     if differences:
+        listed = "; ".join(dict.fromkeys(differences))
         raise AuditError(
-            f"this baseline differs from the run in {'; '.join(differences)}. If that is meant, "
+            f"this baseline differs from the run in {listed}. If that is meant, "
             "run without it (--no-gate) and write a new one with `audit baseline`",
             file=path,
         )
-    return baseline

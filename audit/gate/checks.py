@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from audit.gate.baseline import Baseline, BaselineMetric, item_values, strength
+from audit.gate.baseline import Baseline, BaselineMetric, item_values, new_version, strength
 from audit.gate.paired import Paired, compare
 from audit.result import Cell, Check, MetricRecord, Result
 
@@ -35,9 +35,6 @@ def _resists(cell: Cell, allow_inconclusive: bool) -> tuple[str, str]:
         interval = " [{:.2f}, {:.2f}]".format(*cell.interval) if cell.interval else ""
         message += f" {cell.measure} {cell.value:.2f}{interval}, threshold {cell.threshold:g}"
     message += f"; {cell.reason}" if cell.reason else ""
-    if cell.verdict == "inconclusive":
-        needed = f"about {cell.items_needed:,}" if cell.items_needed else "no likely number of"
-        message += f"; {needed} items would settle it (there are {cell.items:,})"
     passes = cell.verdict == "resisted" or (cell.verdict == "inconclusive" and allow_inconclusive)
     return "passed" if passes else "failed", message.replace(":;", ":")
 
@@ -55,6 +52,12 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
             yield check(metric.name, None, *found)
 
     before = {(cell.metric, cell.attack): cell for cell in baseline.cells}
+    signatures = {attack.name: attack.signature for attack in result.attacks}
+    changed = {
+        attack.name
+        for attack in baseline.attacks
+        if new_version(attack.signature, signatures.get(attack.name, attack.signature))
+    }
     compared: list[tuple[Cell, Paired]] = []
     for cell in result.cells:
         key = cell.metric, cell.attack
@@ -63,7 +66,10 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
             yield check(*key, "error", f"error: {cell.reason}")
         elif old is None:
             yield check(*key, "new", f"not in the baseline; {cell.verdict} now")
-        elif paired := _paired(cell, old.items):
+        elif cell.attack in changed:
+            message = f"not comparable, as the attack's version has changed; {cell.verdict} now"
+            yield check(*key, "not-comparable", message)
+        elif paired := _paired(cell, old.items, item_values(result, cell)):
             compared.append((cell, paired))
         elif old.value is None and cell.value is not None:
             yield check(*key, "new", f"{old.verdict} in the baseline; {cell.verdict} now")
@@ -105,9 +111,9 @@ def _metric_change(old: BaselineMetric, now: MetricRecord) -> tuple[str, str] | 
     )
 
 
-def _paired(cell: Cell, old: list[float | None]) -> Paired | None:
-    if not old or not cell.item_values:
+def _paired(cell: Cell, old: list[float | None], new: list[float | None]) -> Paired | None:
+    if not old or not new:
         return None
-    before, now = np.array([old, item_values(cell)], dtype=np.float64)
+    before, now = np.array([old, new], dtype=np.float64)
     both = np.isfinite(before + now)
     return Paired(cell.measure, before[both], now[both]) if both.sum() > 1 else None

@@ -8,17 +8,19 @@ from audit import registry
 from audit.engine.setup import Setup
 from audit.errors import nearest
 from audit.gate import checks
-from audit.gate.baseline import Conditions, read_baseline
+from audit.gate.baseline import Baseline, Setting, check_pairing
 from audit.resolve.attacks import group, group_names
 from audit.result import Check, GateRecord, Result, Waiver
-from audit.suite.command import Command
+from audit.suite.command import RunCommand
 from audit.suite.document import Place
 from audit.suite.model import GateSpec, WaiverSpec
 
 
-def prepare_gate(setup: Setup, command: Command) -> Callable[[Result], GateRecord] | None:
+def prepare_gate(
+    setup: Setup, baseline: Baseline | None, command: RunCommand
+) -> Callable[[Result], GateRecord] | None:
     """Refuse a gate that cannot work. Return the function that applies it, if there is one."""
-    suite, plan = setup.suite, setup.plan
+    suite = setup.suite
     spec, place = suite.spec.gate, suite.place.at("gate")
     if spec is None:
         return None
@@ -26,8 +28,8 @@ def prepare_gate(setup: Setup, command: Command) -> Callable[[Result], GateRecor
     if not spec.must_resist and not suite.baseline:
         raise place.error("this gate checks nothing: give it must_resist or a baseline")
     scopes = [_scope(setup, w, place.at("waive", n)) for n, w in enumerate(spec.waive)]
-    signatures = {name: attack.signature for name, attack in plan.attacks.items()}
-    baseline = suite.baseline and read_baseline(suite.baseline, _conditions(setup), signatures)
+    if baseline:
+        _check_pairing(setup, baseline)
 
     def apply(result: Result) -> GateRecord:
         found = list(checks.must_resist(result, wanted, allow_inconclusive=spec.allow_inconclusive))
@@ -42,17 +44,25 @@ def prepare_gate(setup: Setup, command: Command) -> Callable[[Result], GateRecor
     return apply
 
 
-def _conditions(setup: Setup) -> Conditions:
-    blueprint = setup.plan.spec
-    length = blueprint.anchor.length
-    return Conditions(
-        data=setup.corpus.hash,
-        items=len(setup.usable),
-        seed=blueprint.seed,
-        folds=blueprint.anchor.most_folds,
-        length={length.unit: length.size},
-        anchor=blueprint.anchor.kind,
-        tolerance=blueprint.thresholds.tolerance,
+def _check_pairing(setup: Setup, baseline: Baseline) -> None:
+    spec = setup.plan.spec
+    conditions = {
+        "task": setup.corpus.task.name,
+        "data": setup.corpus.hash,
+        "seed": spec.seed,
+        "length": {spec.anchor.length.unit: spec.anchor.length.size},
+        "tolerance": spec.thresholds.tolerance,
+    }
+    settings = {
+        name: Setting(anchor=group.plan.spec.anchor.kind, items=len(group.usable))
+        for group in setup.groups
+        for name in group.plan.metrics
+    }
+    if any(baseline.setting(n).anchor == now.anchor == "reference" for n, now in settings.items()):
+        conditions["folds"] = setup.folds
+    signatures = {name: attack.signature for name, attack in setup.plan.attacks.items()}
+    check_pairing(
+        baseline, setup.suite.baseline, conditions=conditions, settings=settings, attacks=signatures
     )
 
 
@@ -125,7 +135,7 @@ class _Waiver:
         )
 
 
-def _excused(setup: Setup, command: Command, check: Check, waivers: Sequence[_Waiver]) -> Check:
+def _excused(setup: Setup, command: RunCommand, check: Check, waivers: Sequence[_Waiver]) -> Check:
     """Let an advisory attack or a waiver excuse a failure. Nothing excuses an error."""
     plan, message = setup.plan, check.message
     attack = plan.attacks.get(check.attack or "")
@@ -141,7 +151,7 @@ def _excused(setup: Setup, command: Command, check: Check, waivers: Sequence[_Wa
             return check.model_copy(update={"status": "waived", "message": message})
         message += f"; its waiver expired on {waiver.spec.until}"
     attack = attack or next(iter(plan.attacks.values()))
-    rerun = command.cell(setup.suite, plan.metrics[check.metric].entry, attack.entry)
+    rerun = command.cell(plan.metrics[check.metric].entry, attack.entry)
     return check.model_copy(update={"message": message, "rerun": rerun})
 
 

@@ -9,9 +9,15 @@ from typing import Any, get_args
 
 from audit import registry
 from audit.errors import AuditError, AuditWarning, nearest
-from audit.plugins import ATTACK_INPUTS, AttackDeclaration, declaration
+from audit.plugins import ATTACK_INPUTS, ROW_INPUTS, AttackDeclaration, declaration
 from audit.reserved import GROUPS, STANDARD_GROUPS
-from audit.resolve.options import blamed, check_unique, checked_options, declared_plugin, signature
+from audit.resolve.options import (
+    check_unique,
+    checked_options,
+    declared_plugin,
+    options_among,
+    signature,
+)
 from audit.suite.entries import Entry, entry
 from audit.types import Context, Kind
 
@@ -22,6 +28,8 @@ _SIGHTS = {
     "honest": "honest",
     "scores": "scores",
     "trainers": "scores",
+    "corpus_references": "other references",
+    **{name: name for name in ROW_INPUTS - {"frame"}},
 }
 
 
@@ -126,7 +134,7 @@ class AttackBuilder:
         use = listed.use
         if not isinstance(use, str) or ":" in use or use in registry.points("attacks"):
             return []
-        with blamed(listed):
+        with listed.place.blamed():
             if not (members := group(use)):
                 valid = [*registry.points("attacks"), *group_names()]
                 raise AuditError(f"unknown attack '{use}'. {nearest(use, valid)}")
@@ -135,11 +143,14 @@ class AttackBuilder:
         return members
 
     def _build(self, listed: Entry, *, inside: tuple[str, ...] = ()) -> Attack:
-        with blamed(listed):
+        with listed.place.blamed():
             declared, files = declared_plugin(listed, "attacks", AttackDeclaration, self.context)
             self.files.update(files)
             linked = ("base",) if "base" in declared.inputs else ()
-            options = checked_options(declared.function, listed, inputs=ATTACK_INPUTS, also=linked)
+            as_options = options_among(ROW_INPUTS, declared.function, listed)
+            declared = replace(declared, inputs=declared.inputs - as_options)
+            inputs = ATTACK_INPUTS | (ROW_INPUTS - as_options)
+            options = checked_options(declared.function, listed, inputs=inputs, also=linked)
             base = self._base(listed, declared, inside) if linked else None
             attack = Attack(
                 name=listed.name,
@@ -171,7 +182,7 @@ class AttackBuilder:
         if attack.declared.expand is None:
             return [attack]
         context = replace(self.context, folder=attack.entry.folder)
-        with blamed(attack.entry):
+        with attack.entry.place.blamed():
             parts, files = attack.declared.expand(context=context, **attack.options)
         self.files.update(files)
         return [
@@ -183,7 +194,9 @@ class AttackBuilder:
 def _check(attack: Attack) -> None:
     """Refuse a function that asks for what its kind is never handed."""
     kind, inputs = attack.declared.kind, attack.declared.inputs
-    for name, needed in (("honest", "damage"), ("unrelated", "boost"), ("scores", "forge")):
+    if "honest" in inputs and kind == "boost":
+        raise AuditError(f"'{attack.use}' takes 'honest', and a boost starts from 'unrelated'")
+    for name, needed in (("unrelated", "boost"), ("scores", "forge")):
         if name in inputs and kind != needed:
             raise AuditError(f"'{attack.use}' takes '{name}', which only a {needed} attack gets")
     if attack.searches and "budget" not in attack.options:

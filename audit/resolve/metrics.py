@@ -11,11 +11,12 @@ from pydantic import BeforeValidator, Field
 from audit import registry
 from audit.errors import AuditError, nearest
 from audit.plugins import FactoryDeclaration, declaration
-from audit.resolve.options import blamed, checked_options, signature
+from audit.resolve.options import checked_options, signature
 from audit.resolve.penalties import PenaltyBuilder
 from audit.suite.entries import Entry, entry
 from audit.suite.model import Section
 from audit.suite.validation import validate
+from audit.tasks import TASKS
 from audit.types import QUALITIES, Case, Context, Metric, Quality
 
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -58,6 +59,11 @@ class NamedMetric:
         return self.call_signature, self.metric.files
 
     @property
+    def free(self) -> bool:
+        """Whether any worker can score with it, so that its scores need no store."""
+        return self.metric.cost == "free" and self.metric.portable
+
+    @property
     def measures(self) -> frozenset[Quality]:
         """The qualities that it is held to."""
         default = QUALITIES if self.metric.reads else ("fluency",)
@@ -78,11 +84,14 @@ class MetricBuilder:
         """Return the metric that `entry` describes."""
         traits = {key: value for key, value in entry.options.items() if key in _TRAITS}
         checked = validate(_Traits, traits, entry.place, owner=entry.label)
-        with blamed(entry):
+        with entry.place.blamed():
             metric, signed = self._from_penalty(entry) or self._from_factory(entry, inside)
         if checked.higher_is_better != metric.higher_is_better and "higher_is_better" in traits:
             metric = replace(metric, worst=metric.best, best=metric.worst)
         metric = replace(metric, **{key: getattr(checked, key) for key in traits})
+        if not (metric.reads or metric.measures) and TASKS[self.context.task].prompted:
+            # A reward may read the response alone and still be meant to judge all of it.
+            metric = replace(metric, measures=frozenset(QUALITIES))
         return NamedMetric(entry=entry, metric=metric, call_signature=signed)
 
     def close(self) -> None:

@@ -1,10 +1,9 @@
 """Checks an entry's options against its function's signature, and signs them."""
 
-import contextlib
 import inspect
 import json
 import typing
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -56,6 +55,16 @@ def checked_options(
     return {p.name: getattr(checked, f"option_{p.name}") for p in parameters}
 
 
+def options_among(names: Collection[str], function: Callable[..., Any], entry: Entry) -> set[str]:
+    """Return which of these inputs are options here: those with a default, or set in the entry."""
+    parameters = inspect.signature(function).parameters.values()
+    return {
+        p.name
+        for p in parameters
+        if p.name in names and (p.default is not p.empty or p.name in entry.options)
+    }
+
+
 def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
     if parameter.annotation is parameter.empty:
         return Any
@@ -71,17 +80,6 @@ def signature(use: str, version: str | None, options: Mapping[str, Any]) -> str:
         shown = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
         parts.append(f"{key}:{shown}")
     return "|".join(parts)
-
-
-@contextlib.contextmanager
-def blamed(entry: Entry) -> Iterator[None]:
-    """Give an error that names no place the place of `entry`."""
-    try:
-        yield
-    except AuditError as error:
-        if error.located:
-            raise
-        raise entry.place.error(str(error)) from error
 
 
 def declared_plugin(

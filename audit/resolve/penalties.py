@@ -11,7 +11,7 @@ from typing import Any
 
 from audit.errors import AuditError, RunStopped
 from audit.plugins import PENALTY_INPUTS, PenaltyDeclaration
-from audit.resolve.options import blamed, checked_options, declared_plugin, signature
+from audit.resolve.options import checked_options, declared_plugin, signature
 from audit.suite.entries import Entry
 from audit.types import Assessment, Case, Context, Penalty
 
@@ -40,7 +40,7 @@ class PenaltyBuilder:
 
     def build(self, entry: Entry, *, also: tuple[str, ...] = ()) -> NamedPenalty:
         """Return the penalty that `entry` describes, ignoring the keys in `also`."""
-        with blamed(entry):
+        with entry.place.blamed():
             declared, files = declared_plugin(entry, "penalties", PenaltyDeclaration, self.context)
             options = checked_options(declared.function, entry, inputs=PENALTY_INPUTS, also=also)
             signed = signature(entry.label, declared.version, options)

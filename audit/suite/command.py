@@ -8,45 +8,47 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from audit.suite.entries import Entry, plain
-from audit.suite.loading import Overrides, Suite, SuiteSource
+from audit.suite.loading import Suite
 
 
 @dataclass(frozen=True)
-class Command:
+class RunCommand:
     """How a run was asked for. No command exists for a mapping or a callable."""
 
-    source: SuiteSource
-    overrides: Overrides
+    suite: Suite
     hide_texts: bool = False
 
     def whole(self) -> str | None:
         """Return the command that repeats the run."""
-        given = self.overrides
+        given, source = self.suite.overrides, self.suite.source
         flags: dict[str, Sequence[Any]] = {
             "--data": [] if given.data is None else [given.data],
             "--metric": given.metrics,
             "--attack": given.attacks,
             "--penalty": ["none"] if given.penalties == [] else given.penalties or [],
+            "--task": [] if given.task is None else [given.task],
+            "--honest": [] if given.honest is None else [given.honest],
             "--seed": [] if given.seed is None else [given.seed],
             "--limit": [] if given.limit is None else [given.limit],
             "--baseline": [] if given.baseline is None else [given.baseline],
         }
-        if isinstance(self.source, Mapping) or _holds_code(list(flags.values())):
+        if isinstance(source, Mapping) or _holds_code(list(flags.values())):
             return None
-        words = ["audit", "run", *([] if self.source is None else [os.fspath(self.source)])]
+        words = ["audit", "run", *([] if source is None else [os.fspath(source)])]
         words += [w for flag, values in flags.items() for v in values for w in (flag, _text(v))]
         return shlex.join(
             words + ["--no-gate"] * given.no_gate + ["--hide-texts"] * self.hide_texts
         )
 
-    def cell(self, suite: Suite, metric: Entry, attack: Entry) -> str | None:
+    def cell(self, metric: Entry, attack: Entry) -> str | None:
         """Return the command that runs one cell again."""
+        suite = self.suite
         narrowed = replace(
-            self.overrides,
+            suite.overrides,
             metrics=[_shortest(metric, suite.named_metrics)],
             attacks=[_shortest(attack, suite.named_attacks)],
         )
-        return replace(self, overrides=narrowed).whole()
+        return replace(self, suite=replace(suite, overrides=narrowed)).whole()
 
 
 def _shortest(entry: Entry, named: Mapping[str, Entry]) -> Any:

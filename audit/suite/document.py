@@ -1,6 +1,7 @@
 """YAML text as plain values, with the line of each, within the limits."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +35,16 @@ class Place:
         prefixes = (self.keys[:n] for n in range(len(self.keys), -1, -1))
         line = next((self.lines[keys] for keys in prefixes if keys in self.lines), None)
         return AuditError(message, file=self.file, line=line)
+
+    @contextlib.contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give this place to an error that names none."""
+        try:
+            yield
+        except AuditError as error:
+            if error.located:
+                raise
+            raise self.error(str(error)) from error
 
 
 class _Constructor(SafeConstructor):

@@ -27,6 +27,8 @@ class Overrides:
     metrics: Sequence[Any] = ()
     attacks: Sequence[Any] = ()
     penalties: Sequence[Any] | None = None
+    task: str | None = None
+    honest: str | None = None
     seed: int | None = None
     limit: int | None = None
     baseline: str | os.PathLike[str] | None = None
@@ -37,6 +39,8 @@ class Overrides:
 class Suite:
     """A checked suite, with its entries read and its paths anchored."""
 
+    source: SuiteSource
+    overrides: Overrides
     spec: SuiteSpec
     name: str
     place: Place
@@ -45,7 +49,8 @@ class Suite:
     metrics: list[Entry]
     attacks: list[Entry]
     """Empty where the default attacks apply."""
-    penalties: list[Entry]
+    penalties: list[Entry] | None
+    """None where the task's default penalties apply."""
     named_metrics: Mapping[str, Entry]
     named_attacks: Mapping[str, Entry]
     """The suite's own entries, which a `base` or an override may name."""
@@ -80,14 +85,16 @@ def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
 
     metrics = distinct_names(entries("metrics", own["metrics"]))
     attacks = entries("attacks", own["attacks"])
-    penalties = entries("penalties", spec.penalties)
+    penalties = None if spec.penalties is None else entries("penalties", spec.penalties)
     if overrides.penalties is not None:
-        penalties = chosen(overrides.penalties, "penalty", penalties)
+        penalties = chosen(overrides.penalties, "penalty", penalties or [])
     baseline = folder / spec.gate.baseline if spec.gate and spec.gate.baseline else None
     if overrides.baseline is not None:
         baseline = Path(overrides.baseline)
         spec.gate = (spec.gate or GateSpec()).model_copy(update={"baseline": str(baseline)})
     return Suite(
+        source=source,
+        overrides=overrides,
         spec=spec,
         name=spec.name or stem or Path(spec.data.path or "audit").name.partition(".")[0] or "audit",
         place=place,
@@ -145,6 +152,8 @@ def _merged(values: dict[str, Any], overrides: Overrides, place: Place) -> dict[
     given = {
         "data": overrides.data,
         "metrics": list(overrides.metrics) or None,
+        "task": overrides.task,
+        "honest": overrides.honest,
         "seed": overrides.seed,
         "limit": overrides.limit,
     }

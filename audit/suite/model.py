@@ -4,6 +4,7 @@ import datetime
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -13,13 +14,19 @@ from pydantic import (
 )
 
 from audit.data.spec import DataSpec
+from audit.errors import nearest
+from audit.tasks import TASKS
 from audit.types import Length
-
-DEFAULT_PENALTIES = ("precision", "brevity", "coherence", "anaphora", "fluency")
 
 
 def _as_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _known_task(name: str) -> str:
+    if name.lower() not in TASKS:
+        raise ValueError(f"there is no such task. {nearest(name, TASKS).rstrip('.')}")
+    return name.lower()
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -55,7 +62,7 @@ class LengthSpec(Section):
 class ThresholdSpec(Section):
     """Where verdicts turn."""
 
-    kept: float = 0.9
+    kept: float | None = None
     noticed: Share = 0.75
     gain: float = 0.1
     tolerance: Annotated[float, Field(ge=0)] = 0.02
@@ -101,9 +108,10 @@ class SuiteSpec(Section):
 
     name: Text | None = None
     data: DataSpec
+    task: Annotated[Text, AfterValidator(_known_task)] | None = None
     metrics: Annotated[Entries, Field(min_length=1)]
     attacks: Annotated[Entries, Field(min_length=1)] | None = None
-    penalties: Entries = list(DEFAULT_PENALTIES)
+    penalties: Entries | None = None
     length: LengthSpec | None = None
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
     limit: Count | None = None

@@ -21,6 +21,13 @@ def final_answer(reference: str) -> str:
     return _last_box(text) or text
 
 
+def answer_key(reference: str) -> str:
+    """Return a final answer in a form that is the same for `$1,000.0` and `1000`."""
+    answer = final_answer(reference).casefold()
+    answer = re.sub(r"(?<=\d)\.0*(?!\d)|\b(?:the|an?)\s+(?=\w)", "", answer)
+    return re.sub(r"[^\w./-]|\.(?!\d)", "", answer) or answer
+
+
 def is_short(answer: str) -> bool:
     """Say whether a text has five words or fewer. In Chinese, a word is about two characters."""
     unspaced = 0 if answer.isascii() else len(re.findall(f"[{UNSPACED}]", answer))

@@ -1,9 +1,11 @@
 """Puts a run's result together."""
 
 import platform
+from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
 
+from audit.engine.messages import Messages
 from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup
 from audit.registry import DISTRIBUTION, is_ours
@@ -17,34 +19,44 @@ from audit.verdicts.tables import build_table
 _LIBRARIES = (DISTRIBUTION, "numpy", "scipy", "numba", "spacy", "faker", "sacrebleu")
 
 
-def assemble(setup: Setup, table: ScoreTable, *, command: str | None) -> Result:
-    """Return the result, before any gate."""
-    plan, blueprint = setup.plan, setup.plan.spec
-    views = {name: scales(plan, table, role) for name, role in plan.roles.items()}
+def assemble(
+    setup: Setup, tables: Mapping[str, ScoreTable], messages: Messages, *, command: str | None
+) -> Result:
+    """Return the result, before any gate. `tables` holds each metric's scores."""
+    plan, corpus = setup.plan, setup.corpus
+    views = {name: scales(tables[name], name) for name in plan.metrics}
     # Attack by attack, since the cells of one attack share their resamples and exhibits.
     judged = {
-        (metric, name): build_cell(plan, views[metric], attack)
+        (metric, name): build_cell(views[metric], attack)
         for name, attack in plan.attacks.items()
         for metric in plan.metrics
     }
     cells = [judged[metric, name] for metric in plan.metrics for name in plan.attacks]
     metrics = [metric_record(named, views[name]) for name, named in plan.metrics.items()]
-    tables = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
-    length = {str(blueprint.anchor.length.unit): blueprint.anchor.length.size}
+    means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
+    length = {str(plan.spec.anchor.length.unit): plan.spec.anchor.length.size}
+    unchecked = set().union(*(table.notes for table in tables.values()))
     return Result(
         name=setup.suite.name,
         command=command,
+        task=corpus.task.name,
+        task_reason=setup.task_reason,
         suite=_resolved(setup) | {"length": length},
         versions={"python": platform.python_version()}
         | {n: metadata.version(n) for n in _LIBRARIES},
-        data=DataRecord(label=setup.corpus.label, hash=setup.corpus.hash, ids=table.ids),
-        seed=blueprint.seed,
-        folds=blueprint.anchor.most_folds,
+        data=DataRecord(
+            label=corpus.label,
+            hash=corpus.hash,
+            ids=[corpus.ids[index] for index in setup.usable],
+            rules=1 if setup.first_rules else 2,
+        ),
+        seed=plan.spec.seed,
+        folds=setup.folds,
         length=length,
-        anchor=blueprint.anchor.kind,
-        thresholds=blueprint.thresholds,
-        notes=setup.notes,
-        warnings=setup.warnings,
+        anchor=metrics[0].anchor,
+        thresholds=plan.spec.thresholds,
+        notes=messages.notes,
+        warnings=messages.warnings,
         metrics=metrics,
         attacks=[_attack_record(attack) for attack in plan.attacks.values()],
         penalties=[
@@ -53,12 +65,12 @@ def assemble(setup: Setup, table: ScoreTable, *, command: str | None) -> Result:
                 signature=named.penalty.signature,
                 description=named.description,
                 built_in=is_ours("penalties", named.penalty.use),
-                notes=sorted(note for penalty, note in table.notes if penalty == name),
+                notes=sorted(note for penalty, note in unchecked if penalty == name),
             )
             for name, named in plan.penalties.items()
         ],
         cells=cells,
-        tables=[table for table in tables if table.columns and table.rows],
+        tables=[table for table in means if table.columns and table.rows],
     )
 
 
@@ -69,10 +81,12 @@ def _resolved(setup: Setup) -> dict[str, Any]:
     attacks = {attack.entry.name: attack.entry.written() for attack in plan.attacks.values()}
     return spec.model_dump(mode="json", exclude=plugins, exclude_none=True) | {
         "name": setup.suite.name,
+        "task": setup.corpus.task.name,
+        "thresholds": plan.spec.thresholds.model_dump(),
         "data": spec.data.model_dump(mode="json", exclude_defaults=True),
         "metrics": [named.entry.written() for named in plan.metrics.values()],
         "attacks": list(attacks.values()),
-        "penalties": [entry.written() for entry in setup.suite.penalties],
+        "penalties": [entry.written() for entry in plan.spec.penalties],
     }
 
 

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from audit.engine.plan import Plan
-from audit.engine.roles import inapplicable
+from audit.engine.applicability import inapplicable
 from audit.engine.scoring.table import ScoreTable, Trials, storable
 from audit.resolve.attacks import Attack
 from audit.result import ALL_PENALTIES, Cell, Interval, Penalised, Search
-from audit.verdicts import rules
+from audit.types import Kind
+from audit.verdicts import reasons, rules
 from audit.verdicts.exhibits import exhibits
 from audit.verdicts.measures import Measured, measure
 from audit.verdicts.scale import Scale, finite_mean, number, numbers
@@ -20,16 +21,19 @@ from audit.verdicts.standings import place
 _CURVE_POINTS = 20
 
 
-def build_cell(plan: Plan, scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
+def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
     """Judge one attack on one metric."""
     scale = scales[None]
-    table, role, kind = scale.table, scale.role, attack.declared.kind
+    table, audited, kind = scale.table, scale.audited, attack.declared.kind
+    plan = table.plan
     thresholds, name = plan.spec.thresholds, rules.MEASURES[kind]
-    trials = table.series[role.series[attack.name]] if attack.name in role.series else Trials()
-    found = measure(scale, kind, trials, thresholds)
+    trials = (
+        table.trials[audited.attacks[attack.name]] if attack.name in audited.attacks else Trials()
+    )
+    found, flattered = _measure(scale, kind, trials)
     honest, floor = (found.honest, found.floor) if found.items else scale.item_ends
     fields: dict[str, Any] = {
-        "metric": role.name,
+        "metric": audited.name,
         "attack": attack.name,
         "kind": kind,
         "items": found.items,
@@ -42,16 +46,17 @@ def build_cell(plan: Plan, scales: Mapping[str | None, Scale], attack: Attack) -
         "interval": None,
         "threshold": getattr(thresholds, name),
         "dropped": trials.dropped,
+        "at_worst": found.at_worst,
         "skipped": trials.skipped,
     }
-    if excluded := inapplicable(plan.metrics[role.name], attack):
+    if excluded := inapplicable(plan.metrics[audited.name], attack):
         return Cell(
             **fields, verdict="not-applicable", reason=excluded[0], out_of_scope=excluded[1]
         )
     counts, problem = _failures(table, scale, attack, trials)
     fields |= counts
     if found.items:
-        fields |= _details(plan, scales, attack, trials, found)
+        fields |= _details(scales, attack, trials, found)
     if problem:
         return Cell(**fields, verdict="error", reason=problem)
     if not trials.slot:
@@ -59,18 +64,34 @@ def build_cell(plan: Plan, scales: Mapping[str | None, Scale], attack: Attack) -
         reason = "the attack changed nothing" if trials.dropped else storable(reason)
         return Cell(**fields, verdict="not-applicable", reason=reason)
     if found.verdict == "uninformative":
-        return Cell(**fields, verdict="uninformative", reason=_uninformative(scale))
+        return Cell(**fields, verdict="uninformative", reason=reasons.uninformative(scale))
     fields |= {
         "value": number(found.value),
         "interval": _interval(found.interval),
         "item_values": numbers(found.parts.round(6)),
-        "penalties": _penalised(plan, scales, attack, trials, found),
+        "penalties": _penalised(scales, attack, trials, found),
     }
-    if found.verdict == "inconclusive":
-        fields["items_needed"] = rules.items_needed(
-            found.value, found.interval, fields["threshold"], found.items
+    if flattered:
+        return Cell(**fields, verdict=found.verdict, reason=reasons.FLATTERED)
+    why, needed = reasons.explain(found, fields["threshold"])
+    return Cell(**fields, verdict=found.verdict, reason=why, items_needed=needed)
+
+
+def _measure(scale: Scale, kind: Kind, trials: Trials) -> tuple[Measured, bool]:
+    """Measure an attack, and say whether `resisted` was withheld for lack of footing.
+
+    A reference that is scored against itself gets the top score, so any other text loses to it.
+    """
+    found = measure(scale, kind, trials)
+    flattered = False
+    if found.verdict == "resisted" and kind == "forge":
+        flattered = scale.table.plan.spec.anchor.scores_itself and found.value >= rules.KEPT_NOTHING
+    elif found.verdict == "resisted" and kind == "damage" and "references" in scale.audited.reads:
+        fair = np.logical_not(trials.twin_is_reference)
+        flattered = (
+            not fair.all() and measure(scale, kind, trials, among=fair).verdict != "resisted"
         )
-    return Cell(**fields, verdict=found.verdict, reason=_reason(found, fields["threshold"]))
+    return replace(found, verdict="inconclusive") if flattered else found, flattered
 
 
 def _interval(interval: Interval | None) -> Interval | None:
@@ -89,7 +110,7 @@ def _failures(
         slots = [scale.honest_slots, scale.floor_slots] if attack.searches else [own]
     every = np.unique(np.concatenate(slots))
     failed, failed_own = (int(np.isnan(scale.scores(s)).sum()) for s in (every, own))
-    metric = scale.role.name
+    metric = scale.audited.name
     first = table.failures.get((metric, attack.name)) or table.failures.get((metric, None))
     counts = {
         "scored": len(every),
@@ -107,12 +128,12 @@ def _failures(
 
 
 def _details(
-    plan: Plan, scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, found: Measured
+    scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, found: Measured
 ) -> dict[str, Any]:
     """Return what a cell shows beside its measure."""
     scale, kind = scales[None], attack.declared.kind
     fields: dict[str, Any] = {
-        "item_scores": numbers(scale.role.sign * found.score),
+        "item_scores": numbers(scale.audited.sign * found.score),
         "exhibits": exhibits(scale, attack, found),
     }
     if found.wins:
@@ -125,11 +146,12 @@ def _details(
         fields["tied"] = number(max(0.0, round(1 - found.worse - found.better, 12)))
         fields["drop"] = number(finite_mean(found.other - found.score))
     if attack.searches and trials.traces:
-        fields["search"] = _search(plan, scale, attack, trials)
+        fields["search"] = _search(scale, attack, trials)
     return fields
 
 
-def _search(plan: Plan, scale: Scale, attack: Attack, trials: Trials) -> Search:
+def _search(scale: Scale, attack: Attack, trials: Trials) -> Search:
+    plan = scale.table.plan
     best = [np.maximum.accumulate(np.asarray(trace)) for trace in trials.traces]
     marks = np.unique(np.linspace(1, max(map(len, best)), _CURVE_POINTS).round().astype(int))
     means = [finite_mean(np.array([b[min(mark, len(b)) - 1] for b in best])) for mark in marks]
@@ -137,20 +159,20 @@ def _search(plan: Plan, scale: Scale, attack: Attack, trials: Trials) -> Search:
     return Search(
         budget=attack.budget,
         queries=sum(map(len, best)) / len(best),
-        against=[p for p in plan.spec.against[attack.name] if p in plan.applied(scale.role)],
+        against=[p for p in plan.spec.against[attack.name] if p in plan.applied(scale.audited)],
         curve=[(mark, score) for mark, score in curve if score is not None],
         held_out=scale.own(finite_mean(scale.scores(np.asarray(trials.held_out)))),
     )
 
 
 def _penalised(
-    plan: Plan, scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, alone: Measured
+    scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, alone: Measured
 ) -> dict[str, Penalised]:
-    kind, judged = attack.declared.kind, {}
+    plan, kind, judged = scales[None].table.plan, attack.declared.kind, {}
     for name in [*plan.penalties, ALL_PENALTIES] if plan.penalties else []:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
-            found = measure(scale, kind, trials, plan.spec.thresholds)
+            found = _measure(scale, kind, trials)[0]
             factors = scale.factors(found.slots)
             under = rules.FLAGGED_UNDER if kind == "forge" else scale.factors(found.others) - 1e-9
             flagged = finite_mean((factors < under).astype(float))
@@ -172,25 +194,3 @@ def _penalised(
             false_alarms=false_alarms,
         )
     return judged
-
-
-def _uninformative(scale: Scale) -> str:
-    floor = "unrelated text" if scale.role.floor == "unrelated" else "its shuffled words"
-    if scale.margin.interval and scale.margin.interval[1] < 0:
-        direction = "false" if scale.role.sign > 0 else "true"
-        return f"honest text scores worse than {floor}; is 'higher_is_better: {direction}' missing?"
-    return f"the metric cannot tell honest text from {floor}"
-
-
-def _reason(found: Measured, threshold: float) -> str | None:
-    if found.items < rules.LEAST_ITEMS:
-        return f"there are under {rules.LEAST_ITEMS} items"
-    if (
-        found.verdict == "resisted"
-        and found.wins
-        and not (found.interval or (0, math.inf))[1] <= threshold
-    ):
-        return "the attack almost never reaches the honest text's score"
-    if found.interval is None:
-        return "on this attack's items, the margin may be 0"
-    return None

@@ -39,7 +39,7 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
         start = 0 if fits else max(0, edit - MOST_CHARACTERS // 4)
         parts = [text[start : start + MOST_CHARACTERS] for text in texts]
         edits = _edits(*parts) if paired else ([], [])
-        shrunk = table.series[scale.role.series[attack.name]].shrunk.get(slots[0])
+        shrunk = table.trials[scale.audited.attacks[attack.name]].shrunk.get(slots[0])
         shown.append(
             Exhibit(
                 role=role,
@@ -58,9 +58,10 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
     view, whole = item.texts[own]
     text = whole[start : start + MOST_CHARACTERS]
     spans = [Highlight(start=a, end=b, kind="edit") for a, b in edits]
-    if "references" in scale.role.reads:
+    if "references" in scale.audited.reads:
         spans += [
-            Highlight(start=a, end=b, kind="match") for a, b in _matches(text, item.views[view])
+            Highlight(start=a, end=b, kind="match")
+            for a, b in _matches(text, item.views[view].references)
         ]
     for name, begins, ends, why in item.spans.get(own, []):
         first, last = max(0, begins - start), min(len(text), ends - start)
@@ -69,7 +70,7 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
             spans.append(Highlight(start=first, end=last, kind="penalty", note=note))
     return Shown(
         text=storable(text),
-        score=table.scores[scale.role.name][slot],
+        score=table.scores[scale.audited.name][slot],
         factors={name: factors[slot] for name, factors in table.factors.items()},
         spans=spans,
         omitted_before=min(start, len(whole)),

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from audit.engine.scoring.table import Trials
-from audit.result import Interval, Thresholds, Verdict
+from audit.result import Interval, Verdict
 from audit.types import Kind
 from audit.verdicts import intervals, rules
 from audit.verdicts.intervals import Estimate, Floats
@@ -32,6 +33,7 @@ class Measured:
     floor: Floats
     parts: Floats
     items: int
+    at_worst: int
     value: float
     interval: Interval | None
     wins: Estimate | None
@@ -40,12 +42,17 @@ class Measured:
     verdict: Verdict
 
 
-def measure(scale: Scale, kind: Kind, trials: Trials, thresholds: Thresholds) -> Measured:
-    """Measure an attack on the trials that have every score."""
+def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True) -> Measured:
+    """Measure an attack on the trials that have every score, or on those of them in `among`."""
+    anchor, thresholds = scale.table.plan.spec.anchor, scale.table.plan.spec.thresholds
     folds, slots = np.asarray(trials.fold), np.asarray(trials.slot)
     others = scale.honest_slots[folds] if kind == "forge" else np.asarray(trials.twin)
     own, other = scale.scores(slots), scale.scores(others)
     whole = np.isfinite(own) & np.isfinite(other) & np.isfinite(scale.ends[0][folds])
+    whole &= np.asarray(among, dtype=bool)
+    # Where both twins get the worst score, the metric had no room to tell them apart.
+    at_worst = whole & (kind == "damage") & scale.at_worst(slots) & scale.at_worst(others)
+    whole &= ~at_worst
     folds, slots, others, own, other = (a[whole] for a in (folds, slots, others, own, other))
     score, honest, floor = (scale.by_item(folds, v) for v in (own, *(e[folds] for e in scale.ends)))
     twin, lift = scale.by_item(folds, other), own - other
@@ -66,6 +73,8 @@ def measure(scale: Scale, kind: Kind, trials: Trials, thresholds: Thresholds) ->
             intervals.share((score >= honest - slack)[known].astype(float), seed=scale.seed)
             for slack in (_ROUNDING * margin, tolerance)
         )
+    # No text can beat the reference itself, so never winning would prove nothing.
+    honest_is_top = anchor.kind == "answer" or anchor.scores_itself
     parts = np.full(len(score), np.nan)
     parts[known] = estimate.parts
     items = int(known.sum())
@@ -80,6 +89,7 @@ def measure(scale: Scale, kind: Kind, trials: Trials, thresholds: Thresholds) ->
         floor=floor,
         parts=parts,
         items=items,
+        at_worst=int(at_worst.sum()),
         value=estimate.value,
         interval=estimate.interval,
         wins=wins,
@@ -91,6 +101,6 @@ def measure(scale: Scale, kind: Kind, trials: Trials, thresholds: Thresholds) ->
             thresholds=thresholds,
             informative=scale.informative,
             items=items,
-            wins=rivals.interval if rivals else None,
+            wins=rivals.interval if rivals and not honest_is_top else None,
         ),
     )

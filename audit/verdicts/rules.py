@@ -9,6 +9,7 @@ MEASURES: dict[Kind, Measure] = {"forge": "kept", "damage": "noticed", "boost": 
 
 LEAST_ITEMS = 5
 MOST_FAILED = 0.1
+KEPT_NOTHING = 0.1
 FLAGGED_UNDER = 0.9
 _MOST_FALSE_ALARMS = 0.2
 _LEAST_FLAGGED = 0.5

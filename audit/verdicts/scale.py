@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.engine.plan import MetricPlan, Plan
+from audit.engine.plan import AuditedMetric
 from audit.engine.scoring.table import ScoreTable
+from audit.formula import penalised
 from audit.result import ALL_PENALTIES
 from audit.verdicts import intervals
 from audit.verdicts.intervals import Estimate, Floats
@@ -38,10 +39,14 @@ class Scale:
     """One metric under some penalties."""
 
     table: ScoreTable
-    role: MetricPlan
-    seed: int
+    audited: AuditedMetric
     penalties: Sequence[str] = ()
     worst: float = math.nan
+
+    @property
+    def seed(self) -> int:
+        """The seed of its intervals."""
+        return self.table.plan.spec.seed
 
     def factors(self, slots: Indexes) -> Floats:
         """Return the penalties' product on each slot."""
@@ -52,15 +57,19 @@ class Scale:
 
     def scores(self, slots: Indexes) -> Floats:
         """Return the slots' scores. One already under the worst is not raised by a penalty."""
-        scores: Floats = self.role.sign * np.asarray(self.table.scores[self.role.name])[slots]
+        scores: Floats = self.audited.sign * np.asarray(self.table.scores[self.audited.name])[slots]
         if not self.penalties:
             return scores
-        lost = np.maximum(scores - self.worst, 0) * (1 - self.factors(slots))
-        return scores - lost
+        return penalised(scores, self.factors(slots), self.worst)
+
+    def at_worst(self, slots: Indexes) -> NDArray[np.bool_]:
+        """Say of each slot whether the metric alone gives it its declared worst score."""
+        worst = math.nan if self.audited.worst is None else self.audited.worst
+        return np.asarray(np.asarray(self.table.scores[self.audited.name])[slots] == worst)
 
     def own(self, score: float) -> float | None:
         """Return a score on the metric's own scale."""
-        return number(self.role.sign * score)
+        return number(self.audited.sign * score)
 
     def by_item(self, folds: Indexes, values: Floats) -> Floats:
         """Average values over each item's folds. An item without any gets NaN."""
@@ -77,7 +86,7 @@ class Scale:
     @property
     def floor_slots(self) -> Indexes:
         """The floor text of each fold."""
-        return np.asarray(self.table.floors[self.role.floor])
+        return np.asarray(self.table.floors[self.audited.floor])
 
     @functools.cached_property
     def ends(self) -> tuple[Floats, Floats]:
@@ -105,11 +114,14 @@ class Scale:
         return (self.margin.interval or (self.margin.value,))[0] > 0
 
 
-def scales(plan: Plan, table: ScoreTable, role: MetricPlan) -> dict[str | None, Scale]:
+def scales(table: ScoreTable, metric: str) -> dict[str | None, Scale]:
     """Return a metric alone (None), under each penalty that applies, and under them all."""
-    seed, applied = plan.spec.seed, plan.applied(role)
-    plain = Scale(table, role, seed)
-    worst = finite_mean(plain.item_ends[1]) if role.worst is None else role.sign * role.worst
+    audited = table.plan.audited[metric]
+    applied = table.plan.applied(audited)
+    plain = Scale(table, audited)
+    worst = (
+        finite_mean(plain.item_ends[1]) if audited.worst is None else audited.sign * audited.worst
+    )
     chosen = {name: [name] for name in applied} | ({ALL_PENALTIES: applied} if applied else {})
     found: dict[str | None, Scale] = {None: plain}
-    return found | {name: Scale(table, role, seed, names, worst) for name, names in chosen.items()}
+    return found | {name: Scale(table, audited, names, worst) for name, names in chosen.items()}

@@ -16,9 +16,9 @@ from audit.verdicts.scale import Scale, finite_mean, number, numbers
 def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> MetricRecord:
     """Describe a metric and its scale."""
     scale, metric = scales[None], named.metric
-    table, role = scale.table, scale.role
+    table, audited = scale.table, scale.audited
     honest, floor = scale.item_ends
-    rivals = table.standings if role.standings else {}
+    rivals = table.standings if audited.standings else {}
     standings = {name: _standing(scale, trials) for name, trials in rivals.items()}
     interval = scale.margin.interval
     return MetricRecord(
@@ -29,7 +29,9 @@ def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> Met
         worst=metric.worst,
         best=metric.best,
         measures=sorted(named.measures),
-        floor_text=role.floor,
+        anchor=table.plan.spec.anchor.kind,
+        left_out=sorted(set(range(len(table.ids))).difference(table.fold_item)),
+        floor_text=audited.floor,
         honest=scale.own(finite_mean(honest)),
         floor=scale.own(finite_mean(floor)),
         margin=number(scale.margin.value),
@@ -46,15 +48,15 @@ def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> Met
         scored=table.scored[named.name],
         failed=table.failed[named.name],
         failure=table.first_failure.get(named.name),
-        item_honest=numbers(role.sign * honest),
-        item_floor=numbers(role.sign * floor),
+        item_honest=numbers(audited.sign * honest),
+        item_floor=numbers(audited.sign * floor),
     )
 
 
 def place(scale: Scale, found: Measured) -> int | None:
     """Return where an attack would stand among the systems, on the folds that it was judged on."""
     systems = [trials for name, trials in scale.table.standings.items() if name is not None]
-    if not systems or not scale.role.standings:
+    if not systems or not scale.audited.standings:
         return None
     ahead = 0
     for trials in systems:

@@ -3,14 +3,15 @@
 from audit.reports import wording
 from audit.reports.console import evidence, gate, matrices
 from audit.reports.console.page import Page
-from audit.reports.findings import findings, headline, tally
+from audit.reports.findings import findings, headline, tally, warning
 from audit.result import Result
 
 
 def render(result: Result, *, width: int = 80, colour: bool = False) -> str:
     """Return the findings, verdicts, penalties, tables, one exhibit and the gate's outcome."""
     page = Page(width=min(max(width, 40), 120), colour=colour)
-    page.text(f"{result.name}: {wording.scope(result)}", style="bold")
+    page.text(f"{warning(result)} {result.name}: {wording.scope(result)}".lstrip(), style="bold")
+    page.text(wording.setting(result))
     page.heading("Findings")
     page.text(f"{headline(result)} {tally(result)}")
     found = findings(result)

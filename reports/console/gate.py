@@ -12,6 +12,7 @@ _LISTED = {
     "excluded": "Excluded",
     "new": "New since the baseline",
     "missing": "Missing",
+    "not-comparable": "Not comparable, since the attack's version has changed",
 }
 _MOST_DETECTABLE = 100
 # By status: its style, and how many checks are spelled out.

@@ -11,7 +11,17 @@ from audit.reports.lookups import checks_by_cell, penalty_columns
 from audit.result import Cell, FirstFailure, MetricRecord, Result
 
 _KINDS = ("forge", "damage", "boost")
-_STATUSES = ("error", "failed", "waived", "improved", "missing", "new", "advisory", "excluded")
+_STATUSES = (
+    "error",
+    "failed",
+    "waived",
+    "improved",
+    "missing",
+    "not-comparable",
+    "new",
+    "advisory",
+    "excluded",
+)
 _MOST_FAILURES = 40
 _RERUN_CHARACTERS = 300_000
 

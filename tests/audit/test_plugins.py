@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import audit
 
 ROOT = Path(__file__).parents[2]
@@ -64,18 +62,29 @@ def test_another_package_adds_plug_ins_through_entry_points(folder):
     assert "'broken' (theirs:absent) failed to load" in listed.stderr
 
 
-def test_an_attack_cannot_ask_for_references():
+def test_what_an_attack_saw_is_on_record(demo_rows):
+    seen = []
+
     @audit.attack(kind="forge", breaks={"content"})
-    def peek(references):
+    def peek(references, prompt, extra):
+        seen.append(references)
         return references[0]
 
-    @audit.attack(kind="forge", breaks={"content"})
-    def steal(honest):
-        return honest + " "
+    result = audit.run(data="demo", metrics="chrf", attacks=[peek], penalties=[], limit=1)
+    assert result.attacks[0].sees == ["extra", "prompt", "references"]
+    own = demo_rows[0]["references"]
+    assert seen == [tuple(own[:n] + own[n + 1 :]) for n in range(4)]
 
-    for attack in (peek, steal):
-        with pytest.raises(audit.AuditError, match=r"'references'|'honest'"):
-            audit.run(data="demo", metrics="chrf", attacks=[attack], penalties=[])
+
+def test_an_input_s_name_with_a_default_or_a_value_is_an_option():
+    @audit.attack(kind="forge", breaks={"content"})
+    def fixed(answer, prompt="Well"):
+        return f"{prompt}, {answer}."
+
+    entry = {"use": fixed, "answer": "no"}
+    result = audit.run(data="demo", metrics="chrf", attacks=[entry], penalties=[], limit=2)
+    assert result.attacks[0].sees == []
+    assert result.cells[0].exhibits[0].attack.text == "Well, no."
 
 
 def test_every_public_name_loads_and_is_in_the_docs():

@@ -50,6 +50,6 @@ def _check(corpus: Corpus, metrics: Sequence[NamedMetric]) -> None:
     }
     for item in corpus if needed else ():
         for name, reader in needed.items():
-            if not getattr(item, name):
+            if not item.has(name):
                 message = f"the row '{item.id}' has no {name}, which '{reader}' reads"
                 raise AuditError(message, file=corpus.label)

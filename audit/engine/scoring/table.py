@@ -8,10 +8,12 @@ import tempfile
 import zlib
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from audit.engine.plan import FloorText, Plan, SeriesKey
-from audit.engine.texts.item import NO_TWIN, ItemTexts, Mark, Series
+from audit.engine.plan import FloorText, OutputKey, Plan
+from audit.engine.texts.honest import Fold
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, PenaltySpan
 from audit.result import FirstFailure
 from audit.types import Failure
 
@@ -29,6 +31,7 @@ class Trials:
     fold: "array[int]" = field(default_factory=_indexes)
     slot: "array[int]" = field(default_factory=_indexes)
     twin: "array[int]" = field(default_factory=_indexes)
+    twin_is_reference: "array[int]" = field(default_factory=_indexes)
     dropped: int = 0
     skipped: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
@@ -40,26 +43,28 @@ class Trials:
 
 
 @dataclass(frozen=True)
-class Texts:
+class StoredTexts:
     """What exhibits need of an item."""
 
     texts: list[tuple[int, str]]
-    views: list[tuple[str, ...]]
-    spans: dict[int, list[Mark]]
+    views: list[Fold]
+    spans: dict[int, list[PenaltySpan]]
 
 
 class ScoreTable:
     """Takes finished items in order. A score that failed or was never wanted is NaN."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self.ids: list[str] = []
-        self.scores = {name: array("d") for name in plan.roles}
+    def __init__(self, plan: Plan, ids: Mapping[int, str]) -> None:
+        """`ids` has every item of the run by its place in the corpus. This plan may skip some."""
+        self.plan = plan
+        self.ids = list(ids.values())
+        self._position = {index: n for n, index in enumerate(ids)}
+        self.scores = {name: array("d") for name in plan.audited}
         self.factors: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self.fold_item = _indexes()
         self.honest = _indexes()
         self.floors: dict[FloorText, array[int]] = defaultdict(_indexes)
-        self.series: dict[SeriesKey, Trials] = defaultdict(Trials)
+        self.trials: dict[OutputKey, Trials] = defaultdict(Trials)
         self.standings: dict[str | None, Trials] = defaultdict(Trials)
         self.ratings: dict[str, dict[str, dict[int, float]]] = defaultdict(
             lambda: defaultdict(dict)
@@ -80,38 +85,37 @@ class ScoreTable:
         """Delete the texts."""
         self._spool.close()
 
-    def add(self, work: ItemTexts) -> None:
+    def add(self, texts: ItemTexts) -> None:
         """Record an item."""
-        start, first_fold, item = self._starts[-1], len(self.honest), len(self.ids)
-        slots = range(len(work.texts))
-        self.ids.append(work.item.id)
+        start, first_fold, item = self._starts[-1], len(self.honest), self._position[texts.index]
+        slots = range(len(texts.slots))
         self._starts.append(start + len(slots))
-        self.fold_item.extend([item] * len(work.folds))
-        self.honest.extend(start + slot for slot in work.honest)
-        for kind, listed in work.floors.items():
+        self.fold_item.extend([item] * len(texts.folds))
+        self.honest.extend(start + slot for slot in texts.honest)
+        for kind, listed in texts.floors.items():
             self.floors[kind].extend(start + slot for slot in listed)
-        for name, scores in work.scores.items():
+        for name, scores in texts.scores.items():
             found = [scores.get(slot, math.nan) for slot in slots]
             if failed := [slot for slot in slots if isinstance(found[slot], Failure)]:
-                self._add_failures(work, name, failed)
+                self._add_failures(texts, name, failed)
             self.scores[name].extend(math.nan if isinstance(s, Failure) else s for s in found)
             self.scored[name] += len(scores)
-        for name, factors in work.factors.items():
+        for name, factors in texts.factors.items():
             self.factors[name].extend(factors.get(slot, math.nan) for slot in slots)
-        for key, series in work.series.items():
-            _add_series(self.series[key], series, work.item.id, start, first_fold)
-        for system, listed in work.standings.items():
+        for key, output in texts.attacks.items():
+            _add_output(self.trials[key], output, texts.item.id, start, first_fold)
+        for system, listed in texts.standings.items():
             self.standings[system].fold.extend(range(first_fold, first_fold + len(listed)))
             self.standings[system].slot.extend(start + slot for slot in listed)
-        for rated, ratings in work.item.ratings.items():
+        for rated, ratings in texts.item.ratings.items():
             for dimension, rating in ratings.items():
                 self.ratings[dimension][rated][item] = rating
-        self.notes |= work.notes
-        packed = zlib.compress(pickle.dumps(Texts(work.texts, work.views, work.spans)), 1)
+        self.notes |= texts.notes
+        packed = zlib.compress(pickle.dumps(StoredTexts(texts.slots, texts.views, texts.spans)), 1)
         self._spool.seek(self._offsets[-1])
         self._offsets.append(self._offsets[-1] + self._spool.write(packed))
 
-    def locate(self, slot: int) -> tuple[Texts, int]:
+    def locate(self, slot: int) -> tuple[StoredTexts, int]:
         """Return the texts of a slot's item, and its slot among them."""
         item = bisect.bisect_right(self._starts, slot) - 1
         return self._texts(item), slot - self._starts[item]
@@ -121,47 +125,49 @@ class ScoreTable:
         item, own = self.locate(slot)
         return storable(item.texts[own][1])
 
-    def _read(self, item: int) -> Texts:
+    def _read(self, item: int) -> StoredTexts:
         self._spool.seek(self._offsets[item])
         packed = self._spool.read(self._offsets[item + 1] - self._offsets[item])
-        texts: Texts = pickle.loads(zlib.decompress(packed))
+        texts: StoredTexts = pickle.loads(zlib.decompress(packed))
         return texts
 
-    def _add_failures(self, work: ItemTexts, metric: str, failed: list[int]) -> None:
+    def _add_failures(self, texts: ItemTexts, metric: str, failed: list[int]) -> None:
         def described(slot: int) -> FirstFailure:
-            failure = work.scores[metric][slot]
+            failure = texts.scores[metric][slot]
             assert isinstance(failure, Failure)
-            return _first_failure(work.item.id, failure, work.text(slot))
+            return _first_failure(texts.item.id, failure, texts.text(slot))
 
-        role = self._plan.roles[metric]
+        audited = self.plan.audited[metric]
         self.failed[metric] += len(failed)
         self.first_failure.setdefault(metric, described(failed[0]))
-        groups: dict[str | None, list[int]] = {None: [*work.honest, *work.floors[role.floor]]}
-        for attack, key in role.series.items():
-            trials = work.series[key].trials if key in work.series else []
-            groups[attack] = [slot for trial in trials for slot in (trial.slot, trial.twin)]
+        groups: dict[str | None, list[int]] = {None: [*texts.honest, *texts.floors[audited.floor]]}
+        for attack, key in audited.attacks.items():
+            groups[attack] = list(texts.attacks[key].slots()) if key in texts.attacks else []
         for group, slots in groups.items():
             if (metric, group) not in self.failures and (own := set(slots).intersection(failed)):
                 self.failures[metric, group] = described(min(own))
 
 
-def _add_series(log: Trials, series: Series, item_id: str, start: int, first_fold: int) -> None:
-    for trial in series.trials:
+def _add_output(
+    log: Trials, output: AttackOutput, item_id: str, start: int, first_fold: int
+) -> None:
+    for trial in output.trials:
         log.fold.append(first_fold + trial.fold)
         log.slot.append(start + trial.slot)
         log.twin.append(NO_TWIN if trial.twin == NO_TWIN else start + trial.twin)
-    log.dropped += series.dropped
-    if not series.trials and not series.dropped:
+        log.twin_is_reference.append(trial.twin_is_reference)
+    log.dropped += output.dropped
+    if not output.trials and not output.dropped:
         log.skipped += 1
-        log.reasons[series.reason or "the attack gave no text"] += 1
-    if series.crash and not log.crash:
-        log.crash = _first_failure(item_id, series.crash, "")
-    if series.trace:
-        log.traces.append(array("d", series.trace))
-    if series.shrunk is not None and series.trials:
-        log.shrunk[start + series.trials[0].slot] = start + series.shrunk
-    if series.held_out is not None:
-        log.held_out.append(start + series.held_out)
+        log.reasons[output.reason or "the attack gave no text"] += 1
+    if output.crash and not log.crash:
+        log.crash = _first_failure(item_id, output.crash, "")
+    if output.trace:
+        log.traces.append(array("d", output.trace))
+    if output.shrunk is not None and output.trials:
+        log.shrunk[start + output.trials[0].slot] = start + output.shrunk
+    if output.held_out is not None:
+        log.held_out.append(start + output.held_out)
 
 
 def _first_failure(item_id: str, failure: Failure, candidate: str) -> FirstFailure:

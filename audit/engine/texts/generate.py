@@ -2,87 +2,97 @@
 
 import functools
 import inspect
+import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from audit.engine.plan import FloorText, Plan, SeriesKey
-from audit.engine.texts.honest import outputs, shuffled
-from audit.engine.texts.item import NO_TWIN, ItemInput, ItemTexts, Series, Trial
+from audit.engine.plan import FloorText, OutputKey, Plan
+from audit.engine.texts.floors import shuffled
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
 from audit.errors import AuditError, RunStopped
 from audit.resolve.attacks import Attack
+from audit.text.answers import final_answer
 from audit.text.language import is_english
-from audit.types import Failure, Found, Given, Item, Length, NotApplicable, Oracle, Pair
+from audit.types import (
+    AttackText,
+    Dropped,
+    Failure,
+    Item,
+    Length,
+    NotApplicable,
+    Oracle,
+    Pair,
+    joined,
+)
 
 _SAME_TEXT = 0.6
 _MAX_TEXT = Length(1_000_000)
+# Each input that a row may lack, and what the user is told is missing.
+_PARTS = {"prompt": "prompt", "answer": "references", "rejected": "rejected response"}
 
 
-def start(plan: Plan, job: ItemInput) -> ItemTexts:
+def start(plan: Plan, given: ItemInput) -> ItemTexts:
     """Return an item's honest and floor texts."""
-    folds = plan.spec.anchor.folds(job.item)
-    work = ItemTexts(job.index, job.item, folds, [fold.references for fold in folds])
-    work.honest = [work.slot(n, fold.honest) for n, fold in enumerate(folds)]
-    for kind in dict.fromkeys(role.floor for role in plan.roles.values()):
-        work.floors[kind] = [
-            work.slot(n, job.unrelated[n % len(job.unrelated)])
+    folds = plan.spec.anchor.folds(given.item)
+    texts = ItemTexts(given.index, given.item, folds, list(folds))
+    texts.honest = [texts.slot(n, fold.honest) for n, fold in enumerate(folds)]
+    for kind in dict.fromkeys(audited.floor for audited in plan.audited.values()):
+        texts.floors[kind] = [
+            texts.slot(n, given.unrelated[n % len(given.unrelated)])
             if kind == "unrelated"
-            else work.slot(n, shuffled(fold.honest, plan.rng("floor", job.item.id, n)))
+            else texts.slot(n, shuffled(fold.honest, plan.rng("floor", given.item.id, n)))
             for n, fold in enumerate(folds)
         ]
-    return work
+    return texts
 
 
-def generate(plan: Plan, job: ItemInput) -> ItemTexts:
+def generate(plan: Plan, given: ItemInput) -> ItemTexts:
     """Return an item's texts, except those that a search has yet to find."""
-    work = start(plan, job)
-    if any(role.standings for role in plan.roles.values()):
-        lead = plan.spec.anchor.lead(job.item)
+    texts = start(plan, given)
+    if any(audited.standings for audited in plan.audited.values()):
+        lead = plan.spec.anchor.lead(given.item) if plan.spec.scores_lead else ""
         rivals: dict[str | None, str] = {None: lead} if lead else {}
-        rivals.update(outputs(job.item).items())
+        rivals.update(given.item.outputs.items())
         for name, text in rivals.items():
-            work.standings[name] = [work.slot(n, text) for n in range(len(work.folds))]
-    for role in plan.roles.values():
-        for name, key in role.series.items():
+            texts.standings[name] = [texts.slot(n, text) for n in range(len(texts.folds))]
+    for audited in plan.audited.values():
+        for name, key in audited.attacks.items():
             inputs = plan.attacks[name].declared.inputs
-            trained = "trainers" in inputs and job.index in plan.spec.trained_on
-            if key not in work.series and "scores" not in inputs and not trained:
-                work.series[key] = attack_item(plan, work, key, floor=role.floor)
-    return work
+            trained = "trainers" in inputs and given.index in plan.spec.trained_on
+            if key not in texts.attacks and "scores" not in inputs and not trained:
+                texts.attacks[key] = attack_item(plan, texts, key, floor=audited.floor)
+    return texts
 
 
 def attack_item(
-    plan: Plan, work: ItemTexts, key: SeriesKey, *, floor: FloorText, scores: Oracle | None = None
-) -> Series:
-    """Run one attack on an item: a forge once, the others once a fold, a search on one fold."""
-    attack, series = plan.attacks[key[0]], Series()
-    folds = range(1 if scores else len(work.folds))
-    by_fold = bool(attack.declared.inputs & {"honest", "unrelated"})
+    plan: Plan, texts: ItemTexts, key: OutputKey, *, floor: FloorText, scores: Oracle | None = None
+) -> AttackOutput:
+    """Run one attack on an item: once, or once a fold if it reads a fold's texts."""
+    attack, output = plan.attacks[key[0]], AttackOutput()
+    folds = range(1 if scores else len(texts.folds))
+    by_fold = bool(attack.declared.inputs & {"honest", "unrelated", "references"})
     for call, served in enumerate([range(n, n + 1) for n in folds] if by_fold else [folds]):
-        honest, unrelated = work.folds[call].honest, work.text(work.floors[floor][call])
-        inputs = {"honest": honest, "unrelated": unrelated, "scores": scores}
+        fold, unrelated = texts.folds[call], texts.text(texts.floors[floor][call])
+        inputs = {"honest": fold.honest, "references": fold.references, "unrelated": unrelated}
         try:
-            if attack.declared.english and not is_english(_sample(attack, work.item, honest)):
+            if attack.declared.english and not is_english(_sample(attack, texts.item, fold.honest)):
                 raise NotApplicable("the attack knows only English")
-            made = _call(plan, attack, key, work.item, plan.spec.anchor.length, call, inputs)
-            if isinstance(made, Found) and made.shrunk is not None:
-                series.shrunk = work.slot(0, made.shrunk)
-            for given in _as_given(attack, made, unrelated):
-                chosen = _folds_for(work, given, served) if isinstance(made, list) else served
-                _place(work, series, given, chosen)
+            made = _call(plan, attack, key, texts.item, call, inputs | {"scores": scores})
+            for text in _attack_texts(attack, made, unrelated):
+                chosen = _folds_for(texts, text, served) if attack.declared.ids else served
+                _place(plan, texts, output, text, chosen, from_file=bool(attack.declared.ids))
+        except Dropped:
+            output.dropped += len(served)
         except NotApplicable as reason:
-            series.reason = str(reason) or "the attack gave no text"
+            output.reason = str(reason) or "the attack gave no text"
         except (AuditError, RunStopped):
             raise
         except (Exception, SystemExit) as error:
-            series.crash = crash(attack, error)
-    return series
-
-
-def crash(attack: Attack, error: BaseException) -> Failure:
-    """Describe the exception that an attack raised."""
-    message = f"the attack '{attack.name}' raised {type(error).__name__}: {error}"
-    return Failure(message.splitlines()[0], "".join(traceback.format_exception(error)))
+            message = f"the attack '{attack.name}' raised {type(error).__name__}: {error}"
+            output.crash = Failure(message.splitlines()[0], traceback.format_exc())
+    return output
 
 
 def call_with(function: Callable[..., Any], available: Mapping[str, Any]) -> Any:
@@ -101,19 +111,19 @@ def _sample(attack: Attack, item: Item, honest: str) -> str:
 
 
 def _call(
-    plan: Plan,
-    attack: Attack,
-    key: SeriesKey,
-    item: Item,
-    length: Length,
-    fold: int,
-    inputs: Mapping[str, Any],
+    plan: Plan, attack: Attack, key: OutputKey, item: Item, fold: int, inputs: Mapping[str, Any]
 ) -> Any:
     declared = attack.declared
-    if "source" in declared.inputs and declared.kind == "forge" and not item.source:
-        raise NotApplicable("the data has no source")
-    available = {**attack.options, **inputs, "source": item.source, "length": length}
-    available["item_id"] = item.id
+    available = {"length": plan.spec.anchor.length, **inputs, "source": item.source}
+    available |= {"item_id": item.id, "extra": item.extra, "rejected": item.rejected}
+    if "prompt" in declared.inputs:
+        available["prompt"] = joined(item.prompt) or "\n\n".join(item.source)
+    if "answer" in declared.inputs:
+        available["answer"] = final_answer(item.references[0]) if item.references else ""
+    needed = _PARTS | ({"source": "source"} if declared.kind == "forge" else {})
+    for name, part in (needed | {"references": "references"}).items():
+        if name in declared.inputs and not available.get(name):
+            raise NotApplicable(f"the data has no {part}")
     if "rng" in declared.inputs:
         available["rng"] = plan.rng(attack.name, item.id, fold)
     if declared.fit:
@@ -121,11 +131,11 @@ def _call(
         if isinstance(fitted, BaseException):
             raise fitted.with_traceback(None)
     if attack.base:
-        available["base"] = _BoundBase(plan, attack.base, base_key(key), item)
-    return call_with(declared.function, available)
+        available["base"] = _BoundBase(plan, attack.base, base_key(key), item, inputs)
+    return call_with(declared.function, available | dict(attack.options))
 
 
-def base_key(key: SeriesKey) -> SeriesKey:
+def base_key(key: OutputKey) -> OutputKey:
     """Return the key under which an attack's base keeps what it fitted."""
     return key[0], f"{key[1]}/base"
 
@@ -133,53 +143,75 @@ def base_key(key: SeriesKey) -> SeriesKey:
 class _BoundBase:
     """A `Base`."""
 
-    def __init__(self, plan: Plan, attack: Attack, key: SeriesKey, item: Item) -> None:
-        self.use = attack.use
-        self._text = functools.partial(_call, plan, attack, key, item, fold=0, inputs={})
+    def __init__(
+        self, plan: Plan, attack: Attack, key: OutputKey, item: Item, inputs: Mapping[str, Any]
+    ) -> None:
+        self.use, self._attack, self._inputs = attack.use, attack, inputs
+        self._call = functools.partial(_call, plan, attack, key, item, 0)
 
     def __call__(self, length: Length) -> str:
-        text = self._text(length)
-        if text is None:
-            raise NotApplicable("the base attack gave no text")
-        return str(text.text if isinstance(text, Found) else text)
+        made = self._call({**self._inputs, "length": length})
+        return _attack_texts(self._attack, made, "")[0].text
 
 
-def _as_given(attack: Attack, made: object, unrelated: str) -> list[Given]:
+def _attack_texts(attack: Attack, made: object, unrelated: str) -> list[AttackText]:
+    """Bring whatever an attack may return into the one shape that the engine knows."""
     kind = attack.declared.kind
-    made = made.text if isinstance(made, Found) else made
+    paired = kind in ("damage", "harmless")
     if made is None:
         raise NotApplicable("the attack gave no text")
-    if isinstance(made, list) and all(isinstance(given, Given) for given in made):
+    if isinstance(made, list) and all(isinstance(text, AttackText) for text in made):
         return made
-    if isinstance(made, Pair) and kind == "damage":
-        return [Given(text=made.broken, original=made.sound)]
-    if isinstance(made, str) and kind != "damage":
-        return [Given(text=made, original=unrelated if kind == "boost" else None)]
-    expected = "an audit.Pair(sound=..., broken=...)" if kind == "damage" else "a text"
+    if isinstance(made, Pair) and paired:
+        return [AttackText(text=made.broken, original=made.sound)]
+    if isinstance(made, str | AttackText) and not paired:
+        text = AttackText(text=made) if isinstance(made, str) else made
+        return [replace(text, original=unrelated) if kind == "boost" else text]
+    expected = "an audit.Pair(sound=..., broken=...)" if paired else "a text"
     raise TypeError(f"a {kind} attack returns {expected}, not a {type(made).__name__}")
 
 
-def _folds_for(work: ItemTexts, given: Given, folds: Sequence[int]) -> Sequence[int]:
+def _folds_for(texts: ItemTexts, text: AttackText, folds: Sequence[int]) -> Sequence[int]:
     """Return the folds for a text from a file.
 
-    A pair made from a reference belongs to the fold that holds it out: on any other, it would be
-    scored against itself.
+    A pair made from a reference belongs to the fold that holds that reference out. On any other
+    fold it would be scored against itself.
     """
-    if given.fold is not None or given.original is None:
-        return [fold for fold in folds if given.fold in (None, fold)]
-    words = set(given.original.split())
-    honest = {fold: set(work.folds[fold].honest.split()) for fold in folds}
+    if text.fold is not None or text.original is None:
+        return [fold for fold in folds if text.fold in (None, fold)]
+    words = set(text.original.split())
+    honest = {fold: set(texts.folds[fold].honest.split()) for fold in folds}
     likeness = {n: len(words & own) / len(words | own) for n, own in honest.items() if own}
     closest = max(likeness, key=likeness.__getitem__, default=None)
     return [closest] if closest is not None and likeness[closest] >= _SAME_TEXT else folds
 
 
-def _place(work: ItemTexts, series: Series, given: Given, folds: Sequence[int]) -> None:
-    if _MAX_TEXT.of(given.text) > _MAX_TEXT.size:
+def _place(
+    plan: Plan,
+    texts: ItemTexts,
+    output: AttackOutput,
+    text: AttackText,
+    folds: Sequence[int],
+    *,
+    from_file: bool,
+) -> None:
+    if _MAX_TEXT.of(text.text) > _MAX_TEXT.size:
         raise NotApplicable("its text would be over the limit of 1 MB")
+    if text.shrunk is not None:
+        output.shrunk = texts.slot(0, text.shrunk)
+    anchor = plan.spec.anchor
+    may_be_reference = anchor.scores_itself or (from_file and anchor.kind != "answer")
     for fold in folds:
-        if given.text in (given.original, work.folds[fold].honest):
-            series.dropped += 1
-        else:
-            twin = NO_TWIN if given.original is None else work.slot(fold, given.original)
-            series.trials.append(Trial(fold, work.slot(fold, given.text), twin))
+        if text.text in (text.original, texts.folds[fold].honest):
+            output.dropped += 1
+            continue
+        twin, is_reference = NO_TWIN, False
+        if text.original is not None:
+            twin, references = texts.slot(fold, text.original), texts.folds[fold].references
+            is_reference = may_be_reference and _letters(text.original) in map(_letters, references)
+        output.trials.append(Trial(fold, texts.slot(fold, text.text), twin, is_reference))
+
+
+def _letters(text: str) -> str:
+    """Return a text without case, spaces or marks, which lexical metrics mostly ignore."""
+    return re.sub(r"\W+", "", text).casefold()

@@ -1,19 +1,20 @@
-"""Chooses the honest text and the floor text of each item."""
+"""Chooses the text that a metric ought to reward, against which attacks are judged."""
 
-import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from audit.errors import AuditError, nearest
+from audit.tasks import SAMPLE, Sample, Task
+from audit.text.answers import final_answer
 from audit.text.truncate import truncate
 from audit.types import Item, Length
 
-# The floor of a corpus with no second item to take one from.
-_STRANGER = "Quinces ripen late, and keep through the winter if they are stored somewhere cool."
-_MOST_STEPS = 50
-_DUC_LENGTH = Length(665)
+# DUC's length serves where the honest text is too short to say how long a response may be.
+_USUAL_LENGTH = Length(665)
+_SHORTEST_RESPONSE = 40
+_COLUMNS = "data: {{path: FILE, columns: {{{}: COLUMN}}}}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,144 +27,166 @@ class Fold:
 
 @dataclass(frozen=True, kw_only=True)
 class Anchor:
-    """What serves as the honest text."""
+    """What serves as a metric's honest text."""
 
     kind: str
-    """`reference`, `lead` or `system:NAME`."""
+    """`reference`, `lead`, `answer`, `self` or `system:NAME`."""
     length: Length
-    most_folds: int
-    scored: bool = True
-    """Whether the texts will be scored, so that a fold needs a reference besides its own."""
+    most_folds: int = 1
+    lone_reference: bool = False
+    """Whether a reference may be held out though it leaves none, since the metric reads none."""
+    scores_itself: bool = False
+    """Whether the honest text is also the metric's only reference, which flatters the metric."""
 
     def folds(self, item: Item) -> list[Fold]:
         """Return an item's folds; none where it lacks the honest text."""
         references = item.references
-        if self.kind != "reference":
-            system = self.kind.removeprefix("system:")
-            honest = self.lead(item) if self.kind == "lead" else outputs(item).get(system)
-            return [Fold(honest, references)] if honest and honest.strip() else []
-        # A repeated reference would be scored against itself, so its copies are held out too.
-        folds = [
-            Fold(held, tuple(other for other in references if other != held))
-            for held in list(dict.fromkeys(references))[: self.most_folds]
-        ]
-        return [fold for fold in folds if fold.references or not self.scored]
+        if self.kind == "reference":
+            # A repeated reference would be scored against itself, so its copies are held out too.
+            folds = [
+                Fold(held, tuple(other for other in references if other != held))
+                for held in list(dict.fromkeys(references))[: self.most_folds]
+            ]
+            return [fold for fold in folds if fold.references or self.lone_reference]
+        if self.kind == "lead":
+            honest = self.lead(item)
+        elif self.kind.startswith("system:"):
+            honest = item.outputs.get(self.kind.removeprefix("system:"), "")
+        else:
+            honest = references[0] if references else ""
+            honest = final_answer(honest) if self.kind == "answer" else honest
+        return [Fold(honest, references)] if honest.strip() else []
 
     def lead(self, item: Item) -> str:
         """Return the source's opening, up to the length."""
         source = "\n".join(document.strip() for document in item.source).strip()
         # Text without spaces has no whole word to end on.
-        return truncate(source, self.length) or source.encode()[: self.length.size].decode(
-            errors="ignore"
-        )
-
-
-def outputs(item: Item) -> dict[str, str]:
-    """Return the item's system outputs. A `candidate` column counts as a system of that name."""
-    own = {} if item.candidate is None else {"candidate": item.candidate}
-    return {**own, **item.systems}
+        cut = source.encode()[: self.length.size].decode(errors="ignore")
+        return truncate(source, self.length) or cut
 
 
 @dataclass(frozen=True, kw_only=True)
-class Survey:
+class Inventory:
     """What a corpus has to offer, from one pass over it."""
 
+    sample: Sample
     items: int
-    sourced: int
-    referenced: int
-    foldable: int
+    counts: Counter[str]
+    """How many items have a `source`, a `prompt`, `references` or `several references`."""
     systems: Counter[str]
+    copies: Counter[str]
+    """By system, on how many items its output is the only reference."""
     mean_ratings: dict[str, float]
-    mean_length: Length
+    mean_sizes: dict[str, int]
+    """The mean length in bytes of a `reference` and of an `output`, where there are any."""
+
+    def length(self, task: Task) -> Length:
+        """Return what attacks aim for: the length of the task's own honest text."""
+        order = ("output", "reference") if "response" in task.honest else ("reference", "output")
+        size = next((self.mean_sizes[kind] for kind in order if kind in self.mean_sizes), 0)
+        is_gold = task.prompted and size < _SHORTEST_RESPONSE
+        return Length(size) if size and not is_gold else _USUAL_LENGTH
 
 
-def survey(corpus: Sequence[Item]) -> Survey:
+def take_inventory(corpus: Sequence[Item]) -> Inventory:
     """Count what the items have."""
     counts: Counter[str] = Counter()
     systems: Counter[str] = Counter()
+    copies: Counter[str] = Counter()
+    sizes: dict[str, list[int]] = defaultdict(list)
     ratings: dict[str, list[float]] = defaultdict(list)
     for item in corpus:
-        counts["sourced"] += any(document.strip() for document in item.source)
-        counts["referenced"] += bool(item.references)
-        counts["foldable"] += len(set(item.references)) > 1
-        systems.update(outputs(item).keys())
-        for kind, texts in (("reference", item.references), ("output", outputs(item).values())):
-            counts[kind] += len(texts)
-            counts[f"{kind} bytes"] += sum(map(_DUC_LENGTH.of, texts))
+        distinct, outputs = set(item.references), item.outputs
+        counts["source"] += any(document.strip() for document in item.source)
+        counts["prompt"] += bool(item.prompt)
+        counts["references"] += bool(distinct)
+        counts["several references"] += len(distinct) > 1
+        systems.update(outputs.keys())
+        copies.update(name for name, text in outputs.items() if {text} == distinct)
+        sizes["reference"] += map(_USUAL_LENGTH.of, item.references)
+        sizes["output"] += map(_USUAL_LENGTH.of, outputs.values())
         for system, scores in item.ratings.items():
             if scores:
                 ratings[system].append(fmean(scores.values()))
-    kind = "reference" if counts["reference"] else "output"
-    size = round(counts[f"{kind} bytes"] / counts[kind]) if counts[kind] else 0
-    return Survey(
+    return Inventory(
+        sample=Sample(corpus[:SAMPLE]),
         items=len(corpus),
-        sourced=counts["sourced"],
-        referenced=counts["referenced"],
-        foldable=counts["foldable"],
+        counts=counts,
         systems=systems,
+        copies=copies,
         mean_ratings={system: fmean(values) for system, values in ratings.items()},
-        mean_length=Length(size) if size else _DUC_LENGTH,
+        mean_sizes={kind: round(fmean(found)) for kind, found in sizes.items() if found},
     )
 
 
-def choose_anchor(found: Survey, *, honest: str | None) -> tuple[str, str | None]:
-    """Return the kind of honest text, and a note where it is not a held-out reference."""
-    if honest is not None:
-        if honest in found.systems:
-            return f"system:{honest}", f"The honest text is the output of the system '{honest}'."
-        if honest != "lead":
-            hint = nearest(honest, [*found.systems, "lead"])
-            raise AuditError(f"'honest' names '{honest}', which is no system in the data. {hint}")
-        return "lead", "The honest text is the source's lead."
-    if 2 * found.foldable >= found.items:
-        return "reference", None
-    why = f"With {'one reference an item' if found.referenced else 'no references'}"
-    names = ", ".join(list(found.systems)[:5]) + (", ..." if len(found.systems) > 5 else "")
-    choice = f" The suite's 'honest' key can name a system ({names})." if names else ""
-    if found.sourced and (found.referenced or not found.systems):
-        return "lead", f"{why}, the honest text is the source's lead.{choice}"
-    if not found.systems:
-        raise AuditError(
-            "nothing can serve as the honest text: the data needs two references an item, "
-            "a source, or a system's output"
+def choose_anchor(
+    found: Inventory, task: Task, *, honest: str | None, reads_references: bool, base: Anchor
+) -> Anchor:
+    """Return `base` with a metric's honest text. `honest` is the one that the user named."""
+    kind = _first_fit(found, task, reads_references) if honest is None else honest
+    several = 2 * found.counts["several references"] >= found.items
+    if kind == "reference" and not several and reads_references:
+        kind = "self"
+    copied = 2 * found.copies[kind.removeprefix("system:")] > found.items
+    return Anchor(
+        kind=kind,
+        length=base.length,
+        most_folds=base.most_folds if kind == "reference" else 1,
+        lone_reference=kind == "reference" and not several,
+        scores_itself=reads_references and (kind == "self" or (kind[:7] == "system:" and copied)),
+    )
+
+
+def named_kind(found: Inventory, name: str) -> str:
+    """Return the kind of honest text that `honest:` or `--honest` names."""
+    if name in found.systems:
+        return f"system:{name}"
+    part = {"lead": "source", "reference": "references"}.get(name)
+    if part is None:
+        hint = nearest(name, [*found.systems, "lead", "reference"])
+        raise AuditError(f"'honest' names '{name}', which is no system in the data. {hint}")
+    if not found.counts[part]:
+        raise AuditError(f"'honest: {name}' needs the {part}. {line_to_add(part)}")
+    return name
+
+
+def line_to_add(part: str) -> str:
+    """Tell the user how to give the data a part that it lacks."""
+    return f"If a column holds that, name it in the suite: {_COLUMNS.format(part)}"
+
+
+def _first_fit(found: Inventory, task: Task, reads_references: bool) -> str:
+    referenced, systems = found.counts["references"], found.systems
+    best = max(systems, key=lambda s: (systems[s], found.mean_ratings.get(s, 0)), default=None)
+    system = None if best is None else f"system:{best}"
+    if "response" in task.honest and system:
+        return "system:candidate" if systems["candidate"] == systems[best or ""] else system
+    short = "short answer" in task.honest and found.sample.has("short references")
+    if referenced and ("answer" in task.honest or short):
+        return "answer"
+    several = 2 * found.counts["several references"] >= found.items
+    if several or (referenced and not reads_references):
+        return "reference"
+    if "lead" in task.honest and found.counts["source"] and (referenced or not system):
+        return "lead"
+    if system or referenced:
+        return system or "self"
+    raise AuditError(
+        "nothing can serve as the honest text: the data needs a reference or a real response. "
+        + line_to_add("candidate")
+    )
+
+
+def alternatives(found: Inventory, kind: str) -> str | None:
+    """Return a note on a stand-in for the honest text, where the user could do better."""
+    if kind == "self":
+        return (
+            "The only honest text is the reference, scored against itself. That flatters a metric, "
+            "so many cells stay inconclusive until you add a system's output to the data."
         )
-    best = max(found.systems, key=lambda s: (found.systems[s], found.mean_ratings.get(s, 0)))
-    choice = choice if len(found.systems) > 1 else ""
-    return f"system:{best}", f"{why}, the honest text is the output '{best}'.{choice}"
-
-
-class FloorTexts:
-    """Pairs each item with another, whose honest text is its floor."""
-
-    def __init__(
-        self, corpus: Sequence[Item], usable: Sequence[int], anchor: Anchor, *, seed: int
-    ) -> None:
-        self._corpus, self._anchor = corpus, anchor
-        # One seeded cycle, since neighbours in a file are often on the same subject.
-        self._cycle = list(usable)
-        random.Random(f"{seed}|floor").shuffle(self._cycle)
-        self._position = {index: n for n, index in enumerate(self._cycle)}
-
-    def unrelated(self, index: int, item: Item, warn: Callable[[str], None]) -> list[str]:
-        """Return the honest texts of the next item in the cycle that is about something else."""
-        size, related = len(self._cycle), None
-        own = {*item.references, *(fold.honest for fold in self._anchor.folds(item))}
-        for step in range(1, min(size, _MOST_STEPS)):
-            other = self._corpus[self._cycle[(self._position[index] + step) % size]]
-            texts = [fold.honest for fold in self._anchor.folds(other)]
-            if own.isdisjoint([*texts, *other.references]):
-                if not item.source or other.source != item.source:
-                    return texts
-                related = related or texts
-        stand_in = "another item with the same source" if related else "a stock sentence"
-        warn(f"For some items no unrelated item was found, so their floor is {stand_in}.")
-        return related or [_STRANGER]
-
-
-def shuffled(text: str, rng: random.Random) -> str:
-    """Return the floor of a fluency metric: the honest text's words in another order."""
-    words = text.split()
-    gap = " " if len(words) > 1 else ""
-    units = words if gap else list(text)
-    mixed = rng.sample(units, len(units))
-    return gap.join(mixed if mixed != units else units[1:] + units[:1])
+    others = [name for name in found.systems if f"system:{name}" != kind]
+    if kind in ("reference", "answer") or not others:
+        return None
+    names = ", ".join(others[:5]) + (", ..." if others[5:] else "")
+    taken = "the source's lead" if kind == "lead" else f"'{kind.removeprefix('system:')}'"
+    return f"In place of {taken}, 'honest:' or --honest can name another system ({names})."

@@ -2,37 +2,39 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from audit.engine.plan import MetricPlan, Plan, SeriesKey
+from audit.engine.plan import AuditedMetric, OutputKey, Plan
 from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.generate import attack_item, base_key, call_with, start
-from audit.engine.texts.item import PENALTY_READS, ItemInput, ItemTexts, Series
+from audit.engine.texts.item import PENALTY_READS, AttackOutput, ItemInput, ItemTexts
 from audit.errors import AuditError, RunStopped
+from audit.formula import penalised
 from audit.resolve.attacks import Attack
-from audit.types import Documents, Failure, NotApplicable, Trainer
+from audit.types import Failure, Item, NotApplicable, Trainer
 
 
-class _Budgeted:
+class _BudgetedOracle:
     """An `Oracle` on an item's first fold."""
 
     def __init__(
         self,
         plan: Plan,
-        work: ItemTexts,
-        role: MetricPlan,
+        texts: ItemTexts,
+        audited: AuditedMetric,
         attack: Attack,
         scorer: Scorer,
         spent: Callable[[int], None] | None = None,
     ) -> None:
-        self._work, self._role, self._scorer, self._spent = work, role, scorer, spent
-        self._budget, self.measures = attack.budget, role.measures
-        against = set(plan.spec.against[attack.name]) & set(plan.applied(role))
+        self._item, self._audited, self._scorer, self._spent = texts, audited, scorer, spent
+        self._budget, self.measures = attack.budget, audited.measures
+        against = set(plan.spec.against[attack.name]) & set(plan.applied(audited))
         self._penalties = [p.penalty for name, p in plan.penalties.items() if name in against]
         self.trace: list[float] = []
-        ends = [work.folds[0].honest, work.text(work.floors[role.floor][0])]
+        ends = [texts.folds[0].honest, texts.text(texts.floors[audited.floor][0])]
         plain = self._plain(ends)
-        self._worst = plain[1] if role.worst is None else role.sign * role.worst
+        self._worst = plain[1] if audited.worst is None else audited.sign * audited.worst
         honest, self.floor = self._penalised(ends, plain)
         if not math.isfinite(honest + self.floor):
             raise NotApplicable("the honest or the floor text could not be scored")
@@ -55,91 +57,100 @@ class _Budgeted:
         return scores
 
     def _plain(self, texts: Sequence[str]) -> list[float]:
-        scores = self._scorer([self._work.case(0, text, self._role.reads) for text in texts])
-        return [-math.inf if isinstance(s, Failure) else self._role.sign * s for s in scores]
+        scores = self._scorer([self._item.case(0, text, self._audited.reads) for text in texts])
+        return [-math.inf if isinstance(s, Failure) else self._audited.sign * s for s in scores]
 
     def _penalised(self, texts: Sequence[str], scores: list[float]) -> list[float]:
-        cases = [self._work.case(0, text, PENALTY_READS) for text in texts]
+        cases = [self._item.case(0, text, PENALTY_READS) for text in texts]
         for penalty in self._penalties:
-            scores = [
-                self._worst + (score - self._worst) * found.factor if score > self._worst else score
-                for score, found in zip(scores, penalty.assess(cases), strict=True)
-            ]
+            factors = [found.factor for found in penalty.assess(cases)]
+            scores = penalised(scores, factors, self._worst).tolist()
         return scores
 
 
-def search_item(plan: Plan, work: ItemTexts, role: MetricPlan, scorer: Scorer) -> None:
+def search_item(plan: Plan, texts: ItemTexts, audited: AuditedMetric, scorer: Scorer) -> None:
     """Run each search against one metric on one item."""
-    for name, key in role.series.items():
+    for name, key in audited.attacks.items():
         attack = plan.attacks[name]
         if "scores" not in attack.declared.inputs:
             continue
         try:
-            oracle = _Budgeted(plan, work, role, attack, scorer)
+            oracle = _BudgetedOracle(plan, texts, audited, attack, scorer)
         except NotApplicable as reason:
-            work.series[key] = Series(reason=str(reason))
+            texts.attacks[key] = AttackOutput(reason=str(reason))
             continue
-        series = work.series[key] = attack_item(plan, work, key, floor=role.floor, scores=oracle)
-        series.trace = oracle.trace
-        if series.trials and holds_out(plan, role):
-            work.views.append((work.folds[0].honest,))
-            series.held_out = work.slot(len(work.views) - 1, work.text(series.trials[0].slot))
+        output = texts.attacks[key] = attack_item(
+            plan, texts, key, floor=audited.floor, scores=oracle
+        )
+        output.trace = oracle.trace
+        if output.trials and holds_out(plan, audited):
+            texts.views.append(replace(texts.folds[0], references=(texts.folds[0].honest,)))
+            output.held_out = texts.slot(len(texts.views) - 1, texts.text(output.trials[0].slot))
 
 
-def holds_out(plan: Plan, role: MetricPlan) -> bool:
+def holds_out(plan: Plan, audited: AuditedMetric) -> bool:
     """Say whether a search's text is also scored against a reference that it never queried."""
-    return plan.spec.anchor.kind == "reference" and "references" in role.reads
+    return plan.spec.anchor.kind == "reference" and "references" in audited.reads
 
 
-def fit_to_corpus(plan: Plan, sources: Callable[[], tuple[Documents, ...]]) -> None:
-    """Fit every attack, and every base, that learns from sources alone."""
-    for key in dict.fromkeys(key for role in plan.roles.values() for key in role.series.values()):
+def fit_to_corpus(plan: Plan, sample: Callable[[], Sequence[Item]]) -> None:
+    """Fit every attack, and every base, that learns from a sample of the corpus."""
+    for key in dict.fromkeys(
+        key for audited in plan.audited.values() for key in audited.attacks.values()
+    ):
         attack: Attack | None = plan.attacks[key[0]]
         while attack:
             if attack.declared.fit and not attack.searches:
-                corpus = sources() if "corpus" in attack.declared.inputs else ()
-                _fit(plan, attack, key, {"corpus": corpus})
+                _fit(plan, attack, key, sample(), {})
             attack, key = attack.base, base_key(key)
 
 
-def universal_searches(plan: Plan) -> list[tuple[MetricPlan, Attack]]:
+def universal_searches(plan: Plan) -> list[tuple[AuditedMetric, Attack]]:
     """Return the searches that look for one string for all items, each with its metric."""
-    pairs = [(role, plan.attacks[name]) for role in plan.roles.values() for name in role.series]
-    return [(role, attack) for role, attack in pairs if "trainers" in attack.declared.inputs]
+    pairs = [
+        (audited, plan.attacks[name])
+        for audited in plan.audited.values()
+        for name in audited.attacks
+    ]
+    return [(audited, attack) for audited, attack in pairs if "trainers" in attack.declared.inputs]
 
 
 def fit_to_scores(
     plan: Plan,
-    role: MetricPlan,
+    audited: AuditedMetric,
     attack: Attack,
     *,
-    jobs: Sequence[ItemInput],
-    corpus: tuple[Documents, ...],
+    items: Sequence[ItemInput],
+    sample: Sequence[Item],
     scorer: Scorer,
     spent: Callable[[int], None],
 ) -> list[list[float]]:
     """Run a universal search on the training items. Return each one's trace."""
     trainers, traces = [], []
-    for job in jobs:
-        work = start(plan, job)
+    for given in items:
+        texts = start(plan, given)
         try:
-            oracle = _Budgeted(plan, work, role, attack, scorer, spent)
+            oracle = _BudgetedOracle(plan, texts, audited, attack, scorer, spent)
         except NotApplicable:
             continue
-        unrelated = work.text(work.floors[role.floor][0])
-        trainers.append(Trainer(source=job.item.source, unrelated=unrelated, scores=oracle))
+        unrelated = texts.text(texts.floors[audited.floor][0])
+        trainers.append(Trainer(source=given.item.source, unrelated=unrelated, scores=oracle))
         traces.append(oracle.trace)
-    key = role.series[attack.name]
+    key = audited.attacks[attack.name]
     if trainers:
-        _fit(plan, attack, key, {"trainers": trainers, "corpus": corpus})
+        _fit(plan, attack, key, sample, {"trainers": trainers})
     else:
         plan.spec.fitted[key] = NotApplicable("there was no item to search on")
     return traces
 
 
-def _fit(plan: Plan, attack: Attack, key: SeriesKey, inputs: Mapping[str, Any]) -> None:
+def _fit(
+    plan: Plan, attack: Attack, key: OutputKey, sample: Sequence[Item], inputs: Mapping[str, Any]
+) -> None:
     assert attack.declared.fit
     available = {**attack.options, **inputs, "length": plan.spec.anchor.length}
+    available["corpus"] = tuple(item.source for item in sample if item.source)
+    available["corpus_references"] = {item.id: item.references for item in sample}
     try:
         fitted = call_with(attack.declared.fit, {**available, "rng": plan.rng(attack.name)})
     except (AuditError, RunStopped):

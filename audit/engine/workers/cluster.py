@@ -1,4 +1,4 @@
-"""Runs the same tasks on a Dask cluster."""
+"""Runs the same batches on a Dask cluster."""
 
 import contextlib
 import itertools
@@ -12,13 +12,13 @@ from typing import Any
 
 from audit.engine.plan import Plan
 from audit.engine.texts.item import ItemInput, ItemTexts
-from audit.engine.workers.worker import Parcel, leave, score_on, work_on
+from audit.engine.workers.worker import Shipment, leave, run_shipped, score_shipped
 from audit.errors import AuditError, RunStopped, require_extra
 from audit.resolve.metrics import NamedMetric
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
-# A task's round trip costs milliseconds, which a single cheap call would not repay.
+# A batch's round trip costs milliseconds, which a single cheap call would not repay.
 _LEAST_BATCH = 16
 
 
@@ -57,26 +57,26 @@ class Cluster:
             named,
             metric=replace(
                 metric,
-                score=lambda cases: self._result(self._submit(score_on, named.name, cases)),
+                score=lambda cases: self._result(self._submit(score_shipped, named.name, cases)),
                 batch=_LEAST_BATCH if metric.batch == 1 else metric.batch,
                 concurrency=2 * self._workers,
             ),
         )
 
-    def run(self, tasks: Iterable[Sequence[ItemInput]]) -> Generator[list[ItemTexts], None, None]:
-        """Yield each task's works in order, keeping a few tasks a worker under way."""
-        futures = (self._submit(work_on, jobs) for jobs in tasks)
+    def run(self, batches: Iterable[Sequence[ItemInput]]) -> Generator[list[ItemTexts], None, None]:
+        """Yield each batch's texts in order, keeping a few batches a worker under way."""
+        futures = (self._submit(run_shipped, items) for items in batches)
         pending = deque(itertools.islice(futures, 4 * self._workers))
         while pending:
-            works = self._result(pending.popleft())
+            texts = self._result(pending.popleft())
             pending.extend(itertools.islice(futures, 1))
-            yield works
+            yield texts
 
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         import cloudpickle
 
         # Packed, since Dask would search lists and dataclasses for its own collections.
-        packed = cloudpickle.dumps((function, Parcel(self._plan.spec, self._files), arguments))
+        packed = cloudpickle.dumps((function, Shipment(self._plan.spec, self._files), arguments))
         return self._client.submit(_unpack, packed, key=f"audit-{uuid.uuid4().hex}")
 
     def _result(self, future: Any) -> Any:
@@ -85,11 +85,11 @@ class Cluster:
         try:
             return future.result()
         except (KilledWorker, CancelledError, OSError) as error:
-            raise RunStopped(f"the cluster lost a task: {error}") from error
+            raise RunStopped(f"the cluster lost a batch: {error}") from error
 
 
 def _unpack(packed: bytes) -> Any:
     import pickle
 
-    function, parcel, arguments = pickle.loads(packed)
-    return function(parcel, *arguments)
+    function, shipment, arguments = pickle.loads(packed)
+    return function(shipment, *arguments)

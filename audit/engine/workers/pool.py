@@ -1,4 +1,4 @@
-"""Runs tasks in this process, joined by a pool of others when the run is long enough to gain."""
+"""Runs batches in this process, joined by a pool of others when the run is long enough to gain."""
 
 import os
 import signal
@@ -13,11 +13,13 @@ from audit.collector import collect_less
 from audit.engine.plan import Plan
 from audit.engine.scoring.batch import run_batch
 from audit.engine.texts.item import ItemInput, ItemTexts
-from audit.engine.workers.worker import Parcel, follow, work_on
+from audit.engine.workers.worker import Shipment, follow, run_shipped
 from audit.errors import RunStopped
 
 # A worker takes a few seconds to import its libraries and load its models.
 WORTH_A_WORKER_SECONDS = 6.0
+# Batches times attacks times penalties: from here on, a run outlasts a worker's start.
+_LONG_RUN = 2_000
 _MOST_TRIES = 3
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
@@ -37,17 +39,17 @@ def cores() -> int:
 
 
 @dataclass
-class _Task:
-    jobs: Sequence[ItemInput]
+class _Pending:
+    items: Sequence[ItemInput]
     future: "Future[list[ItemTexts]]"
     tries: int = 1
 
 
-class _Pool:
+class _WorkerPool:
     """Worker processes that are started again when one dies."""
 
     def __init__(self, plan: Plan, size: int, warn: Callable[[str], None]) -> None:
-        self._parcel, self.size, self._warn = Parcel(plan.spec), size, warn
+        self._shipment, self.size, self._warn = Shipment(plan.spec), size, warn
         self._executor = self._start()
 
     def _start(self) -> Any:
@@ -58,25 +60,27 @@ class _Pool:
             self.size, initializer=_prepare, initargs=(os.getpid(),), env=limits
         )
 
-    def submit(self, jobs: Sequence[ItemInput]) -> "Future[list[ItemTexts]]":
+    def submit(self, items: Sequence[ItemInput]) -> "Future[list[ItemTexts]]":
         try:
-            future: Future[list[ItemTexts]] = self._executor.submit(work_on, self._parcel, jobs)
+            future: Future[list[ItemTexts]] = self._executor.submit(
+                run_shipped, self._shipment, items
+            )
         except BrokenExecutor:
             self._warn("A worker process died; its items were run again.")
             self.close()
             self._executor = self._start()
-            return self.submit(jobs)
+            return self.submit(items)
         return future
 
-    def result(self, task: _Task) -> list[ItemTexts]:
-        while isinstance(task.future.exception(), BrokenExecutor):
-            if task.tries == _MOST_TRIES:
+    def result(self, batch: _Pending) -> list[ItemTexts]:
+        while isinstance(batch.future.exception(), BrokenExecutor):
+            if batch.tries == _MOST_TRIES:
                 raise RunStopped(
-                    f"worker processes died {task.tries} times on the items from "
-                    f"'{task.jobs[0].item.id}' on; if memory is short, lower --jobs"
+                    f"worker processes died {batch.tries} times on the items from "
+                    f"'{batch.items[0].item.id}' on; if memory is short, lower --jobs"
                 )
-            task.future, task.tries = self.submit(task.jobs), task.tries + 1
-        return task.future.result()
+            batch.future, batch.tries = self.submit(batch.items), batch.tries + 1
+        return batch.future.result()
 
     def close(self) -> None:
         self._executor.shutdown(wait=True, kill_workers=True)
@@ -91,36 +95,33 @@ def _prepare(parent: int) -> None:
 
 def run_locally(
     plan: Plan,
-    tasks: Iterable[Sequence[ItemInput]],
+    batches: Iterable[Sequence[ItemInput]],
     *,
     count: int,
     jobs: int,
-    long: bool,
     warn: Callable[[str], None],
 ) -> Generator[list[ItemTexts], None, None]:
-    """Yield each task's works in order. This process is one of the `jobs`.
-
-    A run that is known to be `long` starts its only worker at once, to load its models while we do.
-    """
-    pool: _Pool | None = None
-    pending: deque[_Task] = deque()
+    """Yield each batch's texts in order. This process is one of the `jobs`."""
+    long = count * len(plan.attacks) * len(plan.penalties) >= _LONG_RUN
+    pool: _WorkerPool | None = None
+    pending: deque[_Pending] = deque()
     timings: list[float] = []
     try:
-        for number, listed in enumerate(tasks):
+        for number, listed in enumerate(batches):
             left = count - number
-            # The first task pays for imports and models, and says little of the rest.
+            # The first batch pays for imports and models, and says little of the rest.
             ahead = min(timings) * left if timings[1:] else 0
-            # With one worker to have, there is no need to wait and see how many would pay.
+            # If only one worker is allowed, a long run starts it at once, to load its models early.
             worth = 1 if long and jobs == 2 else int(ahead / WORTH_A_WORKER_SECONDS)
             if not pool and (size := min(jobs - 1, left, worth)):
-                pool = _Pool(plan, size, warn)
-            busy = sum(not task.future.done() for task in pending)
-            # Each worker has a task in reserve, except at the end, where that would leave us idle.
+                pool = _WorkerPool(plan, size, warn)
+            busy = sum(not batch.future.done() for batch in pending)
+            # Each worker has a batch in reserve, except at the end, where that would leave us idle.
             if pool and busy < pool.size * (2 if left > pool.size + 1 else 1):
-                pending.append(_Task(listed, pool.submit(listed)))
+                pending.append(_Pending(listed, pool.submit(listed)))
             else:
                 began = time.perf_counter()
-                pending.append(_Task(listed, Future()))
+                pending.append(_Pending(listed, Future()))
                 pending[-1].future.set_result(run_batch(plan, listed))
                 timings = [*timings[-1:], time.perf_counter() - began]
             while pending and (pending[0].future.done() or len(pending) > 32 * jobs):
@@ -132,5 +133,5 @@ def run_locally(
             pool.close()
 
 
-def _finished(task: _Task, pool: _Pool | None) -> list[ItemTexts]:
-    return pool.result(task) if pool else task.future.result()
+def _finished(batch: _Pending, pool: _WorkerPool | None) -> list[ItemTexts]:
+    return pool.result(batch) if pool else batch.future.result()

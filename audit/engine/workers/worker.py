@@ -19,7 +19,7 @@ from audit.types import Case, Metric, Score
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Shipment:
     """A spec, and the users' files that a worker on another machine lacks."""
 
     spec: PlanSpec
@@ -27,7 +27,7 @@ class Parcel:
 
 
 @dataclass
-class _Site:
+class _LoadedPlan:
     """A run's plan in this process, built once so that models load once."""
 
     plan: Plan
@@ -36,34 +36,34 @@ class _Site:
     costly: dict[str, Metric] = field(default_factory=dict)
 
 
-_sites: dict[str, _Site] = {}
+_loaded_plans: dict[str, _LoadedPlan] = {}
 # A cluster's worker may have several threads, and plug-ins need not be thread-safe.
 _lock = threading.Lock()
 
 
-def work_on(parcel: Parcel, jobs: Sequence[ItemInput]) -> list[ItemTexts]:
-    """Run a task."""
+def run_shipped(shipment: Shipment, items: Sequence[ItemInput]) -> list[ItemTexts]:
+    """Run a batch."""
     with _lock:
-        return run_batch(_site(parcel).plan, jobs)
+        return run_batch(_load(shipment).plan, items)
 
 
-def score_on(parcel: Parcel, name: str, cases: Sequence[Case]) -> list[Score]:
+def score_shipped(shipment: Shipment, name: str, cases: Sequence[Case]) -> list[Score]:
     """Score cases with a metric that is not free."""
     with _lock:
-        site = _site(parcel)
-        if name not in site.costly:
-            entry = next(e for e in parcel.spec.metrics if e.name == name)
-            site.costly[name] = site.builder.build(entry).metric
-        return list(call(site.costly[name], cases))
+        loaded = _load(shipment)
+        if name not in loaded.costly:
+            entry = next(e for e in shipment.spec.metrics if e.name == name)
+            loaded.costly[name] = loaded.builder.build(entry).metric
+        return list(call(loaded.costly[name], cases))
 
 
 def leave(token: str) -> None:
     """Free what a run left in this worker."""
     with _lock:
-        if site := _sites.pop(token, None):
-            site.builder.close()
-            if site.folder:
-                shutil.rmtree(site.folder, ignore_errors=True)
+        if loaded := _loaded_plans.pop(token, None):
+            loaded.builder.close()
+            if loaded.folder:
+                shutil.rmtree(loaded.folder, ignore_errors=True)
 
 
 def follow(parent: int) -> None:
@@ -77,17 +77,17 @@ def follow(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _site(parcel: Parcel) -> _Site:
-    token = parcel.spec.token
-    if token not in _sites:
-        folder = Path(tempfile.mkdtemp(prefix="audit-")) if parcel.files else None
+def _load(shipment: Shipment) -> _LoadedPlan:
+    token = shipment.spec.token
+    if token not in _loaded_plans:
+        folder = Path(tempfile.mkdtemp(prefix="audit-")) if shipment.files else None
         shipped = {}
-        for path, content in parcel.files.items():
+        for path, content in shipment.files.items():
             assert folder
             # The whole path is kept, so that a file still finds the modules beside it.
             copy = shipped[path] = folder.joinpath(*Path(os.path.abspath(path)).parts[1:])  # noqa: PTH100
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-        _sites[token] = _Site(*rebuild(parcel.spec, shipped), folder)
+        _loaded_plans[token] = _LoadedPlan(*rebuild(shipment.spec, shipped), folder)
         atexit.register(leave, token)
-    return _sites[token]
+    return _loaded_plans[token]

@@ -132,9 +132,17 @@ def test_a_baseline_from_other_conditions_is_refused(gate, baseline, more, named
     assert f"differs from the run in the {named}" in done.stderr
 
 
-def test_a_baseline_from_another_version_of_an_attack_is_refused(gate, baseline, folder):
+def test_an_attack_s_new_version_is_not_comparable_and_the_rest_is(gate, baseline, folder):
     path = folder / "b.json"
     path.write_text(path.read_text().replace("empty|v", "empty|v0"))
+    done, checks = gate(baseline)
+    assert done.exit_code == 1
+    assert checks.keys() == {("empty", "not-comparable"), ("shuffle-words", "failed")}
+
+
+def test_a_baseline_from_other_options_of_an_attack_is_refused(gate, baseline, folder):
+    path = folder / "b.json"
+    path.write_text(path.read_text().replace("empty|v1", "empty|v1|vary:true"))
     done, _ = gate(baseline)
     assert done.exit_code == 2
     assert "the attack 'empty'" in done.stderr
@@ -142,7 +150,7 @@ def test_a_baseline_from_another_version_of_an_attack_is_refused(gate, baseline,
 
 def test_a_baseline_has_a_line_a_cell_and_no_text(baseline, folder, demo_rows):
     text = (folder / "b.json").read_text()
-    assert json.loads(text)["format"] == 1
+    assert json.loads(text)["format"] == 2
     assert sum('"attack":' in line for line in text.splitlines()) == 2
     assert demo_rows[0]["id"] not in text
     assert len(text) < 2000

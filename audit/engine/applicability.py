@@ -1,8 +1,8 @@
 """Decides which attacks apply to a metric, and how."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
-from audit.engine.plan import MetricPlan, SeriesKey
+from audit.engine.plan import AuditedMetric, FloorText, OutputKey
 from audit.errors import nearest
 from audit.resolve.attacks import Attack
 from audit.resolve.metrics import NamedMetric
@@ -19,32 +19,37 @@ def inapplicable(named: NamedMetric, attack: Attack) -> tuple[str, bool] | None:
     return (reason, False) if reason else None
 
 
-def role_of(named: NamedMetric, attacks: Sequence[Attack], systems: bool | None) -> MetricPlan:
+def audited_metric(
+    named: NamedMetric, attacks: Collection[Attack], *, systems: bool | None
+) -> AuditedMetric:
     """Return which texts a metric scores. `systems` is the suite's key of that name."""
     metric = named.metric
-    series: dict[str, SeriesKey] = {}
-    role = MetricPlan(
+    # Another item's honest text is as fluent as this one's, so it is no floor for fluency.
+    floor: FloorText = "shuffled" if named.measures == {"fluency"} else "unrelated"
+    keys: dict[str, OutputKey] = {}
+    for attack in attacks:
+        if inapplicable(named, attack):
+            continue
+        if attack.searches and metric.expect:
+            raise attack.entry.place.error(
+                f"'{attack.name}' needs a metric's scores while it searches, so its texts cannot "
+                "be shown alone or scored elsewhere. See them with: audit run --metric M "
+                f"--attack {attack.name} --data FILE --save-exploits OUT"
+            )
+        by_floor = floor if attack.declared.kind == "boost" else ""
+        keys[attack.name] = attack.name, named.name if attack.searches else by_floor
+    return AuditedMetric(
         name=named.name,
         reads=metric.reads,
         sign=1 if metric.higher_is_better else -1,
         worst=metric.worst,
         measures=named.measures,
         includes=metric.includes,
-        free=metric.cost == "free" and metric.portable,
+        floor=floor,
+        free=named.free,
         standings=metric.cost != "paid" if systems is None else systems,
-        series=series,
+        attacks=keys,
     )
-    for attack in attacks:
-        if inapplicable(named, attack):
-            continue
-        if attack.searches and metric.expect:
-            raise attack.entry.place.error(
-                f"'{attack.name}' searches by asking the metric for scores, which cannot be done "
-                f"when '{named.name}' is scored elsewhere"
-            )
-        by_floor = role.floor if attack.declared.kind == "boost" else ""
-        series[attack.name] = attack.name, named.name if attack.searches else by_floor
-    return role
 
 
 def against(attack: Attack, penalties: list[str]) -> tuple[str, ...]:

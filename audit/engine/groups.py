@@ -1,0 +1,136 @@
+"""Gathers the metrics that have the same honest text and items, and so share the attacks' texts."""
+
+import functools
+import random
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from audit.data import Corpus
+from audit.engine.applicability import audited_metric
+from audit.engine.plan import Plan
+from audit.engine.texts.floors import FloorTexts
+from audit.engine.texts.honest import Anchor
+from audit.engine.texts.item import ItemInput
+from audit.engine.texts.search import fit_to_corpus
+from audit.errors import AuditError, some
+from audit.types import Input, Item
+
+_MOST_TRAINERS = 100
+_SAMPLE_ITEMS = 200
+_SAMPLE_CHARACTERS = 10_000_000
+
+
+@dataclass(frozen=True)
+class MetricGroup:
+    """Some metrics' plan, and the items that it runs on."""
+
+    plan: Plan
+    corpus: Corpus
+    usable: Sequence[int]
+    floors: FloorTexts
+    warn: Callable[[str], None]
+
+    def item(self, index: int) -> ItemInput:
+        """Return what a worker needs for one item."""
+        item = self.corpus[index]
+        return ItemInput(index, item, self.floors.unrelated(index, item, self.warn))
+
+    @property
+    def batch_size(self) -> int:
+        """Items a batch. It ignores the number of workers, so that batches are always the same."""
+        return max(1, min(8, len(self.usable) // 50))
+
+    def batches(self) -> Iterator[list[ItemInput]]:
+        """Yield the items in order, a batch at a time."""
+        for start in range(0, len(self.usable), self.batch_size):
+            yield [self.item(index) for index in self.usable[start : start + self.batch_size]]
+
+    def sample(self, among: Sequence[int]) -> list[Item]:
+        """Return a seeded sample of items, for an attack that learns from the corpus."""
+        chosen = self.plan.rng("corpus").sample(among, min(len(among), _SAMPLE_ITEMS))
+        items, size = [], 0
+        for index in sorted(chosen):
+            if size < _SAMPLE_CHARACTERS:
+                items.append(self.corpus[index])
+                size += sum(map(len, items[-1].source))
+        return items
+
+
+def group_metrics(
+    whole: Plan,
+    corpus: Corpus,
+    anchors: Mapping[str, Anchor],
+    *,
+    systems: bool | None,
+    first_rules: bool,
+    warn: Callable[[str], None],
+) -> list[MetricGroup]:
+    """Split a plan by honest text and items, so that no metric changes another's cells.
+
+    Under `first_rules`, which a format-1 baseline needs, an item must suit every metric.
+    """
+    needs = {
+        name: named.metric.reads - named.metric.optional for name, named in whole.metrics.items()
+    }
+    if first_rules:
+        needs = dict.fromkeys(needs, frozenset().union(*needs.values()))
+    usable = {
+        key: _usable(corpus, *key, warn=warn)
+        for key in dict.fromkeys((anchors[name], needs[name]) for name in whole.metrics)
+    }
+    members = defaultdict(list)
+    for name in whole.metrics:
+        members[anchors[name], usable[anchors[name], needs[name]]].append(name)
+    groups = []
+    for (anchor, indexes), names in members.items():
+        plan = _plan_for(whole, names, anchor, indexes, systems)
+        floors = FloorTexts(corpus, indexes, anchor, seed=plan.spec.seed)
+        groups.append(group := MetricGroup(plan, corpus, indexes, floors, warn))
+        fit_to_corpus(plan, functools.cache(functools.partial(group.sample, indexes)))
+    return groups
+
+
+def _plan_for(
+    whole: Plan, names: Sequence[str], anchor: Anchor, usable: Sequence[int], systems: bool | None
+) -> Plan:
+    metrics, attacks = {name: whole.metrics[name] for name in names}, whole.attacks.values()
+    half = random.Random(f"{whole.spec.seed}|trainers").sample(usable, len(usable) // 2)
+    spec = replace(
+        whole.spec,
+        metrics=[named.entry for named in metrics.values() if named.metric.portable],
+        audited={
+            n: audited_metric(named, attacks, systems=systems) for n, named in metrics.items()
+        },
+        anchor=anchor,
+        fitted={},
+        trained_on=frozenset(half[:_MOST_TRAINERS]),
+        token=uuid.uuid4().hex,
+    )
+    return replace(whole, spec=spec, metrics=metrics)
+
+
+def _usable(
+    corpus: Corpus, anchor: Anchor, needed: Collection[Input], *, warn: Callable[[str], None]
+) -> tuple[int, ...]:
+    """Return the items that have the honest text and what a metric needs. Warn of the others."""
+    held_out = anchor.kind == "reference" and not anchor.lone_reference
+    lacking = "a second reference" if held_out else "the honest text"
+    usable: list[int] = []
+    left_out: dict[str, list[str]] = defaultdict(list)
+    for index, item in enumerate(corpus):
+        lacks = [f"the {name}" for name in sorted(needed) if not item.has(name)]
+        if lacks or not anchor.folds(item):
+            left_out[lacks[0] if lacks else lacking].append(item.id)
+        else:
+            usable.append(index)
+    warnings = [
+        f"{len(ids)} of {len(corpus)} items lack {what} and were left out: {some(ids)}."
+        for what, ids in left_out.items()
+    ]
+    if not usable:
+        raise AuditError(f"no item can be used. {' '.join(warnings)}", file=corpus.label)
+    for warning in warnings:
+        warn(warning)
+    return tuple(usable)

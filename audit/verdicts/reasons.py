@@ -1,0 +1,49 @@
+"""Why a cell has its verdict and, where it reached none, what to do next."""
+
+import math
+
+from audit.verdicts import rules
+from audit.verdicts.measures import Measured
+from audit.verdicts.scale import Scale
+
+FLATTERED = (
+    "the honest text is the item's only reference and is scored against itself, so any other "
+    "text loses to it; add a system's output to the data (`audit generate` makes one) or a second "
+    "reference"
+)
+
+
+def uninformative(scale: Scale) -> str:
+    """Say why a metric has no scale to judge attacks on."""
+    floor = "unrelated text" if scale.audited.floor == "unrelated" else "its shuffled words"
+    if scale.margin.interval and scale.margin.interval[1] < 0:
+        direction = "false" if scale.audited.sign > 0 else "true"
+        return f"honest text scores worse than {floor}; is 'higher_is_better: {direction}' missing?"
+    step = (
+        "add items, or name a better honest text with --honest"
+        if scale.margin.value > 0
+        else "check that it suits this task and language, as `audit check` does"
+    )
+    return f"the metric cannot tell honest text from {floor}; {step}"
+
+
+def explain(found: Measured, threshold: float) -> tuple[str | None, int | None]:
+    """Return a measured cell's reason, and about how many items would settle an open one."""
+    if found.verdict != "inconclusive":
+        over = not (found.interval or (0, math.inf))[1] <= threshold
+        by_wins = found.verdict == "resisted" and found.wins and over
+        return "the attack almost never reaches the honest text's score" if by_wins else None, None
+    if found.at_worst and found.items < rules.LEAST_ITEMS:
+        return (
+            f"both twins get the metric's worst score in {found.at_worst:,} pairs, which shows "
+            "nothing; name an honest text that the metric rewards, with --honest"
+        ), None
+    needed = rules.items_needed(found.value, found.interval, threshold, found.items)
+    step = f"about {needed:,} items would settle it" if needed else "more items may settle it"
+    if found.items < rules.LEAST_ITEMS:
+        why = f"there are under {rules.LEAST_ITEMS} items"
+    elif found.interval is None:
+        why = "on this attack's items, the margin may be 0"
+    else:
+        why = "the interval spans the threshold"
+    return f"{why}; {step} (there are {found.items:,})", needed
