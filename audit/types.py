@@ -202,6 +202,10 @@ class Context:
     views: Mapping[str, Part] = field(default_factory=dict)
     """The columns that were mapped to a part of the item. A scorer may ask for them by name."""
     task: str = "summary"
+    language: str | None = None
+    """The ISO 639 code of the texts' language, only where the suite sets it."""
+    sources: Callable[[], Sequence[Documents]] | None = None
+    """Returns the source of every item. A worker has no corpus, and so has None here."""
     jobs: int = 1
     shipped: Mapping[Path, Path] = field(default_factory=dict)
     """On a cluster's worker, the local copy of each of a metric's `files`."""

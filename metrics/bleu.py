@@ -1,25 +1,28 @@
 """Sentence-level BLEU, by sacrebleu."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
-from audit.cache import memoized
 from audit.errors import AuditError
 from audit.metrics.comparison import lacking
+from audit.metrics.languages import language_of
+from audit.metrics.tokenizers import Tokenize, Tokenizer
 from audit.plugins import metric_factory
-from audit.types import Case, Failure, Metric
+from audit.text.memo import Memo
+from audit.types import Case, Context, Failure, Metric
 
 # In characters of text. An n-gram table takes about a hundred times the room of its text.
 _REFERENCES_HELD = 300_000
-_TOKENISED_HELD = 10_000_000
 
 
 @metric_factory(version=1)
 def bleu(
     *,
-    tokenize: Literal["13a", "intl", "zh", "char", "none"] = "13a",
+    context: Context | None = None,
+    tokenize: Tokenize | None = None,
     lowercase: bool = False,
     max_ngram_order: Annotated[int, Ge(1), Le(20)] = 4,
     smooth_method: Literal["exp", "floor", "add-k", "none"] = "exp",
@@ -28,44 +31,41 @@ def bleu(
 ) -> Metric:
     """Precision of word n-grams against the references, with a penalty for brevity."""
     options = dict(locals())
+    tokenizer = Tokenizer(options.pop("tokenize"), language_of(options.pop("context")))
     if smooth_value is not None and smooth_method not in ("floor", "add-k"):
         raise AuditError("'smooth_value' needs 'smooth_method: floor' or 'smooth_method: add-k'.")
 
     from importlib.metadata import version
 
+    def read(text: str) -> str:
+        return tokenizer(text.lower() if lowercase else text)
+
     def prepare(references: tuple[str, ...]) -> Any:
         from sacrebleu.metrics.bleu import BLEU
 
-        return BLEU(references=[[text] for text in references], force=True, **options)
+        # sacrebleu would load a tokeniser's dictionary again for each set of references.
+        settings: dict[str, Any] = options | {"tokenize": "none", "lowercase": False}
+        return BLEU(references=[[read(text)] for text in references], force=True, **settings)
 
-    scorer = memoized(prepare, size=lambda texts, _: 50 + _size(texts), capacity=_REFERENCES_HELD)
-    tokenised = 0
+    scorer = Memo(prepare, size=lambda texts, _: 50 + _size(texts), capacity=_REFERENCES_HELD)
 
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
-        nonlocal tokenised
         for case in cases:
             if not case.references:
                 yield lacking("references")
                 continue
-            prepared = scorer(case.references)
+            found = scorer(case.references).corpus_score([read(case.candidate)], None)
             # Rounding puts a perfect match a hair above 100.
-            yield min(100.0, prepared.corpus_score([case.candidate], None).score)
-            tokenised += _size([case.candidate, *case.references])
-            if tokenised > _TOKENISED_HELD:
-                tokenised = 0
-                _forget(prepared.tokenizer)
+            yield min(100.0, found.score)
 
-    details = options | {"sacrebleu": version("sacrebleu")}
-    return Metric(score=score, worst=0.0, best=100.0, details=details)
+    return Metric(
+        score=score,
+        worst=0.0,
+        best=100.0,
+        details=options | {"tokenize": tokenizer.name, "sacrebleu": version("sacrebleu")},
+        review=partial(tokenizer.review, metric="BLEU"),
+    )
 
 
 def _size(texts: Sequence[str]) -> int:
     return sum(map(len, texts))
-
-
-def _forget(tokenizer: Any) -> None:
-    """Empty sacrebleu's caches, which keep 65,536 texts however long they are."""
-    for owner in (tokenizer, *vars(tokenizer).values()):
-        for member in vars(type(owner)).values():
-            if hasattr(member, "cache_clear"):
-                member.cache_clear()

@@ -1,0 +1,54 @@
+"""Google's sentence-level variant of BLEU, by nltk."""
+
+from functools import partial
+from typing import Annotated
+
+from annotated_types import Ge, Le
+
+from audit.errors import AuditError
+from audit.metrics.comparison import compare_each
+from audit.metrics.languages import language_of
+from audit.metrics.tokenizers import Tokenize, Tokenizer
+from audit.plugins import metric_factory
+from audit.types import Context, Metric
+
+Order = Annotated[int, Ge(1), Le(20)]
+
+
+@metric_factory(version=1)
+def gleu(
+    *,
+    context: Context | None = None,
+    tokenize: Tokenize | None = None,
+    lowercase: bool = False,
+    min_len: Order = 1,
+    max_len: Order = 4,
+) -> Metric:
+    """The lower of precision and recall of word n-grams, against the closest reference."""
+    if min_len > max_len:
+        raise AuditError(f"'min_len' ({min_len}) cannot be above 'max_len' ({max_len}).")
+    tokenizer = Tokenizer(tokenize, language_of(context))
+
+    from importlib.metadata import version
+
+    def read(text: str) -> list[str]:
+        return tokenizer(text.lower() if lowercase else text).split()
+
+    def compare(candidate: list[str], reference: list[str]) -> float:
+        from nltk.translate.gleu_score import sentence_gleu
+
+        return float(sentence_gleu([reference], candidate, min_len=min_len, max_len=max_len))
+
+    return Metric(
+        score=partial(compare_each, read_candidate=read, read_target=read, compare=compare),
+        worst=0.0,
+        best=1.0,
+        details={
+            "tokenize": tokenizer.name,
+            "lowercase": lowercase,
+            "min_len": min_len,
+            "max_len": max_len,
+            "nltk": version("nltk"),
+        },
+        review=partial(tokenizer.review, metric="GLEU"),
+    )

@@ -1,0 +1,1 @@
+"""ParaEval: recall that counts paraphrases and synonyms as matches."""
