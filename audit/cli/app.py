@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from audit.cli import catalogue, check, explain, run, stored, texts
+from audit.cli import catalogue, check, explain, generate, run, stored, texts
 from audit.cli.streams import note
 from audit.collector import collect_less
 from audit.errors import AuditError, AuditWarning, RunStopped
@@ -84,6 +84,7 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "report": stored.report,
     "baseline": stored.baseline,
     "export": run.export,
+    "generate": generate.generate,
     "init": catalogue.init,
     "list": catalogue.list_plugins,
 }
