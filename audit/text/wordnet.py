@@ -21,6 +21,8 @@ from audit.errors import AuditError
 RELEASE = "wordnet-3.0"
 ZIP_URL = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
 ZIP_SHA256 = "cbda5ea6eef7f36a97a43d4a75f85e07fccbb4f23657d27b4ccbc93e2646ab59"
+CONTENT_DIGEST = "af93800bfa20d638"
+"""The `digest` of WordNet 3.0, which is the same in nltk's copy and in Debian's."""
 DEBIAN_FOLDER = Path("/usr/share/wordnet")
 
 _PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
@@ -136,6 +138,8 @@ def _fetch(folder: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=f"{RELEASE}.part-", dir=folder.parent) as scratch:
             try:
                 fetched = route(Path(scratch))
+                if _read(fetched).digest != CONTENT_DIGEST:
+                    raise ValueError("its content is not that of WordNet 3.0")
             except (OSError, ValueError, subprocess.SubprocessError) as error:
                 failures.append(f"{name}: {' '.join(str(error).split())[:300]}")
                 continue
@@ -166,7 +170,7 @@ def _from_nltk(scratch: Path) -> Path:
 
 
 def _from_debian(scratch: Path) -> Path:
-    """Unpack the package without installing it. apt checks its hash against a signed list."""
+    """Unpack the package without installing it, or touching the machine's own package lists."""
     (scratch / "partial").mkdir()
     apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}", "-o", f"Dir::Cache={scratch}"]
     _run([*apt, "update"], scratch)

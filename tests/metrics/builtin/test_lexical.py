@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.errors import AuditError
-from audit.metrics import bleu as bleu_module
+from audit.metrics import tokenizers
 from audit.metrics.bleu import bleu
 from audit.metrics.chrf import chrf
 from audit.metrics.cosine import cosine
@@ -105,7 +105,7 @@ def test_chrf_equals_sacrebleu(options, value, candidate, references):
 
 
 def test_bleu_empties_sacrebleus_caches(value, monkeypatch):
-    monkeypatch.setattr(bleu_module, "_TOKENISED_HELD", 0)
+    monkeypatch.setattr(tokenizers, "_TOKENISED_HELD", 0)
     value(bleu(), "rain fell", "rain")
     tokenizer = sacrebleu.BLEU().tokenizer
     for owner in (tokenizer, tokenizer._post_tokenizer):
