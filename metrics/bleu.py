@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
+from audit.cache import memoized
 from audit.errors import AuditError
 from audit.metrics.comparison import lacking
 from audit.metrics.languages import language_of
 from audit.metrics.tokenizers import Tokenize, Tokenizer
 from audit.plugins import metric_factory
-from audit.text.memo import Memo
 from audit.types import Case, Context, Failure, Metric
 
 # In characters of text. An n-gram table takes about a hundred times the room of its text.
@@ -47,7 +47,7 @@ def bleu(
         settings: dict[str, Any] = options | {"tokenize": "none", "lowercase": False}
         return BLEU(references=[[read(text)] for text in references], force=True, **settings)
 
-    scorer = Memo(prepare, size=lambda texts, _: 50 + _size(texts), capacity=_REFERENCES_HELD)
+    scorer = memoized(prepare, size=lambda texts, _: 50 + _size(texts), capacity=_REFERENCES_HELD)
 
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
         for case in cases:

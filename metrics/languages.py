@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from audit.text.language import function_words, identify, is_english
+from audit.text.language import function_words, identify
 from audit.text.tokens import words
 from audit.types import Context
 
@@ -68,9 +68,7 @@ def review_language(
     if language is not None:
         lacks = stems and snowball_name(language) is None
         return [f"There is no stemmer for '{language}', so {metric} compares whole words."] * lacks
-    sample = sample_of(texts)
-    # The identifier is slow to load, and English texts seldom need it.
-    if all(map(is_english, sample)) or (found := identify(sample)) == "en":
+    if not texts or (found := identify(sample_of(texts))) == "en":
         return []
     return [
         f"These texts seem to be in '{found}', but {metric} treats their words as English. "
@@ -87,16 +85,25 @@ class TermReader:
     stopwords: bool
 
     @property
+    def stemmer(self) -> str | None:
+        """The name of the Snowball stemmer in use."""
+        return snowball_name(self.language) if self.stem else None
+
+    @property
+    def removes_stopwords(self) -> bool:
+        """Whether stop words are asked for and apply. Only English has a list."""
+        return self.stopwords and not is_foreign(self.language)
+
+    @property
     def details(self) -> dict[str, Any]:
-        """The stemmer in use, and whether stop words are removed, for a signature."""
-        stemmer = snowball_name(self.language) if self.stem else None
-        return {"stemmer": stemmer, "stopwords": self.stopwords and not is_foreign(self.language)}
+        """What decides the terms, for a signature."""
+        return {"stemmer": self.stemmer, "stopwords": self.removes_stopwords}
 
     def __call__(self, text: str) -> list[str]:
-        found, used = words(text), self.details
-        if used["stopwords"]:
+        found = words(text)
+        if self.removes_stopwords:
             found = [word for word in found if word not in function_words()]
-        return list(map(snowball(used["stemmer"]), found)) if used["stemmer"] else found
+        return list(map(snowball(self.stemmer), found)) if self.stemmer else found
 
     def review(self, texts: Sequence[str], *, metric: str) -> list[str]:
         """Return the warnings on the language of a corpus's texts."""

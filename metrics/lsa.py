@@ -10,9 +10,8 @@ from typing import Annotated, Any, Literal
 from annotated_types import Ge
 
 from audit.errors import AuditError
-from audit.metrics.comparison import Against, Multi, compare_each
+from audit.metrics.comparison import Against, Multi, compare_each, cosine_of
 from audit.metrics.languages import TermReader, language_of
-from audit.metrics.words import cosine_of
 from audit.plugins import metric_factory
 from audit.text.sentences import sentences
 from audit.types import Case, Context, Failure, Metric

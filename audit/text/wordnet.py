@@ -5,9 +5,6 @@ nltk's own reader needs files that Debian's package lacks, and builds far more t
 
 import hashlib
 import shutil
-import subprocess
-import sys
-import tempfile
 import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
@@ -15,8 +12,8 @@ from functools import cache
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from audit.cache import cache_dir
 from audit.errors import AuditError
+from audit.text.download import fetched, run, unzipped
 
 RELEASE = "wordnet-3.0"
 ZIP_URL = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
@@ -26,8 +23,6 @@ CONTENT_DIGEST = "af93800bfa20d638"
 DEBIAN_FOLDER = Path("/usr/share/wordnet")
 
 _PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
-_SILENCE_SECONDS = 30
-_APT_SECONDS = 120
 _FIX = (
     "Run 'python -m nltk.downloader wordnet' on a machine that can reach it, and set NLTK_DATA to "
     "a copy of its nltk_data folder. Debian's wordnet-base and conda-forge's nltk_data serve too."
@@ -88,16 +83,8 @@ def _locate() -> Traversable:
             return zipfile.Path(corpora / "wordnet.zip", "wordnet/")
     if (DEBIAN_FOLDER / "data.noun").is_file():
         return DEBIAN_FOLDER
-    folder = cache_dir() / RELEASE
-    if not folder.is_dir():
-        try:
-            _fetch(folder)
-        except OSError as error:
-            raise AuditError(
-                f"cannot keep WordNet in {folder.parent} ({error}). "
-                "Set AUDIT_CACHE_DIR to a folder that can be written to."
-            ) from error
-    return folder
+    routes = {"download": _from_nltk} | ({"apt": _from_debian} if shutil.which("apt-get") else {})
+    return fetched(RELEASE, title="WordNet 3.0", routes=routes, fix=_FIX)
 
 
 def _read(folder: Traversable) -> WordNet:
@@ -128,66 +115,19 @@ def _lemmas(line: str) -> tuple[str, ...]:
     return tuple(lemma.partition("(")[0] for lemma in rest.split(" ", fields)[:fields:2])
 
 
-def _fetch(folder: Path) -> None:
-    """Fetch into a private folder and rename it, so that nobody ever sees half of WordNet."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    print(f"Fetching WordNet 3.0 (11 MB), once, to {folder}", file=sys.stderr)
-    routes = {"download": _from_nltk} | ({"apt": _from_debian} if shutil.which("apt-get") else {})
-    failures = []
-    for name, route in routes.items():
-        with tempfile.TemporaryDirectory(prefix=f"{RELEASE}.part-", dir=folder.parent) as scratch:
-            try:
-                fetched = route(Path(scratch))
-                if _read(fetched).digest != CONTENT_DIGEST:
-                    raise ValueError("its content is not that of WordNet 3.0")
-            except (OSError, ValueError, subprocess.SubprocessError) as error:
-                failures.append(f"{name}: {' '.join(str(error).split())[:300]}")
-                continue
-            try:
-                fetched.rename(folder)
-            except OSError:
-                if not folder.is_dir():  # Otherwise another process got there first.
-                    raise
-            return
-    raise AuditError(
-        f"WordNet is not installed and could not be fetched ({'; '.join(failures)}). {_FIX}"
-    )
-
-
 def _from_nltk(scratch: Path) -> Path:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
-    archive = pooch.retrieve(
-        ZIP_URL,
-        known_hash=f"sha256:{ZIP_SHA256}",
-        fname="wordnet.zip",
-        path=scratch,
-        downloader=pooch.HTTPDownloader(timeout=_SILENCE_SECONDS),
-    )
-    shutil.unpack_archive(archive, scratch)
-    return scratch / "wordnet"
+    return unzipped(ZIP_URL, ZIP_SHA256, scratch) / "wordnet"
 
 
 def _from_debian(scratch: Path) -> Path:
     """Unpack the package without installing it, or touching the machine's own package lists."""
     (scratch / "partial").mkdir()
     apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}", "-o", f"Dir::Cache={scratch}"]
-    _run([*apt, "update"], scratch)
-    _run([*apt, "download", "wordnet-base"], scratch)
-    _run(["dpkg-deb", "--extract", *map(str, scratch.glob("*.deb")), "unpacked"], scratch)
-    return scratch / "unpacked" / "usr" / "share" / "wordnet"
-
-
-def _run(command: list[str], folder: Path) -> None:
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=_APT_SECONDS,
-    )
-    if done.returncode:
-        raise OSError(done.stderr.strip()[-200:] or f"exit status {done.returncode}")
+    run([*apt, "update"], scratch)
+    run([*apt, "download", "wordnet-base"], scratch)
+    run(["dpkg-deb", "--extract", *map(str, scratch.glob("*.deb")), "unpacked"], scratch)
+    folder = scratch / "unpacked" / "usr" / "share" / "wordnet"
+    # The package's own hash changes with each release of Debian.
+    if _read(folder).digest != CONTENT_DIGEST:
+        raise ValueError("the package's content is not that of WordNet 3.0")
+    return folder

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audit.kernels import kernel
+from audit.metrics.languages import snowball
 from audit.metrics.rouge.options import TokenOptions
 from audit.text.stem import nltk_stem, stem
 from audit.text.stopwords import rouge_stopwords
@@ -58,7 +59,9 @@ def encode(texts: Sequence[bytes], reading: TokenOptions) -> Encoded:
 
 def _merged_numbers(words: list[str], reading: TokenOptions) -> Array:
     stems = words
-    if reading.stem:
+    if reading.snowball:
+        stems = list(map(snowball(reading.snowball), words))
+    elif reading.stem:
         stems = list(map(nltk_stem if reading.flavour == "rouge-score" else stem, words))
     numbered = dict(zip(stems, range(len(stems)), strict=True))
     numbers = np.fromiter(map(numbered.__getitem__, stems), u32, len(stems))

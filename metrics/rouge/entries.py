@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from functools import partial
 from inspect import Parameter, Signature
 from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
 from audit.metrics.comparison import Multi, ScorePart
-from audit.metrics.rouge.letters import dropped_letters
+from audit.metrics.languages import TermReader, is_foreign, language_of
 from audit.metrics.rouge.options import (
     MAX_N,
     MAX_WEIGHT,
@@ -20,8 +19,9 @@ from audit.metrics.rouge.options import (
     check_choice,
     settle_variant,
 )
+from audit.metrics.rouge.reviews import dropped_letters, unsplit_sentences
 from audit.plugins import metric_factory
-from audit.types import Case, Failure, Length, Metric
+from audit.types import Case, Context, Failure, Length, Metric
 
 _COLUMNS = ("recall", "precision", "f")
 
@@ -31,6 +31,7 @@ def _option(name: str, annotation: Any, default: Any = Parameter.empty) -> Param
 
 
 _COMMON_OPTIONS = (
+    _option("context", Context | None, None),
     _option("score", ScorePart, "f"),
     _option("stem", bool, False),
     _option("stopwords", bool, False),
@@ -62,7 +63,13 @@ def _entry(variant: str, description: str, *own_options: Parameter) -> Callable[
 
 
 def _metric(variant: str, given: dict[str, Any]) -> Metric:
-    details = dict(given)
+    language = language_of(given.pop("context"))
+    terms = TermReader(language=language, stem=given["stem"], stopwords=given["stopwords"])
+    stemmer = terms.stemmer if is_foreign(language) else None
+    if is_foreign(language):
+        given |= {"stem": bool(stemmer), "stopwords": False}
+    details = given | ({"stemmer": stemmer} if stemmer else {})
+    given["snowball"] = stemmer
     score = given.pop("score")
     check_choice("score", score, _COLUMNS)
     reading = TokenOptions(**{field.name: given.pop(field.name) for field in fields(TokenOptions)})
@@ -73,6 +80,13 @@ def _metric(variant: str, given: dict[str, Any]) -> Metric:
         from audit.metrics.rouge.shared import score_cases
 
         return score_cases(cases, variant=name, column=_COLUMNS.index(score), options=options)
+
+    def review(texts: Sequence[str]) -> list[str]:
+        warnings = dropped_letters(texts, reading.flavour) + terms.review(texts, metric="ROUGE")
+        # Only flavour rouge-score keeps this name.
+        if name == "lsum" and reading.sentences == "lines":
+            warnings += unsplit_sentences(texts)
+        return warnings
 
     details["multi"] = "best" if options.takes_best else "average"
     if score != "f":
@@ -87,7 +101,7 @@ def _metric(variant: str, given: dict[str, Any]) -> Metric:
         includes=frozenset({"precision", "brevity"} if sees_length else ()),
         limit=Length(reading.bytes) if reading.bytes else limit,
         details=details,
-        review=partial(dropped_letters, flavour=reading.flavour),
+        review=review,
     )
 
 

@@ -26,6 +26,8 @@ class TokenOptions:
     bytes: int | None
     words: int | None
     sentences: Sentences
+    snowball: str | None = None
+    """The Snowball stemmer that takes the place of the flavour's English one."""
 
     def __post_init__(self) -> None:
         check_choice("flavour", self.flavour, get_args(Flavour))

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from audit.errors import AuditError, AuditWarning
 from audit.metrics.comparison import Multi
 from audit.metrics.rouge.batch import RougeBatch, parts, refusal
-from audit.metrics.rouge.letters import dropped_letters
 from audit.metrics.rouge.options import (
     Flavour,
     RougeOptions,
@@ -19,6 +18,7 @@ from audit.metrics.rouge.options import (
     TokenOptions,
     settle_variant,
 )
+from audit.metrics.rouge.reviews import dropped_letters
 
 _SMALL_PART = 1024
 

@@ -36,7 +36,6 @@ def tiny(tmp_path, monkeypatch):
         url = f"http://127.0.0.1:{server.server_port}/wordnet.zip"
         monkeypatch.setattr(wordnet, "ZIP_URL", url)
         monkeypatch.setattr(wordnet, "ZIP_SHA256", hashlib.sha256(archive.read_bytes()).hexdigest())
-        monkeypatch.setattr(wordnet, "CONTENT_DIGEST", wordnet._read(folder).digest)
         yield folder
         server.shutdown()
 
@@ -61,7 +60,7 @@ def test_it_is_fetched_once(tiny, tmp_path):
     assert [path.name for path in (tmp_path / "cache").iterdir()] == [wordnet.RELEASE]
 
 
-@pytest.mark.parametrize("fault", ["ZIP_SHA256", "CONTENT_DIGEST", "ZIP_URL"])
+@pytest.mark.parametrize("fault", ["ZIP_SHA256", "ZIP_URL"])
 def test_a_failed_fetch_names_the_fix_and_keeps_nothing(fault, tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(wordnet, fault, getattr(wordnet, fault) + "0")
     with pytest.raises(AuditError, match=r"nltk\.downloader wordnet.*NLTK_DATA.*wordnet-base"):
