@@ -110,8 +110,9 @@ class TestSera:
             sera(context=Context(folder=tmp_path, sources=lambda: [()]), index=index)
 
     def test_a_small_index_gets_a_warning(self):
-        assert "'k'" in self.build().review(["rain"])[0]
-        assert not self.build(k=2).review(["rain"])
+        texts = ["The rain fell all night, and the river rose."]
+        assert "'k'" in self.build().review(texts)[0]
+        assert not self.build(k=2).review(texts)
 
 
 TABLE = """\
