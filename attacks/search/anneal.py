@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.attacks.search.features import Floats, Ints
+from audit.attacks.search.features import Ints, Reals
 from audit.kernels import kernel
 
 _HOT, _COLD = 0.08, 0.004
@@ -18,7 +18,7 @@ _HOT, _COLD = 0.08, 0.004
 
 @kernel
 def anneal(
-    gains: Floats,
+    gains: Reals,
     bigram_row: NDArray[np.int32],
     costs: Ints,
     proposals: Ints,

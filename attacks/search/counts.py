@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from audit.attacks.search.features import Floats, Ints, SourceFeatures, source_features
+from audit.attacks.search.features import Ints, Reals, SourceFeatures, source_features
 from audit.attacks.search.source import MOST_WORDS, openings
 from audit.types import Documents, Length
 
@@ -38,13 +38,13 @@ class CountWeights:
 
     common: list[str]
     """The words that have weights of their own, the commonest first."""
-    word: Floats
-    copied: Floats
+    word: Reals
+    copied: Reals
     """The log of the share of a reference's words that are drawn from the source."""
-    preference: Floats
-    background: Floats
-    pair: Floats
-    joining: Floats
+    preference: Reals
+    background: Reals
+    pair: Reals
+    joining: Reals
     """By the kinds of two words, the log of how much likelier than chance they are to adjoin."""
 
 
@@ -83,12 +83,12 @@ def estimate(source: Documents, length: Length, weights: CountWeights | None = N
     )
 
 
-def blend(evidence: SourceFeatures) -> Floats:
+def blend(evidence: SourceFeatures) -> Reals:
     """Return how far the weights for reports, and those for talk, apply."""
     return np.array([1 - evidence.talk, evidence.talk])
 
 
-def word_shares(evidence: SourceFeatures, weights: CountWeights) -> tuple[list[str], Floats]:
+def word_shares(evidence: SourceFeatures, weights: CountWeights) -> tuple[list[str], Reals]:
     """Return the source's words, then the other common ones, and their shares of a reference."""
     mix = blend(evidence)
     words, places = with_common(evidence, weights.common)
@@ -111,14 +111,14 @@ def with_common(evidence: SourceFeatures, common: list[str]) -> tuple[list[str],
     return list(number), [number[word] for word in common]
 
 
-def pair_features(evidence: SourceFeatures, shares: Floats) -> Floats:
+def pair_features(evidence: SourceFeatures, shares: Reals) -> Reals:
     """Return the features of the source's bigrams, with the shares of their words."""
     ends = np.log(100 * shares[evidence.pairs])
     return np.column_stack([np.ones(len(ends)), evidence.pair_features, ends])
 
 
 def likeliest(
-    words: list[str], shares: Floats, evidence: SourceFeatures, weights: CountWeights
+    words: list[str], shares: Reals, evidence: SourceFeatures, weights: CountWeights
 ) -> tuple[Ints, list[int]]:
     """Return the likeliest words and their kinds: 0 any word, 1 a name, or a very common word."""
     own = {word: n for n, word in enumerate(weights.common[: len(weights.joining) - 2], 2)}

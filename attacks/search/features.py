@@ -13,7 +13,7 @@ from audit.text.sentences import sentences
 from audit.text.stopwords import rouge_stopwords
 from audit.types import Documents
 
-Floats = NDArray[np.float64]
+Reals = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 _SPEAKERS = frozenset({"i", "me", "my", "you", "your"})
@@ -26,12 +26,12 @@ class SourceFeatures:
     """A source's words and bigrams, with a row of features for each."""
 
     words: list[str]
-    word_features: Floats
-    names: Floats
+    word_features: Reals
+    names: Reals
     """For each word, how surely it is a name."""
     pairs: Ints
     """The bigrams, as places in `words`."""
-    pair_features: Floats
+    pair_features: Reals
     tokens: int
     talk: float
     """Near 0 for a report and near 1 for a conversation, going by its use of "I" and "you"."""
@@ -103,7 +103,7 @@ def source_features(source: Documents) -> SourceFeatures | None:
     )
 
 
-def _shared_features(ids: Ints, places: Ints, speech: Ints) -> Floats:
+def _shared_features(ids: Ints, places: Ints, speech: Ints) -> Reals:
     """Return how common, how early, how spoken and how widely spread each n-gram is."""
     counts = np.bincount(ids)
     weights = 1 / np.sqrt(places + 5)

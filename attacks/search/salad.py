@@ -7,7 +7,7 @@ import numpy as np
 
 from audit.attacks.search.anneal import anneal, hashed_runs
 from audit.attacks.search.counts import NgramCounts
-from audit.attacks.search.features import Floats
+from audit.attacks.search.features import Reals
 from audit.attacks.search.source import MOST_WORDS, tokens
 from audit.types import Length
 
@@ -64,7 +64,7 @@ def best_salad(
     return [words[n] for n in chosen]
 
 
-def _chances(rates: Floats, size: float) -> Floats:
+def _chances(rates: Reals, size: float) -> Reals:
     """Return, for each mean count, the chance of at least 1, 2, ... copies. The last is 0.
 
     Counts are negative binomial: near Poisson in a short reference, and burstier in a long one.
@@ -75,6 +75,6 @@ def _chances(rates: Floats, size: float) -> Floats:
     steps = (copies - 1 + shape) / copies * rates / (rates + shape)
     none = (shape / (rates + shape)) ** shape
     exactly = none * np.cumprod(np.insert(steps, 0, 1, axis=1), axis=1)
-    chances: Floats = np.maximum(1 - np.cumsum(exactly, axis=1), 0)
+    chances: Reals = np.maximum(1 - np.cumsum(exactly, axis=1), 0)
     chances[:, -1] = 0
     return chances
