@@ -28,13 +28,7 @@ def given_table(
     given: dict[str, Any] = {role: v for role, v in files.model_dump().items() if v}
     if isinstance(given.get("systems"), str):
         given["systems"] = [given["systems"]]
-    paths = {
-        name: locate(folder, name)
-        for value in given.values()
-        for name in (
-            value.values() if isinstance(value, dict) else [value] if type(value) is str else value
-        )
-    }
+    paths = {name: locate(folder, name) for name in files.names()}
     if not paths:
         raise AuditError(f"'files' names no file. {HOW}")
     first = next(iter(paths.values()))
@@ -96,7 +90,7 @@ def _groups(files: list[Path]) -> dict[str, dict[str, Path]]:
 
 def _rows(paths: Mapping[str, Path], encoding: str | None, notes: list[str]) -> Rows:
     files = {name: TextFile.at(path, encoding, notes) for name, path in paths.items()}
-    # Counted first: with a limit on rows, files that are out of step would go unnoticed.
+    # The lines are counted first. Otherwise a limit on rows would hide files of unequal length.
     sizes = {name: _size(file) for name, file in files.items()}
     count = max(filled for filled, _ in sizes.values())
     if any(total < count for _, total in sizes.values()):

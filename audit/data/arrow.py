@@ -1,15 +1,13 @@
 """Parquet files and Hugging Face data sets, which need the `data` extra."""
 
-import math
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from audit.data import cells
 from audit.data.folders import locate
-from audit.data.rows import MAX_DEPTH, Row, Rows, RowStream, quoted
+from audit.data.rows import Row, Rows, RowStream, quoted, reading
 from audit.errors import AuditError, nearest, require_extra
 
 if TYPE_CHECKING:
@@ -23,7 +21,7 @@ def parquet_rows(path: Path, notes: list[str]) -> Rows:
     require_extra("data", "pyarrow", purpose="reading Parquet")
     import pyarrow.parquet
 
-    with _reading(path, "not a readable Parquet file"), path.open("rb") as stream:
+    with reading(path, "not a readable Parquet file"), path.open("rb") as stream:
         # Without a buffer, a whole row group is read at once, and that is often the whole file.
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         groups = [file.metadata.row_group(n) for n in range(file.num_row_groups)]
@@ -41,7 +39,7 @@ def is_saved_dataset(folder: Path) -> bool:
 def saved_table(folder: Path, split: str | None, notes: list[str]) -> RowStream:
     """Open a data set that `save_to_disk` wrote."""
     datasets = _library()
-    with _reading(folder, "cannot load the data set"):
+    with reading(folder, "cannot load the data set"):
         found = datasets.load_from_disk(str(folder))
     return _dataset_table(found, split, folder.resolve().name, str(folder), notes)
 
@@ -55,7 +53,7 @@ def hub_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
     datasets = _library()
     # Older versions of the library offer to run a data set's loading script; newer ones cannot.
     no_code = {"trust_remote_code": False} if datasets.__version__.startswith("3.") else {}
-    with _reading(name, "cannot load the data set"):
+    with reading(name, "cannot load the data set"):
         found = datasets.load_dataset(
             str(local) if os.access(local, os.R_OK) else name,
             spec.config,
@@ -93,22 +91,10 @@ def _dataset_table(
         found = found[split]
 
     def rows() -> Rows:
-        with _reading(origin, "cannot read the data set"):
+        with reading(origin, "cannot read the data set"):
             yield from _rows(found.with_format("arrow").iter(batch_size=128), origin, notes)
 
     return RowStream(rows=rows(), label=label, origin=origin)
-
-
-@contextmanager
-def _reading(origin: Path | str, failure: str) -> Iterator[None]:
-    try:
-        yield
-    except AuditError:
-        raise
-    # Arrow, the hub and the loader of each file format have errors of their own.
-    except Exception as error:
-        cause = " ".join(str(error).split())[:400].rstrip(".") or type(error).__name__
-        raise AuditError(f"{failure}: {cause}.", file=origin) from None
 
 
 def _rows(batches: Iterator[Any], origin: str, notes: list[str]) -> Rows:
@@ -122,29 +108,10 @@ def _rows(batches: Iterator[Any], origin: str, notes: list[str]) -> Rows:
             values = {}
             for name, value in record.items():
                 try:
-                    values[name] = _plain(value, 0)
+                    values[name] = cells.plain(value, maps=True)
                 except UnicodeDecodeError:
                     if (note := f"Left out the binary values in {quoted(name)}.") not in notes:
                         notes.append(note)
             # pandas stores a table's index under this name.
             values.pop("__index_level_0__", None)
             yield Row(values, origin, None, f"row {number}")
-
-
-def _plain(value: Any, depth: int) -> Any:
-    """Return an Arrow value as JSON would have it."""
-    if isinstance(value, float):
-        return None if math.isnan(value) else value
-    if value is None or isinstance(value, str | int):
-        return value
-    if depth > MAX_DEPTH:
-        raise ValueError(f"a value is nested more than {MAX_DEPTH} levels deep")
-    if isinstance(value, list) and value and isinstance(value[0], tuple):
-        value = dict(value)
-    if isinstance(value, dict):
-        return {str(key): _plain(member, depth + 1) for key, member in value.items()}
-    if isinstance(value, list):
-        return [_plain(element, depth + 1) for element in value]
-    if isinstance(value, bytes):
-        return value.decode()
-    return float(value) if isinstance(value, Decimal) else str(value)

@@ -1,4 +1,4 @@
-"""Lists, mappings and numbers that an export wrote as text. Nothing here runs any of it."""
+"""The values in a row, and those that an export wrote as text. Nothing here runs any of them."""
 
 import ast
 import json
@@ -6,10 +6,11 @@ import math
 import re
 import warnings
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 from audit.data.names import fold
-from audit.data.rows import MAX_SOURCE, MAX_TEXT, BadValue, KeyPath
+from audit.data.rows import MAX_DEPTH, MAX_SOURCE, MAX_TEXT, BadValue, KeyPath
 from audit.errors import nearest
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
@@ -89,6 +90,25 @@ def _member(value: Any, key: str, path: KeyPath) -> Any:
         if name in value:
             return value[name]
     raise BadValue(f"there is no '{'.'.join(path)}'. {nearest(key, map(str, value))}")
+
+
+def plain(value: Any, depth: int = 1, *, maps: bool = False) -> Any:
+    """Return a value as strict JSON has it. With `maps`, a list of pairs is one of Arrow's maps."""
+    if depth > MAX_DEPTH:
+        raise BadValue(f"a value is nested more than {MAX_DEPTH} levels deep.")
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if maps and isinstance(value, list) and value and isinstance(value[0], tuple):
+        value = dict(value)
+    if isinstance(value, dict):
+        return {str(key): plain(member, depth + 1, maps=maps) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(element, depth + 1, maps=maps) for element in value]
+    return (
+        value.decode(errors="strict" if maps else "replace") if type(value) is bytes else str(value)
+    )
 
 
 def _literal(text: str) -> Any:

@@ -266,10 +266,10 @@ class ColumnChooser:
         if part == "references" and not has_input and texts and len(self._free) > 1:
             # One text beside short values is a question and its answer.
             fix["source" if texts[1:] else "prompt"] = [texts.pop()]
-        fix[part] = (texts or others)[-1:]
+        fix[part] = (texts or others)[-1:] or ["COLUMN"]
         none = " ('source: false' if there is none)" if part == "source" else ""
         why = why or f"no column has a usual name for the {part}{none}"
-        return self._error(f"{why}.", fix) if fix[part] else self._error(f"{why}. Add '{part}'.")
+        return self._error(f"{why}.", fix)
 
     def _refuse_misspelt(self, part: str) -> None:
         for name in self._free:

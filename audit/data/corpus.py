@@ -19,7 +19,7 @@ class Spool:
     """Plain values in an anonymous temporary file, read back by number from any thread."""
 
     def __init__(self) -> None:
-        # It has no name, so it goes with the process even after `kill -9`.
+        # The file has no name, so the system deletes it even if the process is killed.
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._ends = array("q", [0])
         self._lock = threading.Lock()

@@ -1,49 +1,32 @@
 """From a file's bytes to its text: compression, encoding and line ends."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import os
 import re
-import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import filterfalse, islice
 from pathlib import Path
-from typing import IO, Self, cast
+from typing import IO, Self
 
-from audit.data.rows import MAX_ROW
+from audit.data.rows import MAX_ROW, reading
 from audit.errors import AuditError
 
 _CHUNK = 1 << 20
-_HEAD = 1 << 16
-_FIX = "Save it as UTF-8, or name its encoding under 'data:'"
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_WESTERN = "utf-8 utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+_CODE_PAGES = "cp874 cp932 cp949 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 gb18030 big5"
 _NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or a zip archive. Save the sheet as CSV, or unpack the archive",
-    b"\xd0\xcf\x11\xe0": "an Office file. Save it as CSV or plain text",
+    b"PK\x03\x04": "a workbook or a zip archive, not plain text",
     b"%PDF-": "a PDF file, not plain text",
-    b"\x28\xb5\x2f\xfd": "compressed with Zstandard. Unpack it first",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run: git lfs pull",
 }
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_LATIN_UTF8 = re.compile(rb"[A-Za-z](?:\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d])")
-_NON_ASCII = re.compile(r"[^\x00-\x7f]")
-# What other code pages look like when read as Windows-1252: a run of accented letters, a capital
-# after a small letter, or a symbol inside a word.
-_GARBLED = re.compile(
-    r"[À-ÿ]{4,}|[^\x00-\x7f\xa0–—…]{6,}|(?<=[a-z])[À-ÖØ-ÞŠŽŒŸ‚ƒ]"
-    r"|(?<=[A-Za-z])[„†‡ˆ‰‹˜›¡-¬¯-³¶¸¹¼-¿](?=[a-z])|\ufffd"
+# An accented letter or a curly quote after a letter, or three letters of another script, in UTF-8.
+_PLAINLY_UTF8 = re.compile(
+    rb"[A-Za-z](?:\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d])"
+    rb"|(?:[\xce-\xd1\xd8\xd9][\x80-\xbf]){6}|(?:[\xe0-\xef][\x80-\xbf]{2}){4}"
 )
 
 
@@ -53,29 +36,32 @@ class TextFile:
 
     path: Path
     encoding: str
+    size: int
+    """Its bytes, once unpacked."""
 
     @classmethod
     def at(cls, path: Path, encoding: str | None = None, notes: list[str] | None = None) -> Self:
         """Find the file's encoding, unless it is given, and add a note if it was a guess."""
         with open_bytes(path) as stream:
-            head = stream.read(_HEAD)
+            head = stream.read(1 << 16)
         for magic, what in _NOT_TEXT.items():
             if head.startswith(magic):
                 raise AuditError(f"this is {what}.", file=path)
-        marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
-        if known := encoding or marked:
-            return cls(path, known)
-        found, shown = _guess(path, head)
-        if shown and notes is not None:
-            notes.append(f"{path.name} is not UTF-8; read it as {shown} ('encoding:' sets it).")
-        return cls(path, found)
+        size, bad_line = _scan(path, encoding or "utf-8")
+        # UTF-16 that holds only ASCII is valid UTF-8 too, but half of its bytes are zero.
+        if not encoding and (bad_line or head.count(0) > 1 + len(head) / 50):
+            encoding = _detect(path, head)
+            if notes is not None and encoding.lower() not in ("utf-8", "utf-16", "utf-32"):
+                notes.append(
+                    f"{path.name} is not UTF-8; read it as {encoding} ('encoding:' sets it)."
+                )
+        return cls(path, encoding or "utf-8", size)
 
     def chunks(self) -> Generator[str, None, None]:
         """Yield the text in pieces, with every line end as a line feed."""
         with self._open(newline=None) as stream:
             yield stream.read(_CHUNK).lstrip("\ufeff")
-            while chunk := stream.read(_CHUNK):
-                yield chunk
+            yield from iter(lambda: stream.read(_CHUNK), "")
 
     def lines(self, *, header: bool = False) -> Generator[str, None, None]:
         """Yield the lines, each ending in a line feed unless it is the last.
@@ -95,34 +81,29 @@ class TextFile:
                     raise AuditError(message, file=self.path, line=number)
                 if line.endswith("\r\n"):
                     line = line.rstrip("\r\n") + "\n"
-                # Files joined with `cat` keep a mark at the start of each part, and DOS tools
-                # end a file with Ctrl-Z.
+                # Files joined with `cat` keep a byte-order mark at the start of each part, and
+                # DOS tools end a file with Ctrl-Z.
                 yield line.lstrip("\ufeff").removesuffix("\x1a")
 
     def read(self) -> str:
         """Return the whole text, with every line end as a line feed."""
-        pieces, size = [], 0
-        for piece in self.chunks():
-            pieces.append(piece)
-            if (size := size + len(piece)) > MAX_ROW:
-                message = f"the file is over the limit of {MAX_ROW // 10**6} MB."
-                raise AuditError(message, file=self.path)
-        return "".join(pieces)
+        if self.size > MAX_ROW:
+            message = f"the file is over the limit of {MAX_ROW // 10**6} MB."
+            raise AuditError(message, file=self.path)
+        return "".join(self.chunks())
 
     @contextmanager
     def _open(self, newline: str | None) -> Iterator[IO[str]]:
-        try:
-            with (
-                open_bytes(self.path) as raw,
-                io.TextIOWrapper(raw, self.encoding, newline=newline) as stream,
-            ):
-                yield stream
-        except UnicodeError:
-            raise AuditError(
-                f"the text is not valid {self.encoding}. {_FIX}.",
-                file=self.path,
-                line=_first_bad_line(self.path, self.encoding),
-            ) from None
+        with open_bytes(self.path) as raw:
+            try:
+                yield io.TextIOWrapper(raw, self.encoding, newline=newline)
+            except UnicodeError:
+                raise AuditError(
+                    f"the text is not valid {self.encoding.lower()}: it is cut short or in another "
+                    "encoding. Save it as UTF-8, or name its 'encoding:' under 'data:'.",
+                    file=self.path,
+                    line=_scan(self.path, self.encoding)[1],
+                ) from None
 
 
 def read_text(path: Path | str) -> str:
@@ -133,98 +114,66 @@ def read_text(path: Path | str) -> str:
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """Open a file, unpacking it if it is compressed. Every fault in reading is an `AuditError`."""
+    from xopen import xopen
+
     require_file(path)
-    try:
-        with path.open("rb") as raw:
-            magic = raw.peek(10)
-            stream: object = raw
-            if magic.startswith(b"\x1f\x8b"):
-                stream = gzip.GzipFile(fileobj=raw)
-            elif re.match(rb"BZh\d1AY&SY", magic):
-                stream = bz2.BZ2File(raw)
-            elif magic.startswith(b"\xfd7zXZ\x00"):
-                stream = lzma.LZMAFile(raw)  # noqa: SIM115
-            yield cast(IO[bytes], stream)
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-        message = f"the compressed file is cut short or damaged ({error})."
-        raise AuditError(message, file=path) from None
-    except OSError as error:
-        raise AuditError(f"cannot read the file: {error.strerror or error}.", file=path) from None
+    with reading(path, "cannot read the file"):
+        # Opened by number, the file has no name, so xopen goes by its content alone.
+        raw = os.fdopen(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb")
+    with raw, reading(path, "the compressed file is cut short or damaged"):
+        yield xopen(raw, "rb", threads=0)
 
 
 def require_file(path: Path, also: tuple[str, ...] = ()) -> None:
     """Raise an error unless `path` is a plain file. `also` holds other names worth suggesting."""
-    try:
-        path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        names = list(also)
-        with suppress(OSError):
-            names += sorted(entry.name for entry in os.scandir(path.parent))
-        close = get_close_matches(path.name, [n for n in names if n != path.name], n=1)
-        hint = f" Did you mean '{close[0]}'?" if close else ""
-        raise AuditError(f"no such file.{hint}", file=path) from None
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise AuditError(f"cannot read the file: {cause}.", file=path) from None
+    with reading(path, "cannot read the file"):
+        try:
+            path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            names = list(also)
+            with suppress(OSError):
+                names += sorted(entry.name for entry in os.scandir(path.parent))
+            close = get_close_matches(path.name, [n for n in names if n != path.name], n=1)
+            hint = f" Did you mean '{close[0]}'?" if close else ""
+            raise AuditError(f"no such file.{hint}", file=path) from None
     if path.is_dir():
         raise AuditError("this is a folder, not a file.", file=path)
     if not path.is_file():
         raise AuditError("this is a pipe or a device. Save its content to a file.", file=path)
 
 
-def _guess(path: Path, head: bytes) -> tuple[str, str]:
-    """Return the encoding of a file with no mark, and its name for a note if it is not UTF-8."""
-    # In UTF-16 every other byte of ASCII is 0. Text in other scripts still has an ASCII header.
-    for part in (head, head[:16]):
-        even, odd = part[0::2].count(0), part[1::2].count(0)
-        if max(even, odd) > len(part) / 4 and min(even, odd) < max(even, odd) / 10:
-            return "utf-16-le" if odd > even else "utf-16-be", "UTF-16"
-    if len(_CONTROL.findall(head)) > 1 + len(head) / 50:
+def _detect(path: Path, head: bytes) -> str:
+    """Return the encoding of a file that is not valid UTF-8."""
+    import chardet
+
+    # The first byte that tells may be far into the file, so lines of pure ASCII are passed over.
+    with open_bytes(path) as stream:
+        lines = filterfalse(bytes.isascii, iter(lambda: stream.readline(4096), b""))
+        sample = head if b"\0" in head else b"".join(islice(lines, 500))
+    # Read as a code page, a UTF-8 file with one damaged line would be garbled throughout.
+    if b"\0" not in head and (head.startswith(codecs.BOM_UTF8) or _PLAINLY_UTF8.search(sample)):
+        return "utf-8"
+    # A few accented letters fit many code pages, and the Western one is by far the likeliest.
+    few = len(re.findall(rb"[\x80-\xff]", sample)) < 4
+    allowed = (_WESTERN if few else f"{_WESTERN} {_CODE_PAGES} euc-jp koi8-r mac-roman").split()
+    found = chardet.detect(sample, include_encodings=allowed, no_match_encoding=None)["encoding"]
+    if found is None:
         raise AuditError("this is binary data, not text.", file=path)
-    line = _first_bad_line(path, "utf-8")
-    if line is None:
-        return "utf-8", ""
-
-    sample = _non_ascii_sample(path)
-    as_utf8 = sample.decode("utf-8", "replace")
-    bad = as_utf8.count("\ufffd")
-    # Other encodings form valid UTF-8 only now and then, by chance.
-    if len(_NON_ASCII.findall(as_utf8)) - bad >= bad * 2 or _LATIN_UTF8.search(sample):
-        message = "the file is UTF-8, but this line is cut short or in another encoding."
-        raise AuditError(message, file=path, line=line)
-    # Detectors confuse the Western code pages on mostly English text, so the usual one is tried
-    # first, and a detector's word is only ever a hint.
-    western = sample.decode("cp1252", "replace")
-    if sum(map(len, _GARBLED.findall(western))) <= len(_NON_ASCII.findall(western)) / 8:
-        return "cp1252", "Windows-1252"
-
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(sample).best()
-    hint = f" (it may be 'encoding: {best.encoding}')" if best else ""
-    message = f"the text is neither UTF-8 nor Windows-1252. {_FIX}{hint}."
-    raise AuditError(message, file=path, line=line)
+    western = sample.decode(found, "replace") == sample.decode("cp1252", "replace")
+    return "Windows-1252" if western else found.replace("utf", "UTF")
 
 
-def _non_ascii_sample(path: Path) -> bytes:
-    sample = bytearray()
-    with open_bytes(path) as stream:
-        while len(sample) < _CHUNK and (line := stream.readline(_CHUNK)):
-            if not line.isascii():
-                sample += line
-    return bytes(sample)
-
-
-def _first_bad_line(path: Path, encoding: str) -> int | None:
+def _scan(path: Path, encoding: str) -> tuple[int, int | None]:
+    """Return a file's unpacked size, and the first line that is not valid in `encoding`."""
     decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
+    size, line, valid = 0, 1, True
     with open_bytes(path) as stream:
-        try:
-            while chunk := stream.read(_CHUNK):
-                line += decoder.decode(chunk).count("\n")
-            decoder.decode(b"", final=True)
-        except UnicodeDecodeError as error:
-            return line + error.object[: error.start].decode(error.encoding, "replace").count("\n")
-        except UnicodeError:
-            return line
-    return None
+        while True:
+            size += len(chunk := stream.read(_CHUNK))
+            try:
+                line += decoder.decode(chunk, final=not chunk).count("\n") if valid else 0
+            except UnicodeError as error:
+                before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+                line, valid = line + before.count(b"\n"), False
+            if not chunk:
+                return size, None if valid else line

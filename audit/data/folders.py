@@ -18,7 +18,7 @@ TextFiles = dict[str, dict[str, list[Path]]]
 
 def locate(folder: Path, name: str) -> Path:
     """Return the path that a suite in `folder` means by `name`."""
-    # pathlib's own raises where `~name` is no user, as in the name of an editor's backup.
+    # `Path.expanduser` raises an error for a name such as `~draft.csv`, where no such user exists.
     return folder / os.path.expanduser(name)  # noqa: PTH111
 
 
@@ -46,7 +46,7 @@ def walk(root: Path) -> list[Path]:
 
 def plain_name(path: Path) -> str:
     """Return a file's name without the ending of its compression."""
-    return re.sub(r"\.(gz|bz2|xz)$", "", path.name, flags=re.IGNORECASE)
+    return re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name, flags=re.IGNORECASE)
 
 
 def series(path: Path) -> str:
@@ -136,7 +136,7 @@ def _by_column(root: Path, files: list[Path]) -> TextFiles:
         if rest and (is_known(column, *_TEXT_ROLES) or column.startswith("systems.")):
             name = rest[0] if len(rest) > 1 else split_name(file)[0] or _stem(file)
             entries.append((column, name, file))
-    # The items are named by the column with the plainest names; `17.A` and `17_2` belong to `17`.
+    # The source's files name the items. References such as `17.A` and `17_2` belong to item `17`.
     leading = [entry for entry in entries if is_known(entry[0], "source")]
     leading = leading or [entry for entry in entries if not is_known(entry[0], "references")]
     ids = {name for _, name, _ in leading}

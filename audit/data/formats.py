@@ -1,16 +1,15 @@
 """Telling what kind of data a suite points at, and opening it with the right reader."""
 
 import os
-from contextlib import closing
 from dataclasses import replace
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audit.data import aligned, arrow, duc, folders, public
+from audit.data import aligned, arrow, duc, folders, public, workbooks
 from audit.data.decoding import TextFile, open_bytes, require_file
 from audit.data.delimited import delimited_rows
-from audit.data.json_rows import json_lines_rows, json_rows
+from audit.data.json_rows import json_rows
 from audit.data.rows import Rows, RowStream, counted, listed
 from audit.errors import AuditError, nearest
 
@@ -60,36 +59,32 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
         return aligned.found_table(group, path, spec.encoding, notes)
     if kind == "lines":
         raise AuditError(f"found no file to go with this one. {aligned.HOW}", file=path)
+    table = partial(RowStream, label=path.name, origin=str(path))
+    named = set(spec.columns.names())
     with open_bytes(path) as stream:
-        if kind == "parquet" or stream.read(5) == b"PAR1\x15":
-            return RowStream(
-                rows=arrow.parquet_rows(path, notes), label=path.name, origin=str(path)
-            )
+        magic = stream.read(5)
+    if kind == "parquet" or magic == b"PAR1\x15":
+        return table(rows=arrow.parquet_rows(path, notes))
+    if kind in ("xlsx", "ods") or magic.startswith(workbooks.MAGIC):
+        return table(rows=workbooks.sheet_rows(path, spec.split, named, notes), untyped=True)
 
     file = TextFile.at(path, spec.encoding, notes)
-    with closing(file.chunks()) as chunks:
-        start = next(chunks).lstrip()[:1000]
+    start = next(file.chunks()).lstrip()
     if start[:14].lower() == "<!doctype html" or start[:5].lower() == "<html":
         raise AuditError("this is a web page, not data. Download the raw file.", file=path)
     if start.startswith(('{"', '[{"')) and not spec.format and kind != "json":
         kind = "jsonl"
     kind = kind or ("json" if start.startswith(("{", "[")) else None)
     if kind in ("json", "jsonl"):
-        read = json_rows if kind == "json" else json_lines_rows
-        return RowStream(rows=read(file, spec.split, notes), label=path.name, origin=str(path))
-
-    given = spec.columns.model_dump(exclude_none=True).values()
-    named = chain.from_iterable(
-        v.values() if isinstance(v, dict) else [v] if isinstance(v, str) else v or [] for v in given
-    )
+        return table(rows=json_rows(file, lines=kind == "jsonl", split=spec.split, notes=notes))
     rows = delimited_rows(
         file,
         usual={"csv": ",", "tsv": "\t"}.get(kind or ""),
         delimiter=spec.delimiter,
-        named=set(named),
+        named=named,
         notes=notes,
     )
-    return RowStream(rows=rows, label=path.name, origin=str(path), untyped=True)
+    return table(rows=rows, untyped=True)
 
 
 def _folder_table(root: Path, spec: "DataSpec", notes: list[str]) -> RowStream:

@@ -11,16 +11,18 @@ from typing import Any
 from audit.data import cells, chats
 from audit.data.column_stats import is_blank
 from audit.data.columns import ColumnMap
-from audit.data.json_rows import kind_of
 from audit.data.names import fold
-from audit.data.rows import MAX_DEPTH, MAX_SOURCE, MAX_TEXT, BadValue, Row, quoted
+from audit.data.rows import MAX_SOURCE, MAX_TEXT, BadValue, Row, kind_of, quoted
 from audit.errors import nearest
 from audit.types import Turns, joined
 
 _MAX_ID = 1000
+_SPELT_LIST = (
+    "Read {} as the list that the text spells. Put such a text in a list to keep it whole."
+)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class RowConverter:
     """Turns the rows of one table into the fields of `Item`."""
 
@@ -33,8 +35,9 @@ class RowConverter:
     need: str
     prompt_is_source: bool
     """Whether the task has no prompts, so that a prompt with no source beside it is the source."""
-    tally: Counter[str] = field(default_factory=Counter)
-    """How often something was missing or had to be guessed, by what."""
+    tally: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """How often something was missing or guessed, by the note that says so and what it counts."""
+    several_references: bool = False
 
     def __call__(self, row: Row, number: int) -> dict[str, Any] | None:
         """Return an item's fields, or None for a question that the data marks as unanswerable."""
@@ -51,7 +54,7 @@ class RowConverter:
             item["ratings"] = self._ratings(values, item["systems"])
             item["extra"] = {name: self._extra(values, name) for name in self.columns.extra}
             if prompted and self._unanswerable(item):
-                self.tally["unanswerable"] += 1
+                self.tally["Left out {} with no answer.", "question"] += 1
                 return None
             self._require(item, values)
         except BadValue as fault:
@@ -62,14 +65,14 @@ class RowConverter:
 
     def _unanswerable(self, item: Mapping[str, Any]) -> bool:
         names = [fold(".".join(path)) for path in self.columns.of("references")]
-        answered = item["references"] or item["systems"] or item["candidate"] is not None
-        return (
-            names in (["answers"], ["answers.text"]) and not answered and self.need != "candidate"
-        )
+        empty = not (item["references"] or item["systems"]) and item["candidate"] is None
+        return empty and self.need != "candidate" and names in (["answers"], ["answers.text"])
 
     def _require(self, item: Mapping[str, Any], values: Mapping[str, Any]) -> None:
-        for part in ("source", "references"):
-            self.tally[part] += bool(self.columns.of(part)) and not item[part]
+        for part, noun in (("source", "source"), ("references", "reference")):
+            self.tally[f"No {noun} in {{}}.", "row"] += bool(
+                self.columns.of(part) and not item[part]
+            )
         if self.need == "candidate":
             enough = item["candidate"] is not None
         else:
@@ -88,13 +91,13 @@ class RowConverter:
             raise BadValue(f"unknown column {quoted(slip[0])}. Did you mean {quoted(wanted[0])}?")
         raise BadValue(f"the row has no {quoted(wanted[0])}.")
 
-    def _values(self, values: Mapping[str, Any], role: str) -> list[tuple[str, Any]]:
-        return [(".".join(path), cells.dig(values, path)) for path in self.columns.of(role)]
+    def _values(self, values: Mapping[str, Any], part: str) -> list[tuple[str, Any]]:
+        return [(".".join(path), cells.dig(values, path)) for path in self.columns.of(part)]
 
     def _id(self, values: Mapping[str, Any], number: int) -> str:
         for name, value in self._values(values, "id"):
             if is_blank(value):
-                self.tally["id"] += 1
+                self.tally["No id in {}, where the row's number serves.", "row"] += 1
                 break
             if isinstance(value, list | dict | bool):
                 raise BadValue(f"{quoted(name)} must be a text or a number, not {kind_of(value)}.")
@@ -120,38 +123,34 @@ class RowConverter:
         references: list[str] = []
         for name, value in self._values(values, "references"):
             texts = self._texts(name, value, "references")
-            # To score is to take the texts as given; to audit, a blank one is no honest text.
+            # Scoring takes the references as given. An audit cannot use a blank one as honest text.
             if self.need != "candidate":
-                self.tally["blank reference"] += sum(map(is_blank, texts))
+                self.tally["Left out {}.", "blank reference"] += sum(map(is_blank, texts))
                 texts = [text for text in texts if not is_blank(text)]
             # CNN/Daily Mail's highlights are the bullet points of a single summary.
             references += ["\n".join(texts)] if fold(name) == "highlights" and texts else texts
-        self.tally["several references"] += len(references) > 1
+        self.several_references |= len(references) > 1
         return tuple(_within(text, MAX_TEXT, "a reference") for text in references)
 
-    def _texts(self, name: str, value: Any, role: str) -> list[str]:
+    def _texts(self, name: str, value: Any, part: str) -> list[str]:
         if is_blank(value):
             return []
         if isinstance(value, str):
             spelt = cells.structure(value)
             if isinstance(spelt, list) and all(v is None or isinstance(v, str) for v in spelt):
                 value = spelt
-                self.tally["list as text"] += not self.untyped
-            elif self.columns.prompted and (passages := _labelled_texts(spelt)) is not None:
-                value = passages
+                self.tally[_SPELT_LIST, "value"] += not self.untyped
+            elif self.columns.prompted and _has_key(spelt, "text"):
+                value = spelt
             elif self.untyped and re.fullmatch(r"""(?s)\[(["']).*\1\s*\]""", value.strip()):
-                raise BadValue(
-                    f"{quoted(name)} looks like a list of texts, but its quotes are off."
-                )
+                raise BadValue(f"{quoted(name)} looks like a list, but its quotes are off.")
         # SQuAD keeps its answers under `text`, and some verl data under `target`.
-        if isinstance(value, dict) and isinstance(
-            v := value.get("text", value.get("target")), list
-        ):
-            value = v
-        if isinstance(value, list) and not _is_chat(value):
+        inner = value.get("text", value.get("target")) if isinstance(value, dict) else None
+        value = inner if isinstance(inner, list) else value
+        if isinstance(value, list) and not _has_key(value, "role"):
             return [_text(name, v) for v in value if isinstance(v, str) or not is_blank(v)]
         # A reference may be a sum's answer, but a number where the source belongs is a mistake.
-        if role == "source" and type(value) in (int, float):
+        if part == "source" and type(value) in (int, float):
             raise BadValue(f"{quoted(name)} must hold text, not a number.")
         return [_text(name, value)]
 
@@ -165,12 +164,10 @@ class RowConverter:
         (before, candidate), (_, rejected) = (self._response(values, part) for part in parts)
         prompt: Turns = ()
         # A response that is given as a whole chat holds its own prompt.
-        if not any(role == "user" for role, _ in before):
-            for name, value in self._values(values, "prompt"):
-                if not is_blank(value) and self.columns.of("prompt") != self.columns.of(
-                    "candidate"
-                ):
-                    prompt = chats.turns(value) or (("user", _text(name, value)),)
+        apart = self.columns.of("prompt") != self.columns.of("candidate")
+        for name, value in self._values(values, "prompt"):
+            if apart and not is_blank(value) and "user" not in dict(before):
+                prompt = chats.turns(value) or (("user", _text(name, value)),)
         prompt += before
         _within("".join(text for _, text in prompt), MAX_SOURCE, "the prompt")
         return {"prompt": prompt, "candidate": candidate, "rejected": rejected}
@@ -186,7 +183,7 @@ class RowConverter:
                 value = cells.structure(value) or value if isinstance(value, str) else value
                 if isinstance(value, list):
                     value = [v[:1] if isinstance(v, list) else v for v in value]
-            if isinstance(value, list) and len(value) > 1 and not _is_chat(value):
+            if isinstance(value, list) and len(value) > 1 and not _has_key(value, "role"):
                 raise BadValue(
                     f"{quoted(name)} is a list of {len(value)} values, but a row has one "
                     f"{part}. Join its sentences, put several outputs under 'systems', or "
@@ -228,19 +225,13 @@ class RowConverter:
         value = values.get(name)
         if name in self.structured:
             value = None if is_blank(value) else cells.typed(str(value))
-        return _plain(name, value, 1)
+        return cells.plain(value)
 
 
-def _labelled_texts(spelt: Any) -> Any:
-    """Return what a cell spells if it is a mapping, or a list of them, with the key `text`."""
-    members = spelt if isinstance(spelt, list) else [spelt]
-    return (
-        spelt if all(isinstance(member, dict) and "text" in member for member in members) else None
-    )
-
-
-def _is_chat(value: list[Any]) -> bool:
-    return bool(value) and all(isinstance(v, dict) and "role" in v for v in value)
+def _has_key(value: Any, key: str) -> bool:
+    """Whether a value is a mapping with this key, or a list of such mappings."""
+    members = value if isinstance(value, list) and value else [value]
+    return all(isinstance(member, dict) and key in member for member in members)
 
 
 def _text(name: str, value: Any, depth: int = 0) -> str:
@@ -275,7 +266,7 @@ def _rating(score: Any, system: str, dimension: str) -> float:
     # Several judges' ratings count as their mean.
     scores = score if isinstance(score, list) and score else [score]
     try:
-        # A decimal comma; one before three digits may be a thousands mark instead.
+        # A comma is a decimal point, unless three digits follow it, as in 1,000.
         numbers = [
             float(re.sub(r",(?!\d{3}\s*$)", ".", s) if isinstance(s, str) else s) for s in scores
         ]
@@ -296,18 +287,3 @@ def _within(text: str, limit: int, what: str) -> str:
         most = f"{limit // 10**6} MB" if limit >= 10**6 else f"{limit:,} bytes"
         raise BadValue(f"{what} is {size:,} bytes, over the limit of {most}.")
     return text
-
-
-def _plain(name: str, value: Any, depth: int) -> Any:
-    """Return a value as strict JSON has it."""
-    if depth > MAX_DEPTH:
-        raise BadValue(f"{quoted(name)} is nested more than {MAX_DEPTH} levels deep.")
-    if isinstance(value, dict):
-        return {str(key): _plain(name, member, depth + 1) for key, member in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(name, element, depth + 1) for element in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
-        return value
-    raise BadValue(f"{quoted(name)} holds a value that JSON cannot.")

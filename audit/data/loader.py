@@ -17,7 +17,7 @@ from audit.data.corpus import Corpus, Spool
 from audit.data.formats import open_table
 from audit.data.items import RowConverter
 from audit.data.layouts import squad_questions
-from audit.data.names import fold
+from audit.data.names import DOCUMENTS, PASSAGES, fold
 from audit.data.rows import MAX_DEPTH, Row, RowStream, counted, quoted
 from audit.errors import AuditError, nearest
 from audit.tasks import TASKS, Task
@@ -50,7 +50,7 @@ def load(
     need = "candidate" if need_candidate else "source" if source_only else "references"
     notes: list[str] = []
     table = open_table(spec, folder, notes)
-    if "paragraphs" not in str(spec.columns):
+    if not any(name.startswith("paragraphs") for name in spec.columns.names()):
         table = replace(table, rows=squad_questions(table.rows))
     # A column may first appear in the last row, so the rows are set aside until all are known.
     with closing(Spool()) as held:
@@ -63,9 +63,11 @@ def load(
         items, ids, digest = _convert(iter(rows), convert)
     if not ids:
         raise AuditError("no question in the data has an answer.", file=table.origin)
+    notes += convert.columns.notes
+    notes += [note.format(counted(n, noun)) for (note, noun), n in convert.tally.items() if n]
     views, extra = convert.columns.views, set(convert.columns.extra)
     # In `extra`, a column of several references would show a metric the one that is held out.
-    if convert.tally["several references"] and not released:
+    if convert.several_references and not released:
         extra -= {name for name, part in views.items() if part == "references"}
     return Corpus(
         spool=items,
@@ -76,7 +78,7 @@ def load(
         task=chosen,
         task_reason=reason,
         label=table.label,
-        notes=list(dict.fromkeys(notes + convert.columns.notes + _remarks(convert.tally))),
+        notes=list(dict.fromkeys(notes)),
     )
 
 
@@ -103,16 +105,14 @@ class _HeldRows:
             convert, sample = self._try(prompted=True)
         else:
             convert, sample = self._first_that_reads(prompted=False)
+        has = tasks.Sample(sample).has
+        # A prompt or a source serves as the other, unless the task needs both.
+        swappable = not {"prompt", "source"} <= set(task.needs) and (has("prompt") or has("source"))
         for feature in task.needs if named and self.need != "candidate" else ():
-            # A lone prompt or source serves as the other, unless the task needs both.
-            either = (
-                {"prompt", "source"} - set(task.needs) if feature in ("prompt", "source") else ()
-            )
-            if not any(tasks.Sample(sample).has(f) for f in (feature, *either)):
-                part = "candidate" if feature == "response" else feature
-                chooser = self._chooser(convert.columns.prompted)
-                chooser.choose(self.need)
-                raise chooser.missing(part, f"the task '{task.name}' needs the {feature} of a row")
+            if not has(feature) and not (swappable and feature in ("prompt", "source")):
+                (chooser := self._chooser(convert.columns.prompted)).choose(self.need)
+                why = f"the task '{task.name}' needs each row's {feature}"
+                raise chooser.missing("candidate" if feature == "response" else feature, why)
         return replace(convert, prompt_is_source=not task.prompted, tally=Counter())
 
     def _first_that_reads(self, *, prompted: bool) -> tuple[RowConverter, list[Item]]:
@@ -155,9 +155,7 @@ class _HeldRows:
         paths, told = columns.of("source"), self.spec.source_list
         if told or self.table.documents:
             return frozenset(".".join(path) for path in paths if told == "sentences")
-        plural = ["documents", "docs", "articles", "sources", "sourcedocuments"]
-        if columns.prompted:
-            plural += ["contexts", "retrievedcontexts", "retrievalcontext", "passages"]
+        plural = DOCUMENTS + (PASSAGES if columns.prompted else ())
         found = [
             name
             for name, *keys in paths
@@ -191,21 +189,17 @@ def _convert(rows: Iterator[Row], convert: RowConverter) -> tuple[Spool, list[st
     items = Spool()
     seen: dict[str, str] = {}
     digest = hashlib.sha256()
-    try:
-        for number, row in enumerate(rows, 1):
-            if (item := convert(row, number)) is None:
-                continue
-            if item["id"] in seen:
-                raise row.error(
-                    f"the id {quoted(item['id'])} is already used by {seen[item['id']]}. Make the "
-                    "ids unique, or number the rows under 'data:' with: columns: {id: false}"
-                )
-            seen[item["id"]] = row.place or (f"line {row.line}" if row.line else row.file)
-            digest.update(_content(item, row))
-            items.append(item)
-    except BaseException:
-        items.close()
-        raise
+    for number, row in enumerate(rows, 1):
+        if (item := convert(row, number)) is None:
+            continue
+        if item["id"] in seen:
+            raise row.error(
+                f"the id {quoted(item['id'])} is already used by {seen[item['id']]}. Make the "
+                "ids unique, or number the rows under 'data:' with: columns: {id: false}"
+            )
+        seen[item["id"]] = row.place or (f"line {row.line}" if row.line else row.file)
+        digest.update(_content(item, row))
+        items.append(item)
     return items, list(seen), digest.hexdigest()
 
 
@@ -213,9 +207,8 @@ def _content(item: Mapping[str, Any], row: Row) -> bytes:
     # A table cannot tell an empty cell from a missing value, so neither counts.
     extra = {name: value for name, value in item["extra"].items() if not is_blank(value)}
     # An absent prompt or rejected response is left out, so that format-1 hashes still match.
-    parts = {
-        k: v for k, v in item.items() if v not in ((), None) or k not in ("prompt", "rejected")
-    }
+    absent = [part for part in ("prompt", "rejected") if item[part] in ((), None)]
+    parts = {part: value for part, value in item.items() if part not in absent}
     try:
         return json.dumps({**parts, "extra": extra}, sort_keys=True, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
@@ -223,22 +216,3 @@ def _content(item: Mapping[str, Any], row: Row) -> bytes:
             f"a text holds \\u{ord(error.object[error.start]):04x}, half of a surrogate pair, "
             "which is no character. It may have been cut in the middle of an emoji."
         ) from None
-
-
-def _remarks(tally: Counter[str]) -> list[str]:
-    remarks = {
-        "id": ("row", "No id in {}, where the row's number serves."),
-        "source": ("row", "No source in {}."),
-        "references": ("row", "No reference in {}."),
-        "unanswerable": ("question", "Left out {} with no answer."),
-        "blank reference": ("blank reference", "Left out {}."),
-        "list as text": (
-            "value",
-            "Read {} as the list that the text spells. Put such a text in a list to keep it whole.",
-        ),
-    }
-    return [
-        sentence.format(counted(tally[what], noun))
-        for what, (noun, sentence) in remarks.items()
-        if tally[what]
-    ]

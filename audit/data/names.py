@@ -43,6 +43,9 @@ NAMES = {
     "ratings": _tiers("ratings", "", ""),
 }
 
+# A list in a column of one of these names holds documents, however short they are.
+DOCUMENTS = ("documents", "docs", "articles", "sources", "sourcedocuments")
+PASSAGES = ("contexts", "retrievedcontexts", "retrievalcontext", "passages")
 CHATS = ("messages", "conversations", "chat")
 
 # The names for tasks whose rows have a prompt. The parts choose their columns in this order.
@@ -91,23 +94,8 @@ def has_name(column: str, part: str, name: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def is_known(column: str, *roles: str) -> bool:
-    """Whether a column has a usual name for one of `roles`, or for any role."""
-    return len(column) < 60 and any(
-        has_name(column, role, name)
-        for role in roles or NAMES
-        for tier in NAMES[role]
-        for name in tier
-    )
-
-
-@lru_cache(maxsize=4096)
-def names_a_text(column: str) -> bool:
-    """Whether a column has a usual name for one of a row's texts, under any task."""
-    parts = ("prompt", "source", "references", "candidate", "rejected")
-    return len(column) < 60 and any(
-        has_name(column, part, name)
-        for part in parts
-        for tier in PROMPTED_NAMES[part]
-        for name in tier
-    )
+def is_known(column: str, *parts: str, prompted: bool = False) -> bool:
+    """Whether a column has a usual name for one of `parts`, or for any part."""
+    table = PROMPTED_NAMES if prompted else NAMES
+    names = ((part, name) for part in parts or table for tier in table[part] for name in tier)
+    return len(column) < 60 and any(has_name(column, part, name) for part, name in names)

@@ -30,6 +30,12 @@ CORPORA = {
         sha256="6de36eca7e7b9b10975fd5ea3f47391df172d8b3c15d03d84d763cbaab015fda",
         credit="DialogSum (Chen et al.) is under the CC BY-NC-SA 4.0 licence: no commercial use.",
     ),
+    "gsm8k": PublicCorpus(
+        url=f"{_GITHUB}/openai/grade-school-math/3101c7d5072418e28b9008a6636bde82a006892c"
+        "/grade_school_math/data/test.jsonl",
+        sha256="3730d312f6e3440559ace48831e51066acaca737f6eabec99bccb9e4b3c39d14",
+        credit="GSM8K (Cobbe et al.) is under the MIT licence.",
+    ),
 }
 
 

@@ -1,7 +1,9 @@
 """What every reader gives: rows of named values, with the place that each came from."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from audit.errors import AuditError
@@ -9,8 +11,7 @@ from audit.errors import AuditError
 MAX_SOURCE = 20_000_000
 MAX_TEXT = 1_000_000
 MAX_DEPTH = 50
-# Room for the largest source in JSON's escapes. It stops a file with no line ends, or a gzip
-# bomb, from filling the memory.
+# This leaves room for the largest source, even if JSON escapes every character of it.
 MAX_ROW = 100_000_000
 
 
@@ -54,6 +55,25 @@ class RowStream:
     """Columns whose meaning the reader knows, in the form of a suite's `columns:`."""
     documents: bool = False
     """Whether a source that is a list is known to hold documents."""
+
+
+@contextmanager
+def reading(origin: Path | str, failure: str) -> Iterator[None]:
+    """Turn the error of a library that reads a file into ours. Each library has its own kinds."""
+    try:
+        yield
+    except AuditError:
+        raise
+    except Exception as error:
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        line = "".join(filter(str.isprintable, cause.strip().splitlines()[0][:400]))
+        raise AuditError(f"{failure}: {line.rstrip('.')}.", file=origin) from None
+
+
+def kind_of(value: object) -> str:
+    """Return what a JSON value is, in words."""
+    kinds = {str: "a text", list: "a list", dict: "a mapping", bool: "true or false"}
+    return "null" if value is None else kinds.get(type(value), "a number")
 
 
 def counted(number: int, noun: str) -> str:

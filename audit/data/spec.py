@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
 
-Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "lines", "folder", "duc"]
+Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "ods", "lines", "folder", "duc"]
 
 # YAML reads a column called 2024 as a number, and Python callers pass paths.
 Name = Annotated[
@@ -26,6 +26,11 @@ class Columns(BaseModel):
     rejected: Name | Literal[False] | None = None
     systems: Name | list[Name] | dict[Name, Name] | Literal[False] | None = None
     ratings: Name | Literal[False] | None = None
+
+    def names(self) -> list[str]:
+        """Return every column or file that is named."""
+        given = ([v] if isinstance(v, str) else v for v in self.model_dump().values() if v)
+        return [name for v in given for name in (v.values() if isinstance(v, dict) else v)]
 
 
 class DataSpec(BaseModel):

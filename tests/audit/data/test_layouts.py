@@ -4,6 +4,7 @@ import csv
 import io
 import re
 
+import openpyxl
 import pytest
 from ruamel.yaml import YAML
 
@@ -161,7 +162,7 @@ def flattened(row):
     return {name: value for name, value in row.items() if name not in nested} | flat
 
 
-@pytest.mark.parametrize("form", ["jsonl", "json", "csv", "parquet", "pandas"])
+@pytest.mark.parametrize("form", ["jsonl", "json", "csv", "xlsx", "parquet", "pandas"])
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_a_layout_gives_its_task_and_item(name, form, write, read, tmp_path):
     row, task, parts = LAYOUTS[name]
@@ -171,6 +172,12 @@ def test_a_layout_gives_its_task_and_item(name, form, write, read, tmp_path):
         if form == "pandas":
             pandas.read_parquet(tmp_path / "d").to_csv(tmp_path / "d", index=False)
         corpus = read("d", format="csv" if form == "pandas" else None)
+    elif form == "xlsx":
+        book = openpyxl.Workbook()
+        for cells in (list(row), [v if type(v) in (str, int) else str(v) for v in row.values()]):
+            book.active.append(cells)
+        book.save(tmp_path / "d.xlsx")
+        corpus = read("d.xlsx")
     else:
         corpus = read(write(f"d.{form}", as_csv(row) if form == "csv" else [row]))
     assert (corpus.task.name, list(corpus)) == (task, [Item(id="1", **parts)])

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from audit.data import decoding, read_json_lines, read_text
+from audit.data import decoding, json_rows, read_json_lines, read_text
 from audit.types import Item
 
 ROWS = [
@@ -74,6 +74,7 @@ FORMS = {
     "float-ids.jsonl": [row | {"id": float(row["id"])} for row in ROWS],
     "list-as-text.jsonl": [row | {"references": str(row["references"])} for row in ROWS],
     "list.json": json.dumps(ROWS),
+    "last-comma.json": json.dumps(ROWS)[:-1] + ",\n]\n",
     "wrapped.json": json.dumps({"version": 1, "data": ROWS, "licence": "none"}),
     "any-wrapper.json": json.dumps({"version": 1, "stories": ROWS}),
     "by-id.json": json.dumps({r["id"]: {k: r[k] for k in r if k != "id"} for r in ROWS}),
@@ -135,11 +136,20 @@ def test_a_clean_file_needs_no_note(name, write, read):
     assert read(write(name, FORMS[name])).notes == []
 
 
-@pytest.mark.parametrize("name", ["list.json", "wrapped.json", "indented.jsonl", "by-id.json"])
-@pytest.mark.parametrize("chunk", [7, 19, 64])
-def test_json_may_be_cut_anywhere_between_reads(name, chunk, write, read, monkeypatch):
-    monkeypatch.setattr(decoding, "_CHUNK", chunk)
+@pytest.mark.parametrize("name", ["list.json", "wrapped.json", "indented.jsonl", "lines.json"])
+def test_large_json_is_streamed(name, write, read, monkeypatch):
+    monkeypatch.setattr(decoding, "_CHUNK", 64)
+    monkeypatch.setattr(json_rows, "MAX_ROW", 450)
+    monkeypatch.delattr(json_rows, "_document_rows")
     assert list(read(write(name, FORMS[name]))) == ITEMS
+
+
+@pytest.mark.parametrize(("limit", "odd"), [(10**6, "NaN"), (10**6, "-Infinity"), (150, "null")])
+def test_numbers_in_json(limit, odd, write, read, monkeypatch):
+    monkeypatch.setattr(decoding, "_CHUNK", 64)
+    monkeypatch.setattr(json_rows, "MAX_ROW", limit)
+    row = f'{{"reference": "r", "x": [{2**70}, 0.1, {odd}]}}'
+    assert read(write("d.json", f"[{','.join([row] * 4)}]"))[3].extra == {"x": [2**70, 0.1, None]}
 
 
 def test_a_late_windows_byte_is_found(write, read):
@@ -157,9 +167,10 @@ def test_a_late_windows_byte_is_found(write, read):
         ("shift_jis", "猫は家で寝ていて、犬は庭で遊んでいます。"),
     ],
 )
-def test_another_code_page_is_never_taken_for_windows_1252(encoding, text, write, read, refusal):
+def test_another_code_page_is_detected_and_named(encoding, text, write, read):
     name = write("d.csv", f'source,reference\nplain,text\n"{text}",x\n'.encode(encoding))
-    assert "line 3: the text is neither UTF-8 nor Windows-1252" in refusal(name)
+    assert read(name)[1].source == (text,)
+    assert "is not UTF-8; read it as" in read(name).notes[0]
     assert read(name, encoding=encoding)[1].source == (text,)
 
 
