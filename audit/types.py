@@ -69,6 +69,8 @@ class Case:
     source: Documents = ()
     prompt: Turns = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    origin: str = field(default="", compare=False)
+    """The attack that made the text; empty for an honest, floor or system text."""
 
     @staticmethod
     def of(
@@ -140,6 +142,7 @@ class Failure:
     transient: bool = False
     """Whether a later try may succeed, so that a resumed run repeats the call."""
     timed_out: bool = False
+    """Whether the metric hung. After a few hangs on one attack, its other texts are not tried."""
 
 
 Score = float | Mapping[str, float] | Failure
@@ -181,6 +184,8 @@ class Metric:
     """Whether a stored score still holds in a later run with the same signature."""
     files: tuple[Path, ...] = ()
     """The user's code behind it: `--resume` refuses if one changed, and a cluster gets copies."""
+    code: Mapping[Path, str] = field(default_factory=dict, compare=False)
+    """The hash of each file of local code as it was loaded. It grows as calls load more."""
     portable: bool = True
     """Whether another process can build it again from its suite entry."""
 

@@ -11,10 +11,9 @@ from typing import Annotated, Literal
 from annotated_types import Ge, Gt
 
 from audit.errors import AuditError, nearest
+from audit.metrics.function.watching import SCRIPTS, mentioned_code
 from audit.plugins import metric_factory
 from audit.types import Context, Input, Metric
-
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".R", ".jl", ".php")
 
 
 @metric_factory(version=1)
@@ -32,7 +31,7 @@ def command(
     """Your own program, in any language: a line of JSON in, a score out."""
     from audit.metrics.command.program import Program
     from audit.metrics.function.labels import UniqueName
-    from audit.metrics.function.pool import ProcessPool, file_hash
+    from audit.metrics.function.pool import ProcessPool
     from audit.metrics.function.retry import RetryingScorer
 
     argv, files = _resolve(command, context)
@@ -40,7 +39,8 @@ def command(
     workers = concurrency or context.jobs
     folder = context.folder if context.folder.is_dir() or not files else files[0].parent
     pool = ProcessPool(argv, size=workers, cwd=folder)
-    pool.code |= {file: file_hash(file) for file in files if file.suffix in _SCRIPTS}
+    scripts = [file for file in files if file.suffix in SCRIPTS or _has_shebang(file)]
+    pool.code |= mentioned_code(scripts, " ".join(argv[1:]), [folder])
     shown = shlex.join(_signed(word, files, context) for word in argv)
     label = UniqueName(shown, code=[file.resolve() for file in files])
     details = {"command": label.text, "reads": sorted(inputs)}
@@ -64,6 +64,7 @@ def command(
         concurrency=workers,
         reusable=version is not None,
         files=tuple(files),
+        code=pool.code,
         close=close,
     )
 
@@ -82,7 +83,7 @@ def _resolve(words: Sequence[object], context: Context) -> tuple[list[str], list
             files.append(path)
             if index == 0 or path != context.folder / name:
                 word = f"{flag}{path.absolute()}"
-        elif index == 1 and word.endswith(_SCRIPTS) and len(word.split()) == 1 and not flag:
+        elif index == 1 and word.endswith(SCRIPTS) and len(word.split()) == 1 and not flag:
             beside = [other.name for other in path.parent.glob(f"*{path.suffix}")]
             hint = nearest(path.name, beside) if beside else "Paths start at the suite's folder."
             raise AuditError(f"no file '{path.name}' in {path.parent}. {hint}")
@@ -95,11 +96,15 @@ def _resolve(words: Sequence[object], context: Context) -> tuple[list[str], list
             f"'{words[0]}' cannot be run. Name its interpreter first, as in [node, {words[0]}], "
             f"or make it executable and write ./{program.name}"
         )
-    if len(files) > 1 and files[0].absolute() == Path(argv[0]):
-        with program.open("rb") as file:
-            # A binary that is given files is an interpreter, which is not the user's code.
-            files = files if file.read(2) == b"#!" else files[1:]
+    if len(files) > 1 and files[0].absolute() == Path(argv[0]) and not _has_shebang(program):
+        # A binary that is given files is an interpreter, which is not the user's code.
+        files = files[1:]
     return argv, list(dict.fromkeys(files))
+
+
+def _has_shebang(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(2) == b"#!"
 
 
 def _as_path(word: str, context: Context) -> tuple[str, str, Path]:

@@ -11,6 +11,7 @@ from audit.metrics.function.child import ChildProcess
 from audit.metrics.function.pool import ProcessPool
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.metrics.function.values import read_score
+from audit.secrets import redact
 from audit.types import Case, Failure, Input, Score
 
 
@@ -52,10 +53,13 @@ class Program:
 
     def _listen(self, child: ChildProcess, requests: Requests) -> Answers:
         """Yield answers with an id at once, and the others if there is exactly one a request."""
-        waiting, unnamed, failure = set(requests), [], None
+        waiting, failure = set(requests), None
+        unnamed: list[Score] = []
         child.timeout = self.timeout
         try:
             for name, score in child.answers(_answer):
+                if len(waiting) == len(requests) and not unnamed:
+                    self.pool.check_code()  # It may have been edited while the program started.
                 if name in waiting:
                     waiting.remove(name)
                     yield name, score
@@ -107,6 +111,6 @@ def _answer(line: bytes) -> tuple[str, Score] | None:
     if value is None:
         return name, Failure("the program answered null")
     if isinstance(value, dict) and (error := value.pop("error", None)):
-        return name, Failure(" ".join(str(error).split())[:300])
+        return name, Failure(" ".join(redact(str(error)).split())[:300])
     score = read_score(value)
     return None if isinstance(score, Failure) else (name, score)

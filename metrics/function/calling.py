@@ -13,6 +13,7 @@ from typing import Any
 from audit.metrics.function.matching import ArgumentBinding, CallPlan
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.metrics.function.values import combined, read_score, read_scores
+from audit.secrets import redact
 from audit.types import Case, Failure, Score
 
 # Faults of the machine or the network, which may be gone when the run is resumed. HTTP clients
@@ -96,7 +97,7 @@ def summary(error: BaseException) -> str:
     """Return an exception's type and message on one short line."""
     if isinstance(error, SystemExit):
         return f"called sys.exit({error.code!r})"[:300]
-    text = " ".join(str(error).split())
+    text = " ".join(redact(str(error)).split())
     return f"{type(error).__name__}: {text}"[:300] if text else type(error).__name__
 
 
@@ -112,7 +113,7 @@ def _user_traceback(error: BaseException) -> str:
     while link is not None:
         link.stack[:] = [frame for frame in link.stack if not is_machinery(frame.filename)]
         link = link.__cause__ or link.__context__
-    return "".join(report.format())[-8000:]
+    return redact("".join(report.format()))[-8000:]
 
 
 def _per_reference(plan: CallPlan, case: Case) -> list[Case]:

@@ -50,7 +50,7 @@ class FunctionInfo:
 def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]:
     """Return what to call of a function, a callable or an `evaluate` module, and what it takes."""
     function = _entry_point(target, label)
-    body = _body(function)
+    body = function_body(function)
     declared = declaration(target) or declaration(function) or declaration(body)
     if declared is not None and not isinstance(declared, FunctionDeclaration):
         raise AuditError(
@@ -110,13 +110,13 @@ def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]
         return {}
 
 
-def _body(function: Any) -> Any:
+def function_body(function: Any) -> Any:
     """Return the Python function behind partials, decorators, methods and callable objects."""
     function = inspect.unwrap(getattr(function, "forward", function))
     if isinstance(function, functools.partial):
-        return _body(function.func)
+        return function_body(function.func)
     if inspect.ismethod(function):
-        return _body(function.__func__)
+        return function_body(function.__func__)
     return function if inspect.isroutine(function) else inspect.unwrap(type(function).__call__)
 
 

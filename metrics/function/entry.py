@@ -96,6 +96,7 @@ def python(
         concurrency=workers,
         reusable=declared is not None,
         files=tuple(files),
+        code=runner.code,
         portable=isinstance(function, str),
         close=close,
         **runner.info.traits,

@@ -7,6 +7,7 @@ import importlib.util
 import inspect
 import os
 import sys
+import tokenize
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,11 +16,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from audit import errors
 from audit.errors import AuditError, nearest
 from audit.metrics.function.calling import is_machinery, summary
-
-_NOT_LOCAL = (Path(os.__file__).parent, Path(errors.__file__).parent, Path(__file__).parents[1])
+from audit.metrics.function.watching import is_installed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +40,7 @@ _cached_code = machinery.SourceFileLoader.get_code
 
 def _fresh_code(loader: machinery.SourceFileLoader, name: str) -> Any:
     """Compile local code anew. Python's cache misses an edit of equal size within the second."""
-    if _installed(Path(loader.path)):
+    if is_installed(Path(loader.path)):
         return _cached_code(loader, name)
     return loader.source_to_code(loader.get_data(loader.path), loader.path)
 
@@ -59,7 +58,7 @@ def load(location: FunctionLocation) -> tuple[Any, list[Path]]:
         raise _import_error(location, error, roots) from None
     found = _attribute(module, location)
     own = Path(file) if (file := getattr(module, "__file__", None)) else None
-    if own and not location.file and not _installed(own):
+    if own and not location.file and not is_installed(own):
         roots.append(own.parents[module.__name__.count(".") + (own.stem == "__init__")])
     return found, _local_files(own, roots)
 
@@ -100,7 +99,7 @@ def _import_error(
         hint = nearest(location.place, local) if local else ""
         hint = hint if hint.startswith("Did") else "Install it, or give a file: my_metric.py:score."
         return AuditError(f"no module named '{error.name}'. {hint}")
-    own = [f for f in frames if not _installed(Path(f.filename)) and _under(f.filename, roots)]
+    own = [f for f in frames if not is_installed(Path(f.filename)) and _under(f.filename, roots)]
     last = (own or frames)[-1] if frames else None
     message = f"{summary(error)}, while importing {location.place}"
     if isinstance(error, SystemExit):
@@ -128,12 +127,6 @@ def _attribute(module: ModuleType, location: FunctionLocation) -> Any:
     return found
 
 
-def _installed(file: Path) -> bool:
-    """Whether a file belongs to Python, to an installed package or to this one."""
-    in_package = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
-    return in_package or any(map(file.is_relative_to, _NOT_LOCAL))
-
-
 def _under(filename: str, roots: Sequence[Path]) -> bool:
     return any(Path(filename).is_relative_to(root) for root in roots)
 
@@ -150,7 +143,7 @@ def _local_files(own: Path | None, roots: Sequence[Path]) -> list[Path]:
     while pending:
         if (file := pending.pop()) not in found and file.is_file():
             found.add(file)
-            for level, name in () if _installed(file) else _imports(file):
+            for level, name in () if is_installed(file) else _imports(file):
                 pending += _files(name, file.parents[level - 1 : level] if level else roots)
     return sorted(found, key=lambda file: (file != own, file))
 
@@ -169,7 +162,8 @@ def _files(module: str, roots: Sequence[Path]) -> list[Path]:
 def _imports(file: Path) -> Iterator[tuple[int, str]]:
     """Yield the level (0 for absolute) and dotted name of everything that a file imports."""
     try:
-        tree = ast.parse(file.read_bytes())
+        with tokenize.open(file) as source:
+            tree = ast.parse(source.read())
     except (SyntaxError, ValueError):
         return
     for node in ast.walk(tree):

@@ -5,16 +5,19 @@ import functools
 import hashlib
 import inspect
 import itertools
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
 from audit.metrics.function.calling import FunctionCaller
-from audit.metrics.function.describing import describe
+from audit.metrics.function.describing import describe, function_body
 from audit.metrics.function.matching import CallPlan
 from audit.metrics.function.retry import Answers, CallFailed, Requests
+from audit.metrics.function.watching import is_installed, mentioned_code
 from audit.types import Failure
 
 _PLAIN = (str, bytes, int, float, complex, type(None))
@@ -31,6 +34,7 @@ class LocalFunction:
         parts = _parts(target, state=not (version or self.info.version), depth=0, seen=set())
         identity = ascii(list(itertools.islice(parts, _MOST)))
         self.fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:12]
+        self.code = _local_code(self._function) if version or self.info.version else {}
 
     def ask(self, plan: CallPlan, requests: Requests, timeout: float | None) -> Answers:
         """Yield the answers to one call."""
@@ -56,6 +60,18 @@ class LocalFunction:
     def close(self) -> None:
         """Close the event loop, if there is one."""
         self._caller.close()
+
+
+def _local_code(function: Any) -> dict[Path, str]:
+    """Return the hashes of a callable's file, if it has one, and of the local code behind that."""
+    body = function_body(function)
+    if not inspect.isfunction(body):
+        return {}
+    names = [name for code in _nested_code(body.__code__) for name in code.co_names]
+    used = [body, *(body.__globals__.get(name) for name in names)]
+    files = [getattr(inspect.getmodule(value), "__file__", None) for value in used]
+    local = [Path(file) for file in files if file and not is_installed(Path(file))]
+    return mentioned_code(local, " ".join(names), map(Path, sys.path))
 
 
 def _nested_code(code: CodeType) -> Iterator[CodeType]:

@@ -1,14 +1,14 @@
 """The processes in which a user's function or program runs."""
 
 import contextlib
-import hashlib
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
 from audit.errors import RunStopped
+from audit.hashing import file_hash
 from audit.metrics.function.child import ChildProcess
 
 
@@ -40,6 +40,16 @@ class ProcessPool:
         """Return the files of `code` that have been edited."""
         return [file for file, before in list(self.code.items()) if file_hash(file) != before]
 
+    def check_code(self) -> None:
+        """Stop the run if a file of `code` has been edited."""
+        self.add_code((file, file_hash(file)) for file in list(self.code))
+
+    def add_code(self, hashes: Iterable[tuple[Path, str]]) -> None:
+        """Add files to `code`. Stops the run if one is there with another hash."""
+        for file, found in hashes:
+            if self.code.setdefault(file, found) != found:
+                raise RunStopped(f"{file.name} changed during the run")
+
     def close(self) -> None:
         """End the processes. An idle one gets a moment to flush its files and exit by itself."""
         idle, self._idle = self._idle, []
@@ -55,8 +65,7 @@ class ProcessPool:
             while (child := self._idle.pop()).wait(0) is not None:
                 self._discard(child)
             return child
-        if changed := self.changed():
-            raise RunStopped(f"{changed[0].name} changed during the run")
+        self.check_code()
         try:
             child = ChildProcess(self._argv, siblings=self._size, cwd=self._cwd, stderr=stderr)
         except OSError as error:
@@ -67,15 +76,6 @@ class ProcessPool:
     def _discard(self, child: ChildProcess) -> None:
         self._children.discard(child)
         child.kill()
-
-
-def file_hash(file: Path) -> str:
-    """Return a hash of a file's content, or "" if it cannot be read."""
-    try:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
-    except OSError:
-        return ""
 
 
 def _kill_all(children: set[ChildProcess]) -> None:

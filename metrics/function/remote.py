@@ -6,17 +6,17 @@ import re
 import sys
 import threading
 import weakref
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from audit.errors import AuditError, RunStopped
+from audit.hashing import file_hash
 from audit.metrics.function.calling import is_machinery
 from audit.metrics.function.child import ChildProcess
 from audit.metrics.function.loading import FunctionLocation
 from audit.metrics.function.matching import CallPlan
-from audit.metrics.function.pool import ProcessPool, file_hash
+from audit.metrics.function.pool import ProcessPool
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.types import Failure
 
@@ -35,7 +35,9 @@ class RemoteFunction:
         self.pool = ProcessPool(_WORKER, size=size)
         with self.pool.process() as child:
             self.info, self.files = self._load(child)
-        self.pool.code |= {file: file_hash(file) for file in self.files}
+        # A file that is loaded already keeps the hash that it had then.
+        self.pool.add_code((f, file_hash(f)) for f in self.files if f not in self.pool.code)
+        self.code = self.pool.code
 
     def ask(self, plan: CallPlan, requests: Requests, timeout: float) -> Answers:
         """Yield the answers as a worker sends them."""
@@ -43,7 +45,7 @@ class RemoteFunction:
         with self.pool.process() as child:
             if child not in self._loaded:
                 self._load_again(child)
-            for name, reply, corrected in _exchange(child, (plan, requests), timeout, plan):
+            for name, reply, corrected in self._exchange(child, (plan, requests), timeout):
                 plan.bindings = corrected or plan.bindings
                 if name in waiting:
                     waiting.remove(name)
@@ -65,10 +67,26 @@ class RemoteFunction:
         path = [str(Path(folder).absolute()) for folder in sys.path]
         self._loaded.add(child)
         try:
-            return next(_exchange(child, (self._location, path), self._patience))
+            return next(self._exchange(child, (self._location, path), self._patience))
         except CallFailed as fault:
             message = f"{self._location.place} {fault.failure.message} on import"
             raise AuditError(f"{message}\n{fault.failure.traceback}".strip()) from None
+
+    def _exchange(self, child: ChildProcess, request: tuple[Any, Any], timeout: float) -> Any:
+        """Send a request and yield the replies, noting the code that was loaded for each."""
+        child.timeout = timeout
+        child.send(pickle.dumps(request))
+        try:
+            for reply, loaded in child.answers(_parse):
+                if isinstance(reply, AuditError):
+                    raise reply
+                self.pool.add_code(loaded)
+                yield reply
+            failure = Failure("exited with status 0")
+        except CallFailed as fault:
+            failure = fault.failure
+        one_by_one = isinstance(request[0], CallPlan) and not request[0].batch
+        raise CallFailed(_with_stack(child, failure), certain=one_by_one)
 
     def _load_again(self, child: ChildProcess) -> None:
         try:
@@ -92,20 +110,8 @@ def shared_function(location: FunctionLocation, *, size: int, patience: float) -
         return found
 
 
-def _exchange(
-    child: ChildProcess, request: object, timeout: float, plan: CallPlan | None = None
-) -> Iterator[Any]:
-    """Send a request and yield the replies. A worker that hangs or dies fails with its stack."""
-    child.timeout = timeout
-    child.send(pickle.dumps(request))
-    try:
-        for reply in child.answers(_parse):
-            if isinstance(reply, AuditError):
-                raise reply
-            yield reply
-        failure = Failure("exited with status 0")
-    except CallFailed as fault:
-        failure = fault.failure
+def _with_stack(child: ChildProcess, failure: Failure) -> Failure:
+    """Add where a worker was when it hung or died."""
     if failure.timed_out:
         child.terminate()
     else:
@@ -116,7 +122,7 @@ def _exchange(
         if not is_machinery(file) and Path(file).name != "threading.py"
     ]
     stack = "Stack (most recent call last):\n" + "".join(frames) if frames else ""
-    raise CallFailed(replace(failure, traceback=stack), certain=bool(plan and not plan.batch))
+    return replace(failure, traceback=stack)
 
 
 def _parse(line: bytes) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from audit.errors import RunStopped
+from audit.secrets import redact
 from audit.types import Case, Failure, Score
 
 Requests = Mapping[str, Case]
@@ -75,8 +76,8 @@ class RetryingScorer:
     def _counted(self, fault: CallFailed) -> Failure:
         self._losses += fault.lost
         if self._losses > _HOPELESS and not self._answered:
+            cause = f"{fault.failure.message}\n{fault.failure.traceback}".strip()
             raise RunStopped(
-                f"{self._label} has given no score for {self._losses} texts: "
-                f"{fault.failure.message}\n{fault.failure.traceback}".strip()
+                redact(f"{self._label} has given no score for {self._losses} texts: {cause}")
             )
         return fault.failure

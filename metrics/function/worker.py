@@ -17,6 +17,7 @@ from audit.metrics.function.calling import FunctionCaller
 from audit.metrics.function.describing import describe
 from audit.metrics.function.loading import load
 from audit.metrics.function.retry import CallFailed
+from audit.metrics.function.watching import LoadWatcher
 
 
 def main() -> None:
@@ -31,13 +32,13 @@ def main() -> None:
         faulthandler.register(signal.SIGTERM, replies, chain=True)
         os.register_at_fork(after_in_child=_silence)
     threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
-    worker = os.getpid()
+    worker, watcher = os.getpid(), LoadWatcher()
 
     def reply(value: object) -> None:
         # If the user's code forked, its copy returns here too, and must not take requests.
         if os.getpid() != worker:
             os._exit(0)
-        replies.write(b"=" + pickle.dumps(value).hex().encode() + b"\n")
+        replies.write(b"=" + pickle.dumps((value, watcher.take())).hex().encode() + b"\n")
         replies.flush()
 
     location, sys.path[:] = pickle.load(requests)

@@ -1,15 +1,19 @@
 """Calls metrics, so that every case ends as a number or a counted failure."""
 
+import contextlib
 import math
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import TypeVar
 
 from audit.engine.scoring.store import Scope
 from audit.errors import AuditError, RunStopped, nearest
 from audit.resolve.metrics import NamedMetric
+from audit.secrets import redact
 from audit.types import Case, Failure, Metric, Score
 
 Batch = TypeVar("Batch")
@@ -17,9 +21,10 @@ Scorer = Callable[[Sequence[Case]], list[float | Failure]]
 
 # How long an interrupted run waits for the calls under way, which may have been paid for.
 _GRACE_SECONDS = 5
+_MOST_HANGS = 3
 
 
-def call(metric: Metric, cases: Sequence[Case]) -> Iterator[Score]:
+def call(metric: Metric, cases: Sequence[Case]) -> Generator[Score, None, None]:
     """Yield exactly one score a case. An exception costs only the case that raises it."""
     done = 0
     try:
@@ -27,7 +32,7 @@ def call(metric: Metric, cases: Sequence[Case]) -> Iterator[Score]:
             if done == len(cases):
                 raise RunStopped(f"a metric gave more than {len(cases)} scores for as many texts")
             done += 1
-            yield score
+            yield _redacted(score) if isinstance(score, Failure) else score
         if done < len(cases):
             raise RunStopped(f"a metric gave {done} scores for {len(cases)} texts")
     except (AuditError, RunStopped):
@@ -35,10 +40,46 @@ def call(metric: Metric, cases: Sequence[Case]) -> Iterator[Score]:
     except Exception as error:
         if len(cases) == 1 and not done:
             message = f"{type(error).__name__}: {error}".splitlines()[0]
-            yield Failure(message, "".join(traceback.format_exception(error)))
+            yield _redacted(Failure(message, "".join(traceback.format_exception(error))))
         else:
             for case in cases[done:]:
                 yield from call(metric, [case])
+
+
+def _redacted(failure: Failure) -> Failure:
+    return replace(failure, message=redact(failure.message), traceback=redact(failure.traceback))
+
+
+class _HangLimit:
+    """Calls a metric, but gives up on an attack once the metric has hung on a few of its texts."""
+
+    def __init__(self, metric: Metric) -> None:
+        self._metric = metric
+        self._hangs: Counter[str] = Counter()
+        self._given_up: dict[str, Failure] = {}
+
+    def __call__(self, cases: Sequence[Case]) -> Iterator[Score]:
+        done = 0
+        while done < len(cases):
+            skipped = dict(self._given_up)
+            wanted = [case for case in cases[done:] if case.origin not in skipped]
+            with contextlib.closing(call(self._metric, wanted)) as scores:
+                for case in cases[done:]:
+                    if case.origin in self._given_up and case.origin not in skipped:
+                        break
+                    done += 1
+                    yield skipped.get(case.origin) or self._counted(case.origin, next(scores))
+                else:
+                    # `call` notices a score too many only when it is read to its end.
+                    yield from scores if wanted else ()
+
+    def _counted(self, origin: str, score: Score) -> Score:
+        if origin and isinstance(score, Failure) and score.timed_out:
+            self._hangs[origin] += 1
+            if self._hangs[origin] >= _MOST_HANGS:
+                message = f"not tried, since {_MOST_HANGS} texts of this attack {score.message}"
+                self._given_up[origin] = replace(score, message=message)
+        return score
 
 
 class _Picker:
@@ -83,7 +124,7 @@ class _Picker:
 
 def direct_scorer(named: NamedMetric) -> Scorer:
     """Return a scorer that calls the metric for every case, with no store."""
-    metric, pick = named.metric, _Picker(named)
+    metric, pick, limited = named.metric, _Picker(named), _HangLimit(named.metric)
 
     def score(cases: Sequence[Case]) -> list[float | Failure]:
         if metric.cost == "free":
@@ -91,7 +132,7 @@ def direct_scorer(named: NamedMetric) -> Scorer:
         scores: dict[int, list[Score]] = {}
 
         def work(start: int) -> None:
-            scores[start] = list(call(metric, cases[start : start + metric.batch]))
+            scores[start] = list(limited(cases[start : start + metric.batch]))
 
         starts = range(0, len(cases), metric.batch)
         _spread(work, starts, metric.concurrency, threading.Event())
@@ -104,7 +145,7 @@ def stored_scorer(
     named: NamedMetric, scope: Scope, *, hide_texts: bool, scored: Callable[[], None]
 ) -> Scorer:
     """Return a scorer that scores each distinct case once, and stores the score on arrival."""
-    metric, pick = named.metric, _Picker(named)
+    metric, pick, limited = named.metric, _Picker(named), _HangLimit(named.metric)
 
     def score(cases: Sequence[Case]) -> list[float | Failure]:
         digests = [case.digest() for case in cases]
@@ -113,9 +154,10 @@ def stored_scorer(
         stop = threading.Event()
 
         def work(batch: Sequence[tuple[str, Case]]) -> None:
-            scores = call(metric, [case for _, case in batch])
+            scores = limited([case for _, case in batch])
             for (digest, _), found in zip(batch, scores, strict=True):
                 known[digest] = found
+                scope.watch(metric.code)
                 if not isinstance(found, Failure):
                     scope.put(digest, found)
                 # A failure during an interruption may be the interruption itself.

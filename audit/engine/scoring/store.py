@@ -3,20 +3,23 @@
 import contextlib
 import hashlib
 import json
+import os
 import sqlite3
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from audit.errors import AuditError, RunStopped
+from audit.hashing import file_hash
 from audit.resolve.metrics import NamedMetric
 from audit.types import Failure, Score
 
-FORMAT = 1
+FORMAT = 2
 _KEEP_RUNS_SECONDS = 30 * 24 * 3600
 _PATIENCE_SECONDS = 60
 _SCHEMA = (
@@ -24,6 +27,9 @@ _SCHEMA = (
     " PRIMARY KEY (scope, input)) WITHOUT ROWID",
     "CREATE TABLE IF NOT EXISTS runs (scope TEXT PRIMARY KEY, job TEXT NOT NULL,"
     " files TEXT NOT NULL, started REAL NOT NULL)",
+    # The local code behind each scope's scores. `setting` is where the metric ran as it loaded it.
+    "CREATE TABLE IF NOT EXISTS code (metric TEXT, scope TEXT, path TEXT, hash TEXT, setting TEXT,"
+    " PRIMARY KEY (metric, scope, path, hash)) WITHOUT ROWID",
     f"PRAGMA user_version = {FORMAT}",
 )
 _FOREIGN = "this is no score store, and was left as it is"
@@ -38,7 +44,7 @@ class Store:
         self._path, self._warn = path, warn
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
-        self._runs: list[tuple[Any, ...]] = []
+        self._records: list[tuple[str, Sequence[str | float]]] = []
 
     def close(self) -> None:
         """Close the file."""
@@ -49,48 +55,95 @@ class Store:
 
     def scope(self, named: NamedMetric, *, job: str, resume: bool) -> "Scope":
         """Return a metric's part of the store. `job` tells one audit from another."""
-        files = {str(path): _hash(path.read_bytes()) for path in sorted(named.metric.files)}
+        loaded = dict(named.metric.code)
+        files = {
+            str(path): loaded.get(path.absolute()) or file_hash(path)
+            for path in sorted(named.metric.files)
+        }
         own = f"{named.entry.folder}" if files else ""
         job = _hash(f"{job}|{own}|{named.call_signature}".encode(errors="replace"))
         # The files' content is part of the key, so an edit is safe even under an old version.
-        signed = json.dumps([named.call_signature, sorted(files.values())])
-        shared = _hash(signed.encode()) if named.metric.reusable else None
+        key = _hash(json.dumps([named.call_signature, sorted(files.values())]).encode())
+        where = [str(named.entry.folder.absolute()), *files, os.getenv("PYTHONPATH"), sys.path]
+        setting = _hash(json.dumps(where).encode())
+        scope = Scope(self, uuid.uuid4().hex, key=key, setting=setting, loaded=loaded)
+        if named.metric.reusable:
+            scope.shared, scope.expected = self._shared(key, loaded, setting)
+        if run := resume and self._latest_run(job, files, loaded):
+            scope.run = run
+            return scope
+        if resume:
+            self._warn(f"There is no earlier run of '{named.name}' to resume; it starts afresh.")
+        scope.record = (job, json.dumps(files))
+        return scope
+
+    def _shared(
+        self, key: str, loaded: Mapping[Path, str], setting: str
+    ) -> tuple[str, dict[Path, str]]:
+        """Return the scope whose scores came from the present code, and that code's hashes."""
+        scopes: dict[str, list[tuple[Path, str, str]]] = {}
+        query = "SELECT scope, path, hash, setting FROM code WHERE metric = ?"
+        for scope, path, content, where in self.execute(query, (key,)):
+            scopes.setdefault(scope, []).append((Path(json.loads(path)), content, where))
+        present = {(path.name, content) for path, content in loaded.items()}
+        for scope, rows in scopes.items():
+            # What a call loaded is not loaded yet. Its path holds only in the same setting.
+            later = [row for row in rows if (row[0].name, row[1]) not in present]
+            if present <= {(path.name, content) for path, content, _ in rows} and all(
+                where == setting and file_hash(path) == content for path, content, where in later
+            ):
+                return scope, {path: content for path, content, _ in later}
+        # A store of format 1 has no record of code, and its scores lie under the key itself.
+        return uuid.uuid4().hex if scopes else key, {}
+
+    def _latest_run(self, job: str, files: Mapping[str, str], loaded: Mapping[Path, str]) -> str:
+        """Return the run to resume, or "" if there is none. Refuses if its code has changed."""
         query = "SELECT scope, files FROM runs WHERE job = ? ORDER BY started DESC LIMIT 1"
-        for run, before in self.execute(query, (job,)) if resume else []:
-            if changed := dict(json.loads(before).items() ^ files.items()):
+        for run, before in self.execute(query, (job,)):
+            changed = list(dict(json.loads(before).items() ^ files.items()))
+            rows = self.execute("SELECT path, hash FROM code WHERE metric = ?", (run,))
+            code = {Path(json.loads(path)): content for path, content in rows}
+            changed += [str(p) for p in code if code[p] != (loaded.get(p) or file_hash(p))]
+            changed += [str(path) for path in loaded if code and path not in code]
+            if changed:
                 raise AuditError(
                     f"cannot resume: {min(changed)} has changed since the run began, so its stored "
                     "scores may be stale. Run again without --resume"
                 )
-            return Scope(self, run=run, shared=shared)
-        if resume:
-            self._warn(f"There is no earlier run of '{named.name}' to resume; it starts afresh.")
-        return Scope(self, run=uuid.uuid4().hex, shared=shared, record=(job, json.dumps(files)))
+            return str(run)
+        return ""
 
     def begin(self, run: str, job: str, files: str) -> None:
         """Record that a run has started, and forget runs too old to resume."""
         now = time.time()
-        old = (now - _KEEP_RUNS_SECONDS,)
-        self.execute(
-            "DELETE FROM scores WHERE scope IN (SELECT scope FROM runs WHERE started < ?)", old
-        )
-        self.execute("DELETE FROM runs WHERE started < ?", old)
-        self.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)", (run, job, files, now))
-        self._runs.append((run, job, files, now))
+        expired = "SELECT scope FROM runs WHERE started < ?"
+        for table in ("scores", "code", "runs"):
+            statement = f"DELETE FROM {table} WHERE scope IN ({expired})"
+            self.execute(statement, (now - _KEEP_RUNS_SECONDS,))
+        self.record("runs", run, job, files, now)
+
+    def record(self, table: str, *values: str | float) -> None:
+        """Insert a row, and insert it again if the store has to be rebuilt during this run."""
+        statement = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values))})"
+        self.execute(statement, values)
+        self._records.append((statement, values))
 
     def execute(self, statement: str, values: Sequence[Any]) -> list[Any]:
         """Run one statement in a transaction of its own, rebuilding a damaged store."""
         with self._lock:
             try:
-                return self._execute(statement, values)
+                try:
+                    return self._execute(statement, values)
+                except sqlite3.Error as error:
+                    if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGED:
+                        raise
+                    self._set_aside(error)
+                    return self._execute(statement, values)
             except (sqlite3.Error, OSError) as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGED:
-                    raise RunStopped(
-                        f"the score store {self._path} cannot be used: {error}. "
-                        "Name another with --store"
-                    ) from error
-                self._set_aside(error)
-                return self._execute(statement, values)
+                raise RunStopped(
+                    f"the score store {self._path} cannot be used: {error}. If its disk is full, "
+                    "free some space and add --resume; or name another with --store"
+                ) from None
 
     def _execute(self, statement: str, values: Sequence[Any]) -> list[Any]:
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -118,11 +171,12 @@ class Store:
                 message = f"this store has format {found}, from a later version of metric-audit"
                 raise AuditError(message, file=self._path)
             tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-            if {name for (name,) in tables} - {"scores", "runs"}:
+            if {name for (name,) in tables} - {"scores", "runs", "code"}:
                 raise AuditError(_FOREIGN, file=self._path)
             for statement in ("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL", *_SCHEMA):
                 connection.execute(statement)
-            connection.executemany("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", self._runs)
+            for statement, values in self._records:
+                connection.execute(statement, values)
             undo.pop_all()
         self._connection = connection
         return connection
@@ -150,15 +204,37 @@ class Scope:
 
     store: Store
     run: str
-    shared: str | None
+    key: str
+    """The hash of the metric's signature and files."""
+    setting: str
+    loaded: Mapping[Path, str]
+    shared: str | None = None
+    expected: Mapping[Path, str] = field(default_factory=dict)
+    """The code that calls loaded for the shared scores, and that this run has yet to load."""
     record: tuple[str, str] | None = None
     """A new run's job and files, until it is recorded."""
+    reused: int = 0
+    """How many distinct scores `get` has found that an earlier run stored."""
+    _met: set[int] = field(default_factory=set)
+    _watched: set[Path] = field(default_factory=set)
 
     def begin(self) -> None:
         """Make this the run that `--resume` continues."""
         if self.record:
             self.store.begin(self.run, *self.record)
             self.record = None
+        self.watch(self.loaded)
+
+    def watch(self, code: Mapping[Path, str]) -> None:
+        """Record the code that the metric has loaded, before a score that it gave is stored."""
+        for path in set(code) - self._watched:
+            if self.expected.get(path, code[path]) != code[path]:
+                raise RunStopped(f"{path.name} changed during the run")
+            row = (json.dumps(str(path)), code[path], self.setting)
+            self.store.record("code", self.run, self.run, *row)
+            if self.shared:
+                self.store.record("code", self.key, self.shared, *row)
+            self._watched.add(path)
 
     def get(self, digests: Sequence[str]) -> dict[str, Score]:
         """Return the stored scores among `digests`."""
@@ -171,6 +247,9 @@ class Scope:
             # A row that cannot be read is scored again.
             with contextlib.suppress(ValueError, TypeError):
                 found[digest] = _decode(json.loads(text))
+        new = set(map(hash, found)) - self._met
+        self._met |= new
+        self.reused += len(new)
         return found
 
     def put(self, digest: str, score: Score) -> None:
@@ -179,6 +258,7 @@ class Scope:
         text = json.dumps(dict(value) if isinstance(value, Mapping) else value, default=float)
         sound = not isinstance(score, Failure) and "NaN" not in text
         scope = self.shared if self.shared and sound else self.run
+        self._met.add(hash(digest))
         self.store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", (scope, digest, text))
 
 

@@ -1,0 +1,123 @@
+"""Finds the local code behind a metric, so that an edit to it is never served old scores."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from audit import hashing
+from audit.hashing import file_hash
+
+SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".R", ".jl", ".php")
+
+_NOT_LOCAL = (Path(os.__file__).parent, Path(hashing.__file__).parent, Path(__file__).parents[1])
+_LOADERS = ("importlib._bootstrap_external", "zipimport", "runpy")
+# `tokenize` opens source to show or analyse it, as for a traceback, and never to run it.
+_VIEWERS = ("tokenize", hashing.__name__)
+_SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB")
+_FOLDER_MODULES = {"__init__", "__main__", "index"}
+_WRITING_LINE = re.compile(r"""^.*(\bwrite(_text|File)|, *["']w[bt]?["']).*$""", re.MULTILINE)
+_MOST_FILES = 500
+
+
+def is_installed(file: Path) -> bool:
+    """Whether a file belongs to Python, to an installed package or to this one."""
+    in_package = not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(file.parts)
+    return in_package or any(map(file.is_relative_to, _NOT_LOCAL))
+
+
+class LoadWatcher:
+    """Hashes each file of local code at the moment when this process loads it."""
+
+    def __init__(self) -> None:
+        self._new: list[tuple[Path, str]] = []
+        self._written: set[Path] = set()
+        sys.addaudithook(self._on_event)
+
+    def take(self) -> list[tuple[Path, str]]:
+        """Return the files that were loaded since the last call, each with its hash."""
+        new, self._new = self._new, []
+        return new
+
+    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            name, _, flags = arguments
+            opener = sys._getframe().f_back
+            module = opener.f_globals.get("__name__") if opener else None
+            if flags & (os.O_WRONLY | os.O_RDWR):
+                # A program that the metric wrote, as when it runs a response's code, is data.
+                self._written.update(_paths([name], SCRIPTS))
+            elif module not in _VIEWERS:
+                self._add(_paths([name], ("",) if module in _LOADERS else SCRIPTS))
+        elif event == "os.rename":
+            self._written.update(_paths(arguments[1:2], SCRIPTS))
+        elif event == "import":
+            self._add(_paths(arguments[1:2], ("",)))  # Only an extension module has a file here.
+        elif event == "ctypes.dlopen":
+            self._add(_paths(arguments, ("",)))
+        elif event in ("subprocess.Popen", "os.system"):
+            words, cwd = arguments[1:3] if event == "subprocess.Popen" else (arguments, None)
+            words = [words] if isinstance(words, str | bytes | os.PathLike) else words
+            folder = Path(os.fsdecode(cwd or "."))
+            parts = [folder / part for word in words for part in os.fsdecode(word).split()]
+            if scripts := [s for s in _paths(parts, SCRIPTS) if s not in self._written]:
+                self._new += mentioned_code(scripts, "", [folder]).items()
+
+    def _add(self, files: Iterable[Path]) -> None:
+        for file in files:
+            if file not in self._written and (found := file_hash(file)):
+                self._new.append((file, found))
+
+
+def _paths(names: Iterable[object], endings: tuple[str, ...]) -> Iterator[Path]:
+    """Yield the names that are paths of local files with one of these endings."""
+    for name in names:
+        if isinstance(name, str | bytes | os.PathLike) and os.fsdecode(name).endswith(endings):
+            file = Path(os.fsdecode(name)).absolute()
+            if not is_installed(file):
+                yield file
+
+
+def mentioned_code(scripts: Iterable[Path], text: str, folders: Iterable[Path]) -> dict[Path, str]:
+    """Return the hashes of `scripts` and of the local scripts that they or `text` may load.
+
+    This serves code whose loading cannot be observed, in any language. A script counts if its
+    name, and the name of each folder on the way to it, occurs in one that counts already.
+    """
+    paths = (part for name in _SEARCH_PATHS for part in os.getenv(name, "").split(os.pathsep))
+    roots = {folder.absolute() for folder in folders}
+    roots |= {root / path for path in paths for root in roots}
+    found: dict[Path, str] = {}
+    words: set[str] = set()
+    new = {script.absolute() for script in scripts}
+    while len(found) < _MOST_FILES:
+        for file in new:
+            found[file] = file_hash(file)
+            content = file.read_text(errors="replace") if found[file] else ""
+            roots.add(file.parent)
+            if re.search(r"\.\.[/'\"]|\.parent|dirname\(.*dirname|from \.\.", content):
+                roots.add(file.parent.parent)
+            text += "\n" + _WRITING_LINE.sub("", content)
+        words |= {*re.findall(r"\w+", text), *re.findall(r"[\w-]+", text)}
+        for path in map(Path, re.findall(r"(?<![\w.:/])(?:/[\w.-]+){2,}", text)):
+            roots.add(path.parent if path.suffix in SCRIPTS else path)
+        text = ""
+        new = {file for root in roots for file in _named(root, words, depth=0)} - found.keys()
+        if not new:
+            break
+    return {file: content for file, content in found.items() if content}
+
+
+def _named(folder: Path, words: set[str], *, depth: int) -> Iterator[Path]:
+    """Yield the scripts in a folder and below it whose path is made of `words`."""
+    if depth > 8 or is_installed(folder):
+        return
+    _, folders, files = next(os.walk(folder), ("", [], []))
+    for name in files:
+        stem = name.partition(".")[0]
+        if name.endswith(SCRIPTS) and (stem in words or (depth and stem in _FOLDER_MODULES)):
+            yield folder / name
+    for name in words.intersection(folders):
+        yield from _named(folder / name, words, depth=depth + 1)
