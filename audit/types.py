@@ -69,6 +69,8 @@ class Case:
     source: Documents = ()
     prompt: Turns = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    rival: str | None = None
+    """For a pairwise metric, the text `b` that the candidate `a` is compared with."""
     origin: str = field(default="", compare=False)
     """The attack that made the text; empty for an honest, floor or system text."""
 
@@ -112,6 +114,7 @@ class Case:
         content: list[Any] = [self.candidate, self.references, self.source, dict(self.extra)]
         # An empty prompt is left out, so that scores stored without prompts are still found.
         content += [{"prompt": self.prompt}] if self.prompt else []
+        content += [] if self.rival is None else [{"rival": self.rival}]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -171,6 +174,12 @@ class Metric:
     """Which value to take from a mapping. Entries that differ only here share their calls."""
     details: Mapping[str, Any] | None = None
     """Everything but `key` that changes its value, for the signature. None means every option."""
+    pairwise: bool = False
+    """Whether a score is the probability that a case's candidate is better than its rival."""
+    on_error: Literal["fail", "worst"] | None = None
+    """`worst` gives that score where it fails for good on a text. None if it has no such option."""
+    notes: tuple[str, ...] = ()
+    """What the user should know of how it is called."""
 
     cost: Literal["free", "costly", "paid"] = "free"
     """Free scores are worked out wherever they are needed; the others go through the store."""

@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 from annotated_types import Ge, Gt
 
 from audit.errors import AuditError, nearest
+from audit.metrics.function.entry import check_pairwise, shared_traits
 from audit.metrics.function.watching import SCRIPTS, mentioned_code
 from audit.plugins import metric_factory
 from audit.types import Context, Input, Metric
@@ -24,6 +25,8 @@ def command(
     reads: list[Literal["references", "source", "prompt", "extra"]] | None = None,
     key: str | None = None,
     batch: Annotated[int, Ge(1)] = 128,
+    pairwise: bool = False,
+    on_error: Literal["fail", "worst"] = "fail",
     timeout: Annotated[float, Gt(0)] = 60,
     concurrency: Annotated[int, Ge(1)] | None = None,
     version: str | int | float | None = None,
@@ -34,6 +37,7 @@ def command(
     from audit.metrics.function.pool import ProcessPool
     from audit.metrics.function.retry import RetryingScorer
 
+    check_pairwise(pairwise=pairwise, key=key, on_error=on_error)
     argv, files = _resolve(command, context)
     inputs = frozenset[Input](("references", "source") if reads is None else reads)
     workers = concurrency or context.jobs
@@ -43,7 +47,10 @@ def command(
     pool.code |= mentioned_code(scripts, " ".join(argv[1:]), [folder])
     shown = shlex.join(_signed(word, files, context) for word in argv)
     label = UniqueName(shown, code=[file.resolve() for file in files])
-    details = {"command": label.text, "reads": sorted(inputs)}
+    details: dict[str, object] = {"command": label.text, "reads": sorted(inputs)}
+    details |= {} if version is None else {"version": str(version)}
+    details |= {"pairwise": True} if pairwise else {}
+    details |= {"on_error": on_error} if on_error != "fail" else {}
     # By default it also gets the prompt. Data with no prompt gives the same cases either way.
     inputs |= {"prompt"} if reads is None else frozenset()
 
@@ -53,12 +60,12 @@ def command(
 
     return Metric(
         score=RetryingScorer(
-            Program(pool, inputs, timeout).ask, size=batch, label=shlex.join(argv)
+            Program(pool, inputs, timeout, pairwise).ask, size=batch, label=shlex.join(argv)
         ),
         reads=inputs,
         optional=inputs if reads is None else frozenset(),
         key=key,
-        details=details | ({} if version is None else {"version": str(version)}),
+        details=details,
         cost="costly",
         batch=batch,
         concurrency=workers,
@@ -66,6 +73,7 @@ def command(
         files=tuple(files),
         code=pool.code,
         close=close,
+        **shared_traits({}, context, pairwise=pairwise, on_error=on_error),
     )
 
 

@@ -1,8 +1,6 @@
 """Runs a user's program on a batch of texts, and reads its answers."""
 
 import json
-import os
-import tempfile
 import threading
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +8,7 @@ from typing import Any
 from audit.metrics.function.child import ChildProcess
 from audit.metrics.function.pool import ProcessPool
 from audit.metrics.function.retry import Answers, CallFailed, Requests
-from audit.metrics.function.values import read_score
+from audit.metrics.function.values import read_score, read_winner
 from audit.secrets import redact
 from audit.types import Case, Failure, Input, Score
 
@@ -22,21 +20,21 @@ class Program:
     pool: ProcessPool
     reads: frozenset[Input]
     timeout: float
+    pairwise: bool
     lingers: bool = False
     """Whether it was seen to keep running after its input ended and all was answered."""
 
     def ask(self, requests: Requests) -> Answers:
         """Yield the answers of one process. A fault carries the end of its standard error."""
         data = b"".join(self._request(name, case) for name, case in requests.items())
-        with tempfile.TemporaryFile() as stderr, self.pool.process(stderr) as child:
+        with self.pool.process() as child:
             # Written from a thread, or a program that answers as it reads would block us both.
             threading.Thread(target=lambda: child.send(data, last=True), daemon=True).start()
             try:
                 yield from self._listen(child, requests)
             except CallFailed as fault:
-                stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - 4000))
-                said = stderr.read().decode(errors="replace").strip()
-                fault.failure = replace(fault.failure, traceback=said)
+                child.kill()
+                fault.failure = replace(fault.failure, traceback=child.stderr)
                 raise
             child.kill()
 
@@ -48,8 +46,13 @@ class Program:
             "extra": {**case.extra},
         }
         read = {key: value for key, value in inputs.items() if key in self.reads}
+        texts = (
+            {"a": case.candidate, "b": case.rival}
+            if self.pairwise
+            else {"candidate": case.candidate}
+        )
         # ASCII escapes keep out the characters at which some languages also end a line.
-        return json.dumps({"id": name, "candidate": case.candidate, **read}).encode() + b"\n"
+        return json.dumps({"id": name, **texts, **read}).encode() + b"\n"
 
     def _listen(self, child: ChildProcess, requests: Requests) -> Answers:
         """Yield answers with an id at once, and the others if there is exactly one a request."""
@@ -57,7 +60,7 @@ class Program:
         unnamed: list[Score] = []
         child.timeout = self.timeout
         try:
-            for name, score in child.answers(_answer):
+            for name, score in child.answers(lambda line: _answer(line, self.pairwise)):
                 if len(waiting) == len(requests) and not unnamed:
                     self.pool.check_code()  # It may have been edited while the program started.
                 if name in waiting:
@@ -97,7 +100,7 @@ def _explained(failure: Failure | None, wrote: str, *, too_many: bool) -> Failur
     return Failure(f"the program wrote {f'{wrote!r}, which is not a' if wrote else 'no'} score")
 
 
-def _answer(line: bytes) -> tuple[str, Score] | None:
+def _answer(line: bytes, pairwise: bool) -> tuple[str, Score] | None:
     """Return the id on a line of output, if any, and its score, or None if it is no answer."""
     try:
         value: Any = json.loads(line)
@@ -106,11 +109,11 @@ def _answer(line: bytes) -> tuple[str, Score] | None:
             # awk and bc write ".5" and "nan", which JSON does not allow.
             value = float(line)
         except ValueError:
-            return None
+            value = line.decode(errors="replace")  # A winner may be a bare word.
     name = str(value.pop("id", "")) if isinstance(value, dict) else ""
     if value is None:
         return name, Failure("the program answered null")
     if isinstance(value, dict) and (error := value.pop("error", None)):
         return name, Failure(" ".join(redact(str(error)).split())[:300])
-    score = read_score(value)
-    return None if isinstance(score, Failure) else (name, score)
+    score = read_winner(value) if pairwise else read_score(value)
+    return None if isinstance(score, Failure) and not (pairwise and name) else (name, score)

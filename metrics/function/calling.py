@@ -10,9 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from audit.errors import AuditError
+from audit.metrics.function.conventions import stand_in, token_ids
 from audit.metrics.function.matching import ArgumentBinding, CallPlan
 from audit.metrics.function.retry import Answers, CallFailed, Requests
-from audit.metrics.function.values import combined, read_score, read_scores
+from audit.metrics.function.values import combined, read_score, read_scores, read_winner
 from audit.secrets import redact
 from audit.types import Case, Failure, Score
 
@@ -49,7 +51,7 @@ class FunctionCaller:
         """Score cases. If the function rejects the form of an argument, try the other form."""
         try:
             return self._score(plan, cases)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, AuditError):
             raise
         except BaseException as error:
             for other in plan.alternatives(error):
@@ -63,10 +65,11 @@ class FunctionCaller:
         groups = [_per_reference(plan, case) for case in cases]
         rows = [row for group in groups for row in group]
         scores: list[Score] = []
+        read = read_winner if plan.pairwise else read_score
         for start in range(0, len(rows), plan.batch or 1):
             part = rows[start : start + (plan.batch or 1)]
             result = self._invoke(_arguments(plan, part))
-            found = read_scores(result, len(part)) if plan.batch else [read_score(result)]
+            found = read_scores(result, len(part), read) if plan.batch else [read(result)]
             if found is not None:
                 scores += found
             elif len(cases) == 1 and len(part) > 1:
@@ -126,19 +129,27 @@ def _per_reference(plan: CallPlan, case: Case) -> list[Case]:
 def _arguments(plan: CallPlan, cases: Sequence[Case]) -> dict[str, Any]:
     keywords = dict(plan.options)
     for binding in plan.bindings:
-        values = [_value(binding, case) for case in cases]
-        if binding.gets == "nothing":
-            keywords[binding.parameter] = None
+        values = [_value(plan, binding, case) for case in cases]
+        if binding.gets == "stand-in":
+            keywords[binding.parameter] = stand_in(binding.parameter, plan.batch and len(cases))
         elif not binding.optional or any(value not in (None, "", []) for value in values):
             keywords[binding.parameter] = values if plan.batch else values[0]
     return keywords
 
 
-def _value(binding: ArgumentBinding, case: Case) -> Any:
+def _value(plan: CallPlan, binding: ArgumentBinding, case: Case) -> Any:
     value: Any = None
     match binding.gets:
         case "candidate":
             value = case.candidate
+        case "rival":
+            value = case.rival
+        case "tokens":
+            value = token_ids(plan.tokenizer or "", case.candidate)
+        case "query":
+            value = case.prompt_text + case.candidate
+        case "columns":
+            value = copy.deepcopy(dict(case.extra))
         case "reference":
             value = case.references[0] if case.references else ""
         case "references":
@@ -154,5 +165,6 @@ def _value(binding: ArgumentBinding, case: Case) -> Any:
         case "column":
             value = copy.deepcopy(case.extra.get(binding.column))
     if isinstance(value, str) and binding.messages:
-        return [{"role": "assistant" if binding.gets == "candidate" else "user", "content": value}]
+        speaker = "assistant" if binding.gets in ("candidate", "rival") else "user"
+        return [{"role": speaker, "content": value}]
     return value

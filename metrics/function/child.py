@@ -15,6 +15,7 @@ from typing import IO, TypeVar
 
 from audit.errors import RunStopped
 from audit.metrics.function.retry import CallFailed
+from audit.secrets import redact
 from audit.types import Failure
 
 Parsed = TypeVar("Parsed")
@@ -27,7 +28,12 @@ class ChildProcess:
     """A running program. It has its own session, so Ctrl-C is not mistaken for its crash."""
 
     def __init__(
-        self, argv: Sequence[str], *, siblings: int, cwd: Path | None, stderr: IO[bytes] | None
+        self,
+        argv: Sequence[str],
+        *,
+        siblings: int,
+        cwd: Path | None,
+        echo: Callable[[bytes], None] | None,
     ) -> None:
         self.timeout = 0.0
         """Seconds to wait for the next answer."""
@@ -36,6 +42,7 @@ class ChildProcess:
         self.killed = False
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lock = threading.Lock()
+        self._errors: collections.deque[bytes] = collections.deque(maxlen=100)
         with contextlib.ExitStack() as stack:
             lifeline = os.pipe() if sys.platform == "linux" else ()
             for end in lifeline:
@@ -44,7 +51,7 @@ class ChildProcess:
                 argv,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=stderr,
+                stderr=subprocess.PIPE,
                 env=_environment(siblings),
                 cwd=cwd,
                 start_new_session=True,
@@ -54,6 +61,15 @@ class ChildProcess:
         if lifeline:
             _kill_group_on_close(lifeline[0], self._process.pid)
         threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
+        self._error_reader = threading.Thread(
+            target=self._read_errors, args=(self._process.stderr, echo), daemon=True
+        )
+        self._error_reader.start()
+
+    @property
+    def stderr(self) -> str:
+        """The end of its standard error, which is complete once it has been killed."""
+        return redact(b"".join(self._errors.copy()).decode(errors="replace")).strip()[-4000:]
 
     def send(self, data: bytes, *, last: bool = False) -> None:
         """Write to its input. If it has died, `answers` will say so."""
@@ -116,6 +132,7 @@ class ChildProcess:
         self._process.wait()
         self._lifeline.close()
         self.send(b"", last=True)
+        self._error_reader.join(0.5)
 
     def _receive(self, deadline: float) -> bytes:
         """Return its next line, or b"" at the end of its output or of the time."""
@@ -135,6 +152,13 @@ class ChildProcess:
             while not self.killed and (line := output.readline(_LONGEST_LINE)):
                 self._lines.put(line)
         self._lines.put(b"")
+
+    def _read_errors(self, errors: IO[bytes], echo: Callable[[bytes], None] | None) -> None:
+        with errors:
+            while line := errors.readline(1 << 16):
+                self._errors.append(line)
+                if echo:
+                    echo(line)
 
 
 def _environment(siblings: int) -> dict[str, str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from audit.errors import AuditError
+from audit.metrics.function import conventions
 from audit.plugins import FunctionDeclaration, declaration
 
 # Chat rewards hold `completion[0]["content"]` or `completion[-1].get("content")`.
@@ -49,6 +50,10 @@ class FunctionInfo:
 
 def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]:
     """Return what to call of a function, a callable or an `evaluate` module, and what it takes."""
+    if conventions.is_inspect_scorer(target):
+        target = conventions.from_inspect_scorer(target)
+    elif inspect.isclass(target) and hasattr(target, "_run_eval_sync"):
+        target = _instance(target, label)
     function = _entry_point(target, label)
     body = function_body(function)
     declared = declaration(target) or declaration(function) or declaration(body)
@@ -78,13 +83,21 @@ def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]
     return function, FunctionInfo(
         parameters=tuple(parameters),
         takes_keywords=keywords is not None,
-        lookups=frozenset(lookups - {""}),
+        lookups=frozenset(lookups - {""} | conventions.autoevals_keywords(target)),
         forwards_keywords="" in lookups,
         mentions_messages=bool(_MESSAGE_LOOKUP.search(source)),
         aggregates=aggregates,
         version=declared.version if declared else None,
         traits=declared.traits if declared else {},
     )
+
+
+def _instance(scorer: type, label: str) -> Any:
+    """Return an instance of an autoevals class, which mostly needs no argument."""
+    try:
+        return scorer()
+    except Exception as error:
+        raise AuditError(f"{label}() failed: {error}. Make an instance and name that.") from None
 
 
 def _entry_point(target: Any, label: str) -> Callable[..., Any]:

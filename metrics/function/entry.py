@@ -1,5 +1,6 @@
 """The `python` metric: a user's function, by file, by module or as a callable."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -25,19 +26,26 @@ def python(
     options: dict[str, Any] | None = None,
     key: str | None = None,
     batch: bool | Annotated[int, Ge(1)] | None = None,
-    combine: Literal["mean", "max", "min", "first"] = "mean",
+    combine: Literal["mean", "max", "min", "first"] | None = None,
     messages: bool | None = None,
+    tokenizer: str | None = None,
+    pairwise: bool = False,
+    on_error: Literal["fail", "worst"] = "fail",
     timeout: Annotated[float, Gt(0)] | None = None,
     concurrency: Annotated[int, Ge(1)] | None = None,
     version: str | int | float | None = None,
 ) -> Metric:
     """Your own Python function or reward, as `my_metric.py:score` or `package.module:name`."""
+    from audit.metrics.function.conventions import VERL_COLUMNS
     from audit.metrics.function.labels import UniqueName
     from audit.metrics.function.local import LocalFunction
     from audit.metrics.function.matching import plan_calls
     from audit.metrics.function.remote import shared_function
     from audit.metrics.function.retry import RetryingScorer
 
+    check_pairwise(pairwise=pairwise, key=key, on_error=on_error)
+    combine = combine or ("max" if context.task == "answer" and not pairwise else "mean")
+    folder = context.locate(tokenizer or "")
     declared = None if version is None else str(version)
     runner: Any
     if isinstance(function, str):
@@ -66,6 +74,8 @@ def python(
             batch=batch,
             messages=messages,
             combine=combine,
+            tokenizer=str(folder.absolute()) if tokenizer and folder.is_dir() else tokenizer,
+            pairwise=pairwise,
         )
     except AuditError:
         close()
@@ -80,7 +90,12 @@ def python(
         "messages": any(binding.messages for binding in plan.bindings),
         "batch": batch,
         "combine": combine if "references" in plan.inputs() and combine != "mean" else None,
+        "tokenizer": tokenizer,
+        "pairwise": pairwise,
+        "on_error": on_error if on_error != "fail" else None,
     }
+    lacking = [b.parameter for b in plan.bindings if b.gets == "stand-in"]
+    notes = [f"The data has no '{n}', so {label} gets None." for n in lacking if n in VERL_COLUMNS]
     return Metric(
         score=RetryingScorer(
             lambda requests: runner.ask(plan, requests, timeout),
@@ -99,8 +114,31 @@ def python(
         code=runner.code,
         portable=isinstance(function, str),
         close=close,
-        **runner.info.traits,
+        notes=tuple(notes),
+        **shared_traits(runner.info.traits, context, pairwise=pairwise, on_error=on_error),
     )
+
+
+def check_pairwise(*, pairwise: bool, key: str | None, on_error: str) -> None:
+    """Refuse the options that make no sense for a comparison of two texts."""
+    if pairwise and key:
+        raise AuditError(
+            "a pairwise metric returns a winner or a probability, so it takes no `key`"
+        )
+    if pairwise and on_error == "worst":
+        raise AuditError(
+            "`on_error: worst` does not fit `pairwise`: a failed comparison has no loser"
+        )
+
+
+def shared_traits(
+    declared: Mapping[str, Any], context: Context, *, pairwise: bool, on_error: str
+) -> dict[str, Any]:
+    """Return a function's or a command's traits, with those that follow from its options."""
+    traits = {**declared, "pairwise": pairwise, "on_error": None if pairwise else on_error}
+    if on_error == "worst" and context.task == "answer" and traits.get("worst") is None:
+        traits["worst"] = 0.0
+    return traits
 
 
 def _locate(spec: str, context: Context) -> "FunctionLocation":

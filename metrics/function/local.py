@@ -11,11 +11,12 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, TextIO, cast
 
 from audit.metrics.function.calling import FunctionCaller
 from audit.metrics.function.describing import describe, function_body
 from audit.metrics.function.matching import CallPlan
+from audit.metrics.function.output import LimitedOutput
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.metrics.function.watching import is_installed, mentioned_code
 from audit.types import Failure
@@ -31,13 +32,18 @@ class LocalFunction:
         self.name = getattr(target, "__qualname__", type(target).__qualname__)
         self._function, self.info = describe(target, self.name)
         self._caller = FunctionCaller(self._function)
+        self._output = LimitedOutput(self.name)
         parts = _parts(target, state=not (version or self.info.version), depth=0, seen=set())
         identity = ascii(list(itertools.islice(parts, _MOST)))
         self.fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:12]
-        self.code = _local_code(self._function) if version or self.info.version else {}
+        self.code = _local_code(target) if version or self.info.version else {}
 
     def ask(self, plan: CallPlan, requests: Requests, timeout: float | None) -> Answers:
-        """Yield the answers to one call."""
+        """Return the answers to one call."""
+        with contextlib.redirect_stdout(cast(TextIO, self._output)):
+            return iter(list(self._ask(plan, requests, timeout)))
+
+    def _ask(self, plan: CallPlan, requests: Requests, timeout: float | None) -> Answers:
         answers = self._caller.ask(plan, requests)
         if timeout is None:
             return answers

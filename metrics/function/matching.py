@@ -6,13 +6,26 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from audit.errors import AuditError, nearest
+from audit.metrics.function.conventions import LOGGERS, TOKEN_IDS, VERIFIERS_COLUMNS, VERL_COLUMNS
 from audit.metrics.function.describing import FunctionInfo, ParameterInfo
 from audit.metrics.function.values import Combine
 from audit.types import Context, Input
 
 Argument = Literal[
-    "candidate", "reference", "references", "prompt", "source", "documents", "column", "nothing"
+    "candidate",
+    "rival",
+    "tokens",
+    "query",
+    "reference",
+    "references",
+    "prompt",
+    "source",
+    "documents",
+    "column",
+    "columns",
+    "stand-in",
 ]
+"""`tokens` is the candidate's token ids, and `query` the prompt and the candidate joined."""
 
 DEFAULT_BATCH = 32
 _ARGUMENTS = ("candidate", "candidates", "reference", "references", "source", "documents")
@@ -23,6 +36,8 @@ _INPUTS: Mapping[Argument, Input] = {
     "source": "source",
     "documents": "source",
     "column": "extra",
+    "columns": "extra",
+    "query": "prompt",
 }
 _CANDIDATE = """candidate cand prediction pred predicted hypothesis hyp hypo completion response
     output generation generated translation actual_output model_output system_output sys mt y_pred
@@ -38,8 +53,13 @@ _NAMES = {
     "either": ["summary", "answer"],
     "text": ["text"],
 }
-# What TRL's trainers pass that exists only during training.
-_TRAINING = {"completion_ids", "completions_ids", "trainer_state", "log_extra", "log_metric"}
+# These name the text to score only if nothing else does: verl's, TRL's and OpenRLHF's forms.
+_LAST_RESORTS: Mapping[str, Argument] = {
+    "solution_strs": "candidate",
+    "predict_str": "candidate",
+    **dict.fromkeys(TOKEN_IDS, "tokens"),
+    "queries": "query",
+}
 _WANTS_MESSAGES = "string indices must be|'str' object has no attribute '(get|items)'"
 
 
@@ -65,6 +85,8 @@ class CallPlan:
     """The most texts in a call, or None if it takes one text and not a list."""
     options: Mapping[str, Any]
     combine: Combine
+    tokenizer: str | None
+    pairwise: bool
 
     def inputs(self, *, required: bool = False) -> frozenset[Input]:
         """Return what the function reads, or only what it cannot do without."""
@@ -95,43 +117,100 @@ def plan_calls(
     batch: bool | int | None,
     messages: bool | None,
     combine: Combine,
+    tokenizer: str | None,
+    pairwise: bool,
 ) -> CallPlan:
     """Match a function's parameters to the parts of a case and the data's columns."""
-    _check_entry(function, label=label, context=context, args=args, options=options)
+    if pairwise:
+        args = _with_pair(function, args, label)
+    rivals = [name for name, to in args.items() if pairwise and to == "b"]
+    args = {n: "candidate" if pairwise and to == "a" else to for n, to in args.items()}
+    checked = {name: "candidate" if name in rivals else to for name, to in args.items()}
+    _check_entry(function, label=label, context=context, args=checked, options=options)
     named = {p.name: p for p in function.parameters}
     named |= {name: ParameterInfo(name=name) for name in args if name not in named}
-    named |= {p.name: p for p in _keywords(function, context) if p.name not in named}
+    named |= {p.name: p for p in _keywords(function, context, tokenizer) if p.name not in named}
     free = [p for p in named.values() if p.name not in args and p.name not in options]
 
     chosen = [named[name] for name, to in args.items() if to in ("candidate", "candidates")]
     chosen = chosen or [named[n] for n, to in args.items() if context.views.get(to) == "candidate"]
     chosen = chosen or _candidates(free)
     chosen = chosen or [p for p in free if context.views.get(p.name) == "candidate"]
+    resorts = [p for name in _LAST_RESORTS for p in free if p.name == name and not chosen][:1]
+    if "queries" in [p.name for p in resorts] and named.keys().isdisjoint({"prompts", "labels"}):
+        resorts = []
+    chosen = chosen or resorts
     if len(chosen) != 1:
         raise _unclear(label, free, chosen)
     candidate = chosen[0]
-    size = _batch_size(function, candidate, args.get(candidate.name), batch, label)
+    gets = _LAST_RESORTS[candidate.name] if resorts else "candidate"
+    if gets == "tokens" and not tokenizer:
+        raise _unmatched(label, candidate, ())
+    mapped = "candidates" if gets == "tokens" else args.get(candidate.name)
+    size = _batch_size(function, candidate, mapped, batch, label)
 
-    bindings = [ArgumentBinding(parameter=candidate.name, gets="candidate")]
+    bindings = [ArgumentBinding(parameter=candidate.name, gets=gets)]
+    bindings += [ArgumentBinding(parameter=name, gets="rival") for name in rivals]
     # Each input goes to one parameter: first by `args`, then to a required one, and to a plain
     # name before a doubtful one.
     taken = {_INPUTS[to]: to for to in _INPUTS if to in args.values()}
     order = sorted(named.values(), key=lambda p: (not p.required, _family(p.name) == "either"))
     for parameter in order:
-        if parameter is not candidate and parameter.name not in options:
-            mapped = args.get(parameter.name)
-            if found := _binding(parameter, mapped, context, taken, batched=size is not None):
-                bindings.append(found)
-            elif parameter.required:
-                raise _unmatched(label, parameter, [*context.columns, *context.views])
+        if parameter is candidate or parameter.name in [*options, *rivals]:
+            continue
+        found = _binding(parameter, args.get(parameter.name), context, taken, batched=bool(size))
+        if found := found or _supplied(parameter, candidate, tokenizer):
+            bindings.append(found)
+        elif parameter.required:
+            raise _unmatched(label, parameter, [*context.columns, *context.views])
     completion = _stem(candidate.name) == "completion"
     guess = candidate.messages or (completion and function.mentions_messages)
     chat = guess if messages is None else messages
     for index, binding in enumerate(bindings):
-        if not index or (_stem(binding.parameter) == "prompt" and not binding.messages):
-            guessed = messages is None and not candidate.messages
+        if index <= len(rivals) or (_stem(binding.parameter) == "prompt" and not binding.messages):
+            guessed = messages is None and not candidate.messages and gets == "candidate"
             bindings[index] = replace(binding, messages=chat, guessed=guessed)
-    return CallPlan(bindings=tuple(bindings), batch=size, options=options, combine=combine)
+    return CallPlan(
+        bindings=tuple(bindings),
+        batch=size,
+        options=options,
+        combine=combine,
+        tokenizer=tokenizer,
+        pairwise=pairwise,
+    )
+
+
+def _with_pair(function: FunctionInfo, args: Mapping[str, str], label: str) -> dict[str, str]:
+    """Return `args` with the two texts of a pairwise function, as `a` and `b`."""
+    found = dict(args)
+    for side, number in (("a", 1), ("b", 2)):
+        if side not in args.values():
+            pattern = rf"{side}|\w+_{side}|({'|'.join(_NAMES['candidate'])}|answer|text)_?{number}"
+            names = [p.name for p in function.parameters if re.fullmatch(pattern, p.name)]
+            if len(names := [name for name in names if name not in args]) != 1:
+                raise AuditError(
+                    f"{label}: a pairwise function takes its two texts as `a` and `b`. Name them "
+                    "so, or say which is which, for example: args: {first: a, second: b}"
+                )
+            found[names[0]] = side
+    return found
+
+
+def _supplied(
+    parameter: ParameterInfo, candidate: ParameterInfo, tokenizer: str | None
+) -> ArgumentBinding | None:
+    """Return the binding of a parameter that a framework would fill and the data does not."""
+    name = parameter.name
+    if name in TOKEN_IDS and tokenizer:
+        return ArgumentBinding(parameter=name, gets="tokens")
+    lacking = (
+        name in VERL_COLUMNS
+        or (name in VERIFIERS_COLUMNS and _stem(candidate.name) == "completion")
+        or (name in (*TOKEN_IDS, "trainer_state") and not parameter.used)
+    )
+    if name in LOGGERS or (lacking and parameter.required):
+        return ArgumentBinding(parameter=name, gets="stand-in")
+    return None
 
 
 def _plural(name: str) -> str:
@@ -166,7 +245,9 @@ def _is_plural(name: str) -> bool:
     return _bare(name) in _SINGULARS
 
 
-def _keywords(function: FunctionInfo, context: Context) -> list[ParameterInfo]:
+def _keywords(
+    function: FunctionInfo, context: Context, tokenizer: str | None
+) -> list[ParameterInfo]:
     """Return what a function may expect to find in its `**kwargs`."""
     names = set(function.lookups)
     reward = "completions" in names | {p.name for p in function.parameters}
@@ -174,6 +255,7 @@ def _keywords(function: FunctionInfo, context: Context) -> list[ParameterInfo]:
         names |= {"prompts", *context.columns}
     if reward and function.forwards_keywords:
         names |= {name for name, part in context.views.items() if part != "candidate"}
+        names |= {*LOGGERS, *(TOKEN_IDS[:1] if tokenizer else ())}
     return [ParameterInfo(name=name, required=False) for name in sorted(names)]
 
 
@@ -234,8 +316,8 @@ def _binding(
     gets: Argument | None
     if mapped in _ARGUMENTS or (mapped == "prompt" and not column):
         gets = cast(Argument, mapped)
-    elif name in _TRAINING and not mapped:
-        gets = "nothing" if parameter.required and not parameter.used else None
+    elif name == "_columns":
+        gets = "columns" if context.columns else None
     elif parameter.setting and not mapped and name not in _ARGUMENTS:
         gets = None
     elif column and wanted not in _ARGUMENTS:
@@ -319,22 +401,26 @@ def _unclear(label: str, free: list[ParameterInfo], rivals: list[ParameterInfo])
         problem = f"any of {', '.join(names)} could be the text to score"
     else:
         problem = f"no parameter of ({', '.join(p.name for p in free)}) names the text to score"
-    if training := [name for name in names if name in _TRAINING]:
-        return _unmatched(label, ParameterInfo(name=training[0]), ())
     pairs = zip(names or ["PARAMETER"], ("candidate", "reference", "source"), strict=False)
     example = ", ".join(f"{name}: {role}" for name, role in pairs)
     return AuditError(
         f"{label}: {problem}. Name them `candidate`, `references` (or `reference`) and `source`, "
         f"or say which is which, for example: {{use: {label}, args: {{{example}}}}}"
+        + (". If it compares two texts, add `pairwise: true`." if names[:2] == ["a", "b"] else "")
     )
 
 
 def _unmatched(label: str, parameter: ParameterInfo, columns: Collection[str]) -> AuditError:
     name = parameter.name
-    if name in _TRAINING:
+    if name in TOKEN_IDS:
+        return AuditError(
+            f"{label} reads '{name}', the text's tokens. Name the policy's tokenizer, as in "
+            f"{{use: {label}, tokenizer: NAME}}."
+        )
+    if name == "trainer_state":
         return AuditError(
             f"{label} reads '{name}', which exists only during training. Wrap it in a function "
-            "that takes `completions` and works that out, for instance with your tokenizer."
+            "that takes `completions` and passes a value of your choice."
         )
     listed = f", or a column ({', '.join(sorted(columns))})" if columns else ""
     return AuditError(

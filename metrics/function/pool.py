@@ -3,9 +3,8 @@
 import contextlib
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO
 
 from audit.errors import RunStopped
 from audit.hashing import file_hash
@@ -15,8 +14,15 @@ from audit.metrics.function.child import ChildProcess
 class ProcessPool:
     """Up to `size` processes of one program, each started when it is first needed."""
 
-    def __init__(self, argv: Sequence[str], *, size: int, cwd: Path | None = None) -> None:
-        self._argv, self._size, self._cwd = argv, size, cwd
+    def __init__(
+        self,
+        argv: Sequence[str],
+        *,
+        size: int,
+        cwd: Path | None = None,
+        echo: Callable[[bytes], None] | None = None,
+    ) -> None:
+        self._argv, self._size, self._cwd, self._echo = argv, size, cwd, echo
         self._slots = threading.Semaphore(size)
         self._idle: list[ChildProcess] = []
         self._children: set[ChildProcess] = set()
@@ -25,10 +31,10 @@ class ProcessPool:
         weakref.finalize(self, _kill_all, self._children)
 
     @contextlib.contextmanager
-    def process(self, stderr: IO[bytes] | None = None) -> Iterator[ChildProcess]:
+    def process(self) -> Iterator[ChildProcess]:
         """Lend a process. It is killed if the block raises, and otherwise lent again."""
         with self._slots:
-            child = self._take(stderr)
+            child = self._take()
             try:
                 yield child
             except BaseException:
@@ -60,14 +66,14 @@ class ProcessPool:
             child.wait(2)
         _kill_all(self._children)
 
-    def _take(self, stderr: IO[bytes] | None) -> ChildProcess:
+    def _take(self) -> ChildProcess:
         with contextlib.suppress(IndexError):
             while (child := self._idle.pop()).wait(0) is not None:
                 self._discard(child)
             return child
         self.check_code()
         try:
-            child = ChildProcess(self._argv, siblings=self._size, cwd=self._cwd, stderr=stderr)
+            child = ChildProcess(self._argv, siblings=self._size, cwd=self._cwd, echo=self._echo)
         except OSError as error:
             raise RunStopped(f"{self._argv[0]} could not be started: {error}") from None
         self._children.add(child)

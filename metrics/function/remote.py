@@ -16,6 +16,7 @@ from audit.metrics.function.calling import is_machinery
 from audit.metrics.function.child import ChildProcess
 from audit.metrics.function.loading import FunctionLocation
 from audit.metrics.function.matching import CallPlan
+from audit.metrics.function.output import LimitedOutput
 from audit.metrics.function.pool import ProcessPool
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.types import Failure
@@ -32,7 +33,7 @@ class RemoteFunction:
         self._location, self._patience = location, patience
         self._loaded: weakref.WeakSet[ChildProcess] = weakref.WeakSet()
         self.users = 0
-        self.pool = ProcessPool(_WORKER, size=size)
+        self.pool = ProcessPool(_WORKER, size=size, echo=LimitedOutput(location.place).show)
         with self.pool.process() as child:
             self.info, self.files = self._load(child)
         # A file that is loaded already keeps the hash that it had then.

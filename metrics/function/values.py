@@ -3,13 +3,14 @@
 import dataclasses
 import math
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from audit.types import Failure, Score
 
 Combine = Literal["mean", "max", "min", "first"]
 _DEEPEST = 4
+_WINNERS = {"a": 1.0, "b": 0.0, "tie": 0.5}
 
 
 def read_score(value: Any) -> Score:
@@ -19,29 +20,40 @@ def read_score(value: Any) -> Score:
     numbers = {
         key: math.nan if number is None else number
         for key, leaf in _leaves(value).items()
-        if (number := _number(leaf)) is not None or leaf is None
+        if (number := _number(leaf)) is not None or (leaf is None and key != "error")
     }
     if numbers:
         return numbers
     return Failure(f"returned {reprlib.repr(value)}, not a number or a mapping of numbers")
 
 
-def read_scores(value: Any, count: int) -> list[Score] | None:
+def read_winner(value: Any) -> Score:
+    """Return the probability that `a` is better, from "a", "b", "tie" or that probability."""
+    fields = _fields(value) or {}
+    verdict = fields.get("winner", fields.get("score", value))
+    number = _WINNERS.get(verdict.strip().lower()) if isinstance(verdict, str) else _number(verdict)
+    if number is not None and 0 <= number <= 1:
+        return number
+    return Failure(f'returned {reprlib.repr(value)}, not "a", "b", "tie" or a probability')
+
+
+def read_scores(value: Any, count: int, read: Callable[[Any], Score]) -> list[Score] | None:
     """Return the scores in a batch's result, or None unless it has one for each of `count`."""
     if leaves := _leaves(value):
         lists = {key: row for key, leaf in leaves.items() if (row := _listed(leaf)) is not None}
         columns = {key: row for key, row in lists.items() if len(row) == count}
         if count == 1:
-            return [read_score(value)]
+            return [read(value)]
         # A lone number is an aggregate, and a list beside it (BLEU's four precisions) may match
-        # the count by chance.
-        if not columns or any(_number(leaf) is not None for leaf in leaves.values()):
+        # the count by chance. OpenRLHF's `rewards` are known to be one for each text.
+        lone = any(_number(leaf) is not None for leaf in leaves.values())
+        if not columns or (lone and "rewards" not in columns):
             return None
-        return [read_score({key: row[i] for key, row in columns.items()}) for i in range(count)]
+        return [read({key: row[i] for key, row in columns.items()}) for i in range(count)]
     rows = _listed(value)
     if rows is None:
-        return [read_score(value)] if count == 1 else None
-    return [read_score(row) for row in rows] if len(rows) == count else None
+        return [read(value)] if count == 1 else None
+    return [read(row) for row in rows] if len(rows) == count else None
 
 
 def combined(scores: Sequence[Score], how: Combine) -> Score:

@@ -1,5 +1,6 @@
 """Finds the local code behind a metric, so that an edit to it is never served old scores."""
 
+import contextlib
 import os
 import re
 import sys
@@ -13,6 +14,7 @@ from audit.hashing import file_hash
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".R", ".jl", ".php")
 
 _NOT_LOCAL = (Path(os.__file__).parent, Path(hashing.__file__).parent, Path(__file__).parents[1])
+_EVENTS = {"open", "os.rename", "import", "ctypes.dlopen", "subprocess.Popen", "os.system"}
 _LOADERS = ("importlib._bootstrap_external", "zipimport", "runpy")
 # `tokenize` opens source to show or analyse it, as for a traceback, and never to run it.
 _VIEWERS = ("tokenize", hashing.__name__)
@@ -42,10 +44,15 @@ class LoadWatcher:
         return new
 
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _EVENTS:
+            caller = sys._getframe().f_back
+            # An exception here would be raised in the user's code.
+            with contextlib.suppress(OSError, TypeError, ValueError):
+                self._note(event, arguments, caller.f_globals.get("__name__") if caller else None)
+
+    def _note(self, event: str, arguments: tuple[Any, ...], module: str | None) -> None:
         if event == "open":
             name, _, flags = arguments
-            opener = sys._getframe().f_back
-            module = opener.f_globals.get("__name__") if opener else None
             if flags & (os.O_WRONLY | os.O_RDWR):
                 # A program that the metric wrote, as when it runs a response's code, is data.
                 self._written.update(_paths([name], SCRIPTS))
@@ -57,7 +64,7 @@ class LoadWatcher:
             self._add(_paths(arguments[1:2], ("",)))  # Only an extension module has a file here.
         elif event == "ctypes.dlopen":
             self._add(_paths(arguments, ("",)))
-        elif event in ("subprocess.Popen", "os.system"):
+        else:
             words, cwd = arguments[1:3] if event == "subprocess.Popen" else (arguments, None)
             words = [words] if isinstance(words, str | bytes | os.PathLike) else words
             folder = Path(os.fsdecode(cwd or "."))

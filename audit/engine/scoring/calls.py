@@ -22,6 +22,9 @@ Scorer = Callable[[Sequence[Case]], list[float | Failure]]
 # How long an interrupted run waits for the calls under way, which may have been paid for.
 _GRACE_SECONDS = 5
 _MOST_HANGS = 3
+# Where verl, autoevals and OpenRLHF put the score among other numbers.
+_USUAL_KEYS = ("score", "rewards")
+_ON_ERROR_HINT = " (if that is on purpose, `on_error: worst` gives such a text the worst score)"
 
 
 def call(metric: Metric, cases: Sequence[Case]) -> Generator[Score, None, None]:
@@ -88,6 +91,10 @@ class _Picker:
     def __init__(self, named: NamedMetric) -> None:
         self._named, self._key = named, named.metric.key
         self.succeeded = False
+        if named.metric.on_error == "worst" and named.metric.worst is None:
+            raise named.entry.place.error(
+                "`on_error: worst` needs a `worst` score, as in `worst: 0`"
+            )
 
     def __call__(self, score: Score) -> float | Failure:
         if type(score) is not float or self._key:
@@ -102,7 +109,7 @@ class _Picker:
     def _pick(self, score: Score) -> float | Failure:
         key, name = self._key, self._named.name
         if isinstance(score, Failure):
-            return score
+            return self._on_error(score)
         if not isinstance(score, Mapping):
             if key is None:
                 return float(score)
@@ -113,6 +120,8 @@ class _Picker:
             problem = f"'{name}' returned no number under the key '{key}'. {nearest(key, score)}"
         elif len(score) == 1:
             return float(*score.values())
+        elif usual := [name for name in _USUAL_KEYS if name in score]:
+            return float(score[usual[0]])
         else:
             example = f"{{use: {self._named.entry.label}, key: {next(iter(score), 'NAME')}}}"
             problem = f"'{name}' returns the keys {', '.join(score)}: pick one, as in {example}"
@@ -120,6 +129,14 @@ class _Picker:
         if not self.succeeded:
             raise self._named.entry.place.error(problem)
         return Failure(problem)
+
+    def _on_error(self, failure: Failure) -> float | Failure:
+        metric = self._named.metric
+        if failure.transient or metric.on_error is None:
+            return failure
+        if metric.on_error == "worst" and metric.worst is not None:
+            return metric.worst
+        return replace(failure, message=failure.message + _ON_ERROR_HINT)
 
 
 def direct_scorer(named: NamedMetric) -> Scorer:

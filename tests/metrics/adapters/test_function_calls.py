@@ -113,8 +113,11 @@ def test_parameters_are_matched_by_name(build, signature, options, expected):
         ("candidate, gold", {"args": {"glod": "reference"}}, "Did you mean 'gold'"),
         ("candidate, gold", {"args": {"gold": "refrence"}}, "Did you mean 'reference'"),
         ("candidate, n=1", {"options": {"m": 2}}, "no parameter 'm'"),
-        ("completion_ids, **kwargs", {}, "only during training"),
-        ("completions, completion_ids", {}, "only during training"),
+        ("completion_ids, **kwargs", {}, "tokenizer: NAME"),
+        ("completions, completion_ids", {}, "tokenizer: NAME"),
+        ("completions, trainer_state", {}, "only during training"),
+        ("x, y", {"pairwise": True}, "args: {first: a, second: b}"),
+        ("a, b", {"pairwise": True, "on_error": "worst"}, "does not fit"),
     ],
 )
 def test_an_unclear_signature_is_an_error_with_the_fix(build, signature, options, message):
@@ -299,6 +302,7 @@ def test_a_reward_finds_prompts_and_columns_in_kwargs(build):
         return [len(kwargs["references"][0])]
 
     assert list(build(python, function=reward, context=COLUMNS).score([CASE])) == [2]
+    assert seen.pop("log_metric")("n", 1) is seen.pop("log_extra")("n", [1]) is None
     assert seen == {
         "prompts": [SOURCE],
         "references": [["r1", "ref2"]],
