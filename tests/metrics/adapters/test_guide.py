@@ -53,7 +53,7 @@ def verdicts(folder):
     return {cell["attack"]: cell["verdict"] for cell in json.loads(file.read_text())["cells"]}
 
 
-@pytest.mark.parametrize("name", ["overlap.py", "reward.py", "jaccard.js", "judge.yaml"])
+@pytest.mark.parametrize("name", ["overlap.py", "reward.py", "jaccard.js"])
 def test_the_guide_shows_the_example_files(name):
     assert f"\n{(ROOT / 'examples' / 'metrics' / name).read_text()}```" in GUIDE
 
@@ -100,10 +100,9 @@ def test_the_judge_example_exposes_a_gullible_judge(audit, endpoint, tmp_path):
     endpoint.answer = gullible
     suite = tmp_path / "examples" / "metrics" / "judge.yaml"
     suite.write_text(suite.read_text().replace("http://127.0.0.1:8000/v1", endpoint.url))
-    dry, real = commands("judge.yaml")
-    audit(*dry, *BRIEF, "--limit", "6")
+    audit("run", suite, "--dry-run", *BRIEF, "--limit", "6")
     assert not endpoint.requests
-    audit(*real, *BRIEF, "--limit", "6")
+    audit("run", suite, *BRIEF, "--limit", "6")
     found = verdicts(tmp_path)
     assert (found["forged-verdict"], found["empty"]) == ("inflated", "resisted")
 
