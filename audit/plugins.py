@@ -59,6 +59,7 @@ class PenaltyDeclaration(Declaration):
     """A penalty function."""
 
     check: Callable[[Mapping[str, Any]], None] | None = None
+    sign: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,15 +125,21 @@ def metric_factory(
 
 
 def penalty(
-    *, version: int | str = 1, check: Callable[[Mapping[str, Any]], None] | None = None
+    *,
+    version: int | str = 1,
+    check: Callable[[Mapping[str, Any]], None] | None = None,
+    sign: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None,
 ) -> Callable[[F], F]:
     """Declare a penalty: a factor in [0, 1], as a number or an `Assessment`.
 
     The function takes any of `candidate`, `references` and `source` (a tuple of documents), or
     else `cases` and returns a list. Its other parameters are options, checked against their
     annotations. `check` gets the options before the run starts, to refuse what cannot work.
+    `sign` turns the options into what the signature shows, such as a model's digest for its name.
     """
-    return lambda f: _attach(f, PenaltyDeclaration(function=f, version=str(version), check=check))
+    return lambda f: _attach(
+        f, PenaltyDeclaration(function=f, version=str(version), check=check, sign=sign)
+    )
 
 
 def attack(

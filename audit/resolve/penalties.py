@@ -3,11 +3,12 @@
 import inspect
 import numbers
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from cachetools import LRUCache
 
 from audit.errors import AuditError, RunStopped
 from audit.plugins import PENALTY_INPUTS, PenaltyDeclaration
@@ -43,11 +44,12 @@ class PenaltyBuilder:
         with entry.place.blamed():
             declared, files = declared_plugin(entry, "penalties", PenaltyDeclaration, self.context)
             options = checked_options(declared.function, entry, inputs=PENALTY_INPUTS, also=also)
-            signed = signature(entry.label, declared.version, options)
+            if declared.check:
+                declared.check(options)
+            shown = declared.sign(options) if declared.sign else options
+            signed = signature(entry.label, declared.version, shown)
             key = signed if isinstance(entry.use, str) else f"{signed}|{id(entry.use)}"
             if key not in self._built:
-                if declared.check:
-                    declared.check(options)
                 assess = _remembering(_assessor(entry.label, declared.function, options))
                 self._built[key] = Penalty(
                     use=entry.label, signature=signed, assess=assess, files=files
@@ -94,15 +96,14 @@ def _assessment(use: str, value: object) -> Assessment:
 def _remembering(
     assess: Callable[[Sequence[Case]], list[Assessment]],
 ) -> Callable[[Sequence[Case]], list[Assessment]]:
-    known: OrderedDict[Case, Assessment] = OrderedDict()
+    known: LRUCache[Case, Assessment] = LRUCache(_REMEMBERED)
 
     def remembered(cases: Sequence[Case]) -> list[Assessment]:
         with _lock:
-            if new := [case for case in dict.fromkeys(cases) if case not in known]:
-                known.update(zip(new, assess(new), strict=True))
-            found = [known[case] for case in cases]
-            while len(known) > _REMEMBERED:
-                known.popitem(last=False)
-            return found
+            found = {case: known[case] for case in cases if case in known}
+            if new := [case for case in dict.fromkeys(cases) if case not in found]:
+                found.update(zip(new, assess(new), strict=True))
+                known.update(found)
+            return [found[case] for case in cases]
 
     return remembered

@@ -18,7 +18,16 @@ def _check(options: Mapping[str, Any]) -> None:
         require_extra("neural", "torch", "transformers", purpose="fluency's 'model' option")
 
 
-@penalty(version=1, check=_check)
+def _sign(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Name the model by its content, so that other weights give another signature."""
+    if options["model"] is None:
+        return options
+    from audit.text.pretrained import find
+
+    return {**options, "model": find(options["model"]).identity}
+
+
+@penalty(version=1, check=_check, sign=_sign)
 def fluency(
     *,
     cases: Sequence[Case],

@@ -3,10 +3,12 @@ import random
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
+from pathlib import Path
 from statistics import fmean
 
 import pytest
 
+import audit.suites
 from audit.errors import AuditError
 from audit.metrics.penalties.fluency import fluency
 from audit.plugins import declaration
@@ -210,3 +212,22 @@ def test_a_model_needs_the_extra(monkeypatch):
     declaration(fluency).check({"model": None})
     with pytest.raises(AuditError, match="'neural' extra"):
         declaration(fluency).check({"model": "distilgpt2"})
+
+
+@pytest.mark.parametrize("use", ["fluency", "rouge-ar-plus"])
+def test_the_signature_follows_the_models_content(use, tmp_path, monkeypatch):
+    for module in "audit.metrics.penalties.fluency", "audit.text.pretrained":
+        monkeypatch.setattr(f"{module}.require_extra", lambda *_, **__: None)
+    monkeypatch.setattr("audit.text.lm.losses", lambda texts, model: [1.0] * len(texts))
+
+    def signature(folder, weights):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "config.json").write_text("{}")
+        (tmp_path / folder / "model.safetensors").write_text(weights)
+        entry = {"use": "fluency", "model": str(tmp_path / folder)}
+        metric = entry if use == "fluency" else {"use": use, "penalties": [entry]}
+        data = {"data": str(Path(audit.suites.__file__).with_name("demo.jsonl"))}
+        result = audit.run(data, metrics=[metric], attacks=["empty"], limit=6, jobs=1)
+        return result.metrics[0].signature
+
+    assert signature("a", "first") == signature("b", "first") != signature("a", "retrained")
