@@ -23,7 +23,7 @@ ATTACK_INPUTS = frozenset(
     {"source", "length", "rng", "honest", "unrelated", "corpus", "scores", "trainers"}
     | {"base", "fitted", "item_id", "corpus_references"}
 )
-PENALTY_INPUTS = frozenset({"candidate", "references", "source", "cases"})
+PENALTY_INPUTS = frozenset({"candidate", "references", "source", "corpus_language", "cases"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,9 +132,11 @@ def penalty(
 ) -> Callable[[F], F]:
     """Declare a penalty: a factor in [0, 1], as a number or an `Assessment`.
 
-    The function takes any of `candidate`, `references` and `source` (a tuple of documents), or
-    else `cases` and returns a list. Its other parameters are options, checked against their
-    annotations. `check` gets the options before the run starts, to refuse what cannot work.
+    The function takes any of `candidate`, `references`, `source` (a tuple of documents) and
+    `corpus_language` (an ISO 639 code, or "" where it is unknown), or else `cases` and returns a
+    list. Its other parameters are options, checked against their annotations.
+
+    `check` gets the options before the run starts, to refuse what cannot work.
     `sign` turns the options into what the signature shows, such as a model's digest for its name.
     """
     return lambda f: _attach(

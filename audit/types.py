@@ -73,6 +73,8 @@ class Case:
     """For a pairwise metric, the text `b` that the candidate `a` is compared with."""
     origin: str = field(default="", compare=False)
     """The attack that made the text; empty for an honest, floor or system text."""
+    language: str = field(default="", compare=False)
+    """The ISO 639 code of the corpus's outputs; empty where it is unknown."""
 
     @staticmethod
     def of(

@@ -64,13 +64,17 @@ def _assessor(
     use: str, function: Callable[..., Any], options: dict[str, Any]
 ) -> Callable[[Sequence[Case]], list[Assessment]]:
     inputs = PENALTY_INPUTS & inspect.signature(function).parameters.keys()
+    fields = {name: name.removeprefix("corpus_") for name in inputs}
+
+    def assess_one(case: Case) -> Any:
+        return function(**{name: getattr(case, key) for name, key in fields.items()}, **options)
 
     def assess(cases: Sequence[Case]) -> list[Assessment]:
         try:
             if "cases" in inputs:
                 found = list(function(cases=cases, **options))
             else:
-                found = [function(**{n: getattr(c, n) for n in inputs}, **options) for c in cases]
+                found = list(map(assess_one, cases))
         except (AuditError, RunStopped):
             raise
         except (Exception, SystemExit) as error:

@@ -9,6 +9,8 @@ from audit.text.scripts import UNSPACED
 _ROUGE_TOKEN = re.compile(r"[A-Za-z0-9]+")
 # Thai, Lao, kana and Han are written without spaces, so each character counts as a word.
 _SINGLE = "\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+# Burmese and Khmer have no spaces either. `words` leaves them whole, as the metrics' scores do.
+_ALL_SINGLE = _SINGLE + "\u1000-\u109f\u1780-\u17ff"
 
 
 def tokenize(text: str) -> list[str]:
@@ -28,14 +30,14 @@ def words(text: str) -> list[str]:
     """Return the runs of letters and digits in any script, with their accents, in lower case."""
     if text.isascii():
         return tokenize(text)
-    return _any_word().findall(unicodedata.normalize("NFKC", text).casefold())
+    return _any_word(_SINGLE).findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     """Return where each run of letters and digits in any script starts and ends."""
     if text.isascii():
         return token_spans(text)
-    return [match.span() for match in _any_word().finditer(text)]
+    return [match.span() for match in _any_word(_ALL_SINGLE).finditer(text)]
 
 
 def written_words(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
@@ -51,8 +53,8 @@ def has_words(text: str) -> bool:
 
 
 @cache
-def _any_word() -> re.Pattern[str]:
+def _any_word(single: str) -> re.Pattern[str]:
     # `\w` leaves out combining marks, which would cut Hindi or Arabic words to pieces.
     marks = "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
-    letter = rf"[^\W_{_SINGLE}]"
+    letter = rf"[^\W_{single}]"
     return re.compile(rf"{letter}(?:{letter}|[{marks}])*|[^\W_][{marks}]*")

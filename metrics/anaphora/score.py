@@ -7,7 +7,7 @@ from audit.metrics.anaphora.discourse import NeedsParses
 from audit.metrics.anaphora.options import AnaphoraOptions
 from audit.metrics.anaphora.people import read_people
 from audit.metrics.anaphora.resolve import CHECKED, PronounFindings, resolve
-from audit.text.language import is_english
+from audit.text.language import in_english
 from audit.text.parse import parse
 from audit.types import Assessment, Case
 
@@ -31,7 +31,7 @@ def assess(
     assessments = []
     for first in range(0, len(cases), _TOGETHER):
         group = cases[first : first + _TOGETHER]
-        english = [is_english(case.candidate) for case in group]
+        english = [in_english(case) for case in group]
         findings = _finish(
             {
                 index: resolve(

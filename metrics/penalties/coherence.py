@@ -6,7 +6,8 @@ from annotated_types import Ge, Le
 
 from audit.metrics.penalties.terms import Proportion, Ramp, assessment, check_ramps
 from audit.plugins import penalty
-from audit.types import Assessment, Documents
+from audit.text.language import in_english
+from audit.types import Assessment, Case, Documents
 
 
 @penalty(version=1, check=check_ramps)
@@ -15,6 +16,7 @@ def coherence(
     candidate: str,
     references: tuple[str, ...] = (),
     source: Documents = (),
+    corpus_language: str = "",
     lsa: Ramp = (0.8, 1.0),
     dimensions: Annotated[int, Ge(2), Le(400)] = 50,
     longest_sentence: Annotated[int, Ge(1)] = 60,
@@ -33,8 +35,11 @@ def coherence(
     from audit.metrics.penalties.source import read_source
     from audit.metrics.penalties.words import read, read_references
 
-    words = read(candidate, references=references)
-    models, origin = read_references(references), read_source(source)
+    english = in_english(
+        Case(candidate=candidate, references=references, source=source, language=corpus_language)
+    )
+    words = read(candidate, english)
+    models, origin = read_references(references, english), read_source(source, english)
     terms = {
         "lsa": lsa_term(
             words,
@@ -58,5 +63,5 @@ def coherence(
     if not models:
         notes.append("There is no reference to show the usual repetition and order.")
     if not words.english:
-        notes.append("The text is not English, so its stop words and openings were not known.")
+        notes.append("The text is not English, so its wording gave no cues to its order.")
     return assessment(repetition * order.value, terms | {"sentence order": order}, notes)

@@ -9,6 +9,7 @@ from annotated_types import Ge, MinLen
 from audit.errors import require_extra
 from audit.metrics.penalties.terms import Ramp, Term, assessment, check_ramps
 from audit.plugins import penalty
+from audit.text.language import in_english
 from audit.types import Assessment, Case
 
 
@@ -63,13 +64,18 @@ def fluency(
             terms["grammar"] = grammar_term(words, new, ends=grammar)
             if source.documents:
                 terms["word fit"] = fit_term(words, new, usage, references, ends=word_fit)
-        if source.documents:
+        else:
+            terms |= dict.fromkeys(("function words", "grammar", "word fit"), Term())
+        if words.spelled_out:
+            terms["splice"] = Term()
+        elif source.documents:
             terms["splice"] = splice_term(words, source, references, ends=splice)
         return terms
 
     def assess(case: Case, surprise: Term | None) -> Assessment:
-        words = read(case.candidate, references=case.references)
-        source, references = read_source(case.source), read_references(case.references)
+        english = in_english(case)
+        words, source = read(case.candidate, english), read_source(case.source, english)
+        references = read_references(case.references, english)
         terms = terms_of(words, source, references)
         # A metric with a length limit reads only the opening, so a long text's opening is also
         # judged alone. Otherwise good text after the limit could hide salad before it.
@@ -78,7 +84,9 @@ def fluency(
             terms = min(terms, terms_of(words.opening(usual), source, references), key=_product)
         notes = list(source.notes)
         if not words.english:
-            notes.append("The text is not English, so its grammar was not checked.")
+            notes.append("The text is not English, so its function words, grammar and word fit were not checked.")
+        if words.spelled_out:
+            notes.append("The script does not show where words end, so splices were not checked.")
         if not source.documents:
             notes.append("There is no source, so splices and word fit were not checked.")
         if not references:

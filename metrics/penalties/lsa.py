@@ -81,6 +81,7 @@ def _discount(left: _SentenceVector, right: _SentenceVector) -> float:
 
 def _units(words: Tokenized, longest: int, window: int) -> list[range]:
     """Return the sentences, with each overlong one cut into even windows."""
+    longest, window = longest * words.per_word, window * words.per_word
     units = []
     for sentence in words.sentences:
         size = len(sentence)

@@ -6,14 +6,18 @@ from functools import lru_cache
 from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.words import Tokenized
 
+# Outside English, stop words that pass for content words make any long text look repetitive. There,
+# repeats are counted within windows of this many words.
+_WINDOW = 50
+
 
 def trigram_term(words: Tokenized, *, ends: Ramp) -> Term:
     """Charge the share of trigrams that the text has already used."""
-    tokens = words.tokens
-    trigrams = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
+    size = 3 * words.per_word
+    trigrams = list(zip(*(words.tokens[i:] for i in range(size)), strict=False))
     share = _repeated_share(trigrams)
     value = ramp(share, ends)
-    again = (range(i, i + 3) for i in _repeats(trigrams)) if value < 1 else ()
+    again = (range(i, i + size) for i in _repeats(trigrams)) if value < 1 else ()
     return Term(value, words.mark(again, "repeated phrase"), {"repeated trigram share": share})
 
 
@@ -31,7 +35,11 @@ def _usual_share(references: tuple[Tokenized, ...]) -> float:
 
 
 def _word_share(words: Tokenized) -> float:
-    return _repeated_share(words.content(range(len(words))))
+    content = words.content(range(len(words)))
+    if words.english or len(content) <= _WINDOW:
+        return _repeated_share(content)
+    starts = range(0, len(content) - _WINDOW, _WINDOW // 2)
+    return sum(_repeated_share(content[i : i + _WINDOW]) for i in starts) / len(starts)
 
 
 def _repeated_share(things: Sequence[Hashable]) -> float:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from audit.metrics.penalties.words import Tokenized, split
-from audit.text.language import is_english
 from audit.types import Documents
 
 # Reading more of a source would barely change its statistics, and would cost time and memory.
@@ -20,13 +19,12 @@ class SourceWords:
 
 
 @lru_cache(maxsize=4)
-def read_source(source: Documents) -> SourceWords:
-    """Find the words of a source; of a huge one, those that open each document."""
+def read_source(source: Documents, english: bool) -> SourceWords:
+    """Split a source as its candidates are split. Of a huge one, read each document's opening."""
     size = sum(map(len, source))
     notes: tuple[str, ...] = ()
     if size > _MOST_CHARACTERS:
         source = tuple(text[: len(text) * _MOST_CHARACTERS // size] for text in source)
         notes = (f"Only {_MOST_CHARACTERS:,} characters of the source were read.",)
-    english = is_english("\n".join(source))
     documents = (split(text, english=english) for text in source)
     return SourceWords(tuple(words for words in documents if words.tokens), notes)

@@ -15,6 +15,8 @@ _REACH = 6
 # Twice that rate is allowed.
 _SEAMS_PER_NEW_PAIR = 0.3
 _PADDING = 10
+# In Chinese and Japanese a token is a character, and pairs of characters recur far more by chance.
+_CHANCE_WITHOUT_SPACES = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ def splice_term(
     known = _source_phrases(source)
     seams, new = _seams(words, known)
     excess = (len(seams) - _allowance(known, references) * new) / (len(words) + _PADDING)
+    if words.per_word > 1:
+        excess -= _CHANCE_WITHOUT_SPACES
     value = ramp(excess, ends)
     spans = words.mark((range(i - 1, i + 1) for i in seams), "splice") if value < 1 else []
     return Term(value, spans, {"seam excess": excess})

@@ -7,12 +7,18 @@ from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.words import Tokenized
 from audit.text.language import function_words
 
-_SHORT_SENTENCE = 6
-_SHORT_RUN = 3
+# The most words in a fragment that is a sentence, and in one that lies between two marks.
+_SHORT_IN_ENGLISH = (6, 3)
+# Languages such as Turkish and Korean say in four words what English says in six.
+_SHORT_ELSEWHERE = (4, 2)
+# Languages such as French and Vietnamese take more words than English to say the same.
+_LONGER_RUNS = 1.5
 
 
 def run_on_term(words: Tokenized, source: SourceWords, *, longest: int) -> Term:
     """Charge the share of words in long runs with no punctuation, unless the source has the run."""
+    if not words.english:
+        longest = round(longest * words.per_word * _LONGER_RUNS)
     runs = [
         run
         for run in words.runs
@@ -52,8 +58,9 @@ def _long_runs(source: SourceWords, longest: int) -> str:
 
 
 def _fragments(words: Tokenized) -> list[range]:
-    short = {i for each in words.sentences if len(each) <= _SHORT_SENTENCE for i in each}
-    return [run for run in words.runs if len(run) <= _SHORT_RUN or run.start in short]
+    sentence_words, run_words = _SHORT_IN_ENGLISH if words.english else _SHORT_ELSEWHERE
+    short = {i for each in words.sentences if len(each) <= sentence_words for i in each}
+    return [run for run in words.runs if len(run) <= run_words or run.start in short]
 
 
 @lru_cache(maxsize=16)

@@ -1,20 +1,28 @@
 """A text as the penalties read it: words, their places and their sentences."""
 
 import re
+import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from statistics import median_high
 
-from audit.text.language import is_english
 from audit.text.sentences import sentence_spans
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
 from audit.text.tokens import token_spans, tokenize, word_spans
 from audit.types import Span
 
-_PAUSE = re.compile(r"[,;:.!?…()—–،؛؟।，、；：。！？]|--|\s-\s")
+_PAUSE = re.compile(r"[,;:.!?…()—–،؛؟।，、；：。！？۔։።፣፤၊။។།]|--|\s-\s")
+# In a script with no spaces each character is a token. These are about how many make a word.
+_LETTERS_PER_WORD = 4
+_TOKENS_PER_WORD = {"CJK": 2, "HIRAGANA": 3, "KATAKANA": 3} | dict.fromkeys(
+    ("THAI", "LAO", "KHMER", "MYANMAR"), _LETTERS_PER_WORD
+)
+# With no list of a language's stop words, its shorter words are taken for them.
+_SHORTEST_CONTENT_WORD = 5
 _LONG_TEXT = 5_000
 
 
@@ -48,13 +56,31 @@ class Tokenized:
         """The indexes of each stretch of words with no punctuation inside."""
         cuts = {0, *(sentence.stop for sentence in self.sentences)}
         cuts |= {i + 1 for i, gap in enumerate(self.gaps) if gap != " " and _PAUSE.search(gap)}
+        if self.per_word > 1:  # A script with no spaces between words uses a space as a pause.
+            cuts |= {i + 1 for i, gap in enumerate(self.gaps) if gap.isspace()}
         return [range(*pair) for pair in pairwise(sorted(cuts))]
+
+    @cached_property
+    def per_word(self) -> int:
+        """About how many tokens make a word: 1, unless the text's script has no spaces."""
+        if self.english or not self.tokens:
+            return 1
+        return median_high(_tokens_per_word(token[0]) for token in self.tokens)
+
+    @property
+    def spelled_out(self) -> bool:
+        """Whether the tokens are single letters of an alphabet, as in Thai."""
+        return self.per_word == _LETTERS_PER_WORD
 
     @cached_property
     def stems(self) -> list[str]:
         """Each content word's stem; empty for a stop word."""
+        if self.per_word > 1:
+            # Nothing shows where words start, so every run of a few characters stands for one.
+            size = self.per_word + 1
+            return ["".join(self.tokens[i : i + size]) for i in range(len(self))]
         if not self.english:
-            return self.tokens
+            return [token if _is_long(token) else "" for token in self.tokens]
         stopwords = rouge_stopwords()
         return ["" if token in stopwords else stem(token) for token in self.tokens]
 
@@ -87,32 +113,27 @@ def split(text: str, *, english: bool) -> Tokenized:
     return Tokenized(text, english, places, [text[start:end].casefold() for start, end in places])
 
 
-def read(text: str, *, references: Sequence[str] = ()) -> Tokenized:
-    """Find the words of a candidate or reference, once for all penalties and folds.
-
-    ROUGE ignores foreign padding, so padding must not switch off the rules for English: a text
-    that holds a quarter of an English reference's words is English, whatever else it holds.
-    """
+def read(text: str, english: bool) -> Tokenized:
+    """Find the words of a candidate or reference, once for all penalties and folds."""
     cached = _read_long if len(text) > _LONG_TEXT else _read_short
-    words = cached(text, False)
-    if not words.english:
-        held = set(tokenize(text))
-        for reference in map(read, references):
-            wanted = set(reference.tokens)
-            if reference.english and len(held & wanted) >= max(5, len(wanted) / 4):
-                return cached(text, True)
-    return words
+    return cached(text, english=english)
 
 
-def _read(text: str, known_english: bool) -> Tokenized:
-    return split(text, english=known_english or is_english(text))
-
-
-_read_short = lru_cache(maxsize=512)(_read)
-_read_long = lru_cache(maxsize=4)(_read)
+_read_short = lru_cache(maxsize=512)(split)
+_read_long = lru_cache(maxsize=4)(split)
 
 
 @lru_cache(maxsize=16)
-def read_references(references: tuple[str, ...]) -> tuple[Tokenized, ...]:
+def read_references(references: tuple[str, ...], english: bool) -> tuple[Tokenized, ...]:
     """Return the references that have any words."""
-    return tuple(words for words in map(read, references) if words.tokens)
+    return tuple(words for text in references if (words := read(text, english)).tokens)
+
+
+@lru_cache(maxsize=1 << 14)
+def _tokens_per_word(letter: str) -> int:
+    return _TOKENS_PER_WORD.get(unicodedata.name(letter, "").partition(" ")[0], 1)
+
+
+def _is_long(word: str) -> bool:
+    # A Korean syllable decomposes into two or three letters.
+    return len(unicodedata.normalize("NFD", word)) >= _SHORTEST_CONTENT_WORD

@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
-from audit.text.language import function_words, is_english
+from audit.text.language import function_words, identify, in_english
+from audit.types import Case
 
 
 @pytest.mark.parametrize(
@@ -9,6 +13,8 @@ from audit.text.language import function_words, is_english
         "",
         "... 42",
         "rain",
+        "18 72 3 540 20",
+        "A B C D A B",
         "The river rose overnight and the town was cut off.",
         "flood river town mayor rescue boats bridge collapse",
         "de gaulle de gaulle paris speech de gaulle crowd",
@@ -18,28 +24,56 @@ from audit.text.language import function_words, is_english
     ],
 )
 def test_english(text):
-    assert is_english(text)
+    assert identify([text]) == "en"
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("language", "text"),
     [
-        "кошка спит дома",
-        "猫在家里睡觉。",
-        "القطة نائمة في البيت",
-        "Der Fluss stieg in der Nacht und die Stadt war abgeschnitten.",
-        "El río creció durante la noche y el pueblo quedó aislado.",
-        "La rivière a monté pendant la nuit et la ville est isolée.",
-        "Il fiume è salito durante la notte e la città è isolata.",
-        "De rivier is in de nacht gestegen en het dorp is afgesloten.",
-        "Rzeka wezbrała w nocy i miasto zostało odcięte od świata.",
-        "Sungai itu meluap pada malam hari dan kota terputus.",
-        "Joki nousi yöllä ja kylä jäi eristyksiin.",
+        ("ru", "Ночью река поднялась и отрезала город."),
+        ("zh", "猫在家里睡觉。"),
+        ("ar", "القطة نائمة في البيت"),
+        ("de", "Der Fluss stieg in der Nacht und die Stadt war abgeschnitten."),
+        ("es", "El río creció durante la noche y el pueblo quedó aislado."),
+        ("fr", "La rivière a monté pendant la nuit et la ville est isolée."),
+        ("it", "Il fiume è salito durante la notte e la città è isolata."),
+        ("nl", "De rivier is in de nacht gestegen en het dorp is afgesloten."),
+        ("pl", "Rzeka wezbrała w nocy i miasto zostało odcięte od świata."),
+        ("id", "Sungai itu meluap pada malam hari dan kota terputus."),
+        ("fi", "Joki nousi yöllä ja kylä jäi eristyksiin."),
     ],
 )
-def test_other_languages(text):
-    assert not is_english(text)
-    assert not is_english(f"{text} " * 500)
+def test_other_languages(language, text):
+    assert identify([text]) == identify([text] * 500) == language
+
+
+ENGLISH = "The river rose overnight and the town was cut off."
+GERMAN = "Der Fluss stieg in der Nacht und die Stadt war abgeschnitten."
+
+
+@pytest.mark.parametrize(
+    ("given", "english"),
+    [
+        ({"candidate": GERMAN, "references": (GERMAN,), "language": "en"}, True),
+        ({"candidate": ENGLISH, "references": (ENGLISH,), "language": "de"}, False),
+        ({"candidate": GERMAN, "references": (ENGLISH,), "source": (GERMAN,)}, True),
+        ({"candidate": ENGLISH, "references": (GERMAN,), "source": (ENGLISH,)}, False),
+        ({"candidate": GERMAN, "references": ("...",), "source": (ENGLISH,)}, True),
+        ({"candidate": GERMAN}, False),
+        ({"candidate": ""}, True),
+    ],
+)
+def test_the_candidate_decides_last(given, english):
+    assert in_english(Case(**given)) is english
+
+
+def test_plain_english_loads_no_identifier():
+    code = f"""
+import sys
+from audit.text.language import identify
+print(identify([{ENGLISH!r}]), "py3langid" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "en False\n"
 
 
 def test_function_words_are_closed_class():
