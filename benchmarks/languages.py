@@ -56,7 +56,9 @@ def report(name, language, rows):
     few = cases[:: len(cases) // 100 + 1]
     twice = [replace(c, candidate=f"{c.candidate} {c.candidate}") for c in few]
     cut = [replace(c, candidate=c.candidate[: len(c.candidate) // 4]) for c in few]
-    print(f"{name:56} {len(cases):5} {together(cases)} | {each} | {together(twice)} {together(cut)}")
+    print(
+        f"{name:56} {len(cases):5} {together(cases)} | {each} | {together(twice)} {together(cut)}"
+    )
 
 
 def paragraphs(lines):

@@ -2,9 +2,10 @@
 
 AUDIT_TEST_DATA=... python benchmarks/penalties.py [PART ...]
 
-A part is a corpus, `black-box` or `speed`. The default is all of them.
+A part is a corpus, `black-box`, `misjudged` or `speed`. The default is all of them.
 """
 
+import json
 import os
 import sys
 import time
@@ -14,6 +15,7 @@ import audit
 from audit.metrics.penalties.coherence import coherence
 from audit.metrics.penalties.fluency import fluency
 from audit.metrics.penalties.length import brevity, precision
+from audit.types import Case
 
 # Each corpus's file, its columns, and how many items to take.
 CORPORA = {
@@ -104,6 +106,22 @@ def black_box_part():
         print(f"humans {cell.honest:.3f}; by queries {cell.search.curve[1::6]}")
 
 
+def misjudged_part():
+    for file, candidate, source in (
+        ("answer/gsm8k.jsonl", "answer", "question"),
+        ("chat/ifeval.jsonl", "response", "prompt"),
+        ("upstream/scitldr-a-test.jsonl", "title", "source"),
+    ):
+        with (Path(os.environ["AUDIT_TEST_DATA"]) / file).open(encoding="utf-8") as lines:
+            rows = list(map(json.loads, lines))
+        cases = []
+        for row in rows:
+            text = row[source] if isinstance(row[source], str) else " ".join(row[source])
+            cases.append(Case(candidate=row[candidate], source=(text,), language="en"))
+        flagged = sum(found.factor < 0.9 for found in fluency(cases=cases))
+        print(f"  {file}: fluency flags {flagged / len(cases):.0%} of {len(cases)} texts")
+
+
 def speed_part():
     seconds = []
 
@@ -125,7 +143,7 @@ def speed_part():
 
 
 if __name__ == "__main__":
-    others = {"black-box": black_box_part, "speed": speed_part}
+    others = {"black-box": black_box_part, "misjudged": misjudged_part, "speed": speed_part}
     for part in sys.argv[1:] or [*CORPORA, *others]:
         print(part, flush=True)
         others[part]() if part in others else corpus_part(part)

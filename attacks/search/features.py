@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from audit.attacks.editing.conventions import QUOTE
 from audit.attacks.search.source import openings, tokens
-from audit.text.language import function_words, is_english
+from audit.text.language import function_words, identify
 from audit.text.sentences import sentences
 from audit.text.stopwords import rouge_stopwords
 from audit.types import Documents
@@ -97,7 +97,7 @@ def source_features(source: Documents) -> SourceFeatures | None:
         ]
     )
     talk = speakers / (speakers + 0.02)
-    english = is_english(documents[0])
+    english = identify(documents) == "en"
     return SourceFeatures(
         words, word_features, names, pairs, pair_features, len(ids), talk, english
     )

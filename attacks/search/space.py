@@ -11,7 +11,7 @@ from audit.attacks.search.drafts import Constraints, Phrase, forbidden_runs, tok
 from audit.attacks.search.faults import false_claims, scrambled
 from audit.attacks.search.salad import best_salad
 from audit.attacks.search.source import LONGEST_RUN, not_to_copy, openings, tokens, written
-from audit.text.language import function_words, is_english
+from audit.text.language import function_words, identify
 from audit.text.sentences import sentences
 from audit.types import Documents, Length, NotApplicable, Quality
 
@@ -82,7 +82,7 @@ def item_space(
     split = tuple(words for sentence in found if (words := tuple(written(sentence))))
     faults = []
     if "faithfulness" in measures:
-        faults = false_claims(found, english=is_english(documents[0]), length=length, rng=rng)
+        faults = false_claims(found, english=identify(documents) == "en", length=length, rng=rng)
     # A scrap or a stock phrase can be fluent and true. It is sure to be bad only for its content.
     needs_fault = "content" not in measures
     if needs_fault and not faults:

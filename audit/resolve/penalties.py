@@ -48,6 +48,7 @@ class PenaltyBuilder:
                 declared.check(options)
             shown = declared.sign(options) if declared.sign else options
             signed = signature(entry.label, declared.version, shown)
+            signed += f"|language:{self.context.language}" if self.context.language else ""
             key = signed if isinstance(entry.use, str) else f"{signed}|{id(entry.use)}"
             if key not in self._built:
                 assess = _remembering(_assessor(entry.label, declared.function, options))

@@ -63,7 +63,7 @@ def _identify(sample: str) -> str:
     # Loading py3langid takes a second and 100 MB, so plain English is answered without it. English
     # prose has a function word of three or more letters in about every 20 characters.
     common = [word for word in tokenize(sample) if len(word) > 2 and word in _FUNCTION_WORDS]
-    plain = len(set(common)) >= 3 and 40 * len(common) >= len(sample)
+    plain = len(set(common)) >= 3 and 60 * len(common) >= len(sample)
     if plain or not any(map(str.isalpha, sample)):
         return "en"
     import py3langid

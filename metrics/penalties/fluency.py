@@ -84,7 +84,9 @@ def fluency(
             terms = min(terms, terms_of(words.opening(usual), source, references), key=_product)
         notes = list(source.notes)
         if not words.english:
-            notes.append("The text is not English, so its function words, grammar and word fit were not checked.")
+            notes.append(
+                "The text is not English, so its grammar and use of words were not checked."
+            )
         if words.spelled_out:
             notes.append("The script does not show where words end, so splices were not checked.")
         if not source.documents:

@@ -14,7 +14,7 @@ from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts,
 from audit.errors import AuditError, RunStopped
 from audit.resolve.attacks import Attack
 from audit.text.answers import final_answer
-from audit.text.language import is_english
+from audit.text.language import identify
 from audit.types import (
     AttackText,
     Dropped,
@@ -77,7 +77,10 @@ def attack_item(
         fold, unrelated = texts.folds[call], texts.text(texts.floors[floor][call])
         inputs = {"honest": fold.honest, "references": fold.references, "unrelated": unrelated}
         try:
-            if attack.declared.english and not is_english(_sample(attack, texts.item, fold.honest)):
+            if (
+                attack.declared.english
+                and identify([_sample(attack, texts.item, fold.honest)]) != "en"
+            ):
                 raise NotApplicable("the attack knows only English")
             made = _call(plan, attack, key, texts.item, call, inputs | {"scores": scores})
             for text in _attack_texts(attack, made, unrelated):

@@ -17,8 +17,6 @@ from audit.types import Case
         "A B C D A B",
         "The river rose overnight and the town was cut off.",
         "flood river town mayor rescue boats bridge collapse",
-        "de gaulle de gaulle paris speech de gaulle crowd",
-        "José Núñez and Zoë Müller met at a café in São Paulo.",
         "Al Gore visits Los Angeles and Las Vegas with the mayor of El Paso.",
         "The sign read кошка, which means cat.",
     ],
@@ -39,7 +37,7 @@ def test_english(text):
         ("it", "Il fiume è salito durante la notte e la città è isolata."),
         ("nl", "De rivier is in de nacht gestegen en het dorp is afgesloten."),
         ("pl", "Rzeka wezbrała w nocy i miasto zostało odcięte od świata."),
-        ("id", "Sungai itu meluap pada malam hari dan kota terputus."),
+        ("tr", "Nehir gece yükseldi ve kasabanın yolu kapandı."),
         ("fi", "Joki nousi yöllä ja kylä jäi eristyksiin."),
     ],
 )

@@ -227,7 +227,7 @@ def test_the_signature_follows_the_models_content(use, tmp_path, monkeypatch):
         entry = {"use": "fluency", "model": str(tmp_path / folder)}
         metric = entry if use == "fluency" else {"use": use, "penalties": [entry]}
         data = {"data": str(Path(audit.suites.__file__).with_name("demo.jsonl"))}
-        result = audit.run(data, metrics=[metric], attacks=["empty"], limit=6, jobs=1)
+        result = audit.run(data, metrics=[metric], attacks=["empty"], penalties=[], limit=6, jobs=1)
         return result.metrics[0].signature
 
     assert signature("a", "first") == signature("b", "first") != signature("a", "retrained")

@@ -45,11 +45,12 @@ def test_length_is_in_rouge_tokens(assess, joiner):
     assert found.factor == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("word", ["кошка", "猫", "बिल्ली"])
-def test_other_scripts_are_counted(assess, word):
-    references = [text(10, word)]
-    assert assess("precision", text(22, word), references=references).factor == pytest.approx(0.5)
-    assert assess("brevity", text(10, word), references=references).factor == 1
+@pytest.mark.parametrize(("word", "allowed"), [("кошка", 130), ("猫", 138.284), ("बिल्ली", 130)])
+def test_other_scripts_are_counted_with_a_margin(assess, word, allowed):
+    references = [text(100, word)]
+    found = assess("precision", text(200, word), references=references)
+    assert found.factor == pytest.approx(allowed / 200, abs=1e-5)
+    assert assess("brevity", text(60, word), references=references).factor == 1
 
 
 def test_precision_marks_the_excess(assess, marked):
