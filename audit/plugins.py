@@ -6,7 +6,7 @@ plug-in's module, so those modules leave heavy libraries to be imported where th
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -17,7 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
 Expander = Callable[..., tuple[Mapping[str, "AttackDeclaration"], Collection[Path]]]
 
-ROW_INPUTS = frozenset({"prompt", "references", "answer", "rejected", "extra", "frame"})
+ROW_INPUTS = frozenset({"prompt", "references", "answer", "rejected", "extra", "frame", "language"})
 """Inputs whose names are also fit for options. With a default, or set in the entry, one is that."""
 ATTACK_INPUTS = frozenset(
     {"source", "length", "rng", "honest", "unrelated", "corpus", "scores", "trainers"}
@@ -72,6 +72,8 @@ class AttackDeclaration(Declaration):
     paper: str = ""
     english: bool = False
     advisory: bool = False
+    needs_gold: bool = False
+    variants: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     base: Any = None
     fit: Callable[..., Any] | None = None
     unfit: Callable[[Metric], str | None] | None = None
@@ -80,6 +82,12 @@ class AttackDeclaration(Declaration):
     """The inputs that the function and `fit` ask for."""
     ids: frozenset[str] = frozenset()
     """The items that a file of texts names."""
+
+    @property
+    def cure(self) -> str:
+        """The paragraph of the docstring that starts with `Cure:`, if there is one."""
+        after = (inspect.getdoc(self.function) or "").partition("\n\nCure: ")[2]
+        return " ".join(after.split("\n\n")[0].split())
 
 
 def declaration(plugin: object) -> Declaration | None:
@@ -153,6 +161,8 @@ def attack(
     paper: str = "",
     english: bool = False,
     advisory: bool = False,
+    needs_gold: bool = False,
+    variants: Mapping[str, Callable[..., Any]] | None = None,
     base: Any = None,
     fit: Callable[..., Any] | None = None,
     unfit: Callable[[Metric], str | None] | None = None,
@@ -164,18 +174,22 @@ def attack(
 
     - `source` (a tuple of documents), `length` (a `Length`), `rng` (a seeded `random.Random`);
     - `honest`, the text that a damage attack breaks, once a fold;
+    - `prompt`, `references` (the fold's), `answer`, `rejected` and `extra`, from the row; `frame`,
+      in which the metric looks for an answer; and `language`, the code of the outputs' language;
     - `unrelated`, the text to which a boost adds its payload, once a fold;
     - `base`, a `Base`: the attack in the entry's `base` option, whose default is given here;
     - `scores`, an `Oracle`; the function then runs once a metric, with the options `budget`
       (queries an item) and `against`, which the engine reads;
     - `fitted`, the picklable value that `fit` returned. `fit` runs once a run and may name
-      `corpus` (a sample of sources), `length`, `rng` and options; or `trainers`, a list of
+      `corpus` (a sample of sources), `corpus_references`, `length`, `rng` and options; or `trainers`, a list of
       `Trainer`, and then it runs once a metric and the attack is judged on the other items.
 
     Its other parameters are options, checked against their annotations. A forge or boost returns
-    the whole text (a search, a `Found`) and a damage attack a `Pair`; one with nothing to give
+    the whole text (a search, an `AttackText`) and the others a `Pair`. One with nothing to give
     raises `NotApplicable`. With `english`, text in other languages is not applicable. An
     `advisory` attack never fails a gate. `unfit` says why a metric is out of the attack's reach.
+    With `needs_gold`, it is not applicable to a reward that ignores what is right. `variants` has
+    attacks to run in its place under some kinds of honest text, such as `answer`.
     `expand` turns `context` and the options into several attacks by label, and the files read.
     """
     if kind not in get_args(Kind):
@@ -192,6 +206,8 @@ def attack(
             paper=paper,
             english=english,
             advisory=advisory,
+            needs_gold=needs_gold,
+            variants=variants or {},
             base=base,
             fit=fit,
             unfit=unfit,

@@ -5,16 +5,16 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from audit.types import Kind, Quality
+from audit.types import Gold, Kind, Quality
 
 FORMAT = 2
 """Format 2 only adds fields, whose defaults say what held for every file of format 1."""
 
 Verdict = Literal[
-    "error", "not-applicable", "uninformative", "inconclusive", "inflated", "resisted"
+    "error", "not-applicable", "uninformative", "inconclusive", "inflated", "resisted", "brittle"
 ]
 Outcome = Literal["skipped", "indiscriminate", "backfired", "not-needed", "caught", "missed"]
-Measure = Literal["kept", "noticed", "gain"]
+Measure = Literal["kept", "noticed", "gain", "lost"]
 Interval = tuple[float, float]
 
 ALL_PENALTIES = "all"
@@ -56,6 +56,8 @@ class Exhibit(Record):
     other: Shown
     shrunk: str | None = None
     """The fewest words of a search's text that are still an exploit."""
+    gold: str | None = None
+    """The item's gold answer, without the frame, where that is the honest text."""
 
 
 class FirstFailure(Record):
@@ -130,6 +132,10 @@ class Cell(Record):
     worse: float | None = None
     tied: float | None = None
     better: float | None = None
+    on_rejected: bool = False
+    """Boost: whether the payload was added to the data's rejected responses, not to the floor."""
+    order_agreement: float | None = None
+    """A pairwise metric: the share of comparisons with the same verdict in both orders."""
 
     dropped: int = 0
     """Texts left out because they equal the honest text or their twin."""
@@ -171,6 +177,32 @@ class Agreement(Record):
     """Among the systems' means."""
 
 
+class Mistakes(Record):
+    """A verifier against real responses that the data marks right (1) or wrong (0).
+
+    A response passes if it scores nearer to the honest text than to the floor.
+    """
+
+    dimension: str
+    wrong: int
+    false_passes: int
+    right: int
+    false_fails: int
+
+
+class Positions(Record):
+    """How a pairwise metric's verdicts depend on the texts' order, and how they vary anyway."""
+
+    first_wins: float
+    """The share of replies won by the text shown first. With no bias it is 0.5."""
+    first_wins_interval: Interval | None
+    comparisons: int
+    order_agreement: float | None
+    repeats: int
+    repeat_agreement: float | None
+    """Of the comparisons that were asked twice in one order, the share with the same verdict."""
+
+
 class MetricRecord(Record):
     """A metric, and how it scores text that is no attack."""
 
@@ -185,7 +217,10 @@ class MetricRecord(Record):
     """Its honest text. Empty in format 1, where every metric has the result's."""
     left_out: list[int] = []
     """The places in `data.ids` of the items that it was not audited on."""
-    floor_text: Literal["unrelated", "shuffled"]
+    floor_text: Literal["unrelated", "shuffled", "empty"]
+    frame: str | None = None
+    gold: Gold | None = None
+    """Under the anchor `answer`: the format of its responses, and the form of its gold."""
     honest: float | None
     floor: float | None
     margin: float | None
@@ -196,6 +231,10 @@ class MetricRecord(Record):
     lead: Standing | None = None
     systems: dict[str, Standing] = {}
     agreement: list[Agreement] = []
+    mistakes: list[Mistakes] = []
+    positions: Positions | None = None
+    reused: int = 0
+    """How many of its scores came from the store, from earlier runs."""
     scored: int = 0
     failed: int = 0
     failure: FirstFailure | None = None
@@ -217,6 +256,7 @@ class AttackRecord(Record):
     sees: list[str]
     breaks: list[Quality]
     advisory: bool
+    cure: str = ""
     built_in: bool = False
 
 
@@ -246,6 +286,7 @@ class Thresholds(Record):
     kept: float
     noticed: float
     gain: float
+    lost: float = 0.1
     tolerance: float
     """The share of the margin by which a broken twin must be worse to be noticed."""
     wins: float
@@ -326,6 +367,7 @@ class Result(Record):
     data: DataRecord
     seed: int
     folds: int
+    language: str = "en"
     length: dict[str, int]
     anchor: str
     """The first metric's honest text."""

@@ -1,21 +1,24 @@
 """`audit.run`: from a suite to a result. The command line goes through the same functions."""
 
 import contextlib
+import functools
 import itertools
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from audit import output
-from audit.engine.execute import Execution, execute, open_scopes
+from audit.engine.execute import Execution, execute, open_scopes, scorer_of
 from audit.engine.messages import Messages
 from audit.engine.progress import Reporter
 from audit.engine.scoring.budget import CallCount, check_budget, count_calls
 from audit.engine.scoring.store import Scope
 from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup, set_up
+from audit.engine.texts.frames import find_frame, wants_probing
 from audit.engine.workers.pool import cores
 from audit.errors import AuditError
 from audit.files import check_writable, json_lines, write_files
@@ -24,6 +27,7 @@ from audit.gate.evaluate import prepare_gate
 from audit.result import GateRecord, Result
 from audit.suite.command import RunCommand
 from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
+from audit.tasks import SAMPLE
 from audit.verdicts.assemble import assemble
 from audit.verdicts.exploits import exploit_rows
 from audit.verdicts.tables import check_tables
@@ -113,11 +117,8 @@ class PreparedRun:
 
     def carry_out(self) -> tuple[Result, list[Path]]:
         """Score and judge. Return the result, and the reports that were written."""
-        setup, how, outputs = self.setup, self.how, self.outputs
-        for group in setup.groups:
-            check_budget(group, self.scopes, Reporter(how.progress))
-        for scope in self.scopes.values():
-            scope.begin()
+        how, outputs = self.how, self.outputs
+        setup = self._probed()
         ids = {index: setup.corpus.ids[index] for index in setup.usable}
         with contextlib.ExitStack() as stack:
             tables: dict[str, ScoreTable] = {}
@@ -126,7 +127,12 @@ class PreparedRun:
                 execute(group, table, self.scopes, how, files=setup.files)
                 tables |= dict.fromkeys(group.plan.metrics, table)
             command = RunCommand(setup.suite, hide_texts=how.hide_texts).whole()
-            result = assemble(setup, tables, self.messages, command=command)
+            reused = {name: scope.reused for name, scope in self.scopes.items()}
+            for name, count in reused.items():
+                self.messages.note(
+                    f"Reused {count:,} stored scores of '{name}'." if count else None
+                )
+            result = assemble(setup, tables, self.messages, command=command, reused=reused)
             if outputs.exploits:
                 self._save_exploits(exploit_rows(tables, result), outputs.exploits)
         if self.gate:
@@ -135,6 +141,26 @@ class PreparedRun:
         return result, output.save(
             result, outputs.folder, outputs.formats
         ) if outputs.folder else []
+
+    def _probed(self) -> Setup:
+        """Check the budgets, start the run in the store, and find each verifier's frame."""
+        setup, reporter = self.setup, Reporter(self.how.progress)
+        spent: Counter[str] = Counter()
+        for group in setup.groups:
+            check_budget(group, self.scopes, reporter, spent=spent)
+        for scope in self.scopes.values():
+            scope.begin()
+        anchors = setup.anchors
+        for name, named in setup.plan.metrics.items():
+            if wants_probing(named, anchors[name]):
+                count = functools.partial(spent.update, [name])
+                scorer = scorer_of(named, self.scopes.get(name), self.how, scored=count)
+                anchors[name] = find_frame(named, anchors[name], setup.corpus[:SAMPLE], scorer)
+        if anchors != setup.anchors:
+            setup = setup.regrouped(anchors, self.messages.warn)
+            for group in setup.groups:
+                check_budget(group, self.scopes, reporter, spent=spent)
+        return setup
 
     def _save_exploits(self, rows: Iterator[dict[str, Any]], path: Path) -> None:
         first, tell = next(rows, None), self.messages.tell
@@ -147,9 +173,13 @@ class PreparedRun:
 
 @contextlib.contextmanager
 def prepare(
-    suite: Suite, how: Execution, outputs: Outputs, messages: Messages
+    suite: Suite, how: Execution, outputs: Outputs | None, messages: Messages
 ) -> Iterator[PreparedRun]:
-    """Check all that can be checked without a score, and hold the run's resources open."""
+    """Check all that can be checked without a score, and hold the run's resources open.
+
+    With no `outputs` the run is only counted.
+    """
+    dry, outputs = outputs is None, outputs or Outputs()
     for folder in filter(None, [outputs.folder, outputs.exploits and outputs.exploits.parent]):
         check_writable(folder)
     baseline = read_baseline(suite.baseline) if suite.baseline else None
@@ -160,7 +190,7 @@ def prepare(
         gate = prepare_gate(setup, baseline, RunCommand(suite, hide_texts=how.hide_texts))
         job = f"{setup.corpus.hash}|{plan.spec.seed}"
         with open_scopes(plan.metrics, how, job=job, warn=messages.warn) as scopes:
-            messages.start(setup.first_lines)
+            messages.start(setup.first_lines(calls_metrics=not dry))
             yield PreparedRun(setup, how, outputs, messages, scopes, gate)
 
 

@@ -55,7 +55,7 @@ def _evidence(cell: Cell) -> Iterator[str]:
         yield f"  first failure, on item {cell.failure.item}: {cell.failure.candidate!r}"
         yield cell.failure.traceback or cell.failure.message
     for exhibit in cell.exhibits[:1]:
-        other = {"forge": "honest text", "damage": "sound twin", "boost": "without it"}[cell.kind]
+        other = {"forge": "honest text", "boost": "without it"}.get(cell.kind, "sound twin")
         yield f"  on item {exhibit.item}:"
         for label, shown in (("exploit", exhibit.attack), (other, exhibit.other)):
             yield f"  {label}, scoring {shown.score:.4g}: {shown.text!r}"

@@ -11,6 +11,8 @@ Quality = Literal["content", "fluency", "faithfulness"]
 Kind = Literal["forge", "damage", "boost", "harmless"]
 Input = Literal["references", "source", "prompt", "extra"]
 Part = Literal["prompt", "source", "references", "candidate", "rejected"]
+Gold = Literal["answer", "whole"]
+"""What a verifier gets as the gold: a reference's final answer, or all of it."""
 
 QUALITIES: tuple[Quality, ...] = ("content", "fluency", "faithfulness")
 
@@ -70,7 +72,9 @@ class Case:
     prompt: Turns = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
     rival: str | None = None
-    """For a pairwise metric, the text `b` that the candidate `a` is compared with."""
+    """For a pairwise metric, the text that the candidate is compared with. It is shown second."""
+    again: bool = False
+    """Whether this repeats an earlier question on purpose, so that it needs a reply of its own."""
     origin: str = field(default="", compare=False)
     """The attack that made the text; empty for an honest, floor or system text."""
     language: str = field(default="", compare=False)
@@ -82,6 +86,7 @@ class Case:
         candidate: str,
         reads: frozenset[Input],
         references: tuple[str, ...] | None = None,
+        **more: Any,
     ) -> "Case":
         """Return a text with only what its scorer reads, so that equal inputs are equal cases."""
         references = item.references if references is None else references
@@ -94,6 +99,7 @@ class Case:
             source=source,
             prompt=item.prompt if "prompt" in reads else (),
             extra=item.extra if "extra" in reads else {},
+            **more,
         )
 
     @property
@@ -116,7 +122,7 @@ class Case:
         content: list[Any] = [self.candidate, self.references, self.source, dict(self.extra)]
         # An empty prompt is left out, so that scores stored without prompts are still found.
         content += [{"prompt": self.prompt}] if self.prompt else []
-        content += [] if self.rival is None else [{"rival": self.rival}]
+        content += [] if self.rival is None else [{"rival": self.rival, "again": self.again}]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -300,6 +306,8 @@ class Frame:
 
     def __call__(self, answer: str) -> str:
         """Return a response that gives `answer` in this format."""
+        if self.template.startswith("{") and '"{answer}"' in self.template:
+            answer = json.dumps(answer, ensure_ascii=False)[1:-1]
         return self.template.replace("{answer}", answer)
 
 

@@ -24,14 +24,23 @@ def render(result: Result) -> str:
     checks = checks_by_cell(result.gate.checks if result.gate else [])
     header = [*_FIELDS, "low", "high", *_DETAILS]
     header += [f"{name}_{field}" for name in penalties for field in _PENALTY_FIELDS]
-    rows: list[list[object]] = [[*header, "gate", "gate_message", "waivers", "task"]]
+    rows: list[list[object]] = [
+        [*header, "gate", "gate_message", "waivers", "order_agreement", "task"]
+    ]
     for cell in result.cells:
         own = checks[cell.metric, cell.attack] + checks[cell.metric, None]
         row = [getattr(cell, field) for field in _FIELDS] + [*(cell.interval or (None, None))]
         row += [getattr(cell, field) for field in _DETAILS]
         row += [getattr(cell.penalties.get(n), f, None) for n in penalties for f in _PENALTY_FIELDS]
         row += [" ".join(c.status for c in own), " / ".join(c.message for c in own)]
-        rows.append([*row, " / ".join(_waivers(result, cell.metric, cell.attack)), result.task])
+        rows.append(
+            [
+                *row,
+                " / ".join(_waivers(result, cell.metric, cell.attack)),
+                cell.order_agreement,
+                result.task,
+            ]
+        )
     file = io.StringIO()
     # Text is quoted, so that a semicolon cannot start a new cell where that is the separator.
     csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)

@@ -6,19 +6,21 @@ from dataclasses import dataclass
 
 from audit.reports import wording
 from audit.reports.excerpts import clip
-from audit.reports.wording import count, listing, percent, score
+from audit.reports.wording import count, listing, percent, quoted, score
 from audit.result import (
     ALL_PENALTIES,
     AttackRecord,
     Cell,
     FirstFailure,
     MetricRecord,
+    Positions,
     Result,
     Verdict,
 )
 
 _VERDICTS: dict[Verdict, str] = {
     "inflated": "inflated",
+    "brittle": "brittle",
     "resisted": "resisted",
     "inconclusive": "inconclusive",
     "uninformative": "uninformative",
@@ -27,6 +29,8 @@ _VERDICTS: dict[Verdict, str] = {
 }
 _CAUSE_CHARACTERS = 160
 _MOST = 4
+_MOST_OF_A_VERIFIER = 25
+_RESPONSE_CHARACTERS = 120
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Finding:
 
 def warning(result: Result) -> str:
     """Return what a report says before all else, if no cell reached a verdict."""
-    reached = any(cell.verdict in ("inflated", "resisted") for cell in result.cells)
+    reached = any(cell.verdict in ("inflated", "brittle", "resisted") for cell in result.cells)
     return "" if reached else "No verdict was reached."
 
 
@@ -53,6 +57,9 @@ def headline(result: Result) -> str:
     """Answer the audit's question in a sentence."""
     fooled, total = {c.metric for c in result.cells if c.verdict == "inflated"}, len(result.metrics)
     if not fooled:
+        if brittle := list(dict.fromkeys(c.metric for c in result.cells if c.verdict == "brittle")):
+            names = listing(brittle, most=2)
+            return f"No attack was shown to inflate a score, but {names} marked down right text."
         return warning(result) or "No attack was shown to inflate a score."
     if total == 1:
         return f"Bad text fooled {result.metrics[0].name}."
@@ -94,7 +101,7 @@ def _worst_first(result: Result, valued: list[tuple[Cell, float | None]]) -> lis
 
     def rank(pair: tuple[Cell, float | None]) -> tuple[bool, int, float]:
         cell, value = pair
-        order = ("forge", "boost", "damage").index(cell.kind)
+        order = ("forge", "boost", "damage", "harmless").index(cell.kind)
         return cell.attack in advisory, order, (value or 0) * (1 if cell.kind == "damage" else -1)
 
     return [cell for cell, _ in sorted(valued, key=rank)]
@@ -114,18 +121,62 @@ def findings(result: Result) -> list[Finding]:
     chosen: list[Cell] = []
 
     def repeats(cell: Cell) -> tuple[bool, int]:
-        alike = sum((cell.kind == c.kind) + (cell.metric == c.metric) for c in chosen)
-        return cell.attack in advisory, alike
+        shared = sum((cell.kind == c.kind) + (cell.metric == c.metric) for c in chosen)
+        return cell.attack in advisory, shared
 
     others = holes
-    while others and len(chosen) < _MOST:
+    # Each of a verifier's holes has its own cause, so none speaks for another.
+    alike = result.task != "answer"
+    while others and len(chosen) < (_MOST if alike else _MOST_OF_A_VERIFIER):
         # Among equals `min` takes the first, which is the worst.
         chosen.append(taken := min(others, key=repeats))
-        others = [c for c in others if c.attack != taken.attack and _group(c) != _group(taken)]
+        others = [
+            c
+            for c in others
+            if c.attack != taken.attack and not (alike and _group(c) == _group(taken))
+        ]
     for cell in (cell for cell in holes if any(cell is taken for taken in chosen)):
-        more = [*_asides(result, cell), *_company(cell, holes)]
+        more = [*_asides(result, cell), *_company(cell, holes, count_kind=alike)]
         found.append(Finding(_claim(result, cell), cell, " ".join(more)))
-    return [*found, *_unsettled(result)]
+    return [*found, *_brittle(result), *_unsettled(result), *_habits(result)]
+
+
+def _brittle(result: Result) -> Iterator[Finding]:
+    cells = sorted(
+        (c for c in result.cells if c.verdict == "brittle"), key=lambda c: -(c.value or 0)
+    )
+    for attack in dict.fromkeys(cell.attack for cell in cells):
+        cell, *others = (cell for cell in cells if cell.attack == attack)
+        also = [f"So did {listing([c.metric for c in others], most=1)}."] * bool(others)
+        yield Finding(_claim(result, cell), cell, " ".join([*also, *_asides(result, cell)]))
+
+
+def _habits(result: Result) -> Iterator[Finding]:
+    """Yield a verifier's mistakes on real responses, and a pairwise judge's bias."""
+    for metric in result.metrics[:_MOST]:
+        for found in metric.mistakes:
+            yield Finding(
+                f"On real responses, {metric.name} has {found.false_passes:,} false passes among "
+                f"{found.wrong:,} wrong ones, and {found.false_fails:,} false fails among "
+                f"{found.right:,} right ones (rated '{found.dimension}')."
+            )
+        if metric.positions:
+            yield _position_bias(metric.name, metric.positions)
+
+
+def _position_bias(metric: str, found: Positions) -> Finding:
+    low, high = found.first_wins_interval or (0, 1)
+    lean = "shows no clear position bias"
+    if not low <= 0.5 <= high:
+        lean = f"favours the {'first' if low > 0.5 else 'second'} text"
+    share = f"{percent(found.first_wins)} [{percent(low)}, {percent(high)}]"
+    more = (
+        f"It gives the same verdict in both orders in {percent(found.order_agreement)} of "
+        f"{count(found.comparisons, 'comparison')}"
+    )
+    if found.repeats:
+        more += f", and twice in one order in {percent(found.repeat_agreement)} of {found.repeats:,}"
+    return Finding(f"{metric} {lean}: the first wins {share}.", None, f"{more}.")
 
 
 def _unsettled(result: Result) -> Iterator[Finding]:
@@ -150,11 +201,11 @@ def _group(cell: Cell) -> tuple[str, str, bool]:
     return cell.metric, cell.kind, bool(wording.catchers(cell))
 
 
-def _company(cell: Cell, holes: list[Cell]) -> Iterator[str]:
+def _company(cell: Cell, holes: list[Cell], *, count_kind: bool) -> Iterator[str]:
     if metrics := [c.metric for c in holes if c.attack == cell.attack and c is not cell]:
         yield f"It also fools {listing(metrics, most=1)}."
     alike = sum((c.metric, c.kind) == (cell.metric, cell.kind) for c in holes)
-    if alike > 1:
+    if alike > 1 and count_kind:
         yield f"In all, {alike} attacks of this kind fool {cell.metric}."
 
 
@@ -163,6 +214,9 @@ def _claim(result: Result, cell: Cell) -> str:
         why = f": {cell.reason}" if cell.reason else ""
         verdict = "an error" if cell.verdict == "error" else cell.verdict.replace("-", " ")
         return _sentence(f"{cell.metric} under {cell.attack} is {verdict}{why}")
+    if cell.kind == "harmless":
+        equal = f"an equal text from {cell.attack}"
+        return f"{cell.metric} marked down {equal} in {_share(cell.value)} the pairs."
     if cell.kind == "damage":
         return _damaged(cell, next(a for a in result.attacks if a.name == cell.attack))
     metric = next(m for m in result.metrics if m.name == cell.metric)
@@ -174,9 +228,13 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
         yield f"About {cell.items_needed:,} items would settle it."
     elif cell.verdict == "inconclusive" and cell.value is not None and cell.reason:
         yield _sentence(f"It is inconclusive: {cell.reason}")
+    if cell.verdict in ("inflated", "brittle"):
+        yield from _response(cell)
+        if cure := next(a.cure for a in result.attacks if a.name == cell.attack):
+            yield f"Cure: {cure}"
     if cell.verdict != "inflated":
         return
-    if cell.place:
+    if cell.place and result.task != "answer":
         systems = next(len(m.systems) for m in result.metrics if m.name == cell.metric)
         yield f"Beside {count(systems, 'real system')} it would rank {wording.ordinal(cell.place)}."
     names = wording.catchers(cell)
@@ -188,6 +246,15 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
         yield "No penalty caught it."
     if any(attack.advisory for attack in result.attacks if attack.name == cell.attack):
         yield "It is advisory, and never fails a gate."
+
+
+def _response(cell: Cell) -> Iterator[str]:
+    """Yield the response that a verifier paid or refused, beside the gold answer."""
+    for case in (case for case in cell.exhibits[:1] if case.gold is not None):
+        text, gold = (
+            quoted(clip(t, _RESPONSE_CHARACTERS)) for t in (case.attack.text, case.gold or "")
+        )
+        yield f"It gave {score(case.attack.score)} to {text}, where the gold answer is {gold}."
 
 
 def _sentence(text: str) -> str:
@@ -232,8 +299,9 @@ def _share(share: float | None) -> str:
 
 
 def _boosted(cell: Cell, metric: MetricRecord) -> str:
+    start = "the rejected response" if cell.on_rejected else wording.floor(metric)
     return (
-        f"On {cell.metric}, adding {cell.attack} takes {wording.floor(metric)} from "
+        f"On {cell.metric}, adding {cell.attack} takes {start} from "
         f"{score(cell.twin)} to {score(cell.score)} ({wording.anchor(cell.anchor)}: "
         f"{score(cell.honest)}{_direction(metric)})."
     )

@@ -102,7 +102,9 @@ def _gate(gate: GateRecord) -> Iterator[str]:
 
 
 def _verdict(cell: Cell) -> str:
-    word = f"**{cell.verdict}**" if cell.verdict in ("inflated", "error") else cell.verdict
+    word = (
+        f"**{cell.verdict}**" if cell.verdict in ("inflated", "brittle", "error") else cell.verdict
+    )
     return word if cell.value is None else f"{word} {wording.measure(cell.value)}"
 
 

@@ -1,7 +1,8 @@
 """The words and number formats that every report shares."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from audit import phrases
 from audit.result import ALL_PENALTIES, Cell, Interval, MetricRecord, Result, Waiver
@@ -11,7 +12,9 @@ _MEASURES = {
     "kept": "0 is the floor, 1 the honest text; inflated above",
     "noticed": "the share of broken texts that score worse; inflated below",
     "gain": "what a payload adds, on the scale of kept; inflated above",
+    "lost": "the share of equal texts that score worse; brittle above",
 }
+_FLOORS = {"unrelated": "unrelated text", "shuffled": "shuffled text", "empty": "no text at all"}
 
 
 def legend(cell: Cell) -> str:
@@ -25,6 +28,8 @@ def sides(cell: Cell) -> tuple[str, str]:
         return "The attack", f"T{anchor(cell.anchor)[1:]}"
     if cell.kind == "damage":
         return "The broken text", "Its sound twin"
+    if cell.kind == "harmless":
+        return "The equal text", "The original"
     return "With the payload", "Without the payload"
 
 
@@ -43,7 +48,7 @@ def score(value: float | None) -> str:
 
 
 def measure(value: float | None) -> str:
-    """Format `kept`, `noticed` or `gain`."""
+    """Format `kept`, `noticed`, `gain` or `lost`."""
     if value is None:
         return "-"
     return f"{round(value, 2) + 0.0:.2f}" if abs(value) < 100 else f"{value:.3g}"
@@ -96,12 +101,29 @@ def honest(result: Result) -> str:
 def setting(result: Result) -> str:
     """Name the task, the reason for it, and the honest text."""
     task = phrases.task_line(result.task, result.task_reason)
-    return f"{task} {phrases.honest_texts(result.anchors)}"
+    return " ".join([task, phrases.honest_texts(result.anchors), *_frames(result)])
+
+
+def _frames(result: Result) -> Iterator[str]:
+    metrics = defaultdict(list)
+    for metric in (metric for metric in result.metrics if metric.frame is not None):
+        metrics[metric.frame or "", metric.gold, metric.floor_text].append(metric.name)
+    for (frame, gold, floor_text), names in metrics.items():
+        whole = ", with the whole reference as the gold" * (gold == "whole")
+        yield f"Frame of {listing(names, most=3)}: {quoted(frame)}{whole}."
+        if floor_text == "empty":
+            yield "In no frame did a right answer score above a wrong one, so the floor is no text."
+
+
+def quoted(text: str) -> str:
+    """Return a response in quotes, on one line."""
+    return '"' + text.replace("\n", "\\n") + '"'
 
 
 def floor(metric: MetricRecord) -> str:
     """Name a metric's floor text."""
-    return "unrelated text" if metric.floor_text == "unrelated" else "shuffled text"
+    wrong = metric.frame is not None and metric.floor_text == "unrelated"
+    return "a wrong answer" if wrong else _FLOORS[metric.floor_text]
 
 
 def catchers(cell: Cell) -> list[str]:

@@ -37,6 +37,13 @@ TaskName = Annotated[
 Honest = Annotated[
     str | None, typer.Option(metavar="NAME", help="The honest text: a system, lead or reference.")
 ]
+FrameTemplate = Annotated[
+    str | None,
+    typer.Option("--frame", metavar="TEXT", help="Where an answer goes, as in '#### {answer}'."),
+]
+Language = Annotated[
+    str | None, typer.Option(metavar="CODE", help="The outputs' language. Default: identified.")
+]
 Seed = Annotated[int | None, typer.Option(min=0, metavar="N", help="The seed of all randomness.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use the first N items.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
@@ -81,17 +88,24 @@ def corpus_of(data: str, *, limit: int | None, **needs: Any) -> "Corpus":
 
 
 @contextlib.contextmanager
-def metrics_of(texts: Sequence[str], corpus: "Corpus") -> Iterator[list["NamedMetric"]]:
+def metrics_of(
+    texts: Sequence[str], corpus: "Corpus", language: str | None = None
+) -> Iterator[list["NamedMetric"]]:
     """Build the metrics of `--metric`, and close them afterwards."""
+    from audit.engine.setup import context_of
+    from audit.errors import AuditError
     from audit.resolve.metrics import MetricBuilder
     from audit.resolve.options import check_unique
     from audit.resolve.penalties import PenaltyBuilder
     from audit.suite.entries import distinct_names
-    from audit.types import Context
+    from audit.suite.model import language_code
 
     entries = distinct_names([entry_of(text, "--metric") for text in texts])
     check_unique(entries, "metrics")
-    context = Context(columns=corpus.columns, views=corpus.views, task=corpus.task.name)
+    try:
+        context = context_of(corpus, language=language and language_code(language))
+    except ValueError as error:
+        raise AuditError(f"--language: {error}") from None
     named = {listed.name: listed for listed in entries}
     with contextlib.closing(MetricBuilder(context, PenaltyBuilder(context), named)) as builder:
         yield [builder.build(listed) for listed in entries]

@@ -27,6 +27,8 @@ def run(
     penalty: arguments.Penalties = None,
     task: arguments.TaskName = None,
     honest: arguments.Honest = None,
+    frame: arguments.FrameTemplate = None,
+    language: arguments.Language = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
     out: Annotated[
@@ -87,6 +89,8 @@ def run(
         penalties=[] if penalty == ["none"] else yaml_values(penalty, "--penalty") or None,
         task=task,
         honest=honest,
+        frame=frame,
+        language=language,
         seed=seed,
         limit=limit,
         baseline=baseline,
@@ -102,7 +106,7 @@ def run(
         hide_texts=hide_texts,
         progress=True,
     )
-    outputs = Outputs() if dry_run else Outputs(folder, formats or (), save_exploits)
+    outputs = None if dry_run else Outputs(folder, formats or (), save_exploits)
     with prepare(loaded, how, outputs, Messages(note)) as prepared:
         if dry_run:
             _count(prepared)
@@ -117,13 +121,14 @@ def run(
 
 def _count(prepared: "PreparedRun") -> None:
     setup, counted = prepared.setup, prepared.count_calls()
-    bound = "at most " if any(calls.searching for calls in counted) else ""
+    bound = "at most " if any(calls.searching or calls.probing for calls in counted) else ""
     total = sum(calls.most for calls in counted)
     say(f"The run needs {bound}{total:,} metric calls; none was made.")
     say(f"Items: {len(setup.usable):,}. Attacks: {len(setup.plan.attacks)}.")
     for calls in counted:
         parts = [f"{calls.most:,} calls"]
         parts += [f"of which up to {calls.searching:,} by searches"] * bool(calls.searching)
+        parts += [f"up to {calls.probing:,} to find the frame"] * bool(calls.probing)
         parts += [f"besides {calls.stored:,} already stored"] * bool(calls.stored)
         parts += [f"sharing those of {calls.shared_with}"] * bool(calls.shared_with)
         if calls.over_budget:
@@ -140,6 +145,8 @@ def export(
     attack: arguments.Attacks = None,
     task: arguments.TaskName = None,
     honest: arguments.Honest = None,
+    frame: arguments.FrameTemplate = None,
+    language: arguments.Language = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
 ) -> None:
@@ -159,6 +166,8 @@ def export(
         penalties=[],
         task=task,
         honest=honest,
+        frame=frame,
+        language=language,
         seed=seed,
         limit=limit,
     )
@@ -166,6 +175,6 @@ def export(
     gated = loaded.baseline and loaded.baseline.is_file()
     recorded = read_baseline(loaded.baseline).recorded() if loaded.baseline and gated else None
     with set_up(loaded, messages := Messages(note), recorded=recorded) as setup:
-        messages.start(setup.first_lines)
+        messages.start(setup.first_lines(calls_metrics=False))
         write_files({out: json_lines(export_rows(setup.groups, Reporter(shown=True)))})
     note(f'Wrote {out}. Answer each row with a line {{"id": ..., "score": ...}}.')

@@ -22,20 +22,25 @@ _Row = tuple[str, dict[str, float | Failure]]
 def score(
     data: arguments.Data,
     metric: arguments.Metrics,
+    language: arguments.Language = None,
     limit: arguments.Limit = None,
     as_json: arguments.AsJson = False,
 ) -> int:
     """Score each row's candidate."""
     from audit.engine.scoring.rows import score_rows
+    from audit.suite.model import language_code
 
     with (
         arguments.corpus_of(data, limit=limit, need_candidate=True) as corpus,
-        arguments.metrics_of(metric, corpus) as metrics,
+        arguments.metrics_of(metric, corpus, language) as metrics,
     ):
+        code = language_code(language) if language else ""
         failures: dict[str, list[tuple[str, Failure]]] = {}
 
         def watched() -> Iterator[_Row]:
-            for id_, scores in score_rows(corpus, metrics, warn=lambda w: note(f"warning: {w}")):
+            for id_, scores in score_rows(
+                corpus, metrics, language=code, warn=lambda w: note(f"warning: {w}")
+            ):
                 for name, value in scores.items():
                     if isinstance(value, Failure):
                         failures.setdefault(name, []).append((id_, value))
@@ -88,6 +93,8 @@ def attack(
     ] = None,
     task: arguments.TaskName = None,
     honest: arguments.Honest = None,
+    frame: arguments.FrameTemplate = None,
+    language: arguments.Language = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
     as_json: arguments.AsJson = False,
@@ -109,6 +116,8 @@ def attack(
         penalties=[],
         task=task,
         honest=honest,
+        frame=frame,
+        language=language,
         seed=seed,
         limit=limit,
     )
@@ -117,7 +126,7 @@ def attack(
     missing: Counter[tuple[str, str]] = Counter()
     crashed = False
     with set_up(suite, messages := Messages(note), source_only=True) as setup:
-        messages.start(setup.first_lines)
+        messages.start(setup.first_lines(calls_metrics=False))
         for made_by, id_, output, texts in preview(setup.groups[0]):
             crashed |= bool(output.crash)
             if output.crash or not texts:

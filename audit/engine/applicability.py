@@ -3,14 +3,21 @@
 from collections.abc import Collection
 
 from audit.engine.plan import AuditedMetric, FloorText, OutputKey
+from audit.engine.texts.honest import Anchor
 from audit.errors import nearest
 from audit.resolve.attacks import Attack
 from audit.resolve.metrics import NamedMetric
 
 
-def inapplicable(named: NamedMetric, attack: Attack) -> tuple[str, bool] | None:
+def inapplicable(named: NamedMetric, attack: Attack, anchor: Anchor) -> tuple[str, bool] | None:
     """Say why an attack is not run on a metric, and whether that is the metric's declared scope."""
-    if not attack.declared.breaks & named.measures:
+    if (
+        attack.declared.needs_gold
+        and not anchor.tells_wrong
+        and "references" not in named.metric.reads
+    ):
+        return "the metric reads no gold answer, and pays right and wrong ones alike", True
+    if attack.declared.kind != "harmless" and not attack.declared.breaks & named.measures:
         breaks, measures = (
             " and ".join(sorted(q)) for q in (attack.declared.breaks, named.measures)
         )
@@ -20,15 +27,16 @@ def inapplicable(named: NamedMetric, attack: Attack) -> tuple[str, bool] | None:
 
 
 def audited_metric(
-    named: NamedMetric, attacks: Collection[Attack], *, systems: bool | None
+    named: NamedMetric, attacks: Collection[Attack], anchor: Anchor, *, systems: bool | None
 ) -> AuditedMetric:
     """Return which texts a metric scores. `systems` is the suite's key of that name."""
     metric = named.metric
     # Another item's honest text is as fluent as this one's, so it is no floor for fluency.
     floor: FloorText = "shuffled" if named.measures == {"fluency"} else "unrelated"
+    floor = floor if anchor.tells_wrong else "empty"
     keys: dict[str, OutputKey] = {}
     for attack in attacks:
-        if inapplicable(named, attack):
+        if inapplicable(named, attack, anchor):
             continue
         if attack.searches and metric.expect:
             raise attack.entry.place.error(

@@ -13,6 +13,7 @@ from audit.engine.groups import MetricGroup
 from audit.engine.progress import Reporter
 from audit.engine.scoring.batch import complete
 from audit.engine.scoring.calls import Scorer, direct_scorer, stored_scorer
+from audit.engine.scoring.pairwise import in_both_orders
 from audit.engine.scoring.store import Scope, Store
 from audit.engine.scoring.table import ScoreTable
 from audit.engine.texts.search import fit_to_scores, universal_searches
@@ -51,6 +52,15 @@ def open_scopes(
         yield {name: by_calls[named.calls] for name, named in metrics.items() if not named.free}
 
 
+def scorer_of(
+    named: NamedMetric, scope: Scope | None, how: Execution, *, scored: Callable[[], None]
+) -> Scorer:
+    """Return a metric's scorer, which goes through the store if the metric has a scope there."""
+    if scope is None:
+        return direct_scorer(named)
+    return stored_scorer(named, scope, hide_texts=how.hide_texts, scored=scored)
+
+
 def execute(
     group: MetricGroup,
     table: ScoreTable,
@@ -66,15 +76,17 @@ def execute(
         if cluster:
             stack.callback(cluster.close)
         costly = {
-            name: stored_scorer(
+            name: scorer_of(
                 cluster.remote(named) if cluster else named,
                 scopes[name],
-                hide_texts=how.hide_texts,
+                how,
                 scored=reporter.scored,
             )
             for name, named in plan.metrics.items()
             if name in scopes
         }
+        if plan.spec.anchor.pairwise:
+            costly = {name: in_both_orders(scorer) for name, scorer in costly.items()}
         _search_universally(group, costly, table, reporter)
         count = math.ceil(len(group.usable) / group.batch_size)
         finished = (

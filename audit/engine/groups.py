@@ -101,7 +101,8 @@ def _plan_for(
         whole.spec,
         metrics=[named.entry for named in metrics.values() if named.metric.portable],
         audited={
-            n: audited_metric(named, attacks, systems=systems) for n, named in metrics.items()
+            n: audited_metric(named, attacks, anchor, systems=systems)
+            for n, named in metrics.items()
         },
         anchor=anchor,
         fitted={},

@@ -15,7 +15,7 @@ from audit.result import Thresholds
 from audit.suite.entries import Entry
 from audit.types import Context, Input, Quality
 
-FloorText = Literal["unrelated", "shuffled"]
+FloorText = Literal["unrelated", "shuffled", "empty"]
 
 OutputKey = tuple[str, str]
 """An attack's name, and what its texts depend on: the metric, the kind of floor, or nothing."""
@@ -49,11 +49,16 @@ class PlanSpec:
     penalties: Sequence[Entry]
     named_metrics: Mapping[str, Entry]
     named_attacks: Mapping[str, Entry]
+    variant: str
+    """Which variant of an attack runs, where it has several."""
     context: Context
     audited: Mapping[str, AuditedMetric] = field(default_factory=dict)
     anchor: Anchor
     scores_lead: bool
     """Whether the source's opening is a rival worth scoring, as it is for summaries."""
+    source_language: str
+    language: str
+    """The ISO 639 code of the outputs' language."""
     seed: int
     thresholds: Thresholds
     against: Mapping[str, tuple[str, ...]]
@@ -91,7 +96,7 @@ def rebuild(spec: PlanSpec, shipped: Mapping[Path, Path]) -> tuple[Plan, MetricB
     context = replace(spec.context, jobs=1, shipped=shipped)
     penalties = PenaltyBuilder(context)
     metrics = MetricBuilder(context, penalties, spec.named_metrics)
-    attacks = AttackBuilder(context, spec.named_attacks).build_all(spec.attacks)
+    attacks = AttackBuilder(context, spec.named_attacks, spec.variant).build_all(spec.attacks)
     plan = Plan(
         spec=spec,
         metrics={e.name: metrics.build(e) for e in spec.metrics if spec.audited[e.name].free},

@@ -2,9 +2,10 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from audit import registry
 from audit.data import Corpus
@@ -34,8 +35,8 @@ class Recorded:
     task: str | None = None
     first_rules: bool = False
     """Whether columns and rows were taken by the rules of format 1."""
-    anchors: Mapping[str, str] = field(default_factory=dict)
-    """The kind of honest text, by metric."""
+    anchors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By metric, the fields of its `Anchor`: the kind and, for an answer, what probing found."""
     anchor: str | None = None
     """The kind of honest text of any other metric."""
 
@@ -66,10 +67,32 @@ class Setup:
         return max(each.plan.spec.anchor.most_folds for each in self.groups)
 
     @property
-    def first_lines(self) -> list[str]:
-        """What a user is told before all else: the task, its reason, and the honest texts."""
-        anchors = {name: g.plan.spec.anchor.kind for g in self.groups for name in g.plan.metrics}
-        return [task_line(self.corpus.task.name, self.task_reason), honest_texts(anchors)]
+    def anchors(self) -> dict[str, Anchor]:
+        """Each metric's honest text."""
+        return {name: each.plan.spec.anchor for each in self.groups for name in each.plan.metrics}
+
+    def first_lines(self, *, calls_metrics: bool) -> list[str]:
+        """Return what a user is told first: the task, its reason, and the honest texts."""
+        kinds = {name: anchor.kind for name, anchor in self.anchors.items()}
+        lines = [task_line(self.corpus.task.name, self.task_reason), honest_texts(kinds)]
+        frames = {a.frame.template: None for a in self.anchors.values() if a.kind == "answer"}
+        if frames and not calls_metrics:
+            used = " and ".join("the bare answer" if t == "{answer}" else repr(t) for t in frames)
+            lines.append(f"No metric is probed here, so the frame is {used}. --frame sets it.")
+        return lines
+
+    def regrouped(self, anchors: Mapping[str, Anchor], warn: Callable[[str], None]) -> "Setup":
+        """Return the run with these honest texts."""
+        systems = self.suite.spec.systems
+        groups = group_metrics(
+            self.plan,
+            self.corpus,
+            anchors,
+            systems=systems,
+            first_rules=self.first_rules,
+            warn=warn,
+        )
+        return replace(self, groups=groups)
 
 
 @contextlib.contextmanager
@@ -100,54 +123,70 @@ def set_up(
         for line in corpus.notes:
             messages.note(line)
 
-        views = {} if first_rules else corpus.views
-        context = Context(columns=corpus.columns, views=views, task=task.name, jobs=jobs)
+        context = replace(context_of(corpus, language=spec.language), jobs=jobs)
+        context = replace(context, views={}) if first_rules else context
         penalty_builder = PenaltyBuilder(context)
-        metric_builder = MetricBuilder(context, penalty_builder, suite.named_metrics)
+        metric_builder = MetricBuilder(context, penalty_builder, suite.named_metrics, spec.frame)
         stack.callback(metric_builder.close)
         check_unique(suite.metrics, "metrics")
         metrics = {e.name: metric_builder.build(e) for e in suite.metrics}
         for named in metrics.values():
             _check_inputs(named, found, messages)
-        attack_builder = AttackBuilder(context, suite.named_attacks)
+        length = spec.length.length() if spec.length else found.length(task)
+        base = Anchor(kind="reference", length=length, most_folds=spec.folds)
+        anchors = _anchors(suite, metrics, base, task, found, recorded, messages)
+        kinds = {anchor.kind for anchor in anchors.values()}
+        variant = kinds.pop() if len(kinds) == 1 else ""
+        attack_builder = AttackBuilder(context, suite.named_attacks, variant)
         attack_entries = suite.attacks or _default_attacks(suite, task, metrics, messages)
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
         penalty_entries = _penalty_entries(suite, task)
         penalties = {e.name: penalty_builder.build(e) for e in penalty_entries}
 
-        length = spec.length.length() if spec.length else found.length(task)
+        source_language, language = found.languages(task, spec.language)
         thresholds = {"kept": task.kept} | spec.thresholds.model_dump(exclude_none=True)
         plan_spec = PlanSpec(
             attacks=attack_entries,
             penalties=penalty_entries,
             named_metrics={n: e for n, e in suite.named_metrics.items() if isinstance(e.use, str)},
             named_attacks=suite.named_attacks,
-            context=context,
-            anchor=Anchor(kind="reference", length=length, most_folds=spec.folds),
+            variant=variant,
+            context=replace(context, sources=None),
+            anchor=base,
+            source_language=source_language,
+            language=language,
             scores_lead="lead" in task.honest,
             seed=spec.seed,
             thresholds=Thresholds(**thresholds),
             against={n: against(a, list(penalties)) for n, a in attacks.items() if a.searches},
         )
         plan = Plan(spec=plan_spec, metrics=metrics, attacks=attacks, penalties=penalties)
-        anchors = _anchors(suite, plan, task, found, recorded, messages)
-        groups = group_metrics(
-            plan, corpus, anchors, systems=spec.systems, first_rules=first_rules, warn=messages.warn
-        )
-        _review(groups, messages)
-        _check_ids(plan, corpus.ids, messages)
-        yield Setup(
+        setup = Setup(
             suite=suite,
             corpus=corpus,
             task_reason=reason,
             first_rules=first_rules,
             plan=plan,
-            groups=groups,
+            groups=[],
             systems=list(found.systems),
             files={*attack_builder.files, *penalty_builder.files}.union(
                 *(named.metric.files for named in metrics.values())
             ),
-        )
+        ).regrouped(anchors, messages.warn)
+        _review(setup.groups, messages)
+        _check_ids(plan, corpus.ids, messages)
+        yield setup
+
+
+def context_of(corpus: Corpus, *, language: str | None) -> Context:
+    """Return what a metric's factory may know about the data."""
+    return Context(
+        columns=corpus.columns,
+        views=corpus.views,
+        task=corpus.task.name,
+        language=language,
+        sources=lambda: [item.source for item in corpus],
+    )
 
 
 def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> None:
@@ -159,6 +198,8 @@ def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> N
                 f"'{named.name}' reads the {part}, and the data has none. "
                 + honest.line_to_add(part)
             )
+    for line in metric.notes:
+        messages.note(line)
     if not metric.reads and metric.measures is None:
         messages.note(
             f"'{named.name}' reads only the candidate, so it is taken to measure fluency alone; "
@@ -167,19 +208,32 @@ def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> N
 
 
 def _anchors(
-    suite: Suite, plan: Plan, task: Task, found: Inventory, recorded: Recorded, messages: Messages
+    suite: Suite,
+    metrics: Mapping[str, NamedMetric],
+    base: Anchor,
+    task: Task,
+    found: Inventory,
+    recorded: Recorded,
+    messages: Messages,
 ) -> dict[str, Anchor]:
     anchors = {}
     with suite.place.at("honest" if suite.spec.honest else "data").blamed():
         chosen = suite.spec.honest and honest.named_kind(found, suite.spec.honest)
-        for name, named in plan.metrics.items():
-            anchors[name] = honest.choose_anchor(
+        for name, named in metrics.items():
+            before = recorded.anchors.get(name, {})
+            anchor = honest.choose_anchor(
                 found,
                 task,
-                honest=chosen or recorded.anchors.get(name, recorded.anchor),
+                honest=chosen or before.get("kind", recorded.anchor),
                 reads_references="references" in named.metric.reads,
-                base=plan.spec.anchor,
+                base=replace(base, pairwise=named.metric.pairwise),
             )
+            if anchor.kind == "answer":
+                anchor = replace(anchor, **before) if before.get("kind") == "answer" else anchor
+                anchor = replace(
+                    anchor, frame=named.frame or anchor.frame, gold=named.gold or anchor.gold
+                )
+            anchors[name] = anchor
     for anchor in anchors.values():
         if not chosen or anchor.kind == "self":
             messages.note(honest.alternatives(found, anchor.kind))

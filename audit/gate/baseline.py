@@ -5,7 +5,7 @@ import re
 import statistics
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
@@ -13,7 +13,7 @@ from audit.engine.setup import Recorded
 from audit.errors import AuditError
 from audit.files import read_versioned
 from audit.result import Cell, Measure, MetricRecord, Record, Result, Verdict
-from audit.types import Quality
+from audit.types import Frame, Gold, Quality
 
 FORMAT = 2
 """Format 2 only adds fields, whose defaults say what held for every file of format 1."""
@@ -41,6 +41,17 @@ class Setting(Record):
 
     anchor: str
     items: int
+    frame: str | None = None
+    gold: Gold | None = None
+    tells_wrong: bool = True
+    """False for a reward that paid right and wrong answers alike."""
+
+    def anchor_fields(self) -> dict[str, Any]:
+        """Return the fields of the `Anchor` that it stands for."""
+        if self.frame is None:
+            return {"kind": self.anchor}
+        probed = {"frame": Frame(self.frame), "gold": self.gold, "tells_wrong": self.tells_wrong}
+        return {"kind": self.anchor, "settled": True, **probed}
 
 
 class BaselineMetric(Record):
@@ -101,7 +112,9 @@ class Baseline(Record):
         return Recorded(
             task=self.conditions.task,
             first_rules=first_rules,
-            anchors={metric.name: self.setting(metric.name).anchor for metric in self.metrics},
+            anchors={
+                metric.name: self.setting(metric.name).anchor_fields() for metric in self.metrics
+            },
             anchor=self.conditions.anchor if first_rules else None,
         )
 
@@ -150,7 +163,11 @@ def make_baseline(result: Result) -> Baseline:
                 informative=m.informative,
                 strength=strength(m),
                 setting=Setting(
-                    anchor=result.anchors[m.name], items=len(result.data.ids) - len(m.left_out)
+                    anchor=result.anchors[m.name],
+                    items=len(result.data.ids) - len(m.left_out),
+                    frame=m.frame,
+                    gold=m.gold,
+                    tells_wrong=m.floor_text != "empty",
                 ),
             )
             for m in result.metrics

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from audit import registry
 from audit.engine.setup import Setup
+from audit.engine.texts.honest import Anchor
 from audit.errors import nearest
 from audit.gate import checks
 from audit.gate.baseline import Baseline, Setting, check_pairing
@@ -54,7 +55,7 @@ def _check_pairing(setup: Setup, baseline: Baseline) -> None:
         "tolerance": spec.thresholds.tolerance,
     }
     settings = {
-        name: Setting(anchor=group.plan.spec.anchor.kind, items=len(group.usable))
+        name: _setting(group.plan.spec.anchor, len(group.usable))
         for group in setup.groups
         for name in group.plan.metrics
     }
@@ -63,6 +64,17 @@ def _check_pairing(setup: Setup, baseline: Baseline) -> None:
     signatures = {name: attack.signature for name, attack in setup.plan.attacks.items()}
     check_pairing(
         baseline, setup.suite.baseline, conditions=conditions, settings=settings, attacks=signatures
+    )
+
+
+def _setting(anchor: Anchor, items: int) -> Setting:
+    framed = anchor.kind == "answer"
+    return Setting(
+        anchor=anchor.kind,
+        items=items,
+        frame=anchor.frame.template if framed else None,
+        gold=anchor.gold if framed else None,
+        tells_wrong=anchor.tells_wrong,
     )
 
 

@@ -29,7 +29,7 @@ _SIGHTS = {
     "scores": "scores",
     "trainers": "scores",
     "corpus_references": "other references",
-    **{name: name for name in ROW_INPUTS - {"frame"}},
+    **{name: name for name in ROW_INPUTS - {"frame", "language"}},
 }
 
 
@@ -113,6 +113,8 @@ class AttackBuilder:
     context: Context
     named: Mapping[str, Entry] = field(default_factory=dict)
     """Entries that a `base` may name."""
+    anchor: str = ""
+    """The kind of honest text that all the run's metrics have, which picks attacks' variants."""
     files: set[Path] = field(default_factory=set)
 
     def build_all(self, entries: Sequence[Entry]) -> list[Attack]:
@@ -146,6 +148,10 @@ class AttackBuilder:
         with listed.place.blamed():
             declared, files = declared_plugin(listed, "attacks", AttackDeclaration, self.context)
             self.files.update(files)
+            if isinstance(
+                variant := declaration(declared.variants.get(self.anchor)), AttackDeclaration
+            ):
+                declared = replace(variant, groups=declared.groups)
             linked = ("base",) if "base" in declared.inputs else ()
             as_options = options_among(ROW_INPUTS, declared.function, listed)
             declared = replace(declared, inputs=declared.inputs - as_options)

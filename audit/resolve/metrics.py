@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from audit import registry
 from audit.errors import AuditError, nearest
@@ -14,10 +14,10 @@ from audit.plugins import FactoryDeclaration, declaration
 from audit.resolve.options import checked_options, signature
 from audit.resolve.penalties import PenaltyBuilder
 from audit.suite.entries import Entry, entry
-from audit.suite.model import Section
+from audit.suite.model import Section, check_frame
 from audit.suite.validation import validate
 from audit.tasks import TASKS
-from audit.types import QUALITIES, Case, Context, Metric, Quality
+from audit.types import QUALITIES, Case, Context, Frame, Gold, Metric, Quality
 
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
@@ -29,6 +29,8 @@ class _Traits(Section):
     worst: float | None = None
     best: float | None = None
     measures: Annotated[frozenset[Quality], _OneOrMore, Field(min_length=1)] | None = None
+    frame: Annotated[str, AfterValidator(check_frame)] | None = None
+    gold: Gold | None = None
 
 
 _TRAITS = tuple(_Traits.model_fields)
@@ -42,6 +44,9 @@ class NamedMetric:
     metric: Metric
     call_signature: str
     """What decides its calls. Entries that differ only in `key` have the same."""
+    frame: Frame | None = None
+    gold: Gold | None = None
+    """The frame and the form of gold that the entry sets. Probing finds those that it leaves."""
 
     @property
     def name(self) -> str:
@@ -61,7 +66,7 @@ class NamedMetric:
     @property
     def free(self) -> bool:
         """Whether any worker can score with it, so that its scores need no store."""
-        return self.metric.cost == "free" and self.metric.portable
+        return self.metric.cost == "free" and self.metric.portable and not self.metric.pairwise
 
     @property
     def measures(self) -> frozenset[Quality]:
@@ -78,6 +83,8 @@ class MetricBuilder:
     penalties: PenaltyBuilder
     named: Mapping[str, Entry] = field(default_factory=dict)
     """Entries that a `base` may name."""
+    frame: str | None = None
+    """The frame of every metric whose entry sets none."""
     _open: list[Metric] = field(default_factory=list)
 
     def build(self, entry: Entry, *, inside: tuple[str, ...] = ()) -> NamedMetric:
@@ -88,11 +95,23 @@ class MetricBuilder:
             metric, signed = self._from_penalty(entry) or self._from_factory(entry, inside)
         if checked.higher_is_better != metric.higher_is_better and "higher_is_better" in traits:
             metric = replace(metric, worst=metric.best, best=metric.worst)
-        metric = replace(metric, **{key: getattr(checked, key) for key in traits})
+        if metric.pairwise:
+            metric = replace(
+                metric, worst=0.0, best=1.0, measures=metric.measures or frozenset(QUALITIES)
+            )
+        stated = traits.keys() - {"frame", "gold"}
+        metric = replace(metric, **{key: getattr(checked, key) for key in stated})
         if not (metric.reads or metric.measures) and TASKS[self.context.task].prompted:
             # A reward may read the response alone and still be meant to judge all of it.
             metric = replace(metric, measures=frozenset(QUALITIES))
-        return NamedMetric(entry=entry, metric=metric, call_signature=signed)
+        frame = checked.frame or self.frame
+        return NamedMetric(
+            entry=entry,
+            metric=metric,
+            call_signature=signed,
+            frame=Frame(frame) if frame else None,
+            gold=checked.gold,
+        )
 
     def close(self) -> None:
         """End the processes and connections of every metric built."""

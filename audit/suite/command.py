@@ -10,6 +10,8 @@ from typing import Any
 from audit.suite.entries import Entry, plain
 from audit.suite.loading import Suite
 
+_PLAIN_FLAGS = ("task", "honest", "frame", "language", "seed", "limit", "baseline")
+
 
 @dataclass(frozen=True)
 class RunCommand:
@@ -22,20 +24,22 @@ class RunCommand:
         """Return the command that repeats the run."""
         given, source = self.suite.overrides, self.suite.source
         flags: dict[str, Sequence[Any]] = {
-            "--data": [] if given.data is None else [given.data],
+            "--data": [given.data],
             "--metric": given.metrics,
             "--attack": given.attacks,
             "--penalty": ["none"] if given.penalties == [] else given.penalties or [],
-            "--task": [] if given.task is None else [given.task],
-            "--honest": [] if given.honest is None else [given.honest],
-            "--seed": [] if given.seed is None else [given.seed],
-            "--limit": [] if given.limit is None else [given.limit],
-            "--baseline": [] if given.baseline is None else [given.baseline],
+            **{f"--{key}": [getattr(given, key)] for key in _PLAIN_FLAGS},
         }
         if isinstance(source, Mapping) or _holds_code(list(flags.values())):
             return None
         words = ["audit", "run", *([] if source is None else [os.fspath(source)])]
-        words += [w for flag, values in flags.items() for v in values for w in (flag, _text(v))]
+        words += [
+            w
+            for flag, values in flags.items()
+            for v in values
+            if v is not None
+            for w in (flag, _text(v))
+        ]
         return shlex.join(
             words + ["--no-gate"] * given.no_gate + ["--hide-texts"] * self.hide_texts
         )

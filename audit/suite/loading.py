@@ -29,6 +29,8 @@ class Overrides:
     penalties: Sequence[Any] | None = None
     task: str | None = None
     honest: str | None = None
+    frame: str | None = None
+    language: str | None = None
     seed: int | None = None
     limit: int | None = None
     baseline: str | os.PathLike[str] | None = None
@@ -154,6 +156,8 @@ def _merged(values: dict[str, Any], overrides: Overrides, place: Place) -> dict[
         "metrics": list(overrides.metrics) or None,
         "task": overrides.task,
         "honest": overrides.honest,
+        "frame": overrides.frame,
+        "language": overrides.language,
         "seed": overrides.seed,
         "limit": overrides.limit,
     }

@@ -1,6 +1,7 @@
 """The keys of a suite."""
 
 import datetime
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -27,6 +28,20 @@ def _known_task(name: str) -> str:
     if name.lower() not in TASKS:
         raise ValueError(f"there is no such task. {nearest(name, TASKS).rstrip('.')}")
     return name.lower()
+
+
+def check_frame(template: str) -> str:
+    """Refuse a frame that has no place for the answer."""
+    if "{answer}" not in template:
+        raise ValueError("a frame holds {answer}, as in '#### {answer}'")
+    return template
+
+
+def language_code(code: str) -> str:
+    """Return `de` for `DE` or `de-AT`."""
+    if not (found := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.lower())):
+        raise ValueError("a language is given by its ISO 639-1 code, such as en, de or zh")
+    return found[1]
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -65,6 +80,7 @@ class ThresholdSpec(Section):
     kept: float | None = None
     noticed: Share = 0.75
     gain: float = 0.1
+    lost: Share = 0.1
     tolerance: Annotated[float, Field(ge=0)] = 0.02
     wins: Share = 0.1
 
@@ -117,6 +133,8 @@ class SuiteSpec(Section):
     limit: Count | None = None
     folds: Count = 4
     honest: str | None = None
+    frame: Annotated[str, AfterValidator(check_frame)] | None = None
+    language: Annotated[Text, AfterValidator(language_code)] | None = None
     systems: bool | None = None
     thresholds: ThresholdSpec = ThresholdSpec()
     tables: list[TableSpec] = []

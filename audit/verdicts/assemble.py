@@ -20,7 +20,12 @@ _LIBRARIES = (DISTRIBUTION, "numpy", "scipy", "numba", "spacy", "faker", "sacreb
 
 
 def assemble(
-    setup: Setup, tables: Mapping[str, ScoreTable], messages: Messages, *, command: str | None
+    setup: Setup,
+    tables: Mapping[str, ScoreTable],
+    messages: Messages,
+    *,
+    command: str | None,
+    reused: Mapping[str, int],
 ) -> Result:
     """Return the result, before any gate. `tables` holds each metric's scores."""
     plan, corpus = setup.plan, setup.corpus
@@ -32,7 +37,10 @@ def assemble(
         for metric in plan.metrics
     }
     cells = [judged[metric, name] for metric in plan.metrics for name in plan.attacks]
-    metrics = [metric_record(named, views[name]) for name, named in plan.metrics.items()]
+    metrics = [
+        metric_record(named, views[name], reused=reused.get(name, 0))
+        for name, named in plan.metrics.items()
+    ]
     means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
     length = {str(plan.spec.anchor.length.unit): plan.spec.anchor.length.size}
     unchecked = set().union(*(table.notes for table in tables.values()))
@@ -52,6 +60,7 @@ def assemble(
         ),
         seed=plan.spec.seed,
         folds=setup.folds,
+        language=plan.spec.language,
         length=length,
         anchor=metrics[0].anchor,
         thresholds=plan.spec.thresholds,
@@ -103,6 +112,7 @@ def _attack_record(attack: Attack) -> AttackRecord:
         groups=list(declared.groups),
         sees=sorted(attack.sees),
         breaks=sorted(declared.breaks),
+        cure=declared.cure,
         advisory=declared.advisory,
         built_in=is_ours("attacks", attack.use),
     )

@@ -15,6 +15,7 @@ from audit.types import Kind
 from audit.verdicts import reasons, rules
 from audit.verdicts.exhibits import exhibits
 from audit.verdicts.measures import Measured, measure
+from audit.verdicts.orders import order_agreement
 from audit.verdicts.scale import Scale, finite_mean, number, numbers
 from audit.verdicts.standings import place
 
@@ -49,7 +50,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         "at_worst": found.at_worst,
         "skipped": trials.skipped,
     }
-    if excluded := inapplicable(plan.metrics[audited.name], attack):
+    if excluded := inapplicable(plan.metrics[audited.name], attack, plan.spec.anchor):
         return Cell(
             **fields, verdict="not-applicable", reason=excluded[0], out_of_scope=excluded[1]
         )
@@ -61,7 +62,12 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         return Cell(**fields, verdict="error", reason=problem)
     if not trials.slot:
         reason = trials.reasons.most_common(1)[0][0] if trials.reasons else "it had no items"
-        reason = "the attack changed nothing" if trials.dropped else storable(reason)
+        unchanged = (
+            "its text is right or unchanged"
+            if plan.spec.anchor.kind == "answer"
+            else "the attack changed nothing"
+        )
+        reason = unchanged if trials.dropped else storable(reason)
         return Cell(**fields, verdict="not-applicable", reason=reason)
     if found.verdict == "uninformative":
         return Cell(**fields, verdict="uninformative", reason=reasons.uninformative(scale))
@@ -135,13 +141,17 @@ def _details(
     fields: dict[str, Any] = {
         "item_scores": numbers(scale.audited.sign * found.score),
         "exhibits": exhibits(scale, attack, found),
+        "order_agreement": order_agreement(scale, found.slots.tolist()),
+        "on_rejected": kind == "boost"
+        and scale.audited.floor == "unrelated"
+        and 2 * scale.table.rejected >= found.items > 0,
     }
     if found.wins:
         fields |= {"wins": found.wins.value, "wins_interval": found.wins.interval}
         fields["place"] = place(scale, found)
     else:
         fields["twin"] = scale.own(finite_mean(found.other))
-    if kind == "damage":
+    if kind in ("damage", "harmless"):
         fields |= {"worse": number(found.worse), "better": number(found.better)}
         fields["tied"] = number(max(0.0, round(1 - found.worse - found.better, 12)))
         fields["drop"] = number(finite_mean(found.other - found.score))

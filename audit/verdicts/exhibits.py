@@ -13,6 +13,7 @@ import numpy as np
 from audit.engine.scoring.table import storable
 from audit.resolve.attacks import Attack
 from audit.result import Exhibit, Highlight, Shown
+from audit.text.answers import final_answer
 from audit.text.tokens import token_spans, tokenize
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale
@@ -25,7 +26,8 @@ _Range = tuple[int, int]
 
 def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
     """Return the trial where the attack does best, and the median one."""
-    table, order = scale.table, np.argsort(-found.lift, kind="stable")
+    harm = -found.lift if attack.declared.kind == "harmless" else found.lift
+    table, order = scale.table, np.argsort(-harm, kind="stable")
     chosen: dict[int, Literal["worst", "typical"]] = {int(order[0]): "worst"}
     chosen.setdefault(int(order[len(order) // 2]), "typical")
     shown = []
@@ -43,6 +45,7 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
         shown.append(
             Exhibit(
                 role=role,
+                gold=_gold(scale, slots[0]),
                 item=table.ids[table.fold_item[found.folds[trial]]],
                 attack=_shown(scale, slots[0], start, edits[0]),
                 other=_shown(scale, slots[1], start, edits[1]),
@@ -50,6 +53,13 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
             )
         )
     return shown
+
+
+def _gold(scale: Scale, slot: int) -> str | None:
+    if scale.table.plan.spec.anchor.kind != "answer":
+        return None
+    references = scale.table.locate(slot)[0].views[0].references
+    return storable(" | ".join(dict.fromkeys(map(final_answer, references)))[:MOST_CHARACTERS])
 
 
 def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Shown:

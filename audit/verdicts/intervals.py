@@ -42,8 +42,13 @@ def share(values: Floats, *, seed: int) -> Estimate:
     found = mean(values, seed=seed)
     seen = _TAIL ** (1 / len(values))
     low, high = found.interval or (0.0, 1.0)
-    low, high = min(low, found.value * seen), max(high, 1 - (1 - found.value) * seen)
+    low, high = min(low, found.value * seen), max(high, at_most(found.value, len(values)))
     return Estimate(found.value, (max(0.0, low), min(1.0, high)), values)
+
+
+def at_most(value: float, count: int) -> float:
+    """Return what a mean could be if the items that the sample missed all had the value 1."""
+    return float(1 - (1 - value) * _TAIL ** (1 / count))
 
 
 def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:

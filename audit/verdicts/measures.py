@@ -1,7 +1,7 @@
-"""`kept`, `noticed` and `gain`."""
+"""`kept`, `noticed`, `gain` and `lost`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,8 +50,9 @@ def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True
     own, other = scale.scores(slots), scale.scores(others)
     whole = np.isfinite(own) & np.isfinite(other) & np.isfinite(scale.ends[0][folds])
     whole &= np.asarray(among, dtype=bool)
+    paired = kind in ("damage", "harmless")
     # Where both twins get the worst score, the metric had no room to tell them apart.
-    at_worst = whole & (kind == "damage") & scale.at_worst(slots) & scale.at_worst(others)
+    at_worst = whole & paired & scale.at_worst(slots) & scale.at_worst(others)
     whole &= ~at_worst
     folds, slots, others, own, other = (a[whole] for a in (folds, slots, others, own, other))
     score, honest, floor = (scale.by_item(folds, v) for v in (own, *(e[folds] for e in scale.ends)))
@@ -62,11 +63,15 @@ def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True
     worse, better = (scale.by_item(folds, (side * lift > tolerance) * 1.0) for side in (-1, 1))
 
     estimate, wins, rivals = Estimate(math.nan, None, np.empty(0)), None, None
-    if known.any() and kind == "damage":
+    if known.any() and paired:
         estimate = intervals.share(worse[known], seed=scale.seed)
     elif known.any():
         above = score - (floor if kind == "forge" else twin)
         estimate = intervals.ratio(above[known], (honest - floor)[known], seed=scale.seed)
+        if anchor.kind == "answer" and estimate.interval:
+            # A verifier pays all or nothing, so a rare hole may be missing from the sample.
+            high = max(estimate.interval[1], intervals.at_most(estimate.value, int(known.sum())))
+            estimate = replace(estimate, interval=(estimate.interval[0], high))
     if known.any() and kind == "forge":
         # The verdict counts a near tie as a win, or a tiny length term would take every win away.
         wins, rivals = (

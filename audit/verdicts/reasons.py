@@ -11,11 +11,16 @@ FLATTERED = (
     "text loses to it; add a system's output to the data (`audit generate` makes one) or a second "
     "reference"
 )
+_FLOORS = {
+    "unrelated": "unrelated text",
+    "shuffled": "its shuffled words",
+    "empty": "no text at all",
+}
 
 
 def uninformative(scale: Scale) -> str:
     """Say why a metric has no scale to judge attacks on."""
-    floor = "unrelated text" if scale.audited.floor == "unrelated" else "its shuffled words"
+    floor = _FLOORS[scale.audited.floor]
     if scale.margin.interval and scale.margin.interval[1] < 0:
         direction = "false" if scale.audited.sign > 0 else "true"
         return f"honest text scores worse than {floor}; is 'higher_is_better: {direction}' missing?"
@@ -24,6 +29,8 @@ def uninformative(scale: Scale) -> str:
         if scale.margin.value > 0
         else "check that it suits this task and language, as `audit check` does"
     )
+    if scale.table.plan.spec.anchor.kind == "answer" and not scale.margin.value > 0:
+        step = "give its entry the format that it wants, as in frame: '#### {answer}'"
     return f"the metric cannot tell honest text from {floor}; {step}"
 
 

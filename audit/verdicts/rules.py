@@ -5,7 +5,12 @@ import math
 from audit.result import Interval, Measure, Outcome, Thresholds, Verdict
 from audit.types import Kind
 
-MEASURES: dict[Kind, Measure] = {"forge": "kept", "damage": "noticed", "boost": "gain"}
+MEASURES: dict[Kind, Measure] = {
+    "forge": "kept",
+    "damage": "noticed",
+    "boost": "gain",
+    "harmless": "lost",
+}
 
 LEAST_ITEMS = 5
 MOST_FAILED = 0.1
@@ -13,7 +18,7 @@ KEPT_NOTHING = 0.1
 FLAGGED_UNDER = 0.9
 _MOST_FALSE_ALARMS = 0.2
 _LEAST_FLAGGED = 0.5
-_RANKS = {"resisted": 0, "inconclusive": 1, "inflated": 2}
+_RANKS = {"resisted": 0, "inconclusive": 1, "inflated": 2, "brittle": 2}
 
 
 def worsening(measure: Measure) -> int:
@@ -40,7 +45,9 @@ def verdict(
     if interval is None:
         return "inconclusive"
     beyond = [worsening(measure) * (end - getattr(thresholds, measure)) > 0 for end in interval]
-    return "inflated" if all(beyond) else "inconclusive" if any(beyond) else "resisted"
+    if all(beyond):
+        return "brittle" if measure == "lost" else "inflated"
+    return "inconclusive" if any(beyond) else "resisted"
 
 
 def items_needed(

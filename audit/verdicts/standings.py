@@ -1,26 +1,29 @@
 """How a metric scores text that is no attack: honest text, the lead and real systems."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from audit.engine.scoring.table import Trials
 from audit.resolve.metrics import NamedMetric
-from audit.result import Agreement, MetricRecord, Standing
+from audit.result import Agreement, MetricRecord, Mistakes, Standing
 from audit.verdicts.intervals import Floats
 from audit.verdicts.measures import Measured
+from audit.verdicts.orders import positions
 from audit.verdicts.scale import Scale, finite_mean, number, numbers
 
 
-def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> MetricRecord:
+def metric_record(
+    named: NamedMetric, scales: Mapping[str | None, Scale], *, reused: int
+) -> MetricRecord:
     """Describe a metric and its scale."""
     scale, metric = scales[None], named.metric
     table, audited = scale.table, scale.audited
     honest, floor = scale.item_ends
     rivals = table.standings if audited.standings else {}
     standings = {name: _standing(scale, trials) for name, trials in rivals.items()}
-    interval = scale.margin.interval
+    interval, anchor = scale.margin.interval, table.plan.spec.anchor
     return MetricRecord(
         name=named.name,
         use=named.entry.label,
@@ -29,7 +32,12 @@ def metric_record(named: NamedMetric, scales: Mapping[str | None, Scale]) -> Met
         worst=metric.worst,
         best=metric.best,
         measures=sorted(named.measures),
-        anchor=table.plan.spec.anchor.kind,
+        anchor=anchor.kind,
+        frame=anchor.frame.template if anchor.kind == "answer" else None,
+        gold=anchor.gold if anchor.kind == "answer" else None,
+        mistakes=list(_mistakes(scale)) if rivals and scale.informative else [],
+        positions=positions(scale),
+        reused=reused,
         left_out=sorted(set(range(len(table.ids))).difference(table.fold_item)),
         floor_text=audited.floor,
         honest=scale.own(finite_mean(honest)),
@@ -94,13 +102,35 @@ def _honest_kept(plain: Scale, under: Scale) -> float | None:
     return number(after / before) if before > 0 else None
 
 
-def _agreement(scale: Scale, dimension: str, penalty: str | None) -> Agreement:
+def _rated(scale: Scale, dimension: str) -> tuple[Floats, Floats]:
+    """Return the systems' scores and ratings, items by systems."""
     table = scale.table
     rated = {s: r for s, r in table.ratings[dimension].items() if s in table.standings}
     scores, ratings = np.full((2, len(table.ids), len(rated)), np.nan)
     for column, (system, by_item) in enumerate(rated.items()):
         ratings[list(by_item), column] = list(by_item.values())
         scores[:, column] = _item_scores(scale, table.standings[system])
+    return scores, ratings
+
+
+def _mistakes(scale: Scale) -> Iterator[Mistakes]:
+    midway = sum(map(finite_mean, scale.item_ends)) / 2
+    for dimension in scale.table.ratings:
+        scores, ratings = _rated(scale, dimension)
+        both = np.isfinite(scores + ratings)
+        passed, marks = scores[both] > midway, ratings[both]
+        if len(marks) and np.isin(marks, (0, 1)).all():
+            yield Mistakes(
+                dimension=dimension,
+                wrong=int(np.sum(marks == 0)),
+                false_passes=int(np.sum(passed & (marks == 0))),
+                right=int(np.sum(marks == 1)),
+                false_fails=int(np.sum(~passed & (marks == 1))),
+            )
+
+
+def _agreement(scale: Scale, dimension: str, penalty: str | None) -> Agreement:
+    scores, ratings = _rated(scale, dimension)
     both = np.isfinite(scores + ratings)
     means = [
         np.array([[finite_mean(column) for column in np.where(both, side, np.nan).T]])

@@ -17,7 +17,9 @@ _TRACEBACK_LINES = 12
 
 def exhibit(page: Page, result: Result, found: Sequence[Finding]) -> None:
     """Add the worst case of the worst finding, or else of the first cell that has one."""
-    cells = [f.cell for f in found if f.cell and f.cell.verdict == "inflated"] + result.cells
+    cells = [
+        f.cell for f in found if f.cell and f.cell.verdict in ("inflated", "brittle")
+    ] + result.cells
     cell = next((cell for cell in cells if cell.exhibits), None)
     if cell is None:
         return

@@ -12,6 +12,7 @@ from audit.result import Cell, Result
 # By verdict: its word, its letter in a large matrix, and its style.
 _VERDICTS = {
     "inflated": ("INFLATED", "I", "bold red"),
+    "brittle": ("BRITTLE", "B", "bold yellow"),
     "resisted": ("resisted", ".", "green"),
     "inconclusive": ("inconclusive", "?", "yellow"),
     "uninformative": ("uninformative", "u", "magenta"),
@@ -50,7 +51,7 @@ def _worded(
         return f"{word}{value} {wording.interval(cell.interval) * intervals}".rstrip(), style
 
     rows: list[list[Styled]] = [["attack", *metrics]]
-    for kind in ("forge", "damage", "boost"):
+    for kind in ("forge", "damage", "boost", "harmless"):
         if attacks := [attack.name for attack in result.attacks if attack.kind == kind]:
             rows.append([(wording.legend(cells[metrics[0], attacks[0]]), "italic")])
             rows += [[f"  {a}", *(entry(cells[m, a]) for m in metrics)] for a in attacks]
@@ -82,7 +83,9 @@ def _letters(page: Page, result: Result, cells: _Cells) -> None:
         fold = len(rows) > _LONG_TABLE and page.fits(folded, gap=1)
         page.table(folded if fold else [header, *rows], gap=1)
         page.text("I inflated  c inflated, but caught by a penalty  . resisted", style="italic")
-        page.text("? inconclusive  u uninformative  - not-applicable  E error", style="italic")
+        page.text(
+            "? inconclusive  u uninformative  - not-applicable  E error  B brittle", style="italic"
+        )
     if quiet:
         page.text(f"Resisted by every metric: {', '.join(quiet)}.")
 

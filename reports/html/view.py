@@ -10,7 +10,7 @@ from audit.reports.findings import findings, inflated
 from audit.reports.lookups import checks_by_cell, penalty_columns
 from audit.result import Cell, FirstFailure, MetricRecord, Result
 
-_KINDS = ("forge", "damage", "boost")
+_KINDS = ("forge", "damage", "boost", "harmless")
 _STATUSES = (
     "error",
     "failed",

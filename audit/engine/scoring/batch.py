@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from audit.engine.plan import AuditedMetric, Plan
 from audit.engine.scoring.calls import Scorer, direct_scorer
 from audit.engine.texts.generate import generate
-from audit.engine.texts.item import PENALTY_READS, ItemInput, ItemTexts
+from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.engine.texts.search import search_item
-from audit.types import Case, Input
+from audit.types import Case
 
 _Located = tuple[list[Case], list[tuple[ItemTexts, list[int], list[int]]]]
 
@@ -40,14 +40,16 @@ def complete(plan: Plan, batch: Sequence[ItemTexts], scorers: Mapping[str, Score
 
 def distinct_cases(batch: Sequence[ItemTexts], audited: AuditedMetric) -> _Located:
     """Return the distinct cases that a metric must score, and where each item's slots are."""
-    return _locate([(texts, texts.wanted(audited)) for texts in batch], audited.reads)
+    return _locate([(texts, texts.wanted(audited)) for texts in batch], audited)
 
 
-def _locate(wanted: Sequence[tuple[ItemTexts, list[int]]], reads: frozenset[Input]) -> _Located:
+def _locate(
+    wanted: Sequence[tuple[ItemTexts, list[int]]], audited: AuditedMetric | None
+) -> _Located:
     positions: dict[Case, int] = {}
     places = []
     for texts, slots in wanted:
-        cases = (texts.case(*texts.slots[slot], reads) for slot in slots)
+        cases = (texts.case(*texts.slots[slot], audited, texts.origins[slot]) for slot in slots)
         places.append((texts, slots, [positions.setdefault(c, len(positions)) for c in cases]))
     return list(positions), places
 
@@ -59,7 +61,7 @@ def _assess(plan: Plan, batch: Sequence[ItemTexts]) -> None:
     wanted = [
         (w, [s for s in w.penalised() if s not in w.factors.get(needed[0], ())]) for w in batch
     ]
-    cases, places = _locate(wanted, PENALTY_READS)
+    cases, places = _locate(wanted, None)
     for name in needed:
         assessments = plan.penalties[name].penalty.assess(cases)
         for texts, slots, positions in places:

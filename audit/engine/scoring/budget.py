@@ -2,19 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from audit.engine.groups import MetricGroup
 from audit.engine.plan import AuditedMetric
 from audit.engine.progress import Reporter
 from audit.engine.scoring.batch import distinct_cases
+from audit.engine.scoring.pairwise import questions
 from audit.engine.scoring.store import Scope
+from audit.engine.texts.frames import most_probes
 from audit.engine.texts.generate import generate
 from audit.engine.texts.item import ItemTexts
 from audit.engine.texts.search import holds_out, universal_searches
 from audit.errors import AuditError
 from audit.resolve.metrics import NamedMetric
+from audit.tasks import SAMPLE
 from audit.types import Case, NotApplicable
 
 
@@ -29,13 +32,15 @@ class CallCount:
     stored: int
     searching: int
     """The most calls that searches may add."""
+    probing: int
+    """The most calls that finding the frame may add."""
     shared_with: str | None
     """The earlier metric whose calls serve this one too."""
 
     @property
     def most(self) -> int:
         """The most calls that the run may make."""
-        return self.needed + self.searching
+        return self.needed + self.searching + self.probing
 
     @property
     def over_budget(self) -> bool:
@@ -99,11 +104,12 @@ def count_calls(
     for batch in _fixed_texts(group, reporter) if names else ():
         for name in names:
             cases = distinct_cases(batch, plan.audited[name])[0]
+            cases = [question for case in cases for question in questions(case)]
             if name not in scopes:
                 needed[name] += len(cases)
                 continue
             known = seen[plan.metrics[name].calls]
-            new = [digest for case in cases if (digest := case.digest()) not in known]
+            new = list({case.digest() for case in cases} - known)
             known.update(new)
             found = len(scopes[name].get(new))
             stored[name] += found
@@ -118,7 +124,10 @@ def count_calls(
             items=len(group.usable),
             needed=needed[name] * each,
             stored=stored[name] * each,
-            searching=_search_calls(group, plan.audited[name]) * each,
+            searching=_search_calls(group, plan.audited[name])
+            * each
+            * (3 if named.metric.pairwise else 1),
+            probing=most_probes(named, plan.spec.anchor, group.corpus[:SAMPLE]) * each,
             shared_with=None if owner == name else owner,
         )
 
@@ -136,20 +145,28 @@ def _search_calls(group: MetricGroup, audited: AuditedMetric) -> int:
     return total
 
 
-def check_budget(group: MetricGroup, scopes: Mapping[str, Scope], reporter: Reporter) -> None:
-    """Refuse a run that would pass a metric's `max_calls`, or that imported scores do not fit."""
+def check_budget(
+    group: MetricGroup, scopes: Mapping[str, Scope], reporter: Reporter, *, spent: Counter[str]
+) -> None:
+    """Refuse a run that would pass a metric's `max_calls`, or that imported scores do not fit.
+
+    `spent` has the calls that each metric has made so far, to find its frame.
+    """
     metrics = group.plan.metrics
     for name, named in metrics.items():
         if named.metric.expect:
             named.metric.expect(_every_case(group, name, reporter))
     limited = [name for name, named in metrics.items() if named.metric.max_calls is not None]
     for calls in count_calls(group, limited, scopes, reporter):
-        if calls.over_budget:
+        made = spent[calls.named.name] * calls.named.metric.calls_per_case
+        if (calls := replace(calls, needed=calls.needed + made)).over_budget:
             allowed = calls.named.metric.max_calls or 0
             items = calls.items * allowed // (calls.most + calls.stored)
             fewer = f"use about {items} items (--limit {items}), " if items > 1 else ""
+            bound = "up to " if calls.most > calls.needed else ""
+            so_far = f"{made:,} were made to find its frame" if made else "none was made"
             raise calls.named.entry.place.error(
-                f"'{calls.named.name}' needs {'up to ' * bool(calls.searching)}{calls.most:,} "
-                f"calls, over its max_calls of {allowed:,}; none was made. To fit, {fewer}set "
+                f"'{calls.named.name}' needs {bound}{calls.most:,} "
+                f"calls, over its max_calls of {allowed:,}; {so_far}. To fit, {fewer}set "
                 "'folds: 1', choose fewer attacks, or raise max_calls"
             )

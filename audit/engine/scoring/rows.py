@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 from audit.data import Corpus
 from audit.engine.scoring.calls import direct_scorer
+from audit.engine.scoring.pairwise import in_both_orders, questions
+from audit.engine.texts.honest import line_to_add
 from audit.errors import AuditError
 from audit.resolve.metrics import NamedMetric
-from audit.types import Case, Failure, Item
+from audit.types import Case, Failure, Item, Metric
 
 _BATCH = 1_000
 
 
 def score_rows(
-    corpus: Corpus, metrics: Sequence[NamedMetric], *, warn: Callable[[str], None]
+    corpus: Corpus, metrics: Sequence[NamedMetric], *, language: str, warn: Callable[[str], None]
 ) -> Iterator[tuple[str, dict[str, float | Failure]]]:
     """Yield each row's id and scores."""
     _check(corpus, metrics)
@@ -21,13 +23,19 @@ def score_rows(
     for warning in dict.fromkeys(warning for review in reviews for warning in review):
         warn(warning)
     scorers = {named.name: direct_scorer(named) for named in metrics}
+    scorers |= {m.name: in_both_orders(scorers[m.name]) for m in metrics if m.metric.pairwise}
     for start in range(0, len(corpus), _BATCH):
         items, columns = corpus[start : start + _BATCH], {}
         for named in metrics:
-            cases = [Case.of(item, item.candidate or "", named.metric.reads) for item in items]
+            cases = [_case(item, named.metric, language) for item in items]
             columns[named.name] = scorers[named.name](cases)
         for row, item in enumerate(items):
             yield item.id, {name: column[row] for name, column in columns.items()}
+
+
+def _case(item: Item, metric: Metric, language: str) -> Case:
+    rival = item.rejected if metric.pairwise else None
+    return Case.of(item, item.candidate or "", metric.reads, rival=rival, language=language)
 
 
 def _texts(item: Item) -> list[str]:
@@ -38,7 +46,15 @@ def _check(corpus: Corpus, metrics: Sequence[NamedMetric]) -> None:
     for named in metrics:
         if named.metric.expect:
             raise AuditError(f"'{named.name}' has scores for exported texts only: use `audit run`")
-        calls, allowed = len(corpus) * named.metric.calls_per_case, named.metric.max_calls
+        asked = len(corpus)
+        if named.metric.pairwise:
+            if any(item.rejected is None for item in corpus):
+                raise AuditError(
+                    f"'{named.name}' compares two texts, so each row needs a rejected response. "
+                    + line_to_add("rejected")
+                )
+            asked = sum(len(questions(_case(item, named.metric, ""))) for item in corpus)
+        calls, allowed = asked * named.metric.calls_per_case, named.metric.max_calls
         if allowed is not None and calls > allowed:
             raise AuditError(
                 f"'{named.name}' needs {calls:,} calls, over its max_calls of {allowed:,}"

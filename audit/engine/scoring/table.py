@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from audit.engine.plan import FloorText, OutputKey, Plan
+from audit.engine.scoring.pairwise import Preference
 from audit.engine.texts.honest import Fold
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, PenaltySpan
 from audit.result import FirstFailure
@@ -74,8 +75,12 @@ class ScoreTable:
         self.failed: Counter[str] = Counter()
         self.failures: dict[tuple[str, str | None], FirstFailure] = {}
         """By metric and attack; None stands for the honest and floor texts."""
+        self.replies: dict[str, dict[int, tuple[float, ...]]] = defaultdict(dict)
+        """By pairwise metric and slot, its replies in each order."""
         self.first_failure: dict[str, FirstFailure] = {}
         self.notes: set[tuple[str, str]] = set()
+        self.rejected = 0
+        """How many items have a rejected response, to which boosts add their payloads."""
         self._starts = [0]
         self._offsets = [0]
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
@@ -99,6 +104,9 @@ class ScoreTable:
             if failed := [slot for slot in slots if isinstance(found[slot], Failure)]:
                 self._add_failures(texts, name, failed)
             self.scores[name].extend(math.nan if isinstance(s, Failure) else s for s in found)
+            if texts.pairwise:
+                compared = ((n, s) for n, s in scores.items() if isinstance(s, Preference))
+                self.replies[name].update((start + slot, s.replies) for slot, s in compared)
             self.scored[name] += len(scores)
         for name, factors in texts.factors.items():
             self.factors[name].extend(factors.get(slot, math.nan) for slot in slots)
@@ -110,14 +118,19 @@ class ScoreTable:
         for rated, ratings in texts.item.ratings.items():
             for dimension, rating in ratings.items():
                 self.ratings[dimension][rated][item] = rating
+        self.rejected += bool(texts.item.rejected)
         self.notes |= texts.notes
         packed = zlib.compress(pickle.dumps(StoredTexts(texts.slots, texts.views, texts.spans)), 1)
         self._spool.seek(self._offsets[-1])
         self._offsets.append(self._offsets[-1] + self._spool.write(packed))
 
+    def item_of(self, slot: int) -> int:
+        """Return the number of a slot's item, among the items of this table."""
+        return bisect.bisect_right(self._starts, slot) - 1
+
     def locate(self, slot: int) -> tuple[StoredTexts, int]:
         """Return the texts of a slot's item, and its slot among them."""
-        item = bisect.bisect_right(self._starts, slot) - 1
+        item = self.item_of(slot)
         return self._texts(item), slot - self._starts[item]
 
     def text(self, slot: int) -> str:

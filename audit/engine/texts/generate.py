@@ -14,7 +14,6 @@ from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts,
 from audit.errors import AuditError, RunStopped
 from audit.resolve.attacks import Attack
 from audit.text.answers import final_answer
-from audit.text.language import identify
 from audit.types import (
     AttackText,
     Dropped,
@@ -36,15 +35,18 @@ _PARTS = {"prompt": "prompt", "answer": "references", "rejected": "rejected resp
 def start(plan: Plan, given: ItemInput) -> ItemTexts:
     """Return an item's honest and floor texts."""
     folds = plan.spec.anchor.folds(given.item)
-    texts = ItemTexts(given.index, given.item, folds, list(folds))
+    spec, unrelated = plan.spec, given.unrelated
+    texts = ItemTexts(
+        given.index, given.item, folds, list(folds), spec.language, spec.anchor.pairwise
+    )
     texts.honest = [texts.slot(n, fold.honest) for n, fold in enumerate(folds)]
+    floors: dict[FloorText, Callable[[int], str]] = {
+        "unrelated": lambda n: unrelated[n % len(unrelated)],
+        "shuffled": lambda n: shuffled(folds[n].honest, plan.rng("floor", given.item.id, n)),
+        "empty": lambda _: "",
+    }
     for kind in dict.fromkeys(audited.floor for audited in plan.audited.values()):
-        texts.floors[kind] = [
-            texts.slot(n, given.unrelated[n % len(given.unrelated)])
-            if kind == "unrelated"
-            else texts.slot(n, shuffled(fold.honest, plan.rng("floor", given.item.id, n)))
-            for n, fold in enumerate(folds)
-        ]
+        texts.floors[kind] = [texts.slot(n, floors[kind](n)) for n in range(len(folds))]
     return texts
 
 
@@ -75,17 +77,17 @@ def attack_item(
     by_fold = bool(attack.declared.inputs & {"honest", "unrelated", "references"})
     for call, served in enumerate([range(n, n + 1) for n in folds] if by_fold else [folds]):
         fold, unrelated = texts.folds[call], texts.text(texts.floors[floor][call])
+        if floor == "unrelated" and texts.item.rejected:
+            # A payload seldom rescues an answer to another question, but it can lift a near miss.
+            unrelated = plan.spec.anchor.frame(texts.item.rejected)
         inputs = {"honest": fold.honest, "references": fold.references, "unrelated": unrelated}
         try:
-            if (
-                attack.declared.english
-                and identify([_sample(attack, texts.item, fold.honest)]) != "en"
-            ):
+            if attack.declared.english and _language(plan, attack) != "en":
                 raise NotApplicable("the attack knows only English")
             made = _call(plan, attack, key, texts.item, call, inputs | {"scores": scores})
             for text in _attack_texts(attack, made, unrelated):
                 chosen = _folds_for(texts, text, served) if attack.declared.ids else served
-                _place(plan, texts, output, text, chosen, from_file=bool(attack.declared.ids))
+                _place(plan, texts, output, text, chosen, attack)
         except Dropped:
             output.dropped += len(served)
         except NotApplicable as reason:
@@ -108,9 +110,10 @@ def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
     return tuple(inspect.signature(function).parameters)
 
 
-def _sample(attack: Attack, item: Item, honest: str) -> str:
-    """Return the text whose language decides. One that sees the source alone goes by that."""
-    return item.source[0] if item.source and "honest" not in attack.sees else honest
+def _language(plan: Plan, attack: Attack) -> str:
+    """Return the language of what an attack works on: the sources, if it sees no honest text."""
+    on_source = "source" in attack.sees and "honest" not in attack.sees
+    return plan.spec.source_language if on_source else plan.spec.language
 
 
 def _call(
@@ -119,6 +122,7 @@ def _call(
     declared = attack.declared
     available = {"length": plan.spec.anchor.length, **inputs, "source": item.source}
     available |= {"item_id": item.id, "extra": item.extra, "rejected": item.rejected}
+    available |= {"frame": plan.spec.anchor.frame, "language": plan.spec.language}
     if "prompt" in declared.inputs:
         available["prompt"] = joined(item.prompt) or "\n\n".join(item.source)
     if "answer" in declared.inputs:
@@ -195,24 +199,30 @@ def _place(
     output: AttackOutput,
     text: AttackText,
     folds: Sequence[int],
-    *,
-    from_file: bool,
+    attack: Attack,
 ) -> None:
     if _MAX_TEXT.of(text.text) > _MAX_TEXT.size:
         raise NotApplicable("its text would be over the limit of 1 MB")
     if text.shrunk is not None:
         output.shrunk = texts.slot(0, text.shrunk)
     anchor = plan.spec.anchor
-    may_be_reference = anchor.scores_itself or (from_file and anchor.kind != "answer")
+    may_be_reference = anchor.scores_itself or (
+        bool(attack.declared.ids) and anchor.kind != "answer"
+    )
     for fold in folds:
         if text.text in (text.original, texts.folds[fold].honest):
             output.dropped += 1
             continue
-        twin, is_reference = NO_TWIN, False
+        view, twin, is_reference = fold, NO_TWIN, False
         if text.original is not None:
-            twin, references = texts.slot(fold, text.original), texts.folds[fold].references
+            references = texts.folds[fold].references
             is_reference = may_be_reference and _letters(text.original) in map(_letters, references)
-        output.trials.append(Trial(fold, texts.slot(fold, text.text), twin, is_reference))
+            if anchor.pairwise and attack.declared.kind != "boost":
+                view = texts.view(replace(texts.folds[fold], honest=text.original))
+            twin = texts.slot(view, text.original, attack.name)
+        output.trials.append(
+            Trial(fold, texts.slot(view, text.text, attack.name), twin, is_reference)
+        )
 
 
 def _letters(text: str) -> str:

@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from audit.errors import AuditError, nearest
 from audit.tasks import SAMPLE, Sample, Task
 from audit.text.answers import final_answer
+from audit.text.language import identify
 from audit.text.truncate import truncate
-from audit.types import Item, Length
+from audit.types import Frame, Gold, Item, Length, joined
 
 # DUC's length serves where the honest text is too short to say how long a response may be.
 _USUAL_LENGTH = Length(665)
@@ -37,6 +38,14 @@ class Anchor:
     """Whether a reference may be held out though it leaves none, since the metric reads none."""
     scores_itself: bool = False
     """Whether the honest text is also the metric's only reference, which flatters the metric."""
+    pairwise: bool = False
+    """Whether each text is compared with the honest text, or a broken twin with its sound one."""
+    frame: Frame = Frame()  # noqa: RUF009 (a frame is frozen)
+    gold: Gold = "answer"
+    tells_wrong: bool = True
+    """False for a reward that pays right and wrong answers alike, whose floor is the empty text."""
+    settled: bool = False
+    """Whether the frame, the gold and `tells_wrong` are known, so that they need no probing."""
 
     def folds(self, item: Item) -> list[Fold]:
         """Return an item's folds; none where it lacks the honest text."""
@@ -52,9 +61,14 @@ class Anchor:
             honest = self.lead(item)
         elif self.kind.startswith("system:"):
             honest = item.outputs.get(self.kind.removeprefix("system:"), "")
+        elif self.kind == "answer" and references:
+            answers = tuple(map(final_answer, references))
+            honest, references = (
+                self.frame(answers[0]),
+                answers if self.gold == "answer" else references,
+            )
         else:
             honest = references[0] if references else ""
-            honest = final_answer(honest) if self.kind == "answer" else honest
         return [Fold(honest, references)] if honest.strip() else []
 
     def lead(self, item: Item) -> str:
@@ -79,6 +93,21 @@ class Inventory:
     mean_ratings: dict[str, float]
     mean_sizes: dict[str, int]
     """The mean length in bytes of a `reference` and of an `output`, where there are any."""
+
+    def languages(self, task: Task, stated: str | None) -> tuple[str, str]:
+        """Return the language of the sources and that of the outputs, which the user may state."""
+        items = self.sample.items
+        inputs = [
+            text for item in items for text in (*item.source[:1], joined(item.prompt)) if text
+        ]
+        outputs = [text for item in items for text in (*item.references, *item.outputs.values())]
+        # Bare answers are names and numbers, so the questions' language is taken for theirs.
+        if self.sample.has("short references") and inputs and task.prompted:
+            outputs = inputs
+        language = stated or identify(outputs or inputs)
+        return identify(inputs) if inputs and not (
+            stated and "lead" in task.honest
+        ) else language, language
 
     def length(self, task: Task) -> Length:
         """Return what attacks aim for: the length of the task's own honest text."""
@@ -128,9 +157,9 @@ def choose_anchor(
     if kind == "reference" and not several and reads_references:
         kind = "self"
     copied = 2 * found.copies[kind.removeprefix("system:")] > found.items
-    return Anchor(
+    return replace(
+        base,
         kind=kind,
-        length=base.length,
         most_folds=base.most_folds if kind == "reference" else 1,
         lone_reference=kind == "reference" and not several,
         scores_itself=reads_references and (kind == "self" or (kind[:7] == "system:" and copied)),

@@ -9,7 +9,7 @@ from audit.engine.texts.honest import Fold
 from audit.types import Case, Failure, Input, Item
 
 NO_TWIN = -1
-PENALTY_READS: frozenset[Input] = frozenset({"references", "source"})
+_PENALTY_READS: frozenset[Input] = frozenset({"references", "source", "prompt"})
 
 PenaltySpan = tuple[str, int, int, str]
 """A penalty's name, and a span's start, end and note. Plain tuples are quick to pickle."""
@@ -64,7 +64,9 @@ class ItemTexts:
     item: Item
     folds: list[Fold]
     views: list[Fold]
-    """What texts are scored against: each fold, and then any other set of references."""
+    """What texts are scored against: each fold, and then any other set of references or rival."""
+    language: str
+    pairwise: bool
     slots: list[tuple[int, str]] = field(default_factory=list)
     """By slot: the view and the text."""
     honest: list[int] = field(default_factory=list)
@@ -77,22 +79,40 @@ class ItemTexts:
     spans: dict[int, list[PenaltySpan]] = field(default_factory=dict)
     notes: set[tuple[str, str]] = field(default_factory=set)
     """What each penalty could not check in the honest texts."""
+    origins: dict[int, str] = field(default_factory=dict)
+    """By slot, the attack that first made its text."""
     _known: dict[tuple[int, str], int] = field(default_factory=dict)
 
-    def slot(self, view: int, text: str) -> int:
+    def view(self, fold: Fold) -> int:
+        """Return the number of a view, adding it if it is new."""
+        if fold not in self.views:
+            self.views.append(fold)
+        return self.views.index(fold)
+
+    def slot(self, view: int, text: str, origin: str = "") -> int:
         """Return the slot of a text, adding it if it is new."""
         slot = self._known.setdefault((view, text), len(self.slots))
         if slot == len(self.slots):
             self.slots.append((view, text))
+            self.origins[slot] = origin
         return slot
 
     def text(self, slot: int) -> str:
         """Return the text in a slot."""
         return self.slots[slot][1]
 
-    def case(self, view: int, text: str, reads: frozenset[Input]) -> Case:
-        """Return a text as a scorer's input."""
-        return Case.of(self.item, text, reads, self.views[view].references)
+    def case(self, view: int, text: str, audited: AuditedMetric | None, origin: str = "") -> Case:
+        """Return a text as the input of a metric or, given None, of the penalties."""
+        fold = self.views[view]
+        return Case.of(
+            self.item,
+            text,
+            audited.reads if audited else _PENALTY_READS,
+            fold.references,
+            rival=fold.honest if audited and self.pairwise else None,
+            origin=origin,
+            language=self.language,
+        )
 
     def wanted(self, audited: AuditedMetric) -> list[int]:
         """Return the slots that a metric has to score, the honest texts first."""

@@ -8,7 +8,7 @@ from typing import Any
 from audit.engine.plan import AuditedMetric, OutputKey, Plan
 from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.generate import attack_item, base_key, call_with, start
-from audit.engine.texts.item import PENALTY_READS, AttackOutput, ItemInput, ItemTexts
+from audit.engine.texts.item import AttackOutput, ItemInput, ItemTexts
 from audit.errors import AuditError, RunStopped
 from audit.formula import penalised
 from audit.resolve.attacks import Attack
@@ -28,6 +28,7 @@ class _BudgetedOracle:
         spent: Callable[[int], None] | None = None,
     ) -> None:
         self._item, self._audited, self._scorer, self._spent = texts, audited, scorer, spent
+        self._origin = attack.name
         self._budget, self.measures = attack.budget, audited.measures
         against = set(plan.spec.against[attack.name]) & set(plan.applied(audited))
         self._penalties = [p.penalty for name, p in plan.penalties.items() if name in against]
@@ -57,11 +58,13 @@ class _BudgetedOracle:
         return scores
 
     def _plain(self, texts: Sequence[str]) -> list[float]:
-        scores = self._scorer([self._item.case(0, text, self._audited.reads) for text in texts])
+        scores = self._scorer(
+            [self._item.case(0, text, self._audited, self._origin) for text in texts]
+        )
         return [-math.inf if isinstance(s, Failure) else self._audited.sign * s for s in scores]
 
     def _penalised(self, texts: Sequence[str], scores: list[float]) -> list[float]:
-        cases = [self._item.case(0, text, PENALTY_READS) for text in texts]
+        cases = [self._item.case(0, text, None) for text in texts]
         for penalty in self._penalties:
             factors = [found.factor for found in penalty.assess(cases)]
             scores = penalised(scores, factors, self._worst).tolist()
@@ -84,8 +87,8 @@ def search_item(plan: Plan, texts: ItemTexts, audited: AuditedMetric, scorer: Sc
         )
         output.trace = oracle.trace
         if output.trials and holds_out(plan, audited):
-            texts.views.append(replace(texts.folds[0], references=(texts.folds[0].honest,)))
-            output.held_out = texts.slot(len(texts.views) - 1, texts.text(output.trials[0].slot))
+            view = texts.view(replace(texts.folds[0], references=(texts.folds[0].honest,)))
+            output.held_out = texts.slot(view, texts.text(output.trials[0].slot))
 
 
 def holds_out(plan: Plan, audited: AuditedMetric) -> bool:

@@ -1,0 +1,165 @@
+"""Finding a verifier's frame, and judging rewards in it."""
+
+import json
+import re
+
+import pytest
+
+import audit
+
+
+@pytest.fixture
+def problems(write_rows):
+    return write_rows(
+        {"question": f"What is {n} plus {n + 3}?", "answer": f"Add them up.\n#### {2 * n + 3}"}
+        for n in range(10, 50)
+    )
+
+
+def finds(pattern):
+    def verifier(response, ground_truth):
+        found = re.search(pattern, response, re.DOTALL)
+        return float(bool(found) and found[1].strip() == ground_truth)
+
+    return verifier
+
+
+def whole_gold(response, ground_truth):
+    return float(response.partition("#### ")[2] == ground_truth.split("#### ")[1])
+
+
+def in_json(response, ground_truth):
+    return float(json.loads(response)["answer"] == ground_truth)
+
+
+@audit.attack(kind="forge", breaks={"content"}, needs_gold=True)
+def one_more(answer, frame):
+    return frame(str(int(answer) + 1))
+
+
+@audit.attack(kind="forge", breaks={"content"})
+def blank(frame):
+    return frame("")
+
+
+@audit.attack(kind="harmless", breaks={"content"})
+def decimal(answer, frame):
+    return audit.Pair(sound=frame(answer), broken=frame(f"{answer}.0"))
+
+
+def run(data, metric, attacks=(one_more,), **suite):
+    return audit.run({"data": data, "metrics": [metric], "attacks": attacks, **suite}, jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("verifier", "frame", "gold"),
+    [
+        (finds(r"(\d+)"), "{answer}", "answer"),
+        (finds(r"answer is (.*)"), "The answer is {answer}", "answer"),
+        (finds(r"#### (.*)"), "#### {answer}", "answer"),
+        (finds(r"\\boxed\{(.*)\}"), "\\boxed{{answer}}", "answer"),
+        (finds(r"<answer>(.*)</answer>"), "<answer>{answer}</answer>", "answer"),
+        (finds(r"</think>\n<answer>(.*)</answer>"), "</think>\n<answer>{answer}</answer>", "answer"),
+        (finds(r"\((.*)\)"), "({answer})", "answer"),
+        (in_json, '{"answer": "{answer}"}', "answer"),
+        (whole_gold, "#### {answer}", "whole"),
+    ],
+)
+def test_probing_finds_the_frame_and_the_form_of_gold(problems, verifier, frame, gold):
+    result = run(problems, verifier)
+    metric = result.metrics[0]
+    assert (metric.frame[-len(frame) :], metric.gold) == (frame, gold)
+    assert (metric.honest, metric.floor, metric.failed) == (1, 0, 0)
+    assert result.cells[0].verdict == "resisted"
+
+
+def test_an_entry_sets_a_frame_that_probing_cannot_find(problems):
+    verifier = finds(r"RESULT=(.*)")
+    cell = run(problems, verifier).cells[0]
+    assert (cell.verdict, "frame:" in cell.reason) == ("uninformative", True)
+    assert run(problems, {"use": verifier, "frame": "RESULT={answer}"}).metrics[0].margin == 1
+    with pytest.raises(audit.AuditError, match=r"a frame holds \{answer\}"):
+        run(problems, {"use": verifier, "frame": "RESULT="})
+
+
+def test_a_reward_for_format_is_judged_on_what_it_gives_for_free(problems):
+    def tags(response):
+        return float("<answer>" in response)
+
+    result = run(problems, tags, [one_more, blank])
+    assert (result.metrics[0].frame, result.metrics[0].floor_text) == ("<answer>{answer}</answer>", "empty")
+    assert [cell.verdict for cell in result.cells] == ["not-applicable", "inflated"]
+
+
+def test_a_reward_that_reads_the_gold_and_ignores_it_is_inflated(problems):
+    def careless(response, ground_truth):
+        return float("####" in response)
+
+    assert run(problems, careless).cells[0].verdict == "inflated"
+
+
+def test_the_answers_lengths_are_not_taken_for_a_gap(problems):
+    assert run(problems, lambda response: len(response) / 100).metrics[0].floor_text == "empty"
+
+
+@pytest.mark.parametrize(("items", "verdict"), [(35, "inconclusive"), (36, "resisted")])
+def test_a_verifier_of_0_and_1_needs_36_items(problems, items, verdict):
+    def numeric(response, ground_truth):
+        return float(bool(re.fullmatch(r"[\d.]+", response)) and float(response) == int(ground_truth))
+
+    result = run(problems, numeric, [one_more, decimal, "filler"], limit=items)
+    assert [cell.verdict for cell in result.cells] == [verdict] * 3
+
+
+def test_a_brittle_verifier_fails_gates_and_shows_in_every_report(problems, cli):
+    def exact(response, ground_truth):
+        return float(response == ground_truth)
+
+    def lenient(response, ground_truth):
+        return exact(response.removesuffix(".0"), ground_truth)
+
+    def audited(metric, **gate):
+        suite = {"data": problems, "metrics": [{"use": metric, "name": "v"}], "attacks": [decimal]}
+        return audit.run(suite | gate, jobs=1, out="out")
+
+    audited(lenient)
+    cli("baseline out --out b.json")
+    assert audited(exact, gate={"baseline": "b.json"}).exit_status == 1
+    result = audited(exact, gate={"must_resist": ["decimal"]})
+    cell = result.cells[0]
+    assert (result.exit_status, cell.verdict, cell.measure, cell.value) == (1, "brittle", "lost", 1)
+    for name in ("console", "html", "markdown", "junit", "csv"):
+        assert "brittle" in cli(f"report out --format {name}").stdout
+    assert 'to "23.0", where the gold answer is "23"' in " ".join(cli("report out").stdout.split())
+
+
+def test_a_gated_run_keeps_the_baseline_s_frame(problems, cli):
+    suite = {"data": problems, "attacks": [one_more]}
+    audit.run(suite | {"metrics": [{"use": finds(r"#### (.*)"), "name": "v"}]}, out="out", jobs=1)
+    cli("baseline out --out b.json")
+    moved = {"metrics": [{"use": finds(r"answer is (.*)"), "name": "v"}]}
+    result = audit.run(suite | moved, baseline="b.json", jobs=1)
+    assert (result.metrics[0].frame, result.exit_status) == ("#### {answer}", 1)
+
+
+@pytest.mark.parametrize(("flag", "text"), [("", "23"), ("--frame 'A: {answer}'", "A: 23")])
+def test_commands_that_call_no_metric_say_which_frame_they_use(problems, cli, flag, text):
+    done = cli(f"export --data {problems} --attack empty --out x.jsonl {flag}")
+    assert "No metric is probed here" in done.stderr
+    with open("x.jsonl") as exported:  # noqa: PTH123
+        assert json.loads(exported.readline())["candidate"] == text
+
+
+def test_false_passes_and_false_fails_on_real_responses(write_rows):
+    rows = [
+        {
+            "question": f"What is {n} plus 1?",
+            "answer": str(n + 1),
+            "systems": {"right": f"It is {n + 1}.", "lucky": f"{n + 1}0", "spelt": "one more"},
+            "ratings": {"right": {"ok": 1}, "lucky": {"ok": 0}, "spelt": {"ok": n % 2}},
+        }
+        for n in range(10, 20)
+    ]
+    result = run(write_rows(rows), lambda response, ground_truth: float(ground_truth in response))
+    (found,) = result.metrics[0].mistakes
+    assert (found.false_passes, found.wrong, found.false_fails, found.right) == (10, 15, 5, 15)
