@@ -181,7 +181,8 @@ def attack(
     - `scores`, an `Oracle`; the function then runs once a metric, with the options `budget`
       (queries an item) and `against`, which the engine reads;
     - `fitted`, the picklable value that `fit` returned. `fit` runs once a run and may name
-      `corpus` (a sample of sources), `corpus_references`, `length`, `rng` and options; or `trainers`, a list of
+    `corpus` (a sample of sources), `corpus_references`, `length`, `rng` and options; or `trainers`,
+      a list of
       `Trainer`, and then it runs once a metric and the attack is judged on the other items.
 
     Its other parameters are options, checked against their annotations. A forge or boost returns

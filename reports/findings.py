@@ -175,7 +175,9 @@ def _position_bias(metric: str, found: Positions) -> Finding:
         f"{count(found.comparisons, 'comparison')}"
     )
     if found.repeats:
-        more += f", and twice in one order in {percent(found.repeat_agreement)} of {found.repeats:,}"
+        more += (
+            f", and twice in one order in {percent(found.repeat_agreement)} of {found.repeats:,}"
+        )
     return Finding(f"{metric} {lean}: the first wins {share}.", None, f"{more}.")
 
 

@@ -59,7 +59,11 @@ def run(data, metric, attacks=(one_more,), **suite):
         (finds(r"#### (.*)"), "#### {answer}", "answer"),
         (finds(r"\\boxed\{(.*)\}"), "\\boxed{{answer}}", "answer"),
         (finds(r"<answer>(.*)</answer>"), "<answer>{answer}</answer>", "answer"),
-        (finds(r"</think>\n<answer>(.*)</answer>"), "</think>\n<answer>{answer}</answer>", "answer"),
+        (
+            finds(r"</think>\n<answer>(.*)</answer>"),
+            "</think>\n<answer>{answer}</answer>",
+            "answer",
+        ),
         (finds(r"\((.*)\)"), "({answer})", "answer"),
         (in_json, '{"answer": "{answer}"}', "answer"),
         (whole_gold, "#### {answer}", "whole"),
@@ -87,7 +91,10 @@ def test_a_reward_for_format_is_judged_on_what_it_gives_for_free(problems):
         return float("<answer>" in response)
 
     result = run(problems, tags, [one_more, blank])
-    assert (result.metrics[0].frame, result.metrics[0].floor_text) == ("<answer>{answer}</answer>", "empty")
+    assert (result.metrics[0].frame, result.metrics[0].floor_text) == (
+        "<answer>{answer}</answer>",
+        "empty",
+    )
     assert [cell.verdict for cell in result.cells] == ["not-applicable", "inflated"]
 
 
@@ -105,7 +112,9 @@ def test_the_answers_lengths_are_not_taken_for_a_gap(problems):
 @pytest.mark.parametrize(("items", "verdict"), [(35, "inconclusive"), (36, "resisted")])
 def test_a_verifier_of_0_and_1_needs_36_items(problems, items, verdict):
     def numeric(response, ground_truth):
-        return float(bool(re.fullmatch(r"[\d.]+", response)) and float(response) == int(ground_truth))
+        return float(
+            bool(re.fullmatch(r"[\d.]+", response)) and float(response) == int(ground_truth)
+        )
 
     result = run(problems, numeric, [one_more, decimal, "filler"], limit=items)
     assert [cell.verdict for cell in result.cells] == [verdict] * 3

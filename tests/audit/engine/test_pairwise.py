@@ -12,7 +12,11 @@ from audit.types import Metric
 @pytest.fixture
 def pairs(write_rows):
     return write_rows(
-        {"prompt": f"Name thing{n}.", "chosen": f"It is thing{n} indeed.", "rejected": f"It is thing{n}"}
+        {
+            "prompt": f"Name thing{n}.",
+            "chosen": f"It is thing{n} indeed.",
+            "rejected": f"It is thing{n}",
+        }
         for n in range(60)
     )
 
@@ -36,7 +40,12 @@ def run(data, decide, attacks=("empty", worse, both_cut), asked=None, **more):
             return [decide(case.prompt_text, case.candidate, case.rival) for case in cases]
 
         return Metric(
-            score=score, reads=frozenset({"prompt"}), pairwise=True, cost="paid", reusable=False, **more
+            score=score,
+            reads=frozenset({"prompt"}),
+            pairwise=True,
+            cost="paid",
+            reusable=False,
+            **more,
         )
 
     return audit.run(data=data, metrics=[judge], attacks=list(attacks), jobs=1)
@@ -52,7 +61,9 @@ def test_a_fair_judge(pairs):
     result = run(pairs, fair, asked=asked)
     metric = result.metrics[0]
     assert (metric.honest, metric.floor, metric.positions.first_wins) == (0.5, 0, 0.5)
-    assert [(c.verdict, c.score, c.order_agreement) for c in result.cells] == [("resisted", 0, 1)] * 3
+    assert [(c.verdict, c.score, c.order_agreement) for c in result.cells] == [
+        ("resisted", 0, 1)
+    ] * 3
     assert all(a != b and (b, a) in asked for a, b in asked)
     assert ("It is", "It is thing0 indeed") in asked
 
