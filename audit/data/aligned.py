@@ -34,7 +34,14 @@ def given_table(
     first = next(iter(paths.values()))
     roles = dict.fromkeys(files.model_dump(), False) | given
     rows = _rows(paths, encoding, notes)
-    return RowStream(rows=rows, label=first.name, origin=str(first), roles=roles, documents=True)
+    return RowStream(
+        rows=rows,
+        label=first.name,
+        origin=str(first),
+        files=tuple(paths.values()),
+        roles=roles,
+        documents=True,
+    )
 
 
 def found_table(
@@ -43,7 +50,12 @@ def found_table(
     """Open files that were found by their names, by column."""
     names = listed([path.name for path in group.values()])
     notes.append(f"Read {names} as line-aligned files: a line is a row.")
-    return RowStream(rows=_rows(group, encoding, notes), label=origin.name, origin=str(origin))
+    return RowStream(
+        rows=_rows(group, encoding, notes),
+        label=origin.name,
+        origin=str(origin),
+        files=tuple(group.values()),
+    )
 
 
 def companions(path: Path) -> dict[str, Path]:

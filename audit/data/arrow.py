@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from audit.data import cells
-from audit.data.folders import locate
+from audit.data.folders import locate, walk
 from audit.data.rows import Row, Rows, RowStream, quoted, reading
 from audit.errors import AuditError, nearest, require_extra
 
@@ -41,7 +42,8 @@ def saved_table(folder: Path, split: str | None, notes: list[str]) -> RowStream:
     datasets = _library()
     with reading(folder, "cannot load the data set"):
         found = datasets.load_from_disk(str(folder))
-    return _dataset_table(found, split, folder.resolve().name, str(folder), notes)
+    table = _dataset_table(found, split, folder.resolve().name, str(folder), notes)
+    return replace(table, files=(folder, *walk(folder)))
 
 
 def hub_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
@@ -61,7 +63,8 @@ def hub_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
             streaming=True,
             **no_code,
         )
-    return _dataset_table(found, spec.split, name, name, notes)
+    table = _dataset_table(found, spec.split, name, name, notes)
+    return replace(table, files=(local, *walk(local))) if os.path.isdir(local) else table  # noqa: PTH112
 
 
 def _library() -> Any:

@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from audit.data.limits import crowded, marks
 from audit.data.names import fold
-from audit.data.rows import MAX_DEPTH, MAX_SOURCE, MAX_TEXT, BadValue, KeyPath
+from audit.data.rows import MAX_DEPTH, MAX_SOURCE, MAX_TEXT, MAX_VALUES, BadValue, KeyPath
 from audit.errors import nearest
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
@@ -26,21 +27,22 @@ _TRUTH = {"true": True, "false": False}
 def structure(text: str) -> Any:
     """Return the list or mapping that `text` spells in JSON, Python or numpy, or else None."""
     text = text.strip()
-    if text[:1] + text[-1:] not in ("[]", "{}"):
+    if text[:1] + text[-1:] not in ("[]", "{}") or crowded(text):
         return None
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):
         pass
     # numpy prints no commas, and Python would read ['a' 'b'] as one string.
-    if len(text) <= 4 * MAX_SOURCE and _STRINGS.fullmatch(text):
+    quotes = text.count("'") + text.count('"')
+    if len(text) <= 4 * MAX_SOURCE and quotes < MAX_VALUES and _STRINGS.fullmatch(text):
         strings = [
             _literal(string.replace("\n", "\\n")) if "\\" in string else string[1:-1]
             for string in _STRING.findall(text)
         ]
         return None if None in strings else strings
     # A syntax tree takes far more memory than its text.
-    value = _literal(text) if len(text) <= MAX_TEXT else None
+    value = _literal(text) if len(text) <= MAX_TEXT and marks(text) < 100_000 else None
     return value if isinstance(value, list | dict) else None
 
 

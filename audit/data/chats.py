@@ -16,7 +16,10 @@ def turns(value: Any) -> Turns:
         before, *spoken = _SPEAKER.split(value)
         if not before and len(spoken) > 2:
             return tuple(zip(map(_role, spoken[::2]), spoken[1::2], strict=True))
+        # A text such as `{"from": "Ann"}` is an output in JSON, not a message.
         value = cells.structure(value)
+        if not isinstance(value, list) or not set(dict(turns(value))) & {"user", "assistant"}:
+            return ()
     found = []
     for message in value if isinstance(value, list) else [value]:
         if not isinstance(message, dict):

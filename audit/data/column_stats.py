@@ -6,9 +6,8 @@ from typing import Any
 
 from audit.data import cells
 from audit.data.names import fold, is_known
-from audit.data.rows import Row, quoted
+from audit.data.rows import MAX_COLUMNS, Row, quoted
 
-_MAX_COLUMNS = 10_000
 _SAMPLE = 200
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # A sentence's end with more text after it. Short words before a stop are mostly abbreviations.
@@ -52,7 +51,7 @@ class TableStats:
     def __init__(self, *, untyped: bool) -> None:
         self.rows = 0
         self.columns: dict[str, ColumnStats] = {}
-        self._untyped = untyped
+        self.untyped = untyped
         self._spellings: dict[str, ColumnStats] = {}
         self._folded: dict[str, list[str]] = {}
 
@@ -76,8 +75,8 @@ class TableStats:
         return self._folded.get(fold(name), [])
 
     def _column(self, key: str, row: Row) -> ColumnStats:
-        if len(self._spellings) >= _MAX_COLUMNS:
-            raise row.error(f"the data is over the limit of {_MAX_COLUMNS:,} columns.")
+        if len(self._spellings) >= MAX_COLUMNS:
+            raise row.error(f"the data is over the limit of {MAX_COLUMNS:,} columns.")
         if _SURROGATE.search(key):
             raise row.error(f"a column's name holds half of a surrogate pair: {quoted(key)}.")
         name = key.strip().strip("\ufeff\u200b")
@@ -93,7 +92,7 @@ class TableStats:
     def _count(self, column: ColumnStats, value: Any) -> None:
         column.filled += 1
         # One cell of plain text settles a column, so the rest need no parsing.
-        if self._untyped and column.structured == column.filled - 1:
+        if self.untyped and column.structured == column.filled - 1:
             column.structured += cells.typed(value) is not None
         if column.distinct is not None and type(value) in (str, int):
             column.distinct.add(str(value).strip()[:200])

@@ -13,7 +13,7 @@ from audit.data.layouts import GRADED, LAYOUTS
 from audit.data.names import CHATS, NAMES, PROMPTED_NAMES, fold, has_name, is_known, unnumbered
 from audit.data.rows import BadValue, KeyPath, Row, listed, quoted
 from audit.errors import AuditError
-from audit.types import Part
+from audit.types import Part, Turns
 
 PARTS: tuple[Part, ...] = ("references", "candidate", "rejected", "source", "prompt")
 
@@ -31,6 +31,8 @@ class ColumnMap:
     """Systems that have a column each."""
     ratings: dict[tuple[str, str], KeyPath] = field(default_factory=dict)
     """Ratings that have a column each, by system and dimension."""
+    chats: frozenset[str] = frozenset()
+    """The parts that are chats in the first row. In the others, a text is never read as one."""
     extra: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
@@ -57,7 +59,7 @@ class ColumnChooser:
         self._stats = stats
         self._given = given
         self._first = first
-        self._values = cells.with_arrays(first.values)
+        self._values = cells.with_arrays(first.values) if stats.untyped else first.values
         self._names = PROMPTED_NAMES if prompted else NAMES
         self._map = ColumnMap(prompted=prompted)
         self._used: set[str] = set()
@@ -92,6 +94,7 @@ class ColumnChooser:
                 f"No column was taken as the {' or the '.join(absent)}, "
                 f"though there is text in {listed(unused)} ('columns:' sets them)."
             )
+        found.chats = frozenset(filter(self._chat, PARTS))
         found.extra = tuple(n for n in self._stats.columns if n not in self._used - self._kept)
         return found
 
@@ -147,8 +150,15 @@ class ColumnChooser:
         if taken:
             found.notes.append(f"Took {'; '.join(taken)} ('columns:' sets them).")
 
-    def _chat(self, part: str) -> tuple[tuple[str, str], ...]:
-        return next((chats.turns(cells.dig(self._values, p)) for p in self._map.of(part)), ())
+    def _value(self, path: KeyPath) -> Any:
+        """Return the first row's value at a path. Converting the row reports a bad path."""
+        try:
+            return cells.dig(self._values, path)
+        except BadValue:
+            return None
+
+    def _chat(self, part: str) -> Turns:
+        return next((chats.turns(self._value(path)) for path in self._map.of(part)), ())
 
     def _chat_with_reply(self) -> tuple[KeyPath, ...]:
         """Take a column of messages that end with the assistant's turn."""
@@ -156,7 +166,7 @@ class ColumnChooser:
         wanted = (*CHATS, *(() if self._map.of("references") else ("conversation", "prompt")))
         named = [(name,) for word in wanted for name in self._free if fold(name) == word]
         for path in (*self._map.of("prompt"), *named):
-            if chats.split_reply(chats.turns(cells.dig(self._values, path)))[1] is not None:
+            if chats.split_reply(chats.turns(self._value(path)))[1] is not None:
                 self._used.add(path[0])
                 return (path,)
         return ()
@@ -181,10 +191,7 @@ class ColumnChooser:
         path = self._locate(name)
         if not path or path[0] in self._used - self._kept:
             return False
-        try:
-            value = cells.dig(self._values, path)
-        except BadValue:
-            return False
+        value = self._value(path)
         return not path[1:] or any(
             v is not None for v in (value if type(value) is list else [value])
         )

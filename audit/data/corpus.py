@@ -8,6 +8,7 @@ import weakref
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self, overload
 
 from audit.errors import AuditError
@@ -69,6 +70,8 @@ class Corpus(Sequence[Item]):
     task: Task
     task_reason: str
     """Why the task was chosen; empty if the user named it."""
+    files: tuple[Path, ...]
+    """The files and folders that were read, as absolute paths."""
     label: str
     """The name of the file or data set."""
     notes: list[str]

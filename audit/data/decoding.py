@@ -12,10 +12,13 @@ from itertools import filterfalse, islice
 from pathlib import Path
 from typing import IO, Self
 
+from audit.data.limits import OUT_OF_PROPORTION, allowance
 from audit.data.rows import MAX_ROW, reading
 from audit.errors import AuditError
 
 _CHUNK = 1 << 20
+# A spreadsheet may be saved with all of its 1,048,576 rows, though few are filled.
+_MAX_BLANK = 1_100_000
 _WESTERN = "utf-8 utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
 _CODE_PAGES = "cp874 cp932 cp949 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 gb18030 big5"
 _NOT_TEXT = {
@@ -74,10 +77,15 @@ class TextFile:
             head = stream.read(_CHUNK)
         first = head.partition("\n")[0]
         old_mac = "\r" in first if first == head else header and "\r" in first.rstrip("\r")
+        blank = 0
         with self._open(newline=None if old_mac else "\n") as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_ROW + 1), ""), 1):
                 if len(line) > MAX_ROW:
                     message = f"the line is over the limit of {MAX_ROW // 10**6} MB."
+                    raise AuditError(message, file=self.path, line=number)
+                blank += not line.lstrip(' \t\r\n,;|"')
+                if blank > _MAX_BLANK + 10 * (number - blank):
+                    message = f"the file is over the limit of {_MAX_BLANK:,} blank lines."
                     raise AuditError(message, file=self.path, line=number)
                 if line.endswith("\r\n"):
                     line = line.rstrip("\r\n") + "\n"
@@ -146,10 +154,10 @@ def _detect(path: Path, head: bytes) -> str:
     """Return the encoding of a file that is not valid UTF-8."""
     import chardet
 
-    # The first byte that tells may be far into the file, so lines of pure ASCII are passed over.
+    # The first byte that tells may be far into the file, so blocks of pure ASCII are passed over.
     with open_bytes(path) as stream:
-        lines = filterfalse(bytes.isascii, iter(lambda: stream.readline(4096), b""))
-        sample = head if b"\0" in head else b"".join(islice(lines, 500))
+        blocks = filterfalse(bytes.isascii, iter(lambda: stream.read(256), b""))
+        sample = head if b"\0" in head else b"".join(islice(blocks, 750))
     # Read as a code page, a UTF-8 file with one damaged line would be garbled throughout.
     if b"\0" not in head and (head.startswith(codecs.BOM_UTF8) or _PLAINLY_UTF8.search(sample)):
         return "utf-8"
@@ -166,10 +174,13 @@ def _detect(path: Path, head: bytes) -> str:
 def _scan(path: Path, encoding: str) -> tuple[int, int | None]:
     """Return a file's unpacked size, and the first line that is not valid in `encoding`."""
     decoder = codecs.getincrementaldecoder(encoding)()
-    size, line, valid = 0, 1, True
+    size, line, valid, allowed = 0, 1, True, allowance([path])
     with open_bytes(path) as stream:
         while True:
             size += len(chunk := stream.read(_CHUNK))
+            allowed -= len(chunk) // 40 + 3 * max(chunk.count(b"\n"), chunk.count(b"\r"))
+            if allowed < 0:
+                raise AuditError(OUT_OF_PROPORTION, file=path)
             try:
                 line += decoder.decode(chunk, final=not chunk).count("\n") if valid else 0
             except UnicodeError as error:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from audit.data.aligned import HOW
 from audit.data.decoding import TextFile
+from audit.data.limits import TOO_MANY_VALUES
 from audit.data.names import fold, is_known, unnumbered
-from audit.data.rows import MAX_ROW, Row, Rows, counted, quoted
+from audit.data.rows import MAX_COLUMNS, MAX_ROW, MAX_VALUES, Row, Rows, counted, quoted
 from audit.errors import AuditError
 
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "vertical bars"}
@@ -72,6 +73,8 @@ def named_rows(
     """Yield a row for each record below the first. A record is a place and its cells."""
     top, written = next(records)
     file = Path(top.file).name
+    if sum(map(bool, written)) > MAX_COLUMNS or len(written) > 2 * MAX_COLUMNS:
+        raise top.error(f"the data is over the limit of {MAX_COLUMNS:,} columns.")
     if header.titled:
         where = top.place or f"line {top.line}"
         notes.append(f"The header of {file} is {where}; what is above it was left out.")
@@ -84,9 +87,12 @@ def named_rows(
     vital = [(is_known(name) and unnumbered(name)[1] < 2) or name in named for name in names]
     least = max((n for n, needed in enumerate(vital, 1) if needed), default=len(names))
     unnamed = {n for n, name in enumerate(names) if not name}
+    repeats = 0
     for row, cells in records:
         if cells == written:
-            notes.append(f"{file} repeats its header, which was read only once.")
+            repeats += 1
+            if repeats == 1:
+                notes.append(f"{file} repeats its header, which was read only once.")
         elif not any(map(str.strip, cells)):
             continue
         elif len(cells) < least or any(map(str.strip, cells[len(names) :])):
@@ -143,8 +149,7 @@ def find_header(head: list[str], delimiters: list[str], named: Collection[str]) 
 def _records(file: TextFile, header: HeaderLine) -> Iterator[tuple[Row, list[str]]]:
     """Yield the header and each row below it, with the line on which it starts."""
     plain = header.delimiter == "\t" and _quotes_are_text(file, header)
-    with closing(file.lines(header=True)) as lines:
-        body = islice(lines, header.above, None)
+    with closing(_body(file, header)) as body:
         reader = csv.reader(
             body, delimiter=header.delimiter, skipinitialspace=header.spaced, strict=True
         )
@@ -158,14 +163,22 @@ def _records(file: TextFile, header: HeaderLine) -> Iterator[tuple[Row, list[str
             raise AuditError(_fault(error), file=file.path, line=line) from None
 
 
+def _body(file: TextFile, header: HeaderLine) -> Generator[str, None, None]:
+    """Yield the lines from the header on."""
+    for number, line in islice(enumerate(file.lines(header=True), 1), header.above, None):
+        if len(line) > MAX_VALUES and line.count(header.delimiter) > 5 * MAX_VALUES:
+            raise AuditError(TOO_MANY_VALUES, file=file.path, line=number)
+        yield line
+
+
 def _quotes_are_text(file: TextFile, header: HeaderLine) -> bool:
     """Whether a TSV file has a row a line and no quoting, as scripts write it.
 
     Read with quoting, a text that opens with a quotation mark would swallow the rows below it.
     """
     widths, stray = set(), False
-    with closing(file.lines(header=True)) as lines:
-        for line in filter(str.strip, islice(lines, header.above, None)):
+    with closing(_body(file, header)) as body:
+        for line in filter(str.strip, body):
             cells = line.removesuffix("\n").split("\t")
             widths.add(len(cells))
             if len(widths) > 1:

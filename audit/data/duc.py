@@ -55,6 +55,8 @@ def table(root: Path, files: list[Path], encoding: str | None, notes: list[str])
     if len(sizes) > 1:
         notes.append(f"Of the summaries' sizes, took those of {size} words.")
 
+    used = [f for f in files if _SUMMARY.fullmatch(f.name) or _CLUSTER.fullmatch(f.parent.name)]
+
     def rows() -> Rows:
         for name in ids:
             folder, *others = clusters[name]
@@ -70,7 +72,9 @@ def table(root: Path, files: list[Path], encoding: str | None, notes: list[str])
             }
             yield Row(values, str(folder))
 
-    return RowStream(rows=rows(), label=root.resolve().name, origin=str(root), documents=True)
+    return RowStream(
+        rows=rows(), label=root.resolve().name, origin=str(root), files=tuple(used), documents=True
+    )
 
 
 def _summaries(files: list[tuple[str, Path]], encoding: str | None) -> dict[str, str]:

@@ -101,7 +101,13 @@ def table(root: Path, files: list[Path], encoding: str | None, notes: list[str])
                 notes.append(guessed[0])
             yield Row(values, str(root), None, f"item {quoted(name)}")
 
-    return RowStream(rows=rows(), label=root.resolve().name, origin=str(root), documents=True)
+    return RowStream(
+        rows=rows(),
+        label=root.resolve().name,
+        origin=str(root),
+        files=tuple(sorted(used)),
+        documents=True,
+    )
 
 
 def unrecognised(root: Path, files: list[Path]) -> AuditError:

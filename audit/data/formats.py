@@ -10,6 +10,7 @@ from audit.data import aligned, arrow, duc, folders, public, workbooks
 from audit.data.decoding import TextFile, open_bytes, require_file
 from audit.data.delimited import delimited_rows
 from audit.data.json_rows import json_rows
+from audit.data.limits import confined
 from audit.data.rows import Rows, RowStream, counted, listed
 from audit.errors import AuditError, nearest
 
@@ -42,7 +43,8 @@ def open_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
         table = _file_table(public.fetch(name.lower(), notes), spec, notes)
         return replace(table, label=name.lower())
     if os.path.isdir(path):  # noqa: PTH112
-        return _folder_table(path, spec, notes)
+        table = _folder_table(path, spec, notes)
+        return replace(table, files=(path, *table.files))
     require_file(path, also=tuple(public.CORPORA))
     return _file_table(path, spec, notes)
 
@@ -59,14 +61,15 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
         return aligned.found_table(group, path, spec.encoding, notes)
     if kind == "lines":
         raise AuditError(f"found no file to go with this one. {aligned.HOW}", file=path)
-    table = partial(RowStream, label=path.name, origin=str(path))
+    table = partial(RowStream, label=path.name, origin=str(path), files=(path,))
     named = set(spec.columns.names())
     with open_bytes(path) as stream:
         magic = stream.read(5)
     if kind == "parquet" or magic == b"PAR1\x15":
-        return table(rows=arrow.parquet_rows(path, notes))
+        return table(rows=confined(arrow.parquet_rows, path, notes=notes))
     if kind in ("xlsx", "ods") or magic.startswith(workbooks.MAGIC):
-        return table(rows=workbooks.sheet_rows(path, spec.split, named, notes), untyped=True)
+        rows = confined(workbooks.sheet_rows, path, spec.split, named, notes=notes)
+        return table(rows=rows, untyped=True)
 
     file = TextFile.at(path, spec.encoding, notes)
     start = next(file.chunks()).lstrip()
@@ -137,4 +140,10 @@ def _parts_table(root: Path, files: list[Path], spec: "DataSpec", notes: list[st
             yield from _file_table(file, part, notes).rows
 
     untyped = (spec.format or _named_format(files[0])) in ("csv", "tsv")
-    return RowStream(rows=rows(), label=root.resolve().name, origin=str(root), untyped=untyped)
+    return RowStream(
+        rows=rows(),
+        label=root.resolve().name,
+        origin=str(root),
+        files=tuple(files),
+        untyped=untyped,
+    )

@@ -29,7 +29,7 @@ class RowConverter:
     columns: ColumnMap
     untyped: bool
     structured: frozenset[str]
-    """The extra columns whose cells all spell numbers, lists or mappings."""
+    """The columns whose cells all spell numbers, lists or mappings."""
     sentences: frozenset[str]
     """The source columns whose lists hold sentences."""
     need: str
@@ -42,7 +42,7 @@ class RowConverter:
     def __call__(self, row: Row, number: int) -> dict[str, Any] | None:
         """Return an item's fields, or None for a question that the data marks as unanswerable."""
         prompted = self.columns.prompted
-        values = cells.with_arrays(row.values) if prompted else row.values
+        values = cells.with_arrays(row.values) if prompted and self.untyped else row.values
         try:
             item: dict[str, Any] = {
                 "id": self._id(values, number),
@@ -139,8 +139,9 @@ class RowConverter:
             spelt = cells.structure(value)
             if isinstance(spelt, list) and all(v is None or isinstance(v, str) for v in spelt):
                 value = spelt
-                self.tally[_SPELT_LIST, "value"] += not self.untyped
-            elif self.columns.prompted and _has_key(spelt, "text"):
+                # In a table, a column whose cells all spell lists leaves no doubt.
+                self.tally[_SPELT_LIST, "value"] += name not in self.structured
+            elif self.columns.prompted and name in self.structured and _has_key(spelt, "text"):
                 value = spelt
             elif self.untyped and re.fullmatch(r"""(?s)\[(["']).*\1\s*\]""", value.strip()):
                 raise BadValue(f"{quoted(name)} looks like a list, but its quotes are off.")
@@ -167,7 +168,7 @@ class RowConverter:
         apart = self.columns.of("prompt") != self.columns.of("candidate")
         for name, value in self._values(values, "prompt"):
             if apart and not is_blank(value) and "user" not in dict(before):
-                prompt = chats.turns(value) or (("user", _text(name, value)),)
+                prompt = self._turns(value, "prompt") or (("user", _text(name, value)),)
         prompt += before
         _within("".join(text for _, text in prompt), MAX_SOURCE, "the prompt")
         return {"prompt": prompt, "candidate": candidate, "rejected": rejected}
@@ -175,7 +176,7 @@ class RowConverter:
     def _response(self, values: Mapping[str, Any], part: str) -> tuple[Turns, str | None]:
         """Return the turns that lead up to a response, if it is given as a chat, and its text."""
         for name, value in self._values(values, part):
-            if self.columns.prompted and (chat := chats.turns(value)):
+            if self.columns.prompted and (chat := self._turns(value, part)):
                 before, reply = chats.split_reply(chat)
                 return before, reply and _within(reply, MAX_TEXT, f"the {part}")
             # lm-evaluation-harness lists the samples of each request. The first is the response.
@@ -192,6 +193,9 @@ class RowConverter:
             if isinstance(value, str) or not is_blank(value):
                 return (), _within(_text(name, value), MAX_TEXT, f"the {part}")
         return (), None
+
+    def _turns(self, value: Any, part: str) -> Turns:
+        return chats.turns(value) if part in self.columns.chats or type(value) is not str else ()
 
     def _systems(self, values: Mapping[str, Any]) -> dict[str, str]:
         outputs = {name: cells.dig(values, path) for name, path in self.columns.systems.items()}

@@ -11,11 +11,23 @@ from typing import Any
 
 from audit.data import cells, chats
 from audit.data.decoding import TextFile
+from audit.data.limits import TOO_MANY_VALUES, crowded, marks
 from audit.data.names import is_known
-from audit.data.rows import MAX_ROW, BadValue, Row, Rows, kind_of, listed, quoted, reading
+from audit.data.rows import (
+    MAX_ROW,
+    MAX_VALUES,
+    BadValue,
+    Row,
+    Rows,
+    kind_of,
+    listed,
+    quoted,
+    reading,
+)
 from audit.errors import AuditError, nearest
 
 _WRAPPERS = ("data", "rows", "items", "records", "examples", "instances", "samples")
+_VALUES_AT_ONCE = 5 * MAX_VALUES
 _NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
 
 
@@ -26,20 +38,23 @@ def read_json_lines(path: Path | str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def json_rows(file: TextFile, *, lines: bool, split: str | None, notes: list[str]) -> Rows:
     """Yield a file's rows. `lines` says that it is named as JSON Lines, which it may not be."""
-    start, large = next(file.chunks()).lstrip(), file.size > MAX_ROW
-    lines = lines or (large and re.match(r"\{.*\}\s*\n\{", start) is not None)
-    if lines and not split and not re.match(r"\[|\{[ \t]*\n", start):
-        return _line_rows(file)
+    start = next(file.chunks()).lstrip()
     if split and not start.startswith("{"):
         raise AuditError("'split' is set, but the file has no splits.", file=file.path)
-    if large:
-        return _streamed_rows(file, start, split, notes)
-    return _document_rows(file.read(), str(file.path), split, notes)
+    if lines and not split and not re.match(r"\[|\{[ \t]*\n", start):
+        return _line_rows(file)
+    if file.size <= MAX_ROW and not crowded(text := file.read(), _VALUES_AT_ONCE):
+        return _document_rows(text, str(file.path), split, notes)
+    if not split and re.match(r"\{.*\}\s*\n\{", start):
+        return _line_rows(file)
+    return _streamed_rows(file, start, split, notes)
 
 
 def _line_rows(file: TextFile) -> Rows:
     for number, line in enumerate(file.lines(), 1):
         if line and not line.isspace():
+            if crowded(line):
+                raise AuditError(TOO_MANY_VALUES, file=file.path, line=number)
             try:
                 value = _DECODER.decode(line.rstrip())
             except (ValueError, RecursionError, BadValue) as error:
@@ -55,14 +70,14 @@ def _streamed_rows(file: TextFile, start: str, split: str | None, notes: list[st
     key = None if start.startswith("[") else split or (wrapper and wrapper[1])
     notes += [f"Read the rows under {quoted(key)}."] if key else []
     prefix = f"{key}.item" if key else "item" if start.startswith("[") else ""
-    pending = 0
+    pending = Counter[str]()
 
     def read(size: int) -> bytes:
-        nonlocal pending
-        pending += len(chunk := next(chunks, "") if size else "")
-        if pending > MAX_ROW:
+        chunk = next(chunks, "") if size else ""
+        pending.update(characters=len(chunk), values=marks(chunk))
+        if pending["characters"] > MAX_ROW or pending["values"] > 2 * MAX_VALUES:
             raise AuditError(
-                f"one value is over the limit of {MAX_ROW // 10**6} MB. "
+                f"a row is over the limit of {MAX_ROW // 10**6} MB or {MAX_VALUES:,} values. "
                 "Save large data as JSON Lines or as one list of rows.",
                 file=file.path,
             )
@@ -72,7 +87,7 @@ def _streamed_rows(file: TextFile, start: str, split: str | None, notes: list[st
     with closing(file.chunks()) as chunks, reading(file.path, failure):
         records = ijson.items(SimpleNamespace(read=read), prefix, multiple_values=True)
         for row in _numbered(map(cells.plain, records), str(file.path)):
-            pending = 0
+            pending.clear()
             yield row
 
 

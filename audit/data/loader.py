@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ from audit.data.corpus import Corpus, Spool
 from audit.data.formats import open_table
 from audit.data.items import RowConverter
 from audit.data.layouts import squad_questions
+from audit.data.limits import OUT_OF_PROPORTION, allowance, row_cost
 from audit.data.names import DOCUMENTS, PASSAGES, fold
 from audit.data.rows import MAX_DEPTH, Row, RowStream, counted, quoted
 from audit.errors import AuditError, nearest
@@ -53,7 +55,7 @@ def load(
     if not any(name.startswith("paragraphs") for name in spec.columns.names()):
         table = replace(table, rows=squad_questions(table.rows))
     # A column may first appear in the last row, so the rows are set aside until all are known.
-    with closing(Spool()) as held:
+    with _within_memory(table.origin), closing(Spool()) as held:
         rows = _HeldRows(spec, table, held, _survey(table, held, limit), need)
         if released:
             chosen, reason = TASKS["summary"], "a format-1 baseline implies it"
@@ -77,9 +79,18 @@ def load(
         views={name: part for name, part in views.items() if name not in extra},
         task=chosen,
         task_reason=reason,
+        files=tuple(dict.fromkeys(file.absolute() for file in table.files)),
         label=table.label,
         notes=list(dict.fromkeys(notes)),
     )
+
+
+@contextmanager
+def _within_memory(origin: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise AuditError("reading it takes too much memory.", file=origin) from None
 
 
 @dataclass
@@ -137,10 +148,11 @@ class _HeldRows:
             prompt_is_source=False,
         )
         sample, faults = [], []
+        parts_only = replace(convert, columns=replace(columns, extra=()))
         for number, row in enumerate(islice(self, tasks.SAMPLE), 1):
             try:
-                if item := convert(row, number):
-                    sample.append(replace(Item(**item), extra={}))
+                if item := parts_only(row, number):
+                    sample.append(Item(**item))
             except AuditError as fault:
                 faults.append(fault)
         if faults and not sample:
@@ -173,9 +185,15 @@ class _HeldRows:
 
 def _survey(table: RowStream, held: Spool, limit: int | None) -> TableStats:
     survey = TableStats(untyped=table.untyped)
+    # A data set on the hub has no size on disk to be measured against.
+    allowed = allowance(table.files) if table.files else math.inf
     with closing(table.rows) as rows:
         for row in islice(rows, limit):
+            allowed -= row_cost(row)
             named = survey.add(row)
+            # Every item gets every column, whether or not its row has it.
+            if allowed < survey.rows * len(survey.columns):
+                raise AuditError(OUT_OF_PROPORTION, file=table.origin)
             try:
                 held.append(tuple(named))
             except ValueError:

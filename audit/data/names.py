@@ -1,7 +1,7 @@
 """The usual names of columns."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 
 def _tiers(*tiers: str) -> tuple[tuple[str, ...], ...]:
@@ -46,6 +46,7 @@ NAMES = {
 # A list in a column of one of these names holds documents, however short they are.
 DOCUMENTS = ("documents", "docs", "articles", "sources", "sourcedocuments")
 PASSAGES = ("contexts", "retrievedcontexts", "retrievalcontext", "passages")
+_NUMBERED = ("references", "source")
 CHATS = ("messages", "conversations", "chat")
 
 # The names for tasks whose rows have a prompt. The parts choose their columns in this order.
@@ -75,12 +76,13 @@ PROMPTED_NAMES = {
 }
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def fold(name: str) -> str:
     """Return a name with its letter case, spaces, hyphens and underscores taken out."""
     return re.sub(r"[\s_\-\u200b\ufeff]+", "", name).casefold()
 
 
+@lru_cache(maxsize=1 << 15)
 def unnumbered(name: str) -> tuple[str, int]:
     """Split `Summary_2` or `references[2]` into the folded stem and its number, or else -1."""
     match = re.fullmatch(r"(.*?\D)[./\[(#]?(\d{1,4})[\])]?", fold(name))
@@ -89,13 +91,21 @@ def unnumbered(name: str) -> tuple[str, int]:
 
 def has_name(column: str, part: str, name: str) -> bool:
     """Whether a column goes by `name`. References and documents may be numbered."""
-    stem = unnumbered(column)[0] if part in ("references", "source") else fold(column)
+    stem = unnumbered(column)[0] if part in _NUMBERED else fold(column)
     return stem == fold(name)
 
 
-@lru_cache(maxsize=4096)
 def is_known(column: str, *parts: str, prompted: bool = False) -> bool:
     """Whether a column has a usual name for one of `parts`, or for any part."""
+    names = _names(parts, prompted)
+    return len(column) < 60 and (
+        (fold(column), False) in names or (unnumbered(column)[0], True) in names
+    )
+
+
+@cache
+def _names(parts: tuple[str, ...], prompted: bool) -> frozenset[tuple[str, bool]]:
+    """Return the parts' folded names, each with whether it may be numbered."""
     table = PROMPTED_NAMES if prompted else NAMES
-    names = ((part, name) for part in parts or table for tier in table[part] for name in tier)
-    return len(column) < 60 and any(has_name(column, part, name) for part, name in names)
+    named = ((part, name) for part in parts or table for tier in table[part] for name in tier)
+    return frozenset((fold(name), part in _NUMBERED) for part, name in named)

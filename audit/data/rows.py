@@ -11,6 +11,8 @@ from audit.errors import AuditError
 MAX_SOURCE = 20_000_000
 MAX_TEXT = 1_000_000
 MAX_DEPTH = 50
+MAX_VALUES = 1_000_000
+MAX_COLUMNS = 10_000
 # This leaves room for the largest source, even if JSON escapes every character of it.
 MAX_ROW = 100_000_000
 
@@ -49,6 +51,8 @@ class RowStream:
     label: str
     origin: str
     """The file or folder to name in an error about the whole table."""
+    files: tuple[Path, ...] = ()
+    """The files and folders that the rows come from."""
     untyped: bool = False
     """Whether every value is text, so that numbers and lists must be read out of it."""
     roles: Mapping[str, Any] = field(default_factory=dict)
@@ -64,6 +68,8 @@ def reading(origin: Path | str, failure: str) -> Iterator[None]:
         yield
     except AuditError:
         raise
+    except MemoryError:
+        raise AuditError("reading it takes too much memory.", file=origin) from None
     except Exception as error:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         line = "".join(filter(str.isprintable, cause.strip().splitlines()[0][:400]))

@@ -11,7 +11,7 @@ from audit.data.rows import Row, Rows, listed, quoted, reading
 from audit.errors import AuditError, nearest
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FAILURE = "not a readable workbook (unpack a zip archive first, and remove any password)"
+_FAILURE = "not a readable workbook (if it is a zip archive, unpack it)"
 
 
 def sheet_rows(path: Path, split: str | None, named: Collection[str], notes: list[str]) -> Rows:

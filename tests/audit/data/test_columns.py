@@ -123,6 +123,31 @@ def test_texts_to_score_are_taken_as_given(write, read):
     assert read(name).notes == ["Left out 1 blank reference."]
 
 
+@pytest.mark.parametrize(("other", "noted"), [("Red.", True), ("['Red.']", False)])
+def test_a_list_among_plain_texts_is_reported(other, noted, write, read):
+    corpus = read(write("d.tsv", f"references\n{other}\n['red', 'blue']\n"))
+    assert corpus[1].references == ("red", "blue")
+    assert any("1 value as the list" in note for note in corpus.notes) == noted
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ({"path": "parts/a1.jsonl"}, ["parts/a1.jsonl"]),
+        ({"path": "parts"}, ["parts", "parts/a1.jsonl", "parts/a2.jsonl"]),
+        ({"path": "t.source"}, ["t.source", "t.target"]),
+        ({"files": {"references": ["t.target"]}}, ["t.target"]),
+        ({"path": "texts"}, ["texts", "texts/source/1.txt", "texts/summary/1.txt"]),
+    ],
+)
+def test_the_corpus_lists_what_it_read(spec, expected, write, read, tmp_path):
+    for name in ("parts/a1.jsonl", "parts/a2.jsonl"):
+        write(name, [{"reference": "r"}])
+    for name in ("t.source", "t.target", "texts/source/1.txt", "texts/summary/1.txt"):
+        write(name, LONG)
+    assert list(read(**spec).files) == [tmp_path / name for name in expected]
+
+
 def test_a_source_alone_serves_only_where_asked(write, read, refusal):
     name = write("d.jsonl", [{"source": LONG}])
     assert read(name, source_only=True)[0].source == (LONG,)

@@ -223,6 +223,14 @@ def test_a_lone_prompt_is_the_source_of_a_summary(columns, write, read):
     assert (corpus.task.name, corpus[0].source, corpus[0].prompt) == ("summary", (DOC,), ())
 
 
+@pytest.mark.parametrize(
+    "text", ['{"role": "admin", "content": "Hi."}', '[{"role": "assistant", "content": "Hi."}]']
+)
+def test_a_response_that_spells_a_message_stays_whole(text, write, read):
+    rows = [{"prompt": Q, "response": response} for response in (GOOD, text)]
+    assert read(write("d.jsonl", rows))[1].candidate == text
+
+
 def test_a_given_source_stays_the_source(write, read):
     row = {"question": Q, "answer": "The mill river"}
     corpus = read(write("d.jsonl", [row]), columns={"source": "question"})
