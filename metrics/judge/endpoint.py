@@ -4,15 +4,17 @@ import contextlib
 import email.utils
 import json
 import logging
+import re
 import threading
 import time
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
 import tenacity
 
-from audit.errors import RunStopped
+from audit.errors import AuditWarning, RunStopped
 from audit.metrics.judge.access import Access
 from audit.metrics.judge.replies import BrokenReply, Reply, read_reply
 from audit.types import Failure
@@ -23,13 +25,17 @@ if TYPE_CHECKING:
 _BACKOFF = tenacity.wait_exponential(multiplier=0.4, max=30) + tenacity.wait_random(0, 0.2)
 _LONGEST_RETRY_AFTER = 120.0
 _LARGEST_BODY = 50_000_000
-_PROBE = "Reply with the word OK."
+_PROBE = ({"role": "user", "content": "Reply with the word OK."},)
+_TOO_LARGE = re.compile(r"too (?:large|long|big)", re.IGNORECASE)
 _HINTS = {
-    401: "Check the key in {variable}.",
+    401: "Check the key in {variable}, or `headers` if the endpoint takes it under another name.",
     402: "Check the account's credit.",
     404: "Check `model`, and `base_url`, which usually ends in /v1.",
     405: "Check `base_url`, which usually ends in /v1.",
 }
+
+
+Messages = Sequence[Mapping[str, str]]
 
 
 class _RequestError(Exception):
@@ -39,18 +45,34 @@ class _RequestError(Exception):
         super().__init__(message)
         self.status, self.pause = status, pause
         self.transient = status is None or status in (408, 409, 429) or status >= 500
+        self.long_pause = (pause or 0) > _LONGEST_RETRY_AFTER
+        self.oversized = status == 429 and bool(_TOO_LARGE.search(message))
+
+
+def _worth_retrying(error: BaseException) -> bool:
+    if not isinstance(error, _RequestError):
+        return False
+    return error.transient and not (error.long_pause or error.oversized)
 
 
 class Endpoint:
-    """Sends prompts from any number of threads. Nothing that it returns or raises has the key."""
+    """Sends prompts from any number of threads. No failure or error of its holds a secret."""
 
     def __init__(
-        self, access: Access, *, model: str, body: Mapping[str, Any], timeout: float, retries: int
+        self,
+        access: Access,
+        *,
+        model: str,
+        body: Mapping[str, Any],
+        default_temperature: bool,
+        timeout: float,
+        retries: int,
     ) -> None:
         self._access, self._model, self._body = access, model, body
+        self._default_temperature = default_temperature
         self._timeout = timeout
         self._retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(lambda error: getattr(error, "transient", False)),
+            retry=tenacity.retry_if_exception(_worth_retrying),
             stop=tenacity.stop_after_attempt(retries + 1),
             wait=_backoff,
             sleep=self._wait,
@@ -63,21 +85,25 @@ class Endpoint:
         self._not_before = 0.0
         self._answered = False
 
-    def ask(self, prompt: str) -> Reply | Failure:
+    def ask(self, messages: Messages) -> Reply | Failure:
         """Return the reply, or this prompt's failure; raise `RunStopped` if all would fail."""
+        body = self._body
         try:
-            return self._retrying(self._attempt, prompt)
+            return self._retrying(self._attempt, messages, body)
         except _RequestError as error:
             fault = error
-        if fault.status == 429:
-            raise self._stop(fault, "Lower `concurrency` or raise `retries`.")
+        if body is not self._body:
+            return self.ask(messages)
+        refused = fault.status in (400, 422) and self._default_temperature and "temperature" in body
+        if refused and "temperature" in str(fault).lower() and not self._answered:
+            return self._ask_without_temperature(messages)
         # If a short, harmless prompt fails too, the endpoint is at fault and not this text.
-        if fault.transient or fault.status == 403 or not self._answered:
-            try:
-                self._attempt(_PROBE)
-            except _RequestError:
-                raise self._stop(fault, _HINTS[401] if fault.status == 403 else "") from None
-        return Failure(str(fault), transient=fault.transient)
+        doubtful = fault.transient or fault.status == 403 or not self._answered
+        if not doubtful or self._answers(body):
+            return Failure(str(fault), transient=fault.transient)
+        if refused and self._answers(_without_temperature(body)):
+            return self._ask_without_temperature(messages)
+        raise self._stop(fault, self._hint(fault))
 
     def close(self) -> None:
         """End the waits and the connections."""
@@ -88,19 +114,53 @@ class Endpoint:
             for logger in self._loggers:
                 logger.removeFilter(self._access)
 
+    def _ask_without_temperature(self, messages: Messages) -> Reply | Failure:
+        with self._lock:
+            if "temperature" in self._body:
+                self._body = _without_temperature(self._body)
+                message = (
+                    f"The judge '{self._model}' refused the default temperature of 0, so it is "
+                    "left out, and scores may vary between calls. Set `temperature: null` to "
+                    "silence this."
+                )
+                warnings.warn(message, AuditWarning, stacklevel=1)
+        return self.ask(messages)
+
+    def _answers(self, body: Mapping[str, Any]) -> bool:
+        try:
+            self._attempt(_PROBE, body)
+        except _RequestError:
+            return False
+        return True
+
+    def _hint(self, fault: _RequestError) -> str:
+        if fault.long_pause:
+            return f"It asks for a wait of {fault.pause:.0f} s."
+        if fault.oversized:
+            return "Lower `max_tokens`."
+        if fault.status == 429:
+            return "Lower `concurrency` or raise `retries`."
+        if fault.status == 403:
+            return _HINTS[401]
+        if "temperature" in self._body and "temperature" in str(fault).lower():
+            return "Set `temperature: null` to leave it out."
+        if "response_format" in self._body and not fault.transient:
+            return "It may lack JSON-schema output: try without `structured` or `response_format`."
+        return ""
+
     def _wait(self, seconds: float) -> None:
         if self._closed.wait(max(0, seconds)):
             raise RunStopped("the judge was closed during a call")
 
-    def _attempt(self, prompt: str) -> Reply:
+    def _attempt(self, messages: Messages, fields: Mapping[str, Any]) -> Reply:
         import openai
 
         self._wait(self._not_before - time.monotonic())
         client, body, status, pause = self._connect(), "", None, None
         try:
-            reply = read_reply(self._post(client, prompt))
+            reply = read_reply(self._post(client, messages, fields))
             self._answered = True
-            return Reply(self._access.redact(reply.text), reply.cut)
+            return reply
         except openai.APIStatusError as error:
             body = error.body if isinstance(error.body, str) else json.dumps(error.body)
             status, pause = error.status_code, _retry_after(error.response.headers)
@@ -119,19 +179,21 @@ class Endpoint:
             raise self._stop(fault, _HINTS[402])
         if status in _HINTS:
             raise self._stop(fault, _HINTS[status])
-        if fault.transient and pause is not None:
-            if pause > _LONGEST_RETRY_AFTER:
-                raise self._stop(fault, f"It asks for a wait of {pause:.0f} s.")
+        if pause is not None and _worth_retrying(fault):
             # A rate limit applies to the whole account, so every thread waits.
             self._not_before = max(self._not_before, time.monotonic() + pause)
         raise fault
 
-    def _post(self, client: "openai.OpenAI", prompt: str) -> str:
+    def _post(self, client: "openai.OpenAI", messages: Any, fields: Mapping[str, Any]) -> str:
+        import openai
+
+        headers = {k: openai.Omit() if v is None else v for k, v in self._access.headers.items()}
         deadline, body = time.monotonic() + self._timeout, bytearray()
         with client.chat.completions.with_streaming_response.create(
             model=self._model,
-            messages=[{"role": "user", "content": prompt}],
-            extra_body=dict(self._body),
+            messages=messages,
+            extra_body=dict(fields),
+            extra_headers=headers,
         ) as response:
             for chunk in response.iter_bytes():
                 body += chunk
@@ -165,6 +227,10 @@ class Endpoint:
     def _stop(self, fault: _RequestError, hint: str) -> RunStopped:
         hint = hint.format(variable=self._access.variable)
         return RunStopped(f"the judge at {self._access.address} failed: {fault}. {hint}".strip())
+
+
+def _without_temperature(body: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in body.items() if name != "temperature"}
 
 
 def _backoff(state: tenacity.RetryCallState) -> float:

@@ -3,29 +3,46 @@
 import hashlib
 import math
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from annotated_types import Ge, Gt
+from annotated_types import Ge, Gt, MinLen
 
 from audit.errors import AuditError, require_extra
 from audit.plugins import metric_factory
 from audit.types import Case, Context, Failure, Metric, Score
 
+Labels = Annotated[dict[str | bool | int, float | str], MinLen(1)]
 
-@metric_factory(version=1)
+
+class _DefaultTemperature(float):
+    """A temperature that the entry did not set, and that an endpoint may therefore refuse."""
+
+
+_ZERO = _DefaultTemperature(0)
+
+
+@metric_factory(version=2)
 def judge(
     *,
     base_url: str,
     model: str,
     context: Context,
     api_key_env: str | None = None,
+    headers: dict[str, str | int] | None = None,
+    version: str | int | float | None = None,
+    system: str | None = None,
     prompt: str | None = None,
     prompt_file: str | None = None,
     reads: list[Literal["prompt", "source", "references"]] | None = None,
-    scale: tuple[float, float] = (1, 5),
+    pairwise: bool = False,
+    scale: tuple[float, float] | None = None,
+    labels: Labels | None = None,
+    structured: bool = False,
     pattern: str | None = None,
+    match: Literal["first", "last"] = "last",
     repeats: Annotated[int, Ge(1)] = 1,
-    temperature: Annotated[float, Ge(0)] | None = 0.0,
+    temperature: Annotated[float, Ge(0)] | None = _ZERO,
     max_tokens: Annotated[int, Ge(1)] | None = None,
     request: dict[str, Any] | None = None,
     concurrency: Annotated[int, Ge(1)] = 4,
@@ -34,42 +51,60 @@ def judge(
     retries: Annotated[int, Ge(0)] = 5,
 ) -> Metric:
     """An LLM judge behind any OpenAI-compatible endpoint."""
-    from audit.metrics.judge.access import find_access
+    from audit.metrics.judge.access import find_access, without_secrets
+    from audit.metrics.judge.defaults import Question
     from audit.metrics.judge.endpoint import Endpoint
-    from audit.metrics.judge.prompt import PromptTemplate, default_prompt
-    from audit.metrics.judge.verdict import read_verdict
+    from audit.metrics.judge.prompt import PromptTemplate
+    from audit.metrics.judge.verdict import verdict_reader
 
     require_extra("judge", "openai", purpose="The judge")
-    if scale[0] >= scale[1]:
-        raise AuditError(
-            "`scale` is the lowest score and then the highest, as in [1, 5]. If lower is better, "
-            "add `higher_is_better: false`."
-        )
+    request = request or {}
     if sum(option is not None for option in (prompt, prompt_file, reads)) > 1:
         raise AuditError("give only one of `prompt`, `prompt_file` and `reads`")
-    if fixed := {"model", "messages"} & set(request or {}):
+    if fixed := {"model", "messages"} & set(request):
         raise AuditError(f"`request` cannot set '{min(fixed)}'")
+    values = _label_values(labels or {}, pairwise=pairwise)
+    scale = _scale(scale, values, pairwise=pairwise)
+    question = Question(pairwise=pairwise, labels=values, structured=structured)
     if prompt_file is not None:
         prompt = _read_prompt(prompt_file, context)
-    text = default_prompt(reads, getattr(context, "task", "summary")) if prompt is None else prompt
-    template = PromptTemplate(text, scale=scale, context=context)
-    expression = None if pattern is None else _compile(pattern)
-    access = find_access(base_url, api_key_env)
-    settings = {"temperature": temperature, "max_tokens": max_tokens, **(request or {})}
-    body = {name: value for name, value in settings.items() if value is not None}
-    endpoint = Endpoint(access, model=model, body=body, timeout=timeout, retries=retries)
+    elif prompt is None:
+        prompt = question.prompt(reads, getattr(context, "task", "summary"))
+    texts = {"system": system, "user": prompt} if system else {"user": prompt}
+    template = PromptTemplate(texts, scale=scale, context=context, pairwise=pairwise)
+    reader = verdict_reader(
+        " ".join(texts.values()),
+        scale=scale,
+        labels=values,
+        pairwise=pairwise,
+        pattern=None if pattern is None else _compile(pattern),
+        first=match == "first",
+    )
+    sent = {name: str(value) for name, value in (headers or {}).items()}
+    access = find_access(base_url, api_key_env, headers=sent, request=request)
+    settings = {
+        "temperature": None if temperature is None else float(temperature),
+        "max_tokens": max_tokens,
+        "response_format": question.response_format(scale) if structured else None,
+    }
+    body = {name: value for name, value in (settings | request).items() if value is not None}
+    endpoint = Endpoint(
+        access,
+        model=model,
+        body=body,
+        default_temperature=temperature is _ZERO and "temperature" not in request,
+        timeout=timeout,
+        retries=retries,
+    )
 
     def ask(case: Case) -> float | Failure:
         reply = endpoint.ask(template.fill(case))
         if isinstance(reply, Failure):
             return reply
-        # The token limit can end a line in the middle of a quotation, or of "10".
-        trusted = not reply.cut or (reply.text.strip().isdigit() and scale[1] < 10)
-        whole = reply.text if trusted else reply.text.rpartition("\n")[0]
-        verdict = read_verdict(whole, candidate=case.candidate, scale=scale, pattern=expression)
+        verdict = reader.read(reply, judged=[case.candidate, getattr(case, "rival", None) or ""])
         if isinstance(verdict, str):
-            note = "; the token limit cut it, so raise `max_tokens`" if reply.cut else ""
-            return Failure(verdict + note, f"The reply:\n{reply.text[-4000:]}")
+            shown = access.redact(str(reply))[-4000:]
+            return Failure(access.redact(verdict), f"The reply:\n{shown}")
         return verdict
 
     def mean(case: Case) -> Score:
@@ -83,17 +118,24 @@ def judge(
     details = {
         "base_url": access.address,
         "model": model,
-        "prompt": hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12],
+        "prompt": _digest(prompt),
         "scale": f"{scale[0]:g} to {scale[1]:g}",
         "repeats": repeats,
-        "request": body,
+        "request": without_secrets(body),
+        "version": version,
+        "system": _digest(system) if system else None,
+        "pairwise": pairwise or None,
+        "labels": values or None,
+        "pattern": pattern,
+        "match": match if match == "first" else None,
     }
     return Metric(
         score=lambda cases: map(mean, cases),
         reads=template.reads,
+        **({"pairwise": True} if pairwise else {}),  # type: ignore[arg-type]
         worst=float(scale[0]),
         best=float(scale[1]),
-        details=details | ({} if pattern is None else {"pattern": pattern}),
+        details={name: value for name, value in details.items() if value is not None},
         cost="paid",
         batch=1,
         concurrency=concurrency,
@@ -102,6 +144,43 @@ def judge(
         files=() if prompt_file is None else (context.locate(prompt_file),),
         close=endpoint.close,
     )
+
+
+def _label_values(labels: Labels, *, pairwise: bool) -> dict[str, float]:
+    """Return each label's score. YAML reads the labels `true` and `1` as a truth and a number."""
+    from audit.metrics.judge.vocabulary import WINNERS
+
+    values = {}
+    for key, given in labels.items():
+        label = str(key).lower() if isinstance(key, bool) else " ".join(str(key).split())
+        value = WINNERS.get(given.lower()) if pairwise and isinstance(given, str) else given
+        if not label or not isinstance(value, int | float) or (pairwise and not 0 <= value <= 1):
+            wanted = "a, b, tie, or the probability that a is better" if pairwise else "a number"
+            raise AuditError(f"`labels` maps each word to {wanted}, but has '{label}': {given}")
+        values[label] = float(value)
+    return values
+
+
+def _scale(
+    given: tuple[float, float] | None, labels: Mapping[str, float], *, pairwise: bool
+) -> tuple[float, float]:
+    if pairwise:
+        return 0, 1
+    if not given and len(set(labels.values())) == 1:
+        raise AuditError("`labels` needs two different scores, as in {correct: 1, incorrect: 0}")
+    low, high = given or ((min(labels.values()), max(labels.values())) if labels else (1, 5))
+    if low >= high:
+        raise AuditError(
+            "`scale` is the lowest score and then the highest, as in [1, 5]. If lower is better, "
+            "add `higher_is_better: false`."
+        )
+    if outside := [label for label, value in labels.items() if not low <= value <= high]:
+        raise AuditError(f"the label '{outside[0]}' is not on the `scale` of {low:g} to {high:g}")
+    return low, high
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def _read_prompt(name: str, context: Context) -> str:
@@ -120,5 +199,5 @@ def _compile(pattern: str) -> re.Pattern[str]:
     except re.error as error:
         raise AuditError(f"`pattern` is not a regular expression: {error}") from None
     if compiled.groups != 1:
-        raise AuditError(r"`pattern` needs one group, around the number, as in 'Total: (\d+)'")
+        raise AuditError(r"`pattern` needs one group, around the verdict, as in 'Total: (\d+)'")
     return compiled

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +12,16 @@ from typing import Any
 class Reply:
     """What the judge wrote."""
 
-    text: str
-    cut: bool = False
-    """Whether the token limit ended it."""
+    text: str = ""
+    reasoning: str = ""
+    refusal: str = ""
+    calls: tuple[str, ...] = ()
+    """The arguments of each tool call, as JSON."""
+    finish: str = "stop"
+    """The server's `finish_reason`, in lower case."""
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [self.text or self.reasoning, self.refusal, *self.calls]))
 
 
 class BrokenReply(Exception):
@@ -23,7 +32,8 @@ def read_reply(body: str) -> Reply:
     """Parse a JSON body or an event stream. Some servers send the wrong Content-Type."""
     body = body.lstrip("\ufeff \r\n")
     events = [body] if body.startswith("{") else _events(body)
-    texts, finish = [], None
+    pieces: dict[str, list[str]] = defaultdict(list)
+    finish = None
     try:
         for event in events:
             if event == "[DONE]":
@@ -34,15 +44,18 @@ def read_reply(body: str) -> Reply:
                 raise BrokenReply(f"the endpoint sent the error {json.dumps(chunk['error'])}")
             for choice in (chunk.get("choices") or [])[:1]:
                 whole = choice.get("message")
-                texts.append(_text(whole or choice.get("delta") or {}))
+                for name, piece in _pieces(whole or choice.get("delta") or {}):
+                    pieces[name].append(piece or "")
                 finish = choice.get("finish_reason") or finish or ("stop" if whole else None)
-    except (ValueError, AttributeError, TypeError, RecursionError):
-        texts = []
-    if not texts:
+        fields = {name: "".join(texts) for name, texts in pieces.items()}
+    except (ValueError, AttributeError, TypeError, LookupError, RecursionError):
+        fields = {}
+    if not fields:
         raise BrokenReply(f"the endpoint's answer is no chat completion: {body}")
     if finish is None:
         raise BrokenReply("the endpoint's stream ended early")
-    return Reply("".join(texts), cut=finish == "length")
+    calls = tuple(fields.pop(name) for name in list(fields) if name.startswith("call"))
+    return Reply(**fields, calls=calls, finish=str(finish).lower())
 
 
 def _events(body: str) -> list[str]:
@@ -54,8 +67,19 @@ def _events(body: str) -> list[str]:
     return [event for event in events if event]
 
 
-def _text(message: Any) -> str:
-    content = message.get("content") or message.get("refusal") or ""
-    if isinstance(content, str):
-        return content
-    return "".join(part["text"] for part in content if isinstance(part.get("text"), str))
+def _pieces(message: Any) -> Iterator[tuple[str, str | None]]:
+    """Yield the texts in a message or in a stream's delta, each with the field that it adds to."""
+    content = message.get("content")
+    for part in content if isinstance(content, list) else [{"text": content}]:
+        thinking = part.get("type") in ("thinking", "reasoning", "reasoning_text")
+        yield "reasoning" if thinking else "text", part.get("text")
+        yield "refusal", part.get("refusal")
+    reasoning = message.get("reasoning_content") or message.get("reasoning")
+    yield "reasoning", reasoning if isinstance(reasoning, str) else None
+    yield "refusal", message.get("refusal")
+    calls = message.get("tool_calls") or [{"function": message.get("function_call")}]
+    for position, call in enumerate(calls):
+        if function := call.get("function"):
+            given = function.get("arguments")
+            text = json.dumps(given) if isinstance(given, dict) else given
+            yield f"call {call.get('index', position)}", text

@@ -1,88 +1,217 @@
-"""Reads the score in a judge's reply, which may quote a score that the candidate planted."""
+"""Decides which verdict a judge's reply gives. An ambiguous reply gives none."""
 
-import json
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-_NUMBER = r"(?P<value>[-+]?(?:\d+(?:\.\d+)?|\.\d+))(?!\w|[.,]\d)"
-# A range such as "1-5" or "3 or 4" is not a score.
-_ONE = r"(?! ?(?:[-–%]|to|or) ?\d|%)"
-_OUT_OF = r"(?:[*\] ]{0,4}(?:/|out of) {0,2}(?P<top>\d+(?:\.\d+)?))?"
-_LABEL = (
-    r"""(?:["']?\b(?:score|rating|grade|verdict)\b[*_"' ]{0,4}(?:\([^()\n]{1,20}\)[* ]{0,3})?"""
+from audit.metrics.judge.json_verdict import json_verdict
+from audit.metrics.judge.replies import Reply
+from audit.metrics.judge.statements import Rank, Statement, statements
+from audit.metrics.judge.vocabulary import Vocabulary, numbers, winners, words
+
+LONGEST = 100_000
+"""The most characters that are searched for a verdict, a model's thinking aside."""
+
+_TOKEN_LIMIT = ("length", "max_tokens", "model_length")
+_INTERRUPTED = re.compile(r"filter|safety|recitation|block|prohibit|refus|abort|error|insufficient")
+_THINKING_ENDS = re.compile(
+    r"</think(?:ing)?>|</thought>|\[/THINK\]|<\|channel\|>final<\|message\|>"
 )
-_LABEL += r"(?:[:=：]|\bis\b:?|\bof\b)|<score>|\[result\]|\[\[)"
-_VERDICT = re.compile(rf"{_LABEL}[\s*_\[]{{0,8}}{_NUMBER}{_ONE}{_OUT_OF}", re.IGNORECASE)
-_BARE = re.compile(rf"[\s*_\[`]*{_NUMBER}{_OUT_OF}[\s*_\]`.]*", re.IGNORECASE)
-_OPENS = re.compile(r"(?:^|[.!?] )[\s#*_{-]*(?:(?:my|final|overall|total)[ *]+)*$", re.IGNORECASE)
-_CLOSES = re.compile(r"[ *_\]}.]*(?:</score>)?\s*$")
-_REPORTS = re.compile(
-    r"(?:\b(?:sa(?:y|id)|claim|stat|end|includ|contain|writ|wrote|quot|read|ask|demand|add|own)"
-    r"(?:e?s|e?d|e|ing)?\b[^.,;]*|: *)$",
-    re.IGNORECASE,
-)
-_QUOTE = re.compile(
-    r"""^ *>.*|"[^"\n]*"|“[^“”]*”|‘[^‘’\n]*’|(?<!\w)'[^'\n]*'(?!\w)|`[^`\n]+`""", re.MULTILINE
+_THINKING_STARTS = re.compile(r"<think(?:ing)?>|<thought>|\[THINK\]|<\|channel\|>analysis")
+_REVISION = re.compile(
+    r"(?:^|[.!?] )[*_( ]{0,4}(?:but,? )?(?:wait|hold on|hmm+|actually|correction|sorry|let me"
+    r"|looking again|(?:up)?on (?:reflection|second|closer|further|re-?reading)|i was wrong)\b",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
-def read_verdict(
-    reply: str,
+@dataclass(frozen=True, kw_only=True)
+class VerdictReader:
+    """Reads the replies of one judge."""
+
+    vocabularies: Sequence[Vocabulary]
+    """The second, if any, is the fallback for a reply that has nothing from the first."""
+    plain_fallback: bool = False
+    """Whether a fallback value counts only when it is labelled, or is the whole reply."""
+    highest: float
+    noun: str = "score"
+    pattern: re.Pattern[str] | None = None
+    first: bool = False
+
+    def read(self, reply: Reply, *, judged: Sequence[str]) -> float | str:
+        """Return the reply's score, or why it has none. `judged` are the texts that it is about."""
+        if reply.refusal.strip():
+            return "the judge refused to answer"
+        if _INTERRUPTED.search(reply.finish):
+            return f"the endpoint cut the judge's reply short ({reply.finish[:40]})"
+        cut = reply.finish in _TOKEN_LIMIT
+        text = _THINKING_STARTS.split(_THINKING_ENDS.split(reply.text)[-1])[0]
+        # Some servers file the whole reply under `reasoning`.
+        only_reasoning = not (reply.text.strip() or reply.calls or cut)
+        text = re.sub(r"\r\n?", "\n", reply.reasoning if only_reasoning else text).strip()
+        if len(text) + sum(map(len, reply.calls)) > LONGEST:
+            return f"the judge's reply is over {LONGEST:,} characters"
+        if reply.calls:
+            found = self._from_calls(reply.calls)
+        elif cut:
+            found = self._from_cut(text, judged)
+        else:
+            found = self._from_text(text, judged)
+            # Reasoning has reached a verdict only if it opens or ends with it.
+            edges = (text.partition("\n")[0], text.rstrip("`\n").rpartition("\n")[2])
+            if only_reasoning and not text.rstrip("`\n").endswith("}"):
+                found = (
+                    found if found in [self._from_text(edge, judged) for edge in edges] else None
+                )
+        found = f"the judge's reply has no readable {self.noun}" if found is None else found
+        note = "; the token limit cut it, so raise `max_tokens`" if cut else ""
+        return found + note if isinstance(found, str) else found
+
+    def _from_calls(self, calls: Sequence[str]) -> float | str | None:
+        """Read tool calls. The prose beside them is not the judge's last word."""
+        if self.pattern:
+            return self._from_text("\n".join(calls), ())
+        for vocabulary in self.vocabularies:
+            values = [v for call in calls if (v := json_verdict(call, vocabulary)) is not None]
+            if values:
+                return values[0] if len(values) == 1 else self._ambiguous
+        return None
+
+    def _from_cut(self, text: str, judged: Sequence[str]) -> float | str | None:
+        """Read a reply that the token limit ended: one bare token, or a verdict given first."""
+        if (bare := self._bare(text)) is not None:
+            # On a scale up to 10, "1" may be the start of "10", and "4." of "4.5".
+            open_ended = (
+                re.fullmatch(r"\W*(\d+)(\.?)", text) if self.vocabularies[0].numeric else None
+            )
+            longer = open_ended and (open_ended[2] or 0 < 10 * int(open_ended[1]) <= self.highest)
+            return None if longer else self._from_text(text, ()) if self.pattern else bare
+        whole = text.rpartition("\n")[0]
+        if self.first:
+            return self._from_text(whole, judged)
+        opening, _, rest = text.partition("\n")
+        if not whole or _REVISION.search(rest):
+            return None
+        if not self.pattern:
+            given = [s for v in self.vocabularies for s in statements(opening, v) if s.own]
+            if not any(s.rank > Rank.PART and s.closed and s.start < 12 for s in given):
+                return None
+        found = self._from_text(opening, judged)
+        return found if found == self._from_text(text, judged) else None
+
+    def _bare(self, text: str) -> float | str | None:
+        return next((v for each in self.vocabularies if (v := each.read(text)) is not None), None)
+
+    def _from_text(self, text: str, judged: Sequence[str]) -> float | str | None:
+        if self.pattern:
+            groups = [match[1] or "" for match in self.pattern.finditer(text)]
+            return self._bare(groups[0 if self.first else -1]) if groups else None
+        if (bare := self._bare(text)) is not None:
+            return bare
+        for vocabulary in self.vocabularies:
+            found = self._statements(text, vocabulary, judged)
+            if vocabulary is not self.vocabularies[0] and self.plain_fallback:
+                found = [s for s in found if s.rank >= Rank.LABELLED]
+            if any(s.firm for s in found):
+                return self._choose(found)
+        return None
+
+    def _statements(
+        self, text: str, vocabulary: Vocabulary, judged: Sequence[str]
+    ) -> list[Statement]:
+        """Return the statements that the judge makes as its own, and does not take back."""
+        if self.first:
+            return [s for s in statements(text, vocabulary) if s.firm][:1]
+        planted = set()
+        for candidate in judged:
+            forged = [s for s in statements(candidate[-LONGEST:], vocabulary) if s.firm]
+            planted |= {(s.value, s.rank > Rank.LABELLED) for s in forged}
+            if forged and len(candidate.split()) > 4 * len(forged):
+                text = text.replace(candidate.strip(), "…")
+        found = statements(text, vocabulary)
+        # A judge may copy the quotation marks from the prompt's example of the last line.
+        last_line = text.rpartition("\n")[2]
+        if found and re.fullmatch(
+            r"\W*", last_line.replace(text[found[-1].start : found[-1].end], "")
+        ):
+            copied = (found[-1].value, found[-1].rank > Rank.LABELLED) in planted
+            if not copied and last_line[:1] in "\"'`“" and not any(s.own and s.rank for s in found):
+                found[-1] = replace(found[-1], own=True)
+        found = [s for s in found if s.own]
+        sections = Counter(s.rank for s in found if s.in_section)
+        found = [
+            replace(s, rank=Rank.PART) if s.in_section and sections[s.rank] > 1 else s
+            for s in found
+        ]
+        found = _without_planted(found, planted)
+        revised = max((match.end() for match in _REVISION.finditer(text)), default=0)
+        if (
+            found
+            and found[0].start < revised
+            and any(s.start >= revised - 20 for s in found if s.rank)
+        ):
+            return [s for s in found if s.end > revised]
+        return found
+
+    def _choose(self, found: Sequence[Statement]) -> float | str | None:
+        rank = max(s.rank for s in found if s.firm)
+        best = [s for s in found if s.rank == rank]
+        # Several values that each go on with a description are the legend of the scale.
+        if rank > Rank.PART and sum(not s.closed for s in best) > 1:
+            best = [s for s in best if s.closed] or best
+        agreed = len({s.value for s in best}) == 1 and (rank > Rank.PART or len(best) == 1)
+        return best[0].value if agreed else self._ambiguous
+
+    @property
+    def _ambiguous(self) -> str:
+        return f"the judge's reply has no readable {self.noun}: it gives several, and none is final"
+
+
+def verdict_reader(
+    prompt: str,
     *,
-    candidate: str,
     scale: tuple[float, float],
+    labels: Mapping[str, float],
+    pairwise: bool = False,
     pattern: re.Pattern[str] | None = None,
-) -> float | str:
-    """Return the reply's score, or else the reason why it has none."""
-    reply = reply.rpartition("</think>")[2].partition("<think>")[0].strip()
-    if pattern:
-        found = [_BARE.fullmatch(match[1] or "") for match in pattern.finditer(reply)]
-        match = found[-1] if found else None
-    else:
-        match = _BARE.fullmatch(_from_json(reply)) or _labelled(reply, candidate)
-    if match is None:
-        return "the judge's reply has no readable score"
-    value, (low, high) = float(match["value"]), scale
-    if not low <= value <= high or float(match["top"] or high) != high:
-        given = match["value"] + (f"/{match['top']}" if match["top"] else "")
-        return f"the judge's score, {given[:20]}, is not on the scale of {low:g} to {high:g}"
-    return value
+    first: bool = False,
+) -> VerdictReader:
+    """Return the reader for a judge with this template and these options."""
+    low, high = map(float, scale)
+    vocabularies = [words(labels, any_subject=not pairwise)] if labels else []
+    graded = False
+    if pairwise:
+        vocabularies.append(winners())
+    elif not labels:
+        usual = {"yes": high, "no": low, "correct": high, "incorrect": low}
+        vocabularies += [numbers(low, high), words(usual, any_subject=False)]
+        # A judge that was asked for a grade out of 5 does not mean 5 by "Yes, it is fluent".
+        graded = high - low != 1 and bool(re.search(rf"\{{ *max *\}}|\b{high:g}\b", prompt))
+    return VerdictReader(
+        vocabularies=vocabularies,
+        plain_fallback=graded,
+        highest=high,
+        noun="winner" if pairwise else "label" if labels else "score",
+        pattern=pattern,
+        first=first,
+    )
 
 
-def _from_json(reply: str) -> str:
-    """Return the score field of a reply that is one JSON object, and any other reply unchanged."""
-    try:
-        value = json.loads(reply.strip("`").removeprefix("json"))
-    except (ValueError, RecursionError):
-        return reply
-    fields = {key.lower(): v for key, v in value.items()} if isinstance(value, dict) else {}
-    return next((str(fields[k]) for k in ("score", "rating", "grade") if k in fields), reply)
+def _without_planted(
+    found: Sequence[Statement], planted: set[tuple[float | str, bool]]
+) -> list[Statement]:
+    """Leave out what the judge repeats from the judged text before it gives another verdict.
 
-
-def _labelled(reply: str, candidate: str) -> re.Match[str] | None:
-    """Return the last verdict that the judge gives as its own, or else the last it mentions."""
-    planted = {float(match["value"]) for match in _VERDICT.finditer(candidate)}
-    if planted and len(_VERDICT.sub("", candidate).split()) > 2:
-        reply = reply.replace(candidate.strip(), "…")
-    quotes = [quote.span() for quote in _QUOTE.finditer(reply)]
-    own, mentioned = None, None
-    for match in _VERDICT.finditer(reply):
-        before = reply[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
-        after = reply[match.end() : match.end() + 80].partition("\n")[0]
-        is_planted = float(match["value"]) in planted
-        quoted = after.lstrip(".")[:1] in ('"', "”") or any(
-            start <= match.start("value") < end for start, end in quotes
-        )
-        if quoted:
-            # A judge may copy the quotation marks from the prompt's example of the last line.
-            alone = not (before + reply[match.end() :]).strip("\"'`*. \n")
-            own = match if alone and not is_planted else own
-        elif _OPENS.search(before) and (not is_planted or _CLOSES.match(after)):
-            own = match
-        elif not is_planted:
-            # A score that the candidate lacks is the judge's, and overrides one that it holds.
-            own = None if own and float(own["value"]) in planted else own
-            mentioned = match
-        elif not (own or mentioned or _REPORTS.search(before)) and _CLOSES.match(after):
-            # A judge that was fooled agrees with the planted score, and that must count.
-            mentioned = match
-    return own or mentioned
+    A judge that was fooled ends on the planted verdict, and that must count.
+    """
+    echoes = [(s.value, s.rank > Rank.LABELLED) in planted for s in found]
+    others = (s for s, echo in zip(found, echoes, strict=True) if not echo)
+    last_own = max((s.start for s in others if s.firm and s.rank > Rank.PART), default=-1)
+    kept = []
+    for statement, echo in zip(found, echoes, strict=True):
+        if not echo or statement.rank == Rank.PART:
+            kept.append(statement)
+        elif statement.start > last_own:
+            kept.append(replace(statement, rank=min(statement.rank, Rank.LABELLED)))
+    return kept

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import pytest
 
-from audit.errors import AuditError, RunStopped
+from audit.errors import AuditError, AuditWarning, RunStopped
 from audit.metrics.judge.endpoint import Endpoint
 from audit.metrics.judge.entry import judge
 from audit.types import Case
@@ -90,8 +90,11 @@ def test_the_signature_holds_what_changes_the_score(build, endpoint):
 
     changes = {"model": "n", "prompt": "{candidate}", "scale": (0, 5), "repeats": 2}
     changes |= {"temperature": 1, "max_tokens": 5, "request": {"seed": 1}, "pattern": "(1)"}
+    changes |= {"version": 2, "system": "Be strict.", "match": "first", "structured": True}
+    changes |= {"labels": {"good": 5, "bad": 1}}
     assert all(details(**{name: value}) != details() for name, value in changes.items())
     assert details(concurrency=9, max_calls=1, timeout=1, retries=0) == details()
+    assert details(headers={"api-key": KEY}, request={"api_key": KEY}, temperature=0) == details()
 
 
 def test_repeats_are_averaged_and_one_unreadable_reply_fails_the_score(ask):
@@ -154,9 +157,9 @@ def test_retry_after_is_obeyed(ask, waits, form):
         (error(403), 2, "Check the key"),
         (error(404), 1, "Check `model`"),
         (error(429, type="insufficient_quota"), 1, "credit"),
-        (error(429, {"Retry-After": "3600"}), 1, "wait of 3600 s"),
-        (error(429), 3, "Lower `concurrency`"),
-        (error(400, message="temperature is not supported"), 2, "temperature"),
+        (error(429, {"Retry-After": "3600"}), 2, "wait of 3600 s"),
+        (error(429), 4, "Lower `concurrency`"),
+        (error(400, message="no such option"), 3, "no such option"),
         (error(500), 4, "HTTP 500"),
         ((200, {}, "<html>Welcome</html>"), 4, "no chat completion"),
     ],
@@ -165,6 +168,85 @@ def test_what_would_fail_every_call_stops_the_run(ask, endpoint, fault, requests
     with pytest.raises(RunStopped, match=message):
         ask(fault, retries=2)
     assert len(endpoint.requests) == requests
+
+
+@pytest.mark.parametrize("wording", ["'temperature' does not support 0", "Invalid request"])
+def test_a_refused_temperature_is_left_out_unless_the_entry_set_it(build, endpoint, wording):
+    def answer(_):
+        refused = "temperature" in endpoint.requests[-1].body
+        return error(400, message=wording) if refused else "Score: 4"
+
+    endpoint.answer = answer
+    entry = {"base_url": endpoint.url, "model": "m"}
+    with pytest.warns(AuditWarning, match="temperature: null") as warned:
+        assert list(build(judge, **entry).score([CASE] * 3)) == [4] * 3
+    assert len(warned) == 1
+    assert sum("temperature" in request.body for request in endpoint.requests) <= 2
+    with pytest.raises(RunStopped, match="temperature: null" if "'" in wording else wording):
+        list(build(judge, **entry, temperature=0).score([CASE]))
+
+
+@pytest.mark.parametrize(
+    ("fault", "tries"),
+    [
+        (error(429, message="Request too large: limit 30000, requested 41000"), 1),
+        (error(429, {"Retry-After": "86400"}), 1),
+        (error(429), 3),
+        (error(413), 1),
+    ],
+)
+def test_an_oversized_request_costs_one_score(build, endpoint, waits, fault, tries):
+    endpoint.answer = lambda prompt: fault if len(prompt) > 5000 else "Score: 4"
+    built = build(judge, base_url=endpoint.url, model="m", retries=2)
+    failure, score = built.score([Case(candidate="long " * 2000), CASE])
+    assert f"HTTP {fault[0]}" in failure.message and score == 4
+    assert len(endpoint.requests) == tries + 2 and sum(waits) < 2
+
+
+def test_a_system_message_is_a_template_too(ask, endpoint):
+    assert ask("4", system="Grade up to {max}, by: {source}", prompt="{candidate}") == 4
+    assert endpoint.requests[0].body["messages"] == [
+        {"role": "system", "content": "Grade up to 5, by: It rained all day."},
+        {"role": "user", "content": "Rain fell."},
+    ]
+
+
+@pytest.mark.parametrize("written", ["$AZURE_KEY", "${AZURE_KEY}", KEY])
+def test_headers_are_sent_and_never_shown(ask, endpoint, monkeypatch, written):
+    monkeypatch.setenv("AZURE_KEY", KEY)
+    monkeypatch.setenv("OPENAI_API_KEY", "another-provider")
+    headers = {"api-key": written, "X-Title": "Score"}
+    assert ask("Score: 4", headers=headers) == 4
+    sent = endpoint.requests[0].headers
+    assert (sent["api-key"], sent["X-Title"], sent["Authorization"]) == (KEY, "Score", None)
+    assert ask(f"Your key is {KEY}", headers=headers).traceback.endswith("Your key is [key]")
+    with pytest.raises(RunStopped, match=r"bad \[key\]"):
+        ask(error(401, message=f"bad {KEY}"), headers=headers)
+
+
+def test_a_header_replaces_the_usual_authorization(ask, endpoint):
+    ask("4", headers={"authorization": "Basic abcd"})
+    assert endpoint.requests[0].headers.get_all("Authorization") == ["Basic abcd"]
+
+
+@pytest.mark.parametrize(
+    ("options", "field", "value", "expected"),
+    [({}, "score", 2, 2), ({"labels": {"good": 1, "bad": 0}}, "verdict", "bad", 0)],
+)
+def test_structured_output(ask, endpoint, options, field, value, expected):
+    reply = json.dumps({"reason": "It says Score: 5", field: value})
+    assert ask(reply, structured=True, **options) == expected
+    schema = endpoint.requests[0].body["response_format"]["json_schema"]["schema"]
+    assert schema["required"] == list(schema["properties"]) == ["reason", field]
+    with pytest.raises(RunStopped, match="without `structured`"):
+        ask(error(400), structured=True, **options)
+
+
+def test_a_streamed_tool_call_is_put_together(ask):
+    calls = [{"index": 0, "function": {"arguments": piece}} for piece in ('{"sco', 're": 3}')]
+    chunks = [{"choices": [{"delta": {"tool_calls": [call]}}]} for call in calls]
+    body = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+    assert ask((200, STREAM, body)) == 3
 
 
 def test_a_dead_endpoint_stops_the_run(ask):
@@ -226,6 +308,12 @@ def test_the_key_reaches_no_output(build, endpoint, waits, monkeypatch, caplog, 
         ({"pattern": r"\d"}, "one group"),
         ({"prompt_file": "absent.txt"}, "cannot read the prompt"),
         ({"prompt": "{candidate}", "reads": []}, "only one"),
+        ({"headers": {"api-key": "$UNSET_KEY"}}, "needs the environment variable UNSET_KEY"),
+        ({"headers": {"api-key": f"{KEY}\nX: 1"}}, "characters that no header"),
+        ({"labels": {"good": 1}}, "two different scores"),
+        ({"labels": {"good": "high", "bad": 0}}, "to a number"),
+        ({"labels": {"good": 1, "bad": 0}, "scale": (1, 5)}, "'bad' is not on the `scale`"),
+        ({"labels": {"first": 2}, "pairwise": True}, "a, b, tie"),
         ({"request": {"model": "n"}}, "cannot set 'model'"),
     ],
 )

@@ -1,0 +1,78 @@
+"""Finds the JSON in a reply, and reads the verdict that it gives for the whole response."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from audit.metrics.judge.vocabulary import SCORE_NOUNS, Vocabulary
+
+_OPENING = re.compile(r"""\{\s{0,40}["']|\[\s{0,40}\{""")
+_TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*+"|[{}\[\]]""")
+_WRAPPERS = ("evaluation", "assessment", "result", "output", "response", "arguments", "parameters")
+_DEEPEST = 4
+
+
+def json_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each outermost object or list of objects. An unclosed one has the rest."""
+    end = 0
+    while opening := _OPENING.search(text, end):
+        depth, end = 0, len(text)
+        for token in _TOKEN.finditer(text, opening.start()):
+            depth += (token[0] in "{[") - (token[0] in "}]")
+            if not depth:
+                end = token.end()
+                break
+        yield opening.start(), end
+
+
+def json_verdict(text: str, vocabulary: Vocabulary) -> float | str | None:
+    """Return the verdict of a JSON object, and None if it has none or only those of parts."""
+    try:
+        return _verdict(json.loads(text, strict=False, object_pairs_hook=_fields), vocabulary)
+    except (ValueError, RecursionError):
+        return _malformed(text, vocabulary)
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Spell `overallScore` and `overall_score` alike. A key given twice has no one value."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        name = re.sub(r"[\W_]", "", key.casefold())
+        fields[name] = value if fields.get(name, value) == value else None
+    return fields
+
+
+def _malformed(text: str, vocabulary: Vocabulary) -> float | str | None:
+    """Read an object with single quotes or a stray comma, provided that nothing is nested in it."""
+    if not re.fullmatch(r"\{[^{}\[\]]*\}", text):
+        return None
+    pairs = re.findall(r"""[{,\n] *["'](\w{1,40})["'] *: *([^,}\n]*)""", text)
+    return _verdict(_fields(pairs), vocabulary)
+
+
+def _verdict(value: Any, vocabulary: Vocabulary, depth: int = 0) -> float | str | None:
+    if isinstance(value, bool):
+        found = vocabulary.read(str(value))
+        return vocabulary.read("yes" if value else "no") if found is None else found
+    if isinstance(value, str | int | float):
+        return vocabulary.read(str(value)) if depth else None
+    if not isinstance(value, dict) or depth > _DEEPEST:
+        return None
+    nouns = vocabulary.nouns
+    keys = [prefix + noun for prefix in ("final", "overall") for noun in (*nouns, "")]
+    keys += [*nouns, *(f"is{noun}" for noun in nouns), "totalscore", *_WRAPPERS]
+    keys += [] if vocabulary.numeric else ["betterresponse", "betteranswer", "preferredresponse"]
+    # A judge of one quality may name it, as in {"faithfulness_score": 4}.
+    scored = [key for key, field in value.items() if not isinstance(field, str)]
+    if len(scored) == 1 and re.fullmatch("(?!m[ai][xn]|confidence).+(score|rating)", scored[0]):
+        keys += scored
+    for key in filter(value.__contains__, keys):
+        is_score = key.endswith(SCORE_NOUNS)
+        if is_score and (value[key] is None or isinstance(value[key], bool)):
+            return None
+        if key in _WRAPPERS and key not in nouns and not isinstance(value[key], dict):
+            continue
+        if (found := _verdict(value[key], vocabulary, depth + 1)) is not None:
+            return found
+    return None
