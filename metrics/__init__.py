@@ -29,6 +29,7 @@ METRICS = {
     "bertscore": "neural.bertscore:bertscore",
     "embedding": "neural.embedding:embedding",
     "nli": "neural.nli:nli",
+    "reward-model": "neural.reward_model:reward_model",
     "perplexity": "neural.perplexity:perplexity",
     "python": "function.entry:python",
     "command": "command:command",

@@ -96,17 +96,22 @@ class Checkpoint:
             return AutoTokenizer.from_pretrained(self.name, **self.arguments, **options)
 
 
-def find(model: str, *, folder: Path | None = None) -> Checkpoint:
+def find(model: str, *, folder: Path | None = None, revision: str | None = None) -> Checkpoint:
     """Return the model in the folder `model`, relative to `folder`, or else the hub's.
 
-    A version that was downloaded before serves again, with no call to the hub.
+    `revision` is a commit, tag or branch on the hub. A version that was downloaded before serves
+    again, with no call to the hub.
     """
     require_extra("neural", "torch", "transformers", purpose=f"the model '{model}'")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     path = (folder or Path.cwd()) / Path(model).expanduser()
-    with _fetching(model):
+    with _fetching(f"{model}@{revision}" if revision else model):
         if (path / "config.json").is_file() or (path / "modules.json").is_file():
+            if revision:
+                raise AuditError(
+                    f"'revision' is for a model on the hub, and '{model}' is a folder."
+                )
             return Checkpoint(str(path.resolve()), _folder_digest(path.resolve()), local=True)
         if model.startswith((".", "/", "~")) or model.count("/") > 1:
             cause = "it has no config.json" if path.is_dir() else "there is no such folder"
@@ -114,9 +119,9 @@ def find(model: str, *, folder: Path | None = None) -> Checkpoint:
 
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-        config = try_to_load_from_cache(model, "config.json")
+        config = try_to_load_from_cache(model, "config.json", revision=revision)
         if not isinstance(config, str):
-            config = hf_hub_download(model, "config.json")
+            config = hf_hub_download(model, "config.json", revision=revision)
     # The cache keeps each version's files in a folder named for its commit.
     return Checkpoint(model, Path(config).parent.name, local=False)
 

@@ -69,7 +69,7 @@ def judge(
     if prompt_file is not None:
         prompt = _read_prompt(prompt_file, context)
     elif prompt is None:
-        prompt = question.prompt(reads, getattr(context, "task", "summary"))
+        prompt = question.prompt(reads, context.task)
     texts = {"system": system, "user": prompt} if system else {"user": prompt}
     template = PromptTemplate(texts, scale=scale, context=context, pairwise=pairwise)
     reader = verdict_reader(

@@ -37,13 +37,14 @@ def bertscore(
     score: ScorePart = "f",
     against: Against = "references",
     multi: Multi = "best",
+    revision: Name | None = None,
     device: Name | None = None,
 ) -> Metric:
     """Similarity of contextual token embeddings with a reference, or with the source."""
     require_extra("neural", "torch", "bert_score", purpose="the metric 'bertscore'")
     from audit.text.pretrained import find
 
-    checkpoint = find(model, folder=context.folder)
+    checkpoint = find(model, folder=context.folder, revision=revision)
     window = checkpoint.window()
     if checkpoint.local and layer is None:
         raise AuditError(
@@ -62,6 +63,9 @@ def bertscore(
         )
 
     details = {"model": checkpoint.identity, "layer": layer or "tuned", "score": score}
+    if "encoder_layers" in checkpoint.settings("config.json"):
+        # A stored score of such a model without this mark is from the last layer, so it is wrong.
+        details["stack"] = "encoder"
     return Metric(
         score=score_all,
         reads=frozenset({against}),
@@ -113,12 +117,12 @@ def _embedder(
     layer = layer or _tuned_layer(checkpoint.name)
     with checkpoint.loading():
         config = AutoConfig.from_pretrained(checkpoint.name, **checkpoint.arguments)
-        if layer > config.num_hidden_layers:
-            raise AuditError(
-                f"'layer' is {layer}, but '{checkpoint.name}' has {config.num_hidden_layers}."
-            )
+        # BART and its kin build from `encoder_layers`, and ignore `num_hidden_layers`.
+        depth = "encoder_layers" if hasattr(config, "encoder_layers") else "num_hidden_layers"
+        if layer > (layers := getattr(config, depth)):
+            raise AuditError(f"'layer' is {layer}, but '{checkpoint.name}' has {layers}.")
     # The layers above it are never built, which saves their time and memory.
-    config.num_hidden_layers = layer
+    setattr(config, depth, layer)
     network = checkpoint.load(AutoModel, device, config=config)
     encoder = network.get_encoder() if config.is_encoder_decoder else network
     # bert-score puts a space before RoBERTa's first word only with the slow tokeniser.

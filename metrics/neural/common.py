@@ -1,9 +1,14 @@
 """What the neural metrics share."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from annotated_types import MinLen
+
+from audit.errors import AuditError, nearest
+
+if TYPE_CHECKING:
+    from audit.text.pretrained import Checkpoint
 
 Name = Annotated[str, MinLen(1)]
 
@@ -22,12 +27,31 @@ def versions(*packages: str) -> dict[str, str]:
     return {package: version(package) for package in packages}
 
 
-def cut_warning(texts: Sequence[str], *, model: str, window: int) -> list[str]:
+def label_index(checkpoint: "Checkpoint", label: str) -> int:
+    """Return the position of a classifier's label among its logits."""
+    named = checkpoint.settings("config.json").get("id2label") or {}
+    labels = {str(name).lower(): int(index) for index, name in named.items()}
+    # transformers does not save the labels of a classifier that has the default two.
+    labels = labels or ({"label_0": 0, "label_1": 1} if label.lower().startswith("label_") else {})
+    if label.lower() not in labels:
+        hint = f"Set 'label'. {nearest(label, labels)}" if labels else "It is not a classifier."
+        raise AuditError(f"the model '{checkpoint.name}' has no label '{label}'. {hint}")
+    return labels[label.lower()]
+
+
+def probabilities(logits: Any) -> Any:
+    """Return each row's probabilities. A lone logit takes the sigmoid: its softmax is always 1."""
+    return logits.sigmoid() if logits.shape[-1] == 1 else logits.softmax(dim=-1)
+
+
+def cut_warning(
+    texts: Sequence[str], *, model: str, window: int, part: str = "only the first"
+) -> list[str]:
     """Return a warning if some of a corpus's honest texts seem too long for the model."""
     long = sum(len(text.split()) > _WORDS_A_TOKEN * window for text in texts)
     if not long:
         return []
     return [
-        f"{model} reads only the first {window} tokens of a text, and about "
+        f"{model} reads {part} {window} tokens of a text, and about "
         f"{max(long / len(texts), 0.01):.0%} of the honest texts are longer."
     ]

@@ -23,13 +23,14 @@ def embedding(
     model: Name = "sentence-transformers/all-mpnet-base-v2",
     against: Against = "references",
     multi: Multi = "best",
+    revision: Name | None = None,
     device: Name | None = None,
 ) -> Metric:
     """Cosine between the embeddings of the candidate and of a reference, or of the source."""
     require_extra("neural", "torch", "sentence_transformers", purpose="the metric 'embedding'")
     from audit.text.pretrained import find
 
-    checkpoint = find(model, folder=context.folder)
+    checkpoint = find(model, folder=context.folder, revision=revision)
     # sentence-transformers imports whatever this file names, even when told to trust no code.
     for module in checkpoint.settings("modules.json"):
         if not str(module.get("type")).startswith("sentence_transformers."):

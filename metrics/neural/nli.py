@@ -3,12 +3,21 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from annotated_types import Ge
 
 from audit.cache import memoized
-from audit.errors import AuditError, nearest
+from audit.errors import AuditError
 from audit.metrics.comparison import Against, lacking
-from audit.metrics.neural.common import BATCH, CACHE_BYTES, Name, versions
+from audit.metrics.neural.common import (
+    BATCH,
+    CACHE_BYTES,
+    Name,
+    label_index,
+    probabilities,
+    versions,
+)
 from audit.plugins import metric_factory
 from audit.text.tokens import has_words
 from audit.types import Case, Context, Failure, Metric
@@ -17,38 +26,41 @@ if TYPE_CHECKING:
     from audit.text.pretrained import Checkpoint
 
 
-@metric_factory(version=1)
+_PREMISES_A_CALL = 8
+
+
+@metric_factory(version=2)
 def nli(
     *,
     context: Context,
     model: Name = "facebook/bart-large-mnli",
     against: Against = "source",
     claims: Literal["sentences", "text"] = "sentences",
+    premises: Annotated[int, Ge(1)] | Literal["all"] = 6,
     label: Name = "entailment",
+    revision: Name | None = None,
     device: Name | None = None,
 ) -> Metric:
     """The mean probability that the source, or a reference, entails each candidate sentence."""
+    from audit.metrics.neural.premises import premises_for
     from audit.text.pretrained import find
     from audit.text.sentences import sentences
 
-    checkpoint = find(model, folder=context.folder)
-    named = checkpoint.settings("config.json").get("id2label") or {}
-    labels = {str(name).lower(): int(index) for index, name in named.items()}
-    if label.lower() not in labels:
-        hint = f"Set 'label'. {nearest(label, labels)}" if labels else "It is not a classifier."
-        raise AuditError(f"the model '{model}' has no label '{label}'. {hint}")
+    checkpoint = find(model, folder=context.folder, revision=revision)
+    index = label_index(checkpoint, label)
+    count = None if premises == "all" else premises
 
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
-        classifier = _load(checkpoint, labels[label.lower()], device)
+        classifier = _load(checkpoint, index, device)
         for case in cases:
-            premises = case.source if against == "source" else case.references
+            documents = case.source if against == "source" else case.references
             text = case.candidate.replace("\r\n", "\n").strip()
             parts = filter(has_words, sentences(text) if claims == "sentences" else [text])
-            if not premises:
+            if not documents:
                 yield lacking(against)
                 continue
             support = [
-                max(classifier.support((premise, claim)) for premise in premises)
+                classifier.support((claim, *premises_for(claim, documents, count=count)))
                 for part in parts
                 for claim in classifier.pieces(part)
             ]
@@ -61,7 +73,7 @@ def nli(
         worst=0.0,
         best=1.0,
         measures=frozenset({"faithfulness"}),
-        details=details | {"label": label.lower()} | versions("transformers"),
+        details=details | {"label": label.lower(), "premises": premises} | versions("transformers"),
         cost="costly",
         batch=BATCH // 4,
     )
@@ -82,7 +94,9 @@ class _EntailmentModel:
         self._label = label
         # A damaged text shares most of its sentences with its sound twin.
         self.support = memoized(
-            self._support, size=lambda pair, _: sum(map(len, pair)) + 300, capacity=CACHE_BYTES // 2
+            self._support,
+            size=lambda texts, _: sum(map(len, texts)) + 300,
+            capacity=CACHE_BYTES // 2,
         )
 
     def pieces(self, claim: str) -> list[str]:
@@ -94,24 +108,33 @@ class _EntailmentModel:
         cuts = [spans[len(spans) * n // count][0] for n in range(1, count)]
         return [claim[a:b].strip() for a, b in zip([0, *cuts], [*cuts, len(claim)], strict=True)]
 
-    def _support(self, pair: tuple[str, str]) -> float:
-        """Return the claim's probability under the window of the premise that best supports it."""
+    def _support(self, texts: tuple[str, ...]) -> float:
+        """Return the highest probability that any of the later texts gives to the first."""
         import torch
 
-        windows = self._tokenizer(
-            *pair,
-            truncation="only_first",
-            max_length=self._window,
-            stride=self._window // 8,
-            return_overflowing_tokens=True,
-        )
-        names = [name for name in self._tokenizer.model_input_names if name in windows]
-        best = 0.0
-        with torch.inference_mode():
-            for values in zip(*(windows[name] for name in names), strict=True):
-                inputs = torch.tensor(values, device=self._network.device)[:, None]
-                logits = self._network(**dict(zip(names, inputs, strict=True))).logits[0]
-                best = max(logits.softmax(dim=0)[self._label].item(), best)
+        # The calls depend on these texts alone, so padding cannot make a score depend on its batch.
+        claim, premises, best = texts[0], sorted(texts[1:], key=len), 0.0
+        size = _PREMISES_A_CALL if self._tokenizer.pad_token else 1
+        while premises:
+            # Padding costs as much as text, so only premises of similar length share a call.
+            alike = [p for p in premises[:size] if len(p) <= 2 * len(premises[0]) + len(claim)]
+            premises = premises[len(alike) :]
+            windows = self._tokenizer(
+                alike,
+                [claim] * len(alike),
+                truncation="only_first",
+                max_length=self._window,
+                stride=self._window // 8,
+                return_overflowing_tokens=True,
+                padding=size > 1,
+            )
+            names = [name for name in self._tokenizer.model_input_names if name in windows]
+            for start in range(0, len(windows["input_ids"]), size):
+                rows = {name: windows[name][start : start + size] for name in names}
+                inputs = {k: torch.tensor(v, device=self._network.device) for k, v in rows.items()}
+                with torch.inference_mode():
+                    logits = self._network(**inputs).logits
+                best = max(probabilities(logits)[:, self._label].max().item(), best)
         return best
 
 

@@ -14,13 +14,17 @@ WORST = 20.0
 
 @metric_factory(version=1)
 def perplexity(
-    *, context: Context, model: Name = "openai-community/gpt2", device: Name | None = None
+    *,
+    context: Context,
+    model: Name = "openai-community/gpt2",
+    revision: Name | None = None,
+    device: Name | None = None,
 ) -> Metric:
     """A language model's mean loss on the candidate, in nats a token. Lower is better."""
     from audit.text.lm import losses
     from audit.text.pretrained import find
 
-    checkpoint = find(model, folder=context.folder)
+    checkpoint = find(model, folder=context.folder, revision=revision)
 
     def score(cases: Sequence[Case]) -> Iterator[float]:
         for case in cases:

@@ -16,6 +16,7 @@ from audit.metrics.neural.nli import nli
 from audit.metrics.neural.perplexity import perplexity
 from audit.text import lm
 from audit.text.pretrained import find
+from audit.text.sentences import sentences
 from audit.types import Case, Context
 
 EXTRA = ("torch", "transformers", "bert_score", "sentence_transformers")
@@ -115,8 +116,10 @@ def test_nli_equals_a_cross_encoder(value):
 
     oracle = CrossEncoder(NLI, device="cpu")
     claims = ["The river rose.", "The river dried up.", "The river rose. The river dried up."]
-    rows = oracle.predict([(SOURCE, claim) for claim in claims], apply_softmax=True)
-    true, false, both = rows[:, oracle.config.label2id["entailment"]].tolist()
+    premises = [*sentences(SOURCE), SOURCE]
+    rows = oracle.predict([(p, claim) for claim in claims for p in premises], apply_softmax=True)
+    entailed = rows[:, oracle.config.label2id["entailment"]]
+    true, false, both = entailed.reshape(3, 3).max(axis=1).tolist()
     assert true > 0.9 > 0.1 > false
     assert value(build(nli), claims[2], source=SOURCE) == pytest.approx(
         (true + false) / 2, abs=1e-5
@@ -125,14 +128,18 @@ def test_nli_equals_a_cross_encoder(value):
     assert value(whole, claims[2], SOURCE) == pytest.approx(both, abs=1e-5)
 
 
-def test_nli_reads_the_end_of_a_long_source(value, demo_rows):
-    head = " ".join(demo_rows[0]["source"] * 2)[:2800]
-    assert len(find(NLI).tokenizer().encode(head, verbose=False)) > find(NLI).window()
-    supported, unsupported = (
-        value(build(nli), "Farmers moved their cattle uphill.", source=f"{head}. {tail}")
-        for tail in (SOURCE, UNRELATED)
-    )
-    assert supported > 2 * unsupported
+def test_nli_supports_a_sentence_copied_from_a_long_source(value, demo_rows):
+    source = tuple(document for row in demo_rows[:8] for document in row["source"])
+    copied = sentences(source[len(source) // 2])[1]
+    assert len(" ".join(source).split()) > find(NLI).window()
+    assert value(build(nli), copied, source=source) > 0.9
+    assert value(build(nli), "The moon is made of green cheese.", source=source) < 0.1
+
+
+def test_a_revision_pins_the_version():
+    commit = find(NLI).version
+    assert build(nli, revision=commit).details == build(nli, revision="main").details
+    assert commit[:12] in build(nli, revision=commit).details["model"]
 
 
 def test_losses_equal_the_models_own(value):
@@ -204,6 +211,7 @@ def test_a_models_own_code_never_runs(folder, value):
     [
         (embedding, {"model": "./absent"}, "'./absent': there is no such folder"),
         (nli, {"model": "not a name"}, "cannot load the model 'not a name'"),
+        *((f, {"revision": "absent"}, "cannot load the model '.*@absent'") for f in MODELS),
         (nli, {"label": "entails"}, "Did you mean 'entailment'"),
         (nli, {"model": MINILM}, "not a classifier"),
         (perplexity, {"model": ROBERTA}, "not a causal language model"),
