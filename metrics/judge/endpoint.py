@@ -26,6 +26,7 @@ _BACKOFF = tenacity.wait_exponential(multiplier=0.4, max=30) + tenacity.wait_ran
 _LONGEST_RETRY_AFTER = 120.0
 _LARGEST_BODY = 50_000_000
 _PROBE = ({"role": "user", "content": "Reply with the word OK."},)
+_TIMED_OUT = "timed out after"
 _TOO_LARGE = re.compile(r"too (?:large|long|big)", re.IGNORECASE)
 _HINTS = {
     401: "Check the key in {variable}, or `headers` if the endpoint takes it under another name.",
@@ -45,6 +46,7 @@ class _RequestError(Exception):
         super().__init__(message)
         self.status, self.pause = status, pause
         self.transient = status is None or status in (408, 409, 429) or status >= 500
+        self.timed_out = message.startswith(_TIMED_OUT)
         self.long_pause = (pause or 0) > _LONGEST_RETRY_AFTER
         self.oversized = status == 429 and bool(_TOO_LARGE.search(message))
 
@@ -100,7 +102,7 @@ class Endpoint:
         # If a short, harmless prompt fails too, the endpoint is at fault and not this text.
         doubtful = fault.transient or fault.status == 403 or not self._answered
         if not doubtful or self._answers(body):
-            return Failure(str(fault), transient=fault.transient)
+            return Failure(str(fault), transient=fault.transient, timed_out=fault.timed_out)
         if refused and self._answers(_without_temperature(body)):
             return self._ask_without_temperature(messages)
         raise self._stop(fault, self._hint(fault))
@@ -172,7 +174,7 @@ class Endpoint:
             cause = error.__cause__ or error
             message = f"no answer ({type(cause).__name__}: {cause})"
             if "Timeout" in type(error).__name__:
-                message = f"timed out after {self._timeout:g} s"
+                message = f"{_TIMED_OUT} {self._timeout:g} s"
         # The original error may hold the key, so ours is raised outside its handler.
         fault = _RequestError(" ".join(self._access.redact(message).split())[:400], status, pause)
         if status == 429 and "insufficient_quota" in body:

@@ -101,7 +101,7 @@ def judge(
         reply = endpoint.ask(template.fill(case))
         if isinstance(reply, Failure):
             return reply
-        verdict = reader.read(reply, judged=[case.candidate, getattr(case, "rival", None) or ""])
+        verdict = reader.read(reply, judged=[case.candidate, case.rival or ""])
         if isinstance(verdict, str):
             shown = access.redact(str(reply))[-4000:]
             return Failure(access.redact(verdict), f"The reply:\n{shown}")
@@ -132,7 +132,7 @@ def judge(
     return Metric(
         score=lambda cases: map(mean, cases),
         reads=template.reads,
-        **({"pairwise": True} if pairwise else {}),  # type: ignore[arg-type]
+        pairwise=pairwise,
         worst=float(scale[0]),
         best=float(scale[1]),
         details={name: value for name, value in details.items() if value is not None},

@@ -47,7 +47,7 @@ class PromptTemplate:
         texts = {
             "candidate": case.candidate,
             "a": case.candidate,
-            "b": getattr(case, "rival", None) or "",
+            "b": case.rival or "",
             "prompt": case.prompt_text,
             "source": case.source_text,
             "references": "\n\n".join(case.references),

@@ -273,6 +273,7 @@ def test_a_slow_reply_times_out(build, endpoint):
     [failure] = built.score([CASE])
     release.set()
     assert (failure.message, failure.transient) == ("timed out after 1 s", True)
+    assert failure.timed_out
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 500])
