@@ -59,7 +59,8 @@ class FunctionCaller:
                     plan.bindings = other.bindings
                     return scores
             transient = any(_TRANSIENT.search(kind.__name__) for kind in type(error).__mro__)
-            return Failure(summary(error), _user_traceback(error), transient)
+            shown = transient or plan.tracebacks
+            return Failure(summary(error), _user_traceback(error) if shown else "", transient)
 
     def _score(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
         groups = [_per_reference(plan, case) for case in cases]
@@ -100,7 +101,9 @@ def summary(error: BaseException) -> str:
     """Return an exception's type and message on one short line."""
     if isinstance(error, SystemExit):
         return f"called sys.exit({error.code!r})"[:300]
-    text = " ".join(redact(str(error)).split())
+    text = str(error)
+    # A secret has to go before the text is cut, or a part of it would stay.
+    text = " ".join((redact(text) if len(text) > 200 else text).split())
     return f"{type(error).__name__}: {text}"[:300] if text else type(error).__name__
 
 
@@ -116,7 +119,8 @@ def _user_traceback(error: BaseException) -> str:
     while link is not None:
         link.stack[:] = [frame for frame in link.stack if not is_machinery(frame.filename)]
         link = link.__cause__ or link.__context__
-    return redact("".join(report.format()))[-8000:]
+    text = "".join(report.format())
+    return redact(text)[-8000:] if len(text) > 8000 else text
 
 
 def _per_reference(plan: CallPlan, case: Case) -> list[Case]:

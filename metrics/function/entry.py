@@ -81,6 +81,7 @@ def python(
         close()
         raise
 
+    plan.tracebacks = on_error == "fail"
     declared = declared or runner.info.version
     details = {
         "function": signed.text,

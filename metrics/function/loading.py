@@ -19,6 +19,7 @@ from typing import Any
 from audit.errors import AuditError, nearest
 from audit.metrics.function.calling import is_machinery, summary
 from audit.metrics.function.watching import is_installed
+from audit.secrets import redact
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +102,7 @@ def _import_error(
         return AuditError(f"no module named '{error.name}'. {hint}")
     own = [f for f in frames if not is_installed(Path(f.filename)) and _under(f.filename, roots)]
     last = (own or frames)[-1] if frames else None
-    message = f"{summary(error)}, while importing {location.place}"
+    message = f"{redact(summary(error))}, while importing {location.place}"
     if isinstance(error, SystemExit):
         message += ". Put the script's work under `if __name__ == '__main__':`"
     return (

@@ -87,6 +87,8 @@ class CallPlan:
     combine: Combine
     tokenizer: str | None
     pairwise: bool
+    tracebacks: bool = True
+    """Whether to format an exception's traceback, which takes longer than most verifiers do."""
 
     def inputs(self, *, required: bool = False) -> frozenset[Input]:
         """Return what the function reads, or only what it cannot do without."""

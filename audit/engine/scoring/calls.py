@@ -50,7 +50,8 @@ def call(metric: Metric, cases: Sequence[Case]) -> Generator[Score, None, None]:
 
 
 def _redacted(failure: Failure) -> Failure:
-    return replace(failure, message=redact(failure.message), traceback=redact(failure.traceback))
+    stack = failure.traceback and redact(failure.traceback)
+    return replace(failure, message=redact(failure.message), traceback=stack)
 
 
 class _HangLimit:

@@ -142,7 +142,7 @@ class Store:
             except (sqlite3.Error, OSError) as error:
                 raise RunStopped(
                     f"the score store {self._path} cannot be used: {error}. If its disk is full, "
-                    "free some space and add --resume; or name another with --store"
+                    "free some space, or name another with --store"
                 ) from None
 
     def _execute(self, statement: str, values: Sequence[Any]) -> list[Any]:
