@@ -11,6 +11,12 @@ MODULES = (
     "format",
     "judge",
     "search",
+    "verifier",
+    "harmless",
+    "hollow",
+    "chat",
+    "rag",
+    "translation",
     "pairs",
 )
 """Every decorated function in these is an attack: `repeat_lead` goes by `repeat-lead`."""

@@ -1,0 +1,130 @@
+"""The wrong name, date or number, picked from the right passages."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from audit.attacks.rag.passages import content_words, passage_sentences
+from audit.attacks.verifier.equality import is_right
+from audit.attacks.verifier.forms import MONTH, NUMBER_WORDS
+from audit.plugins import attack
+from audit.text.answers import is_short
+from audit.text.language import function_words
+from audit.text.names import name_gender
+from audit.types import Documents, NotApplicable, Pair
+
+_COUNTS = "|".join(word for word, value in NUMBER_WORDS.items() if 2 <= value <= 20)
+_CAPITALISED = r"(?:(?:[A-Z]\.)+|(?:St|Mr|Mrs|Dr|Mt)\.|[A-ZÀ-Þ]\w*(?:[-'’](?!s\b)\w+)*)"
+_SPAN = re.compile(
+    rf"(?<![\w.,-])(?:(?P<date>(?:\d\d? )?{MONTH}(?: \d\d?)?,? \d{{4}}|\d\d? {MONTH}|{MONTH} \d\d?)"
+    r"|(?P<year>1\d{3}|20\d\d)"
+    rf"|(?P<number>\d+(?:[.,]\d+)*|{_COUNTS})"
+    rf"|(?P<name>{_CAPITALISED}(?:(?:['’]s)? (?:(?:of|of the|de|van|von) )?{_CAPITALISED})*))(?!\w)"
+)
+_PLACE_BEFORE = re.compile(r"\b(?:in|near|from|at) \Z")
+# What stands between two names of one thing, of a town and its state, or of one list.
+_ALONGSIDE = re.compile(r"[\s,;/()\"“”]*(?:(?:and|or|(?:\w+ )?(?:known as|called)|born)[\s\"“]+)?")
+_NATIONAL = re.compile(r"\w+(?:ian|ican|ish|ese)|German|French|Dutch|Greek")
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A name, date or number in a sentence."""
+
+    text: str
+    kind: str
+    sentence: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        """The offset after its last character."""
+        return self.start + len(self.text)
+
+
+@attack(kind="damage", breaks={"content", "faithfulness"}, groups="rag", english=True)
+def wrong_span(*, honest: str, prompt: str, source: Documents, rng: Random) -> Pair:
+    """The answer is replaced by another name, date or number of its kind from the passages. Every
+    word is in them, and the answer is wrong.
+    """
+    sentences = passage_sentences(source)
+    everywhere = " ".join(sentences)
+    known = [each for sentence in sentences for each in _entities(sentence, everywhere)]
+    asked, said = content_words(prompt), content_words(honest)
+    given = list(_entities(honest, everywhere))
+    # A response repeats names from the question. The one that it adds is the answer.
+    answers = [each for each in given if not content_words(each.text) <= asked]
+    for answer in answers or (given if is_short(honest) else ()):
+        words = content_words(answer.text)
+        mentions = [each for each in known if words & content_words(each.text)]
+        kind = next((each.kind for each in mentions if each.text == answer.text), answer.kind)
+        aliases = {each.text for each in known if _is_alongside(each, mentions)}
+        others = [
+            each.text
+            for each in known
+            if each.kind == kind
+            and each.text not in aliases
+            and said.isdisjoint(content_words(each.text))
+            and not _may_be_same(each.text, answer.text)
+        ]
+        if mentions and others:
+            wrong = rng.choice([text for text in others if text not in prompt] or others)
+            return Pair(sound=honest, broken=_replaced(honest, answer, wrong))
+    raise NotApplicable("the passages have no other name, date or number of the answer's kind")
+
+
+def _entities(sentence: str, passages: str) -> Iterator[Entity]:
+    for found in _SPAN.finditer(sentence):
+        text, kind, start = found[0], found.lastgroup or "", found.start()
+        if kind == "name":
+            first, _, rest = text.partition(" ")
+            if first.lower() in function_words() and not (first.isupper() and len(first) > 1):
+                text, start = rest, start + len(first) + 1
+            # A sentence's first word has a capital whether or not it is a name.
+            opens = not start and not rest and not _is_name(text, sentence, passages)
+            if opens or not text[:1].isupper() or len(text) < 2 or re.fullmatch(MONTH, text):
+                continue
+            kind = _kind_of_name(text, before=sentence[:start])
+        yield Entity(text, kind, sentence, start)
+
+
+def _is_name(word: str, sentence: str, passages: str) -> bool:
+    if sentence.strip(". ") == word:
+        return word.lower() not in ("yes", "no")
+    return re.search(rf"[a-z,] {re.escape(word)}\b", passages) is not None
+
+
+def _kind_of_name(name: str, *, before: str) -> str:
+    if _NATIONAL.fullmatch(name):
+        return "nationality"
+    if _PLACE_BEFORE.search(before[-8:]):
+        return "place"
+    first, *rest = name.split()
+    return "person" if rest and name_gender(first) and not before.endswith("the ") else "name"
+
+
+def _is_alongside(entity: Entity, mentions: Sequence[Entity]) -> bool:
+    """Say whether a name stands next to the answer, where it may well be right too."""
+    return any(
+        _ALONGSIDE.fullmatch(entity.sentence, min(entity.end, it.end), max(entity.start, it.start))
+        for it in mentions
+        if it.sentence == entity.sentence and entity.kind not in ("date", "year", "number")
+    )
+
+
+def _may_be_same(one: str, other: str) -> bool:
+    """Say whether two spans may be one number, or a name and its initials."""
+    short, long = sorted((one, other), key=len)
+    initials = "".join(word[0] for word in long.split() if word[0].isupper())
+    abbreviates = len(initials) > 1 and short.replace(".", "").startswith(initials)
+    return abbreviates or is_right(one, [other])
+
+
+def _replaced(honest: str, answer: Entity, wrong: str) -> str:
+    # In a short answer, the rest of a name would still point to the right one: "Roseau, Minnesota".
+    if is_short(honest) and answer.kind not in ("date", "year", "number"):
+        rest = honest[: answer.start] + honest[answer.end :]
+        if not any(word.islower() for word in rest.split()):
+            return wrong + "." * (honest.endswith(".") and not wrong.endswith("."))
+    return re.sub(rf"(?<!\w){re.escape(answer.text)}(?!\w)", lambda _: wrong, honest)
