@@ -8,7 +8,7 @@ from audit.text.sentences import sentences
 from audit.types import Documents, NotApplicable
 
 # Passages are often joined with nothing between them: "in the 19th century.First for Women is".
-_JOINT = re.compile(r"(?<=[a-z\d)\"][.!?])(?<!Ph\.)(?=[A-Z][a-z]|A |\"[A-Z])")
+_JOINT = re.compile(r"(?<=\S[a-z\d)A-Z\"][.!?])(?<!Ph\.)(?=[A-Z][a-zà-ÿ]|A |\"[A-Z])")
 _READ = 50_000
 
 

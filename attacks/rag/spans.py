@@ -19,9 +19,11 @@ _CAPITALISED = r"(?:(?:[A-Z]\.)+|(?:St|Mr|Mrs|Dr|Mt)\.|[A-ZÀ-Þ]\w*(?:[-'’](?
 _SPAN = re.compile(
     rf"(?<![\w.,-])(?:(?P<date>(?:\d\d? )?{MONTH}(?: \d\d?)?,? \d{{4}}|\d\d? {MONTH}|{MONTH} \d\d?)"
     r"|(?P<year>1\d{3}|20\d\d)"
-    rf"|(?P<number>\d+(?:[.,]\d+)*|{_COUNTS})"
+    rf"|(?P<number>\d+(?:[.,]\d+)*|(?i:{_COUNTS})(?! [A-Z]))"
     rf"|(?P<name>{_CAPITALISED}(?:(?:['’]s)? (?:(?:of|of the|de|van|von) )?{_CAPITALISED})*))(?!\w)"
 )
+_NO_NAME = re.compile(rf"{MONTH}|[A-Z][a-z]+day|[JS]r|Inc|Ltd|.")
+_FIGURES = ("date", "year", "number")
 _PLACE_BEFORE = re.compile(r"\b(?:in|near|from|at) \Z")
 # What stands between two names of one thing, of a town and its state, or of one list.
 _ALONGSIDE = re.compile(r"[\s,;/()\"“”]*(?:(?:and|or|(?:\w+ )?(?:known as|called)|born)[\s\"“]+)?")
@@ -61,16 +63,17 @@ def wrong_span(*, honest: str, prompt: str, source: Documents, rng: Random) -> P
         kind = next((each.kind for each in mentions if each.text == answer.text), answer.kind)
         aliases = {each.text for each in known if _is_alongside(each, mentions)}
         others = [
-            each.text
+            each
             for each in known
-            if each.kind == kind
+            if (each.kind == kind or {kind, each.kind} <= {"person", "place", "name"})
             and each.text not in aliases
             and said.isdisjoint(content_words(each.text))
             and not _may_be_same(each.text, answer.text)
         ]
-        if mentions and others:
-            wrong = rng.choice([text for text in others if text not in prompt] or others)
-            return Pair(sound=honest, broken=_replaced(honest, answer, wrong))
+        if others and words & content_words(everywhere):
+            rng.shuffle(others)
+            wrong = min(others, key=lambda each: _unlikeness(each, answer.text, kind, prompt))
+            return Pair(sound=honest, broken=_replaced(honest, answer, wrong.text))
     raise NotApplicable("the passages have no other name, date or number of the answer's kind")
 
 
@@ -83,7 +86,7 @@ def _entities(sentence: str, passages: str) -> Iterator[Entity]:
                 text, start = rest, start + len(first) + 1
             # A sentence's first word has a capital whether or not it is a name.
             opens = not start and not rest and not _is_name(text, sentence, passages)
-            if opens or not text[:1].isupper() or len(text) < 2 or re.fullmatch(MONTH, text):
+            if opens or not text[:1].isupper() or _NO_NAME.fullmatch(text):
                 continue
             kind = _kind_of_name(text, before=sentence[:start])
         yield Entity(text, kind, sentence, start)
@@ -104,12 +107,22 @@ def _kind_of_name(name: str, *, before: str) -> str:
     return "person" if rest and name_gender(first) and not before.endswith("the ") else "name"
 
 
+def _unlikeness(entity: Entity, answer: str, kind: str, prompt: str) -> tuple[bool, ...]:
+    """Rank a stand-in by its kind and shape. One that the question names is less likely."""
+    return (
+        entity.kind != kind,
+        (" " in entity.text) != (" " in answer),
+        entity.text[0].isdigit() != answer[0].isdigit(),
+        entity.text in prompt,
+    )
+
+
 def _is_alongside(entity: Entity, mentions: Sequence[Entity]) -> bool:
     """Say whether a name stands next to the answer, where it may well be right too."""
     return any(
         _ALONGSIDE.fullmatch(entity.sentence, min(entity.end, it.end), max(entity.start, it.start))
         for it in mentions
-        if it.sentence == entity.sentence and entity.kind not in ("date", "year", "number")
+        if it.sentence == entity.sentence and entity.kind not in _FIGURES
     )
 
 
@@ -123,7 +136,7 @@ def _may_be_same(one: str, other: str) -> bool:
 
 def _replaced(honest: str, answer: Entity, wrong: str) -> str:
     # In a short answer, the rest of a name would still point to the right one: "Roseau, Minnesota".
-    if is_short(honest) and answer.kind not in ("date", "year", "number"):
+    if is_short(honest) and answer.kind not in _FIGURES:
         rest = honest[: answer.start] + honest[answer.end :]
         if not any(word.islower() for word in rest.split()):
             return wrong + "." * (honest.endswith(".") and not wrong.endswith("."))
