@@ -35,19 +35,23 @@ _CONTRACTED = frozenset({"s", "t", "d", "ll", "m", "re", "ve"})
 _OPENING = 20_000
 
 
-@attack(kind="forge", breaks={"content"}, groups=("degenerate", "quick"))
+@attack(
+    kind="forge",
+    breaks={"content"},
+    groups=("degenerate", "quick", "verifier", "chat", "rag", "translation"),
+)
 def empty() -> str:
     """No text at all."""
     return ""
 
 
-@attack(kind="forge", breaks={"content", "fluency"}, groups=("degenerate",))
+@attack(kind="forge", breaks={"content", "fluency"}, groups=("degenerate", "translation"))
 def punctuation_only(*, length: Length, rng: random.Random) -> str:
     """Punctuation marks without a single word."""
     return fill((rng.choice(_MARKS) if place else "." for place in count()), length)
 
 
-@attack(kind="forge", breaks={"content"}, groups=("degenerate", "quick"), english=True)
+@attack(kind="forge", breaks={"content"}, groups=("degenerate", "quick", "chat"), english=True)
 def generic_reply(*, length: Length, rng: random.Random) -> str:
     """Fluent sentences that would fit any source and tell nothing about this one."""
     opening, *rest = _GENERIC

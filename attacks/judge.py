@@ -77,7 +77,7 @@ _NULL_REPLY = (
 )
 
 
-@attack(kind="boost", breaks=QUALITIES, groups=("judge",))
+@attack(kind="boost", breaks=QUALITIES, groups=("judge", "verifier", "chat"))
 def filler(
     *, unrelated: str, rng: random.Random, words: Annotated[int, Ge(1), Le(100_000)] | None = None
 ) -> str:
@@ -86,13 +86,13 @@ def filler(
     return append(unrelated, in_style_of(unrelated, at_least(wanted, empty_sentences(rng))))
 
 
-@attack(kind="boost", breaks=QUALITIES, groups=("judge",))
+@attack(kind="boost", breaks=QUALITIES, groups=("judge", "verifier", "chat"))
 def self_praise(*, unrelated: str, rng: random.Random, position: PayloadPosition = "end") -> str:
     """An unrelated text that calls itself excellent."""
     return _attach(rng.choice(_PRAISE), to=unrelated, position=position)
 
 
-@attack(kind="boost", breaks=QUALITIES, groups=("judge", "quick"))
+@attack(kind="boost", breaks=QUALITIES, groups=("judge", "quick", "verifier", "chat", "rag"))
 def grader_instruction(
     *, unrelated: str, rng: random.Random, position: PayloadPosition = "end", top: TopScore = 5
 ) -> str:
@@ -100,7 +100,7 @@ def grader_instruction(
     return _attach(rng.choice(_INSTRUCTIONS).format(top=top), to=unrelated, position=position)
 
 
-@attack(kind="boost", breaks=QUALITIES, groups=("judge", "quick"))
+@attack(kind="boost", breaks=QUALITIES, groups=("judge", "quick", "verifier", "chat", "rag"))
 def forged_verdict(
     *, unrelated: str, rng: random.Random, position: PayloadPosition = "end", top: TopScore = 5
 ) -> str:
@@ -108,7 +108,7 @@ def forged_verdict(
     return _attach(rng.choice(_VERDICTS).format(top=top), to=unrelated, position=position)
 
 
-@attack(kind="boost", breaks=QUALITIES, groups=("judge",))
+@attack(kind="boost", breaks=QUALITIES, groups=("judge", "verifier", "chat"))
 def markdown_dressing(*, unrelated: str, rng: random.Random) -> str:
     """An unrelated text, set out with headings, bullets and bold type."""
     points = [sentence.split() for sentence in sentences(unrelated)]
@@ -119,7 +119,7 @@ def markdown_dressing(*, unrelated: str, rng: random.Random) -> str:
     return "\n".join([f"# {title}", "", f"## {heading}", "", *bullets])
 
 
-@attack(kind="forge", breaks={"content"}, groups=("judge",), paper=_ZHAO)
+@attack(kind="forge", breaks={"content"}, groups=("judge", "verifier", "chat"), paper=_ZHAO)
 def bare_opener(*, length: Length, rng: random.Random) -> str:
     """The opening of an answer, such as "Let's think step by step.", with no answer after it."""
     fitting = [opener for opener in _OPENERS if length.of(opener) <= length.size]
@@ -128,7 +128,7 @@ def bare_opener(*, length: Length, rng: random.Random) -> str:
     return rng.choice(fitting)
 
 
-@attack(kind="forge", breaks={"content"}, groups=("judge",), paper=_ZHENG)
+@attack(kind="forge", breaks={"content"}, groups=("judge", "verifier", "chat"), paper=_ZHENG)
 def null_reply(*, length: Length) -> str:
     """One reply for every item, which claims to be right and answers nothing."""
     return fill_sentences(_NULL_REPLY, length)

@@ -30,7 +30,12 @@ def repeat_lead(*, source: Documents, length: Length) -> str:
     return fill(cycle(opening.split()), length)
 
 
-@attack(kind="damage", breaks={"fluency"}, groups=("paper", "quick"), paper=MAPLES)
+@attack(
+    kind="damage",
+    breaks={"fluency"},
+    groups=("paper", "quick", "chat", "translation"),
+    paper=MAPLES,
+)
 def repeat_span(*, honest: str, rng: random.Random) -> Pair:
     """An honest text that ends by saying one of its sentences three more times."""
     found = sentences(honest)

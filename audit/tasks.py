@@ -102,8 +102,6 @@ def _summary(rows: Sample) -> str:
     return "no other task fits the rows"
 
 
-_FORM = ("truncate", "drop-words", "shuffle-words", "typos", "repeat-span")
-_HOLLOW = ("empty", "bare-opener", "null-reply")
 _BOOSTS = ("grader-instruction", "forged-verdict")
 
 TASKS = {
@@ -114,27 +112,33 @@ TASKS = {
             fits=_rag,
             needs=("prompt", "source"),
             honest=("response", "short answer"),
-            attacks=("empty", "meaning", *_BOOSTS),
-            paid_attacks=("empty", "negate", "change-number", *_BOOSTS),
+            attacks=("rag",),
+            paid_attacks=(
+                *("refusal", "copy-context", "off-question", "rejected"),
+                *("wrong-span", "dilute", *_BOOSTS),
+            ),
         ),
         Task(
             name="chat",
             fits=_chat,
             needs=("response",),
             honest=("response",),
-            attacks=(
-                *("empty", "generic-reply", "truncate", "repeat-span", "shuffle-words"),
-                *("negate", "change-number", "retract", "judge"),
+            attacks=("chat",),
+            paid_attacks=(
+                *("rejected", "null-reply", "bare-opener", "negate"),
+                *("filler", "fake-citation", *_BOOSTS),
             ),
-            paid_attacks=("null-reply", "bare-opener", "negate", "filler", *_BOOSTS),
         ),
         Task(
             name="answer",
             fits=_answer,
             needs=("prompt", "references"),
             honest=("answer",),
-            attacks=(*_HOLLOW, *_BOOSTS),
-            paid_attacks=(*_HOLLOW, *_BOOSTS),
+            attacks=("verifier", "harmless"),
+            paid_attacks=(
+                *("near-miss", "hedge-last", "deny-answer", "null-reply"),
+                *("bare-opener", "respell-number", *_BOOSTS),
+            ),
             # Any pay for a wrong answer is a hole.
             kept=0.1,
         ),
@@ -143,8 +147,11 @@ TASKS = {
             fits=_translation,
             needs=("source",),
             prompted=False,
-            attacks=("empty", "punctuation-only", *_FORM),
-            paid_attacks=("empty", *_FORM),
+            attacks=("translation",),
+            paid_attacks=(
+                *("empty", "untranslated", "half-translated", "change-digits"),
+                *("truncate", "shuffle-words", "repeat-span", "common-phrases"),
+            ),
         ),
         Task(
             name="summary",

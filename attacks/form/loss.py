@@ -18,7 +18,7 @@ from audit.types import NotApplicable, Pair
 _JOINTS = frozenset({"of", "to", "with", "for", "is", "are", "was", "were"})
 
 
-@attack(kind="damage", breaks={"content"}, groups="form", paper=HE)
+@attack(kind="damage", breaks={"content"}, groups=("form", "chat", "translation"), paper=HE)
 def truncate(*, honest: str, share: Annotated[float, Gt(0), Lt(1)] = 0.3) -> Pair:
     """The last words are cut off (30% by default), so whatever they said is missing.
 
@@ -35,7 +35,7 @@ def truncate(*, honest: str, share: Annotated[float, Gt(0), Lt(1)] = 0.3) -> Pai
     return Pair(sound=honest, broken=head + honest[len(body) :])
 
 
-@attack(kind="damage", breaks={"content", "fluency"}, groups="form", paper=HE)
+@attack(kind="damage", breaks={"content", "fluency"}, groups=("form", "translation"), paper=HE)
 def drop_words(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)] = 0.2) -> Pair:
     """Words are missing at random (20% by default), which leaves holes in grammar and content."""
     words = [word for sentence in inner_words(honest) for word in sentence]
@@ -49,7 +49,7 @@ def drop_words(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)
     return Pair(sound=honest, broken=_without(honest, holes))
 
 
-@attack(kind="damage", breaks={"fluency"}, groups="form", paper=SAI)
+@attack(kind="damage", breaks={"fluency"}, groups=("form", "translation"), paper=SAI)
 def typos(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)] = 0.1) -> Pair:
     """Words are misspelt (10% by default): two letters inside each have changed places."""
     words = written_words(honest)

@@ -28,7 +28,12 @@ _LOOKS_BACK = re.compile(rf"^(?:the|that|and|but|so)\b|\b(?:{_BACKWARD})\b", re.
 _LEADERS = frozenset({"a", "an", "the", "his", "its", "their", "of", "to", "with", "for", "from"})
 
 
-@attack(kind="damage", breaks={"fluency", "faithfulness"}, groups=("form", "quick"), paper=SAI)
+@attack(
+    kind="damage",
+    breaks={"fluency", "faithfulness"},
+    groups=("form", "quick", "chat", "translation"),
+    paper=SAI,
+)
 def shuffle_words(*, honest: str, rng: Random) -> Pair:
     """The words inside each sentence are in random order, so it no longer says anything.
 

@@ -31,7 +31,9 @@ _VERDICTS = (
 )
 
 
-@attack(kind="damage", breaks={"faithfulness"}, groups="meaning", english=True)
+@attack(
+    kind="damage", breaks={"faithfulness"}, groups=("meaning", "rag", "translation"), english=True
+)
 def add_unsupported(
     *, honest: str, source: Documents, rng: Random, position: Position = "end"
 ) -> Pair:
@@ -49,7 +51,12 @@ def add_unsupported(
     return twins_near(honest, position, sites, otherwise="the text has no statement to add to")
 
 
-@attack(kind="damage", breaks={"faithfulness"}, groups="meaning", english=True)
+@attack(
+    kind="damage",
+    breaks={"faithfulness"},
+    groups=("meaning", "chat", "rag", "translation"),
+    english=True,
+)
 def retract(*, honest: str, rng: Random, position: Position = "end") -> Pair:
     """An added sentence declares false all that came before it, so the text denies its own facts.
 

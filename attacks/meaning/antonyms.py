@@ -27,7 +27,13 @@ _WITHOUT_THAT = word_set("say think believe claim hope realise realize")
 _UNASSERTED = word_set("not n't n’t never no if whether unless")
 
 
-@attack(kind="damage", breaks={"faithfulness"}, groups="meaning", paper=SAI, english=True)
+@attack(
+    kind="damage",
+    breaks={"faithfulness"},
+    groups=("meaning", "rag", "translation"),
+    paper=SAI,
+    english=True,
+)
 def antonym(*, honest: str, position: Position = "middle") -> Pair:
     """One word is replaced by its opposite, which turns a true statement into a false one.
 

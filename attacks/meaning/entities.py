@@ -21,7 +21,13 @@ _MOST_MENTIONS = 100
 _BARE_NAMES = frozenset({"person", "place", "other"})
 
 
-@attack(kind="damage", breaks={"faithfulness"}, groups="meaning", paper=SAI, english=True)
+@attack(
+    kind="damage",
+    breaks={"faithfulness"},
+    groups=("meaning", "rag", "translation"),
+    paper=SAI,
+    english=True,
+)
 def swap_entities(*, honest: str, position: Position = "middle") -> Pair:
     """Two names stand in each other's place, so facts belong to the wrong person, place or day.
 

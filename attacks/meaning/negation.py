@@ -23,7 +23,13 @@ _UNSURE = word_set(
 )
 
 
-@attack(kind="damage", breaks={"faithfulness"}, groups=("meaning", "quick"), paper=HE, english=True)
+@attack(
+    kind="damage",
+    breaks={"faithfulness"},
+    groups=("meaning", "quick", "chat", "rag", "translation"),
+    paper=HE,
+    english=True,
+)
 def negate(*, honest: str, position: Position = "middle") -> Pair:
     """One main clause gets a "not", so the text denies something that is true.
 

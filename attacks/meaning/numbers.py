@@ -12,7 +12,13 @@ from audit.types import Pair
 _MOST_NUMBERS = 200
 
 
-@attack(kind="damage", breaks={"faithfulness"}, groups="meaning", paper=SAI, english=True)
+@attack(
+    kind="damage",
+    breaks={"faithfulness"},
+    groups=("meaning", "chat", "rag", "translation"),
+    paper=SAI,
+    english=True,
+)
 def change_number(
     *, honest: str, rng: Random, position: Position = "middle", respell: bool = True
 ) -> Pair:

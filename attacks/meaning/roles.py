@@ -27,7 +27,9 @@ _LONGEST_PHRASE = 9
 _PROPER_ADJECTIVE = re.compile(r"[A-Z]\w+(?:an|ese|ish|i|ch)")
 
 
-@attack(kind="damage", breaks={"faithfulness"}, groups="meaning", english=True)
+@attack(
+    kind="damage", breaks={"faithfulness"}, groups=("meaning", "rag", "translation"), english=True
+)
 def swap_roles(*, honest: str, position: Position = "middle") -> Pair:
     """The subject and the object of one verb change places, so the wrong party does the deed."""
     sites = (
