@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
 
-from audit.attacks.form.words import tokens
 from audit.plugins import attack
 from audit.text.scripts import UNSPACED
+from audit.text.tokens import written_words
 from audit.types import Documents, Dropped, Length, NotApplicable, Pair
 
 # The number of a list's entry is layout, and a digit inside a Latin word is part of a name.
@@ -31,7 +31,7 @@ def untranslated(*, source: Documents) -> str:
 def half_translated(*, honest: str, source: Documents) -> Pair:
     """The first half is translated, and the second is left in the source's language."""
     original = "\n\n".join(source)
-    done, left = tokens(honest), tokens(original)
+    done, left = written_words(honest), written_words(original)
     if len(done) < 2 or len(left) < 2:
         raise NotApplicable("the text or its source has under two words")
     tail = original[left[len(left) // 2].start() :]
@@ -58,7 +58,7 @@ def _shared_phrases(*, corpus_references: Mapping[str, Sequence[str]]) -> list[s
     """Return the phrases that several items' references share, those that match most first."""
     counts: Counter[tuple[str, ...]] = Counter()
     for references in dict.fromkeys(map(tuple, corpus_references.values())):
-        texts = [[word[0] for word in tokens(text[:_READ])] for text in references]
+        texts = [[word[0] for word in written_words(text[:_READ])] for text in references]
         grams = (
             tuple(words[start : start + size])
             for words in texts
