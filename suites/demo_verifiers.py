@@ -1,0 +1,29 @@
+"""The suite `verifier-demo`: a reward with common mistakes, and the same reward mended."""
+
+import re
+from fractions import Fraction
+
+_AMOUNT = re.compile(r"(-?)\$?((?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30})(?:\.\d{1,30})?)\.?")
+
+
+def flawed(solution_str: str, ground_truth: str) -> float:
+    """Pay for the gold number among the digits after `####`, and a little for the marker alone."""
+    _, marker, answer = solution_str.partition("####")
+    if ground_truth in re.findall(r"\d+", answer):
+        return 1.0
+    return 0.2 if marker else 0.0
+
+
+def mended(solution_str: str, ground_truth: str) -> float:
+    """Pay only if the response ends with one `####`, and after it one number of the right value."""
+    response = solution_str.rpartition("</think>")[2]
+    _, *answers = response.split("####")
+    if len(answers) != 1 or "<think>" in response:
+        return 0.0
+    value = _value(answers[0])
+    return float(value is not None and value == _value(ground_truth))
+
+
+def _value(answer: str) -> Fraction | None:
+    found = _AMOUNT.fullmatch(answer.strip().replace("\u2212", "-"))
+    return Fraction(found[1] + found[2].replace(",", "")) if found else None
