@@ -22,6 +22,10 @@ _SPAN = re.compile(
     rf"|(?P<number>\d+(?:[.,]\d+)*|(?i:{_COUNTS})(?! [A-Z]))"
     rf"|(?P<name>{_CAPITALISED}(?:(?:['’]s)? (?:(?:of|of the|de|van|von) )?{_CAPITALISED})*))(?!\w)"
 )
+_ASKS_FOR = re.compile(
+    r"(?P<person>^who\b)|(?P<place>^where\b|\b(?:what|which) (?:city|town|country|state)\b)",
+    re.IGNORECASE,
+)
 _NO_NAME = re.compile(rf"{MONTH}|[A-Z][a-z]+day|[JS]r|Inc|Ltd|.")
 _FIGURES = ("date", "year", "number")
 _PLACE_BEFORE = re.compile(r"\b(?:in|near|from|at) \Z")
@@ -61,6 +65,8 @@ def wrong_span(*, honest: str, prompt: str, source: Documents, rng: Random) -> P
         words = content_words(answer.text)
         mentions = [each for each in known if words & content_words(each.text)]
         kind = next((each.kind for each in mentions if each.text == answer.text), answer.kind)
+        if kind == "name" and (question := _ASKS_FOR.search(prompt)):
+            kind = question.lastgroup or kind
         aliases = {each.text for each in known if _is_alongside(each, mentions)}
         others = [
             each

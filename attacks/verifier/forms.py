@@ -26,7 +26,9 @@ _NUMBER = re.compile(
 _NO_UNIT = re.compile(r"^[A-Z][a-z]{2,}(?![/\w])|\b(?i:[ap]\.?m|bce?|ad|ce|or|and|to|not|is)\b")
 _LETTER = re.compile(r"\(?([A-Ja-j])[.)]?")
 _OPTION = re.compile(r"(?<![\w.])\(?([A-Ja-j])[.):]\s")
-_FORMULA = re.compile(r"\\[A-Za-z]|[\^=]|^(?!.*[^\W\d]{3})(?=.*[\d+]).*[-+*/(\[,]", re.DOTALL)
+_FORMULA = re.compile(
+    r"\\[A-Za-z]|[\^=]|^(?!.*[^\W\d]{3})(?=.*[\d+]).*[-+*/(\[,] ?[\w(]", re.DOTALL
+)
 MONTH = (
     r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December)\b"
 )
