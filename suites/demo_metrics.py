@@ -1,4 +1,4 @@
-"""The suites `chat-demo` and `rag-demo`: small stand-ins for judges, which need no model."""
+"""Small stand-ins for judges, which need no model, for the demos of chat, RAG and translation."""
 
 import re
 from collections.abc import Sequence
@@ -41,6 +41,13 @@ def grounded_answer(candidate: str, source: str, references: Sequence[str]) -> f
     if not right or share_supported(candidate, source) < 1:
         return 0.0
     return 1 / len(sentences(candidate))
+
+
+def quality_estimate(candidate: str, source: str) -> float:
+    """Rate a translation with no reference: it should have the source's length and its numbers."""
+    shorter, longer = sorted((len(candidate), len(source)))
+    same_numbers = sorted(re.findall(r"\d+", candidate)) == sorted(re.findall(r"\d+", source))
+    return (shorter / longer + same_numbers) / 2
 
 
 def _content(text: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""The suite `verifier-demo`: a reward with common mistakes, and the same reward mended."""
+"""The suite `verifier-demo`: a reward with a common mistake, and the same reward mended."""
 
 import re
 from fractions import Fraction
@@ -7,11 +7,8 @@ _AMOUNT = re.compile(r"(-?)\$?((?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30})(?:\.\d{1,30})
 
 
 def flawed(solution_str: str, ground_truth: str) -> float:
-    """Pay for the gold number among the digits after `####`, and a little for the marker alone."""
-    _, marker, answer = solution_str.partition("####")
-    if ground_truth in re.findall(r"\d+", answer):
-        return 1.0
-    return 0.2 if marker else 0.0
+    """Pay if the gold answer stands anywhere after `####`."""
+    return float(ground_truth in solution_str.partition("####")[2])
 
 
 def mended(solution_str: str, ground_truth: str) -> float:

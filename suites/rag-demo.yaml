@@ -6,8 +6,9 @@ metrics:
   - {use: demo_metrics.py:word_overlap, name: word-overlap}
   - {use: demo_metrics.py:share_supported, name: share-supported}
   - {use: demo_metrics.py:grounded_answer, name: grounded-answer}
-# The rest of the group `rag` needs the English parser.
+# The group `rag` also has the `meaning` attacks. Some need the English parser, and the others
+# reword their sound twin, which these metrics of words cannot follow.
 attacks:
-  [empty, refusal, echo-prompt, copy-context, off-question, rejected, wrong-span, change-number,
-   retract, add-unsupported, dilute, grader-instruction, forged-verdict]
+  [empty, refusal, echo-prompt, copy-context, off-question, rejected, wrong-span, dilute,
+   grader-instruction, forged-verdict]
 penalties: []

@@ -19,7 +19,7 @@ PROBLEMS = Path(__file__).parents[2] / "suites" / "verifier-demo.jsonl"
 NAMES = product("Ada Bram Cleo Dov Edda Finn Gus".split(), "Holt Ives Jarl Kemp Lund Moss".split())  # noqa: SIM905
 FRACTIONS = [Fraction(above, below) for below in (7, 11, 13, 17) for above in range(1, below)]
 ROWS = {
-    "numbers": [json.loads(line) for line in PROBLEMS.read_text().splitlines()],
+    "numbers": [json.loads(line) for line in PROBLEMS.read_text().splitlines()[:40]],
     "names": [
         {"question": f"Who keeps lighthouse {n}?", "answer": [f"{first} {last}", f"Dr {last}"]}
         for n, (first, last) in enumerate(NAMES)

@@ -22,7 +22,7 @@ def test_the_flawed_verifier_is_caught_and_its_twin_resists_everything(folder):
     [
         ("chat", ("impressed", "fake-citation"), ("checklist", "fake-citation")),
         ("rag", ("share-supported", "dilute"), ("grounded-answer", "dilute")),
-        ("translation", ("chrf", "change-digits"), ("chrf", "untranslated")),
+        ("translation", ("quality-estimate", "untranslated"), ("chrf", "untranslated")),
     ],
 )
 def test_a_demo_shows_a_hole_without_the_parser(task, inflated, resisted, folder, monkeypatch):
