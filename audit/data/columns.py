@@ -32,7 +32,7 @@ class ColumnMap:
     ratings: dict[tuple[str, str], KeyPath] = field(default_factory=dict)
     """Ratings that have a column each, by system and dimension."""
     chats: frozenset[str] = frozenset()
-    """The parts that are chats in the first row. In the others, a text is never read as one."""
+    """The parts that are chats in the first row."""
     extra: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 

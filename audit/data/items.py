@@ -159,16 +159,19 @@ class RowConverter:
         """Return the prompt, the candidate and the rejected response."""
         parts = ["candidate", "rejected"]
         for name, label in self._values(values, "winner"):
-            if (winner := str(label).strip().removesuffix(".0")) not in ("1", "2"):
+            if (winner := cells.typed(str(label).replace(",", "."))) not in (
+                1,
+                2,
+            ) or winner is True:
                 raise BadValue(f"{quoted(name)} must be 1 or 2, the number of the better output.")
-            parts = parts if winner == "1" else parts[::-1]
+            parts = parts if winner == 1 else parts[::-1]
         (before, candidate), (_, rejected) = (self._response(values, part) for part in parts)
         prompt: Turns = ()
         # A response that is given as a whole chat holds its own prompt.
         apart = self.columns.of("prompt") != self.columns.of("candidate")
         for name, value in self._values(values, "prompt"):
             if apart and not is_blank(value) and "user" not in dict(before):
-                prompt = self._turns(value, "prompt") or (("user", _text(name, value)),)
+                prompt = self._turns(name, value, "prompt") or (("user", _text(name, value)),)
         prompt += before
         _within("".join(text for _, text in prompt), MAX_SOURCE, "the prompt")
         return {"prompt": prompt, "candidate": candidate, "rejected": rejected}
@@ -176,7 +179,7 @@ class RowConverter:
     def _response(self, values: Mapping[str, Any], part: str) -> tuple[Turns, str | None]:
         """Return the turns that lead up to a response, if it is given as a chat, and its text."""
         for name, value in self._values(values, part):
-            if self.columns.prompted and (chat := self._turns(value, part)):
+            if self.columns.prompted and (chat := self._turns(name, value, part)):
                 before, reply = chats.split_reply(chat)
                 return before, reply and _within(reply, MAX_TEXT, f"the {part}")
             # lm-evaluation-harness lists the samples of each request. The first is the response.
@@ -194,8 +197,10 @@ class RowConverter:
                 return (), _within(_text(name, value), MAX_TEXT, f"the {part}")
         return (), None
 
-    def _turns(self, value: Any, part: str) -> Turns:
-        return chats.turns(value) if part in self.columns.chats or type(value) is not str else ()
+    def _turns(self, name: str, value: Any, part: str) -> Turns:
+        """Return a value's turns. Among plain texts, one that spells messages stays a text."""
+        spelt = part in self.columns.chats or name in self.structured
+        return chats.turns(value) if spelt or not isinstance(value, str) else ()
 
     def _systems(self, values: Mapping[str, Any]) -> dict[str, str]:
         outputs = {name: cells.dig(values, path) for name, path in self.columns.systems.items()}

@@ -8,11 +8,10 @@ import openpyxl
 import pytest
 
 ROW = '{"reference": "b"'
-WIDE = "[" + "[]," * 3_000_000 + "[]]"
+WIDE = "[" + "[]," * 2_600_000 + "[]]"
 COSTLY = {
     "wide.jsonl": (lambda: f'{ROW}, "x": {WIDE}}}', "1,000,000 values"),
     "wide.json": (lambda: f'[{ROW}, "x": {WIDE}}}]', "1,000,000 values"),
-    "wide.csv": (lambda: f'reference,x\nb,"{WIDE}"', "1,000,000 values"),
     "cells.tsv": (lambda: "reference\tx\nb" + "\t" * 6_000_000, "1,000,000 values"),
     "header.csv": (lambda: "reference" + "," * 30_000 + "\nb", "10,000 columns"),
     "blank.jsonl": (lambda: ROW + "}" + "\n" * 1_200_000, "blank lines"),
@@ -27,6 +26,10 @@ def test_a_costly_file_is_refused(name, write, refusal):
     make, cause = COSTLY[name]
     content = make().encode()
     assert cause in refusal(write(name, gzip.compress(content) if ".gz" in name else content))
+
+
+def test_a_cell_that_spells_too_many_values_stays_a_text(write, read):
+    assert read(write("d.csv", f'reference,x\nb,"{WIDE}"'))[0].extra == {"x": WIDE}
 
 
 def test_commas_in_a_text_are_not_values(write, read):
