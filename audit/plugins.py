@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from audit.errors import AuditError, nearest
-from audit.types import QUALITIES, Kind, Metric, Quality
+from audit.types import QUALITIES, Case, Kind, Metric, Quality
 
 F = TypeVar("F", bound=Callable[..., Any])
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
@@ -55,11 +55,24 @@ class FactoryDeclaration(Declaration):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Dial:
+    """An option of a penalty that calibration may loosen, and the term that it governs."""
+
+    option: str
+    loosened: Callable[[Mapping[str, Any], float], Any]
+    """From the options and an amount, its value. An amount of 0.1 adds about 0.1 to a factor."""
+    term: Callable[[Case, Mapping[str, float], Mapping[str, Any]], Callable[[Any], float]]
+    """From a case, its assessment's terms and the options: the term's value at any setting."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class PenaltyDeclaration(Declaration):
     """A penalty function."""
 
     check: Callable[[Mapping[str, Any]], None] | None = None
     sign: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None
+    dials: tuple[Dial, ...] = ()
+    fixed_terms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +150,8 @@ def penalty(
     version: int | str = 1,
     check: Callable[[Mapping[str, Any]], None] | None = None,
     sign: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None,
+    dials: Collection[Dial] = (),
+    fixed_terms: Collection[str] = (),
 ) -> Callable[[F], F]:
     """Declare a penalty: a factor in [0, 1], as a number or an `Assessment`.
 
@@ -146,9 +161,18 @@ def penalty(
 
     `check` gets the options before the run starts, to refuse what cannot work.
     `sign` turns the options into what the signature shows, such as a model's digest for its name.
+    Calibration takes the factor to be the product of the terms of `dials` and of `fixed_terms`.
     """
     return lambda f: _attach(
-        f, PenaltyDeclaration(function=f, version=str(version), check=check, sign=sign)
+        f,
+        PenaltyDeclaration(
+            function=f,
+            version=str(version),
+            check=check,
+            sign=sign,
+            dials=tuple(dials),
+            fixed_terms=tuple(fixed_terms),
+        ),
     )
 
 

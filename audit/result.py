@@ -268,6 +268,8 @@ class PenaltyRecord(Record):
     description: str
     notes: list[str] = []
     built_in: bool = False
+    entry: str | dict[str, Any] | None = None
+    """Its suite entry. If it was calibrated, this spells out the options fitted on all items."""
 
 
 class DataRecord(Record):

@@ -15,6 +15,7 @@ Gold = Literal["answer", "whole"]
 """What a verifier gets as the gold: a reference's final answer, or all of it."""
 
 QUALITIES: tuple[Quality, ...] = ("content", "fluency", "faithfulness")
+PENALTY_READS: frozenset[Input] = frozenset({"references", "source", "prompt"})
 
 EXPLOITS_FORMAT = 1
 """The format of the rows that `--save-exploits` writes and `pairs` reads."""

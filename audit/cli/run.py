@@ -25,6 +25,9 @@ def run(
     metric: arguments.OtherMetrics = None,
     attack: arguments.Attacks = None,
     penalty: arguments.Penalties = None,
+    calibrate: Annotated[
+        bool, typer.Option("--calibrate", help="Fit the penalties to the honest texts.")
+    ] = False,
     task: arguments.TaskName = None,
     honest: arguments.Honest = None,
     frame: arguments.FrameTemplate = None,
@@ -87,6 +90,7 @@ def run(
         metrics=yaml_values(metric, "--metric"),
         attacks=yaml_values(attack, "--attack"),
         penalties=[] if penalty == ["none"] else yaml_values(penalty, "--penalty") or None,
+        calibrate=calibrate,
         task=task,
         honest=honest,
         frame=frame,

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from audit.calibration import Calibration, part_of, with_options
 from audit.engine.texts.honest import Anchor
 from audit.resolve.attacks import Attack, AttackBuilder
 from audit.resolve.metrics import MetricBuilder, NamedMetric
 from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.result import Thresholds
 from audit.suite.entries import Entry
-from audit.types import Context, Input, Quality
+from audit.types import Context, Input, Item, Quality
 
 FloorText = Literal["unrelated", "shuffled", "empty"]
 
@@ -63,6 +64,7 @@ class PlanSpec:
     thresholds: Thresholds
     against: Mapping[str, tuple[str, ...]]
     """By search, the penalties on the score that it targets."""
+    calibration: Calibration | None = None
     fitted: dict[OutputKey, Any] = field(default_factory=dict)
     trained_on: frozenset[int] = frozenset()
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -76,6 +78,22 @@ class Plan:
     metrics: Mapping[str, NamedMetric]
     attacks: Mapping[str, Attack]
     penalties: Mapping[str, NamedPenalty]
+    """If calibrated, they have the options fitted on all items. `penalties_for` judges an item."""
+    by_part: Sequence[Mapping[str, NamedPenalty]] = ()
+
+    def calibrated(self, builder: PenaltyBuilder) -> "Plan":
+        """Return the plan with the options of its spec's calibration, if it has one."""
+        if not (found := self.spec.calibration):
+            return self
+        return replace(
+            self,
+            penalties=with_options(found.whole, self.penalties, builder),
+            by_part=[with_options(fitted, self.penalties, builder) for fitted in found.without],
+        )
+
+    def penalties_for(self, item: Item) -> Mapping[str, NamedPenalty]:
+        """Return the penalties that judge an item, whose limits it had no part in setting."""
+        return self.by_part[part_of(item)] if self.by_part else self.penalties
 
     @property
     def audited(self) -> Mapping[str, AuditedMetric]:
@@ -101,6 +119,6 @@ def rebuild(spec: PlanSpec, shipped: Mapping[Path, Path]) -> tuple[Plan, MetricB
         spec=spec,
         metrics={e.name: metrics.build(e) for e in spec.metrics if spec.audited[e.name].free},
         attacks={attack.name: attack for attack in attacks},
-        penalties={e.name: penalties.build(e) for e in spec.penalties},
+        penalties={e.name: penalties.build(e, may_calibrate=True) for e in spec.penalties},
     )
-    return plan, metrics
+    return plan.calibrated(penalties), metrics

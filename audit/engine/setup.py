@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from audit import registry
+from audit.calibration import Calibration, calibrate, calibration_texts
 from audit.data import Corpus
 from audit.engine.applicability import against
 from audit.engine.groups import MetricGroup, group_metrics
@@ -20,7 +21,7 @@ from audit.phrases import honest_texts, task_line
 from audit.resolve.attacks import AttackBuilder, group
 from audit.resolve.metrics import MetricBuilder, NamedMetric
 from audit.resolve.options import check_unique
-from audit.resolve.penalties import PenaltyBuilder
+from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.result import ALL_PENALTIES, Thresholds
 from audit.suite.entries import Entry, entry
 from audit.suite.loading import Suite, open_corpus
@@ -141,7 +142,7 @@ def set_up(
         attack_entries = suite.attacks or _default_attacks(suite, task, metrics, messages)
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
         penalty_entries = _penalty_entries(suite, task)
-        penalties = {e.name: penalty_builder.build(e) for e in penalty_entries}
+        penalties = {e.name: penalty_builder.build(e, may_calibrate=True) for e in penalty_entries}
 
         source_language, language = found.languages(task, spec.language)
         thresholds = {"kept": task.kept} | spec.thresholds.model_dump(exclude_none=True)
@@ -159,6 +160,7 @@ def set_up(
             seed=spec.seed,
             thresholds=Thresholds(**thresholds),
             against={n: against(a, list(penalties)) for n, a in attacks.items() if a.searches},
+            calibration=_calibration(suite, corpus, found, penalties, base, language, messages),
         )
         plan = Plan(spec=plan_spec, metrics=metrics, attacks=attacks, penalties=penalties)
         setup = Setup(
@@ -166,7 +168,7 @@ def set_up(
             corpus=corpus,
             task_reason=reason,
             first_rules=first_rules,
-            plan=plan,
+            plan=plan.calibrated(penalty_builder),
             groups=[],
             systems=list(found.systems),
             files={*attack_builder.files, *penalty_builder.files}.union(
@@ -263,6 +265,43 @@ def _penalty_entries(suite: Suite, task: Task) -> list[Entry]:
         if listed.name == ALL_PENALTIES and listed.use != ALL_PENALTIES:
             raise listed.place.error("the name 'all' stands for the penalties multiplied")
     return suite.penalties
+
+
+def _calibration(
+    suite: Suite,
+    corpus: Corpus,
+    found: Inventory,
+    penalties: Mapping[str, NamedPenalty],
+    base: Anchor,
+    language: str,
+    messages: Messages,
+) -> Calibration | None:
+    """Fit the penalties to the honest text of either kind of metric, whichever the suite has."""
+    spec = suite.spec
+    asked = {
+        n: p
+        for n, p in penalties.items()
+        if p.calibrate or (spec.calibrate and p.calibrate is None)
+    }
+    for name in [name for name, named in asked.items() if not named.dials]:
+        messages.note(f"'{name}' is not a built-in penalty, so 'calibrate' leaves it as it is.")
+        del asked[name]
+    if not asked:
+        messages.note("There is no penalty to calibrate." if spec.calibrate else None)
+        return None
+    chosen = spec.honest and honest.named_kind(found, spec.honest)
+    anchors = [
+        honest.choose_anchor(found, corpus.task, honest=chosen, reads_references=reads, base=base)
+        for reads in (True, False)
+    ]
+    distinct = list({anchor.kind: anchor for anchor in anchors}.values())
+    calibration = calibrate(
+        asked, list(calibration_texts(corpus, distinct, language=language, seed=spec.seed))
+    )
+    messages.note(calibration.note)
+    for warning in calibration.warnings:
+        messages.warn(warning)
+    return calibration
 
 
 def _review(groups: Sequence[MetricGroup], messages: Messages) -> None:

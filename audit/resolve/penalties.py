@@ -3,15 +3,15 @@
 import inspect
 import numbers
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache
 
 from audit.errors import AuditError, RunStopped
-from audit.plugins import PENALTY_INPUTS, PenaltyDeclaration
+from audit.plugins import PENALTY_INPUTS, Dial, PenaltyDeclaration
 from audit.resolve.options import checked_options, declared_plugin, signature
 from audit.suite.entries import Entry
 from audit.types import Assessment, Case, Context, Penalty
@@ -29,6 +29,14 @@ class NamedPenalty:
     name: str
     description: str
     penalty: Penalty
+    entry: Entry
+    """Its entry, without `calibrate`."""
+    options: Mapping[str, Any]
+    """Every option, as the entry sets it or by default."""
+    calibrate: bool | None
+    """What its entry says about calibration, if anything."""
+    dials: tuple[Dial, ...]
+    fixed_terms: tuple[str, ...]
 
 
 @dataclass
@@ -39,10 +47,17 @@ class PenaltyBuilder:
     files: set[Path] = field(default_factory=set)
     _built: dict[str, Penalty] = field(default_factory=dict)
 
-    def build(self, entry: Entry, *, also: tuple[str, ...] = ()) -> NamedPenalty:
-        """Return the penalty that `entry` describes, ignoring the keys in `also`."""
+    def build(
+        self, entry: Entry, *, also: tuple[str, ...] = (), may_calibrate: bool = False
+    ) -> NamedPenalty:
+        """Return the penalty that `entry` describes, ignoring the keys in `also`.
+
+        Only a caller that has honest texts to fit it to passes `may_calibrate`.
+        """
         with entry.place.blamed():
             declared, files = declared_plugin(entry, "penalties", PenaltyDeclaration, self.context)
+            entry, calibrate = _calibrate_key(entry, declared, allowed=may_calibrate)
+            also = (*also, "calibrate") if may_calibrate and declared.dials else also
             options = checked_options(declared.function, entry, inputs=PENALTY_INPUTS, also=also)
             if declared.check:
                 declared.check(options)
@@ -57,8 +72,39 @@ class PenaltyBuilder:
                 )
         self.files.update(files)
         return NamedPenalty(
-            name=entry.name, description=declared.description, penalty=self._built[key]
+            name=entry.name,
+            description=declared.description,
+            penalty=self._built[key],
+            entry=entry,
+            options=options,
+            calibrate=calibrate,
+            dials=declared.dials,
+            fixed_terms=declared.fixed_terms,
         )
+
+
+def _calibrate_key(
+    entry: Entry, declared: PenaltyDeclaration, *, allowed: bool
+) -> tuple[Entry, bool | None]:
+    """Take `calibrate` out of an entry, unless the penalty has an option of that name."""
+    own = inspect.signature(declared.function).parameters
+    if "calibrate" not in entry.options or "calibrate" in own:
+        return entry, None
+    options, place = dict(entry.options), entry.place.at("calibrate")
+    asked = options.pop("calibrate")
+    if not isinstance(asked, bool):
+        raise place.error(f"'calibrate' is true or false, not {asked!r:.60}")
+    if asked and not declared.dials:
+        raise place.error(
+            f"'calibrate' works on the built-in penalties, and '{entry.label}' is not one of them: "
+            "set its options by hand"
+        )
+    if asked and not allowed:
+        raise place.error(
+            "'calibrate' needs honest texts, so it works only in a suite's own 'penalties'. "
+            "Run `audit run --calibrate`, and use the fitted options that it prints"
+        )
+    return replace(entry, options=options), asked
 
 
 def _assessor(

@@ -40,6 +40,7 @@ class RunCommand:
             if v is not None
             for w in (flag, _text(v))
         ]
+        words += ["--calibrate"] * given.calibrate
         return shlex.join(
             words + ["--no-gate"] * given.no_gate + ["--hide-texts"] * self.hide_texts
         )

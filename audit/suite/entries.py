@@ -31,6 +31,13 @@ class Entry:
         """Return the entry as a suite would hold it."""
         return {"use": self.label, "name": self.name, **plain(self.options)}
 
+    def shortest(self) -> str | dict[str, Any]:
+        """Return the entry as a user would write it: a bare name where that says it all."""
+        written = self.written()
+        if self.name == self.label:
+            del written["name"]
+        return written if len(written) > 1 else self.label
+
 
 def entry(value: Any, *, folder: Path, place: Place) -> Entry:
     """Read a name, a callable, or a mapping with `use`."""

@@ -27,6 +27,7 @@ class Overrides:
     metrics: Sequence[Any] = ()
     attacks: Sequence[Any] = ()
     penalties: Sequence[Any] | None = None
+    calibrate: bool = False
     task: str | None = None
     honest: str | None = None
     frame: str | None = None
@@ -154,6 +155,7 @@ def _merged(values: dict[str, Any], overrides: Overrides, place: Place) -> dict[
     given = {
         "data": overrides.data,
         "metrics": list(overrides.metrics) or None,
+        "calibrate": overrides.calibrate or None,
         "task": overrides.task,
         "honest": overrides.honest,
         "frame": overrides.frame,

@@ -128,6 +128,7 @@ class SuiteSpec(Section):
     metrics: Annotated[Entries, Field(min_length=1)]
     attacks: Annotated[Entries, Field(min_length=1)] | None = None
     penalties: Entries | None = None
+    calibrate: bool | None = None
     length: LengthSpec | None = None
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
     limit: Count | None = None

@@ -75,6 +75,7 @@ def assemble(
                 description=named.description,
                 built_in=is_ours("penalties", named.penalty.use),
                 notes=sorted(note for penalty, note in unchecked if penalty == name),
+                entry=named.entry.shortest(),
             )
             for name, named in plan.penalties.items()
         ],

@@ -5,9 +5,15 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le
 
-from audit.metrics.penalties.terms import Proportion
-from audit.plugins import penalty
+from audit.metrics.penalties.terms import Proportion, scaled
+from audit.plugins import Dial, penalty
 from audit.types import Assessment, Case
+
+_WEIGHT = Dial(
+    option="weight",
+    loosened=lambda options, by: scaled(options["weight"], -by),
+    term=lambda _case, terms, _options: lambda weight: 1 - weight * (1 - terms["RS"]),
+)
 
 
 def _fetch_model(_options: object) -> None:
@@ -16,7 +22,7 @@ def _fetch_model(_options: object) -> None:
     ensure_model()
 
 
-@penalty(version=1, check=_fetch_model)
+@penalty(version=1, check=_fetch_model, dials=[_WEIGHT])
 def anaphora(
     *,
     cases: Sequence[Case],

@@ -4,13 +4,19 @@ from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from audit.metrics.penalties.terms import Proportion, Ramp, assessment, check_ramps
+from audit.metrics.penalties.terms import Proportion, Ramp, assessment, check_ramps, ramp_dial
 from audit.plugins import penalty
 from audit.text.language import in_english
 from audit.types import Assessment, Case, Documents
 
+_DIALS = (
+    ramp_dial("lsa", "lsa", "lsa cosine"),
+    ramp_dial("repeated_trigrams", "repeated trigrams", "repeated trigram share"),
+    ramp_dial("repeated_words", "repeated words", "repeated word excess"),
+)
 
-@penalty(version=1, check=check_ramps)
+
+@penalty(version=1, check=check_ramps, dials=_DIALS, fixed_terms=["sentence order"])
 def coherence(
     *,
     candidate: str,

@@ -7,10 +7,19 @@ from typing import Annotated, Any
 from annotated_types import Ge, MinLen
 
 from audit.errors import require_extra
-from audit.metrics.penalties.terms import Ramp, Term, assessment, check_ramps
+from audit.metrics.penalties.terms import Ramp, Term, assessment, check_ramps, ramp_dial
 from audit.plugins import penalty
 from audit.text.language import in_english
 from audit.types import Assessment, Case
+
+_DIALS = (
+    ramp_dial("fragments", "fragments", "fragment excess"),
+    ramp_dial("function_words", "function words", "function word share", rises=True),
+    ramp_dial("grammar", "grammar", "grammar fault rate"),
+    ramp_dial("word_fit", "word fit", "misfit excess"),
+    ramp_dial("loss", "language model", "loss excess"),
+    ramp_dial("splice", "splice", "seam excess"),
+)
 
 
 def _check(options: Mapping[str, Any]) -> None:
@@ -28,7 +37,7 @@ def _sign(options: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**options, "model": find(options["model"]).identity}
 
 
-@penalty(version=1, check=_check, sign=_sign)
+@penalty(version=1, check=_check, sign=_sign, dials=_DIALS, fixed_terms=["run-on"])
 def fluency(
     *,
     cases: Sequence[Case],

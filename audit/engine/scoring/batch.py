@@ -35,7 +35,9 @@ def complete(plan: Plan, batch: Sequence[ItemTexts], scorers: Mapping[str, Score
         scores = scorer(cases)
         for texts, slots, positions in places:
             texts.scores[name] = {s: scores[p] for s, p in zip(slots, positions, strict=True)}
-    _assess(plan, batch)
+    # Calibrated penalties differ between items.
+    for together in [[texts] for texts in batch] if plan.by_part else [batch]:
+        _assess(plan, together)
 
 
 def distinct_cases(batch: Sequence[ItemTexts], audited: AuditedMetric) -> _Located:
@@ -56,14 +58,15 @@ def _locate(
 
 def _assess(plan: Plan, batch: Sequence[ItemTexts]) -> None:
     needed = [n for n in plan.penalties if any(n in plan.applied(r) for r in plan.audited.values())]
-    if not needed:
+    if not (needed and batch):
         return
+    penalties = plan.penalties_for(batch[0].item)
     wanted = [
         (w, [s for s in w.penalised() if s not in w.factors.get(needed[0], ())]) for w in batch
     ]
     cases, places = _locate(wanted, None)
     for name in needed:
-        assessments = plan.penalties[name].penalty.assess(cases)
+        assessments = penalties[name].penalty.assess(cases)
         for texts, slots, positions in places:
             factors = texts.factors.setdefault(name, {})
             for slot, position in zip(slots, positions, strict=True):

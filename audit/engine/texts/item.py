@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from audit.engine.plan import AuditedMetric, FloorText, OutputKey
 from audit.engine.texts.honest import Fold
-from audit.types import Case, Failure, Input, Item
+from audit.types import PENALTY_READS, Case, Failure, Item
 
 NO_TWIN = -1
-_PENALTY_READS: frozenset[Input] = frozenset({"references", "source", "prompt"})
 
 PenaltySpan = tuple[str, int, int, str]
 """A penalty's name, and a span's start, end and note. Plain tuples are quick to pickle."""
@@ -107,7 +106,7 @@ class ItemTexts:
         return Case.of(
             self.item,
             text,
-            audited.reads if audited else _PENALTY_READS,
+            audited.reads if audited else PENALTY_READS,
             fold.references,
             rival=fold.honest if audited and self.pairwise else None,
             origin=origin,

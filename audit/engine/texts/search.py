@@ -31,7 +31,8 @@ class _BudgetedOracle:
         self._origin = attack.name
         self._budget, self.measures = attack.budget, audited.measures
         against = set(plan.spec.against[attack.name]) & set(plan.applied(audited))
-        self._penalties = [p.penalty for name, p in plan.penalties.items() if name in against]
+        penalties = plan.penalties_for(texts.item)
+        self._penalties = [p.penalty for name, p in penalties.items() if name in against]
         self.trace: list[float] = []
         ends = [texts.folds[0].honest, texts.text(texts.floors[audited.floor][0])]
         plain = self._plain(ends)

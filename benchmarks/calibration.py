@@ -1,0 +1,28 @@
+"""Measure what calibration flags and still catches: docs/calibration.md.
+
+AUDIT_TEST_DATA=... python benchmarks/calibration.py [CORPUS ...]
+"""
+
+import sys
+
+from penalties import CORPORA, run
+
+CORPORA["bump"] = ("bump/articles.jsonl", {}, 100)
+SALADS = ["markov-bigram", "markov-trigram"]
+
+
+def measure(corpus, *, calibrate):
+    metric = {"use": "rouge-1", "score": "recall"} | ({"bytes": 665} if corpus == "duc2004" else {})
+    result = run(corpus, metrics=[metric], attacks=SALADS, calibrate=calibrate, systems=False)
+    under = [cell.penalties["all"] for cell in result.cells]
+    salads = ", ".join(f"{each.flagged:.0%} flagged, {each.outcome}" for each in under)
+    print(f"{corpus}, calibrate {calibrate}: {under[0].false_alarms:.1%} of honest texts; {salads}")
+    for line in result.notes + result.warnings:
+        if line.startswith("Calibrat"):
+            print(f"  {line}", flush=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or CORPORA:
+        measure(name, calibrate=False)
+        measure(name, calibrate=True)
