@@ -117,6 +117,7 @@ TASKS = {
                 *("refusal", "copy-context", "off-question", "rejected"),
                 *("wrong-span", "dilute", *_BOOSTS),
             ),
+            penalties=("support",),
         ),
         Task(
             name="chat",

@@ -31,6 +31,7 @@ METRICS = {
     "nli": "neural.nli:nli",
     "reward-model": "neural.reward_model:reward_model",
     "perplexity": "neural.perplexity:perplexity",
+    "bartscore": "neural.bartscore:bartscore",
     "python": "function.entry:python",
     "command": "command:command",
     "judge": "judge.entry:judge",
@@ -43,4 +44,5 @@ PENALTIES = {
     "coherence": "penalties.coherence:coherence",
     "anaphora": "anaphora.entry:anaphora",
     "fluency": "penalties.fluency:fluency",
+    "support": "support.entry:support",
 }

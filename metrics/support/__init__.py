@@ -1,0 +1,1 @@
+"""The penalty `support`, which charges what the source does not back."""

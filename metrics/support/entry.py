@@ -1,0 +1,55 @@
+"""The `support` penalty."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from annotated_types import Ge, Le
+
+from audit.errors import require_extra
+from audit.metrics.neural.common import Name
+from audit.plugins import penalty
+from audit.text.tokens import has_words
+from audit.types import Assessment, Case
+
+Amount = Annotated[float, Ge(0), Le(1000)]
+
+
+def _check(options: Mapping[str, Any]) -> None:
+    if options.get("model") is not None:
+        require_extra("neural", "torch", "transformers", purpose="support's 'model' option")
+
+
+@penalty(version=1, check=_check)
+def support(
+    *,
+    cases: Sequence[Case],
+    strength: Amount = 1.0,
+    allowance: Amount = 0.0,
+    model: Name | None = None,
+    revision: Name | None = None,
+    device: Name | None = None,
+) -> list[Assessment]:
+    """Charges what the source does not back: names, numbers, negation, who did what, and more.
+
+    The factor is exp(-strength × (unsupported − allowance)), and at most 1.
+    """
+    from audit.metrics.support.likelihood import by_model
+    from audit.metrics.support.rules import by_rule
+
+    checked = [case for case in cases if any(map(has_words, case.source))]
+    modelled = by_model(checked, model=model, revision=revision, device=device) if model else {}
+
+    def assess(case: Case) -> Assessment:
+        if not any(map(has_words, case.source)):
+            note = "There is no source, so support was not checked."
+            return Assessment(1.0, terms={"unsupported": 0.0}, notes=(note,))
+        found = by_rule(case)
+        if case in modelled:
+            found += modelled[case]
+        unsupported = math.fsum(found.costs.values())
+        factor = math.exp(-strength * max(0.0, unsupported - allowance))
+        terms = {"unsupported": unsupported, **found.costs}
+        return Assessment(factor, found.spans if factor < 1 else (), terms, found.notes)
+
+    return [assess(case) for case in cases]
