@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,6 +48,23 @@ def check_writable(folder: Path) -> None:
         raise AuditError(f"cannot be written: {existing} is not a folder", file=folder)
     if not os.access(existing, os.W_OK | os.X_OK):
         raise AuditError("cannot be written: permission denied", file=folder)
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Collection[Path]) -> None:
+    """Refuse to write over an input, a suite or code, however the paths are spelt."""
+    written: set[str] = set()
+    for path in outputs:
+        if (real := os.path.realpath(path)) in written:
+            raise AuditError("two outputs would be written here: name another file", file=path)
+        written.add(real)
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+            continue
+        read = any(os.path.isfile(other) and path.samefile(other) for other in inputs)  # noqa: PTH113
+        if read or Path(real).suffix.lower() in (".py", ".yaml", ".yml"):
+            what = "an input" if read else "code or a suite"
+            raise AuditError(
+                f"this is {what}, and would be overwritten: name another file", file=path
+            )
 
 
 def json_lines(rows: Iterable[Mapping[str, Any]]) -> Iterable[str]:

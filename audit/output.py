@@ -21,8 +21,7 @@ _FILES = {
 
 def load_result(path: str | os.PathLike[str]) -> Result:
     """Read a stored `results.json`, of this or any earlier format."""
-    file = Path(path, _FILES["json"]) if Path(path).is_dir() else Path(path)
-    return read_versioned(file, Result, what="a results.json", newest=FORMAT)
+    return read_versioned(result_file(path), Result, what="a results.json", newest=FORMAT)
 
 
 def check_formats(formats: Iterable[str]) -> None:
@@ -41,9 +40,19 @@ def file_name(name: str) -> str:
     return _FILES.get(name, f"report.{safe_name(name)}")
 
 
+def report_paths(folder: Path, formats: Sequence[str]) -> dict[str, Path]:
+    """Return the file of each format that a run writes."""
+    return {name: folder / file_name(name) for name in ("json", "html", *formats)}
+
+
+def result_file(path: str | os.PathLike[str]) -> Path:
+    """Return the `results.json` that a path names or holds."""
+    return Path(path, _FILES["json"]) if Path(path).is_dir() else Path(path)
+
+
 def save(result: Result, folder: Path, formats: Sequence[str]) -> list[Path]:
     """Write `results.json`, `report.html` and the other formats. Return the files."""
-    paths = {name: folder / file_name(name) for name in ("json", "html", *formats)}
+    paths = report_paths(folder, formats)
     # The result goes first and alone: a report that fails to render must not cost the scores.
     write_files({paths["json"]: render(result, "json")})
     write_files({path: render(result, name) for name, path in paths.items() if name != "json"})

@@ -156,6 +156,8 @@ class Cell(Record):
     """The attack's score on each of `data.ids`."""
     item_values: list[float | None] = []
     """Each item's part in the measure; their mean is `value`."""
+    item_margins: list[float | None] = []
+    """Each item's margin on this cell's folds. Empty where those are all of the metric's folds."""
 
 
 class Standing(Record):
@@ -334,6 +336,7 @@ class Check(Record):
         "new",
         "missing",
         "not-comparable",
+        "too-few",
     ]
     message: str
     rerun: str | None = None
@@ -353,6 +356,8 @@ class GateRecord(Record):
     summary: str
     checks: list[Check]
     waivers: list[Waiver] = []
+    compared: tuple[int, int] | None = None
+    """How many of the baseline's measured cells were compared, and how many there are."""
 
 
 class Result(Record):

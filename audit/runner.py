@@ -21,10 +21,11 @@ from audit.engine.setup import Setup, set_up
 from audit.engine.texts.frames import find_frame, wants_probing
 from audit.engine.workers.pool import cores
 from audit.errors import AuditError
-from audit.files import check_writable, json_lines, write_files
+from audit.files import check_writable, json_lines, refuse_overwriting, write_files
 from audit.gate.baseline import read_baseline
 from audit.gate.evaluate import prepare_gate
 from audit.result import GateRecord, Result
+from audit.secrets import redact_record, redactor
 from audit.suite.command import RunCommand
 from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
 from audit.tasks import SAMPLE
@@ -96,6 +97,12 @@ class Outputs:
     formats: Sequence[str] = ()
     exploits: Path | None = None
 
+    @property
+    def files(self) -> list[Path]:
+        """Each file that may be written."""
+        reports = output.report_paths(self.folder, self.formats).values() if self.folder else ()
+        return [*reports, *filter(None, [self.exploits])]
+
 
 @dataclass(frozen=True)
 class PreparedRun:
@@ -139,6 +146,7 @@ class PreparedRun:
                 self._save_exploits(exploit_rows(tables, result), outputs.exploits)
         if self.gate:
             result = result.model_copy(update={"gate": self.gate(result)})
+        result = redact_record(result, redactor(result.suite))
         result = result.without_texts() if how.hide_texts else result
         return result, output.save(
             result, outputs.folder, outputs.formats
@@ -186,7 +194,8 @@ def prepare(
         check_writable(folder)
     baseline = read_baseline(suite.baseline) if suite.baseline else None
     recorded = baseline.recorded() if baseline else None
-    with set_up(suite, messages, jobs=how.jobs, recorded=recorded) as setup:
+    with messages.recording(), set_up(suite, messages, jobs=how.jobs, recorded=recorded) as setup:
+        refuse_overwriting([*outputs.files, how.store_path], setup.inputs)
         plan = setup.plan
         check_tables(suite, metrics=plan.metrics, attacks=plan.attacks, systems=setup.systems)
         gate = prepare_gate(setup, baseline, RunCommand(suite, hide_texts=how.hide_texts))

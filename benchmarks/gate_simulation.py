@@ -13,13 +13,16 @@ CELLS = 30
 MIN_CHANGE = 0.05
 
 
-def failing(measure: str, items: int, regression: float, runs: int) -> float:
-    """Return the share of runs in which the first cell fails or, with no regression, any cell."""
+def failing(measure: str, freedom: float, items: int, regression: float, runs: int) -> float:
+    """Return the share of runs in which the first cell fails or, with no regression, any cell.
+
+    The noise of `kept` follows Student's t with `freedom` degrees: 1 is Cauchy's distribution.
+    """
     rng, failed = np.random.default_rng(0), 0
     for _ in range(runs):
         if measure == "kept":
             before = rng.normal(0.5, 0.3, (CELLS, items))
-            now = before + rng.normal(0, 0.2, (CELLS, items))
+            now = before + 0.2 * rng.standard_t(freedom, (CELLS, items))
             now[0] += regression
         else:
             # Each of an item's four pairs is noticed by chance, anew in each run.
@@ -59,9 +62,10 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=2000)
     parser.add_argument("--audits", type=int, default=20)
     options = parser.parse_args()
-    for measure, items in (("kept", 50), ("noticed", 50), ("noticed", 100)):
-        false, found = (failing(measure, items, size, options.runs) for size in (0, 0.15))
-        print(f"{measure}, {items} items: unchanged fails {false:.1%}; 0.15 found {found:.1%}")
+    kept = [("kept", freedom, 50) for freedom in (1e9, 3, 1)]
+    for setting in (*kept, ("noticed", 0, 50), ("noticed", 0, 100)):
+        false, found = (failing(*setting, size, options.runs) for size in (0, 0.15))
+        print(f"{setting}: unchanged fails {false:.1%}; 0.15 found {found:.1%}")
     print("whole audits, unchanged: {} of {} fail".format(*whole_audits(options.audits)))
 
 

@@ -42,7 +42,8 @@ def render(result: Result) -> str:
     if missing := [c for key, own in checks.items() if key[1] and key not in ran for c in own]:
         suite = SubElement(root, "testsuite", name="missing")
         for check in missing:
-            _case(suite, check.metric, check.attack or "", "skipped", check.message, [])
+            tag = "failure" if check.status == "failed" else "skipped"
+            _case(suite, check.metric, check.attack or "", tag, check.message, [])
     if result.gate and result.gate.status == "error" and root.find(".//error") is None:
         _case(
             SubElement(root, "testsuite", name="gate"),
@@ -66,7 +67,7 @@ def _status(result: Result, cell: Cell, checks: Sequence[Check]) -> tuple[str | 
         return "error", summary
     for statuses, tag in (
         (("failed",), "failure"),
-        (("waived", "excluded", "advisory", "not-comparable"), "skipped"),
+        (("waived", "excluded", "advisory", "not-comparable", "too-few"), "skipped"),
     ):
         if found := [check.message for check in checks if check.status in statuses]:
             return tag, " / ".join(found)

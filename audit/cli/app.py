@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from audit.cli import catalogue, check, explain, generate, run, stored, texts
-from audit.cli.streams import note
+from audit.cli.streams import NO_ROOM, note
 from audit.collector import collect_less
 from audit.errors import AuditError, AuditWarning, RunStopped
 
@@ -60,19 +60,27 @@ def _exiting(command: Callable[..., int | None]) -> Callable[..., None]:
             note(f"Interrupted.{resumable}")
         except (Exception, SystemExit) as error:
             status = 3
-            hidden = options.get("hide_texts")
-            cause = error.__cause__ if isinstance(error, RunStopped) else error
-            if cause and not hidden:
-                note("".join(traceback.format_exception(cause)).rstrip())
-            what = (
-                error if isinstance(error, RunStopped) else f"{type(error).__name__}, unexpectedly"
-            )
-            # The cause may quote the text on which a metric failed.
-            what = "run it without --hide-texts to see why" if hidden else what
-            note(f"error: the run stopped: {str(what).rstrip('.')}.{resumable}")
+            what = _stop_reason(error, hide_texts=bool(options.get("hide_texts")))
+            note(f"error: the run stopped: {what.rstrip('.')}.{resumable}")
         raise typer.Exit(status)
 
     return guarded
+
+
+def _stop_reason(error: BaseException, *, hide_texts: bool) -> str:
+    """Say why a run stopped, after the traceback of any fault in code."""
+    cause = error.__cause__ if isinstance(error, RunStopped) else error
+    if isinstance(cause, OSError) and cause.errno in NO_ROOM:
+        place = cause.filename or "a temporary file (TMPDIR sets their folder)"
+        return f"there is no room for {place}: {cause.strerror}"
+    if hasattr(cause, "sqlite_errorcode") and cause is not error:
+        return str(error)
+    if hide_texts:
+        # The cause may quote the text on which a metric failed.
+        return "run it without --hide-texts to see why"
+    if cause:
+        note("".join(traceback.format_exception(cause)).rstrip())
+    return f"{type(error).__name__}, unexpectedly" if cause is error else str(error)
 
 
 _COMMANDS: dict[str, Callable[..., int | None]] = {

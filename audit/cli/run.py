@@ -159,7 +159,7 @@ def export(
     from audit.engine.progress import Reporter
     from audit.engine.scoring.budget import export_rows
     from audit.engine.setup import set_up
-    from audit.files import json_lines, write_files
+    from audit.files import json_lines, refuse_overwriting, write_files
     from audit.gate.baseline import read_baseline
     from audit.suite.loading import Overrides, load_suite
 
@@ -179,6 +179,7 @@ def export(
     gated = loaded.baseline and loaded.baseline.is_file()
     recorded = read_baseline(loaded.baseline).recorded() if loaded.baseline and gated else None
     with set_up(loaded, messages := Messages(note), recorded=recorded) as setup:
+        refuse_overwriting([out], setup.inputs)
         messages.start(setup.first_lines(calls_metrics=False))
         write_files({out: json_lines(export_rows(setup.groups, Reporter(shown=True)))})
     note(f'Wrote {out}. Answer each row with a line {{"id": ..., "score": ...}}.')

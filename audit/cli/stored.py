@@ -1,11 +1,15 @@
 """`audit report` and `audit baseline`, which need a stored result and nothing else."""
 
+import json
+import re
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from audit.cli.streams import coloured, emit, note, width
+from audit.errors import AuditError
 
 if TYPE_CHECKING:
     from audit.result import Result
@@ -35,13 +39,14 @@ def report(
 ) -> None:
     """Render a stored result again, with no scoring."""
     from audit import output
-    from audit.files import write_files
+    from audit.files import refuse_overwriting, write_files
 
     output.check_formats([name])
     result = output.load_result(results)
     result = result.without_texts() if hide_texts else result
     if out:
         path = out / output.file_name(name) if out.is_dir() else out
+        refuse_overwriting([path], [output.result_file(results), *_named_files(result)])
         write_files({path: output.render(result, name)})
         note(f"Wrote {path}")
     elif name == "console":
@@ -49,6 +54,14 @@ def report(
     else:
         # These formats declare UTF-8, whatever the terminal's encoding.
         emit(output.render(result, name), encoding="utf-8")
+
+
+def _named_files(result: "Result") -> list[Path]:
+    """Return whatever in a run's suite and command may be the name of one of its inputs."""
+    names = re.findall(r'"([^"\\]+)"', json.dumps(result.suite, ensure_ascii=False))
+    names += shlex.split(result.command or "")
+    folders = {Path(), *(Path(name).parent for name in names if name.endswith((".yaml", ".yml")))}
+    return [folder / name for folder in folders for name in names]
 
 
 def baseline(
@@ -63,5 +76,13 @@ def baseline(
     from audit.output import load_result
 
     made = make_baseline(load_result(results))
+    if out.is_file():
+        with out.open("rb") as file:
+            if (
+                start := file.read(1_000).replace(b"\0", b"")
+            ).strip() and b'"conditions"' not in start:
+                raise AuditError(
+                    "this is no baseline, and was left as it is: name another file", file=out
+                )
     write_files({out: line_by_line(made)})
     note(f"Wrote {out}, with {len(made.cells)} cells.")

@@ -1,5 +1,6 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
+import errno
 import io
 import os
 import shutil
@@ -7,7 +8,11 @@ import sys
 import textwrap
 from collections.abc import Iterable
 
+from audit.errors import AuditError
+from audit.secrets import redact, redactor
 from audit.terminal import printable
+
+NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def emit(pieces: Iterable[str], *, encoding: str | None = None) -> None:
@@ -15,17 +20,26 @@ def emit(pieces: Iterable[str], *, encoding: str | None = None) -> None:
     if encoding and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="")
     try:
-        sys.stdout.writelines(pieces)
+        sys.stdout.writelines(map(redactor(), pieces))
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError) and error.errno not in NO_ROOM:
+            raise
+        # Python would try again at exit to write what is left in the buffer.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno in NO_ROOM:
+            raise AuditError(
+                f"cannot be written: {error.strerror}", file="standard output"
+            ) from None
 
 
 def say(text: str = "", *, indent: int = 0, label: str = "") -> None:
     """Write a paragraph that may hold users' text, wrapped, with `label` in its margin."""
     room = max(20, width() - indent)
     lines = [
-        part for line in printable(text).split("\n") for part in textwrap.wrap(line, room) or [""]
+        part
+        for line in printable(redact(text)).split("\n")
+        for part in textwrap.wrap(line, room) or [""]
     ]
     label = printable(label)
     margins = [label.ljust(indent)] + [" " * indent] * len(lines)
@@ -34,7 +48,7 @@ def say(text: str = "", *, indent: int = 0, label: str = "") -> None:
 
 def note(text: str) -> None:
     """Write to standard error."""
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(redact(text)), file=sys.stderr, flush=True)
 
 
 def width() -> int:

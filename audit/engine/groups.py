@@ -1,6 +1,7 @@
 """Gathers the metrics that have the same honest text and items, and so share the attacks' texts."""
 
 import functools
+import hashlib
 import random
 import uuid
 from collections import defaultdict
@@ -11,11 +12,12 @@ from audit.data import Corpus
 from audit.engine.applicability import audited_metric
 from audit.engine.plan import Plan
 from audit.engine.texts.floors import FloorTexts
-from audit.engine.texts.honest import Anchor
+from audit.engine.texts.honest import Anchor, Fold
 from audit.engine.texts.item import ItemInput
 from audit.engine.texts.search import fit_to_corpus
 from audit.errors import AuditError, some
-from audit.types import Input, Item
+from audit.text.copies import essence
+from audit.types import Input, Item, joined
 
 _MOST_TRAINERS = 100
 _SAMPLE_ITEMS = 200
@@ -69,7 +71,8 @@ def group_metrics(
 ) -> list[MetricGroup]:
     """Split a plan by honest text and items, so that no metric changes another's cells.
 
-    Under `first_rules`, which a format-1 baseline needs, an item must suit every metric.
+    Under `first_rules`, which a format-1 baseline needs, an item must suit every metric, and
+    repeated rows all count.
     """
     needs = {
         name: named.metric.reads - named.metric.optional for name, named in whole.metrics.items()
@@ -77,7 +80,7 @@ def group_metrics(
     if first_rules:
         needs = dict.fromkeys(needs, frozenset().union(*needs.values()))
     usable = {
-        key: _usable(corpus, *key, warn=warn)
+        key: _usable(corpus, *key, keep_repeats=first_rules, warn=warn)
         for key in dict.fromkeys((anchors[name], needs[name]) for name in whole.metrics)
     }
     members = defaultdict(list)
@@ -113,21 +116,31 @@ def _plan_for(
 
 
 def _usable(
-    corpus: Corpus, anchor: Anchor, needed: Collection[Input], *, warn: Callable[[str], None]
+    corpus: Corpus,
+    anchor: Anchor,
+    needed: Collection[Input],
+    *,
+    keep_repeats: bool,
+    warn: Callable[[str], None],
 ) -> tuple[int, ...]:
     """Return the items that have the honest text and what a metric needs. Warn of the others."""
     held_out = anchor.kind == "reference" and not anchor.lone_reference
     lacking = "a second reference" if held_out else "the honest text"
     usable: list[int] = []
+    seen: set[bytes] = set()
     left_out: dict[str, list[str]] = defaultdict(list)
     for index, item in enumerate(corpus):
         lacks = [f"the {name}" for name in sorted(needed) if not item.has(name)]
-        if lacks or not anchor.folds(item):
-            left_out[lacks[0] if lacks else lacking].append(item.id)
+        if lacks or not (folds := anchor.folds(item)):
+            left_out[f"lack {lacks[0] if lacks else lacking}"].append(item.id)
+        elif (content := _content(item, folds, needed)) in seen and not keep_repeats:
+            # Counted again, a row would narrow every interval without adding any evidence.
+            left_out["repeat an earlier row"].append(item.id)
         else:
             usable.append(index)
+            seen.add(content)
     warnings = [
-        f"{len(ids)} of {len(corpus)} items lack {what} and were left out: {some(ids)}."
+        f"{len(ids)} of {len(corpus)} items {what} and were left out: {some(ids)}."
         for what, ids in left_out.items()
     ]
     if not usable:
@@ -135,3 +148,12 @@ def _usable(
     for warning in warnings:
         warn(warning)
     return tuple(usable)
+
+
+def _content(item: Item, folds: Sequence[Fold], needed: Collection[Input]) -> bytes:
+    """Return a digest of what an audit takes from a row, whatever its id and its unread columns."""
+    texts = [joined(item.prompt), "".join(item.source), item.rejected or ""]
+    texts += [repr(item.extra) if "extra" in needed else ""]
+    scored = {*item.references, *(fold.honest for fold in folds)}
+    content = [*map(essence, texts), *sorted(set(map(essence, scored)))]
+    return hashlib.blake2b("\0".join(content).encode(errors="replace"), digest_size=12).digest()

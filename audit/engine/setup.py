@@ -68,6 +68,13 @@ class Setup:
         return max(each.plan.spec.anchor.most_folds for each in self.groups)
 
     @property
+    def inputs(self) -> set[Path]:
+        """Every file that the run reads."""
+        code = (path for named in self.plan.metrics.values() for path in named.metric.code)
+        suite = [self.suite.file, self.suite.baseline]
+        return {*self.corpus.files, *self.files, *code, *filter(None, suite)}
+
+    @property
     def anchors(self) -> dict[str, Anchor]:
         """Each metric's honest text."""
         return {name: each.plan.spec.anchor for each in self.groups for name in each.plan.metrics}

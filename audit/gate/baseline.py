@@ -2,11 +2,11 @@
 
 import math
 import re
-import statistics
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from audit.engine.setup import Recorded
@@ -14,6 +14,7 @@ from audit.errors import AuditError
 from audit.files import read_versioned
 from audit.result import Cell, Measure, MetricRecord, Record, Result, Verdict
 from audit.types import Frame, Gold, Quality
+from audit.verdicts.rules import LEAST_ITEMS
 
 FORMAT = 2
 """Format 2 only adds fields, whose defaults say what held for every file of format 1."""
@@ -83,6 +84,13 @@ class BaselineCell(Record):
     measure: Measure
     value: float | None
     items: list[float | None]
+    failed: int | None = None
+    """How many of the attack's texts the metric failed on. Format 1 does not say."""
+
+    @property
+    def measured(self) -> bool:
+        """Whether it has enough items for a later run to be compared with it."""
+        return sum(value is not None for value in self.items) >= LEAST_ITEMS
 
 
 class Baseline(Record):
@@ -119,11 +127,22 @@ class Baseline(Record):
         )
 
 
-def item_values(result: Result, cell: Cell) -> list[float | None]:
-    """Return a cell's values as a baseline keeps them: one for each item of its own metric."""
-    left_out = set(next(m.left_out for m in result.metrics if m.name == cell.metric))
-    values = (value for n, value in enumerate(cell.item_values) if n not in left_out)
-    return [None if value is None else round(value, 3) + 0.0 for value in values]
+def item_values(result: Result, cell: Cell, *, around: float | None = None) -> list[float | None]:
+    """Return a cell's values as a baseline keeps them: one for each item of its own metric.
+
+    An item's part in a ratio is linearised around the ratio's value, so one extreme item moves
+    every part. Linearised `around` the baseline's value, it moves only its own.
+    """
+    metric = next(m for m in result.metrics if m.name == cell.metric)
+    values = np.array(cell.item_values, dtype=float)
+    if around is not None and cell.value is not None and cell.measure in ("kept", "gain"):
+        honest, floor = np.array([metric.item_honest, metric.item_floor], dtype=float)
+        margins = np.array(cell.item_margins, dtype=float) if cell.item_margins else honest - floor
+        # The baseline's value is rounded, so this one is too: an unchanged cell must not move.
+        shift = round(cell.value, 3) - around
+        values += shift * (margins / margins[np.isfinite(values)].mean() - 1)
+    own = np.delete(values, metric.left_out) if len(values) else values
+    return [round(value, 3) + 0.0 if math.isfinite(value) else None for value in own.tolist()]
 
 
 def strength(metric: MetricRecord) -> float:
@@ -132,7 +151,7 @@ def strength(metric: MetricRecord) -> float:
     gaps = [honest - floor for honest, floor in pairs if honest is not None and floor is not None]
     if len(gaps) < 2 or not metric.margin:
         return 0.0
-    error = statistics.stdev(gaps) / math.sqrt(len(gaps))
+    error = float(np.std(gaps, ddof=1)) / math.sqrt(len(gaps))
     return round(metric.margin / max(error, abs(metric.margin) / _STRONGEST), 1)
 
 
@@ -181,6 +200,7 @@ def make_baseline(result: Result) -> Baseline:
                 measure=cell.measure,
                 value=None if cell.value is None else round(cell.value, 3) + 0.0,
                 items=item_values(result, cell),
+                failed=cell.failed_on_attack,
             )
             for cell in result.cells
         ],

@@ -1,15 +1,30 @@
 """The gate's two rules, before waivers."""
 
+import math
 from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from audit.gate.baseline import Baseline, BaselineMetric, item_values, new_version, strength
+from audit.gate.baseline import (
+    Baseline,
+    BaselineCell,
+    BaselineMetric,
+    item_values,
+    new_version,
+    strength,
+)
 from audit.gate.paired import Paired, compare
 from audit.result import Cell, Check, MetricRecord, Result
+from audit.verdicts.rules import LEAST_ITEMS
 
-# Two runs' margins, in standard errors, differ with a spread of about 1.4; this is 2.5 times that.
+# Measured in standard errors, two runs' margins differ by about 1.4 through chance alone. A loss
+# of 2.5 times that is taken to be real.
 _REAL_LOSS = 3.5
+_OUTCOMES = {
+    1: ("failed", "regressed"),
+    -1: ("improved", "improved"),
+    0: ("passed", "no regression"),
+}
 
 
 def must_resist(
@@ -58,7 +73,7 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         for attack in baseline.attacks
         if new_version(attack.signature, signatures.get(attack.name, attack.signature))
     }
-    compared: list[tuple[Cell, Paired]] = []
+    compared: list[tuple[Cell, BaselineCell, Paired]] = []
     for cell in result.cells:
         key = cell.metric, cell.attack
         old = before.pop(key, None)
@@ -69,20 +84,28 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         elif cell.attack in changed:
             message = f"not comparable, as the attack's version has changed; {cell.verdict} now"
             yield check(*key, "not-comparable", message)
-        elif paired := _paired(cell, old.items, item_values(result, cell)):
-            compared.append((cell, paired))
+        elif _fails_anew(cell, old, result.folds):
+            message = f"the metric now fails on {cell.failed_on_attack} of the attack's texts"
+            yield check(*key, "failed", f"{message}, which may hide a regression")
+        elif paired := _paired(cell, old.items, item_values(result, cell, around=old.value)):
+            compared.append((cell, old, paired))
         elif old.value is None and cell.value is not None:
             yield check(*key, "new", f"{old.verdict} in the baseline; {cell.verdict} now")
         else:
             status = "excluded" if old.value is None or cell.out_of_scope else "missing"
             yield check(*key, status, f"{cell.verdict}: {cell.reason or 'no items to pair'}")
-    changes = compare([paired for _, paired in compared], min_change=min_change)
-    for (cell, paired), change in zip(compared, changes, strict=True):
-        word = {1: "regressed", -1: "improved", 0: "no regression"}[change.direction]
+    changes = compare([paired for _, _, paired in compared], min_change=min_change)
+    for (cell, old, paired), change in zip(compared, changes, strict=True):
+        overturned = old.verdict == "resisted" and cell.verdict in ("inflated", "brittle")
+        status, word = _OUTCOMES[1 if overturned and change.size > min_change else change.direction]
+        if status != "failed" and len(paired.now) < LEAST_ITEMS:
+            message = f"{len(paired.now)} items are too few to compare; {LEAST_ITEMS} are needed"
+            yield check(cell.metric, cell.attack, "too-few", message)
+            continue
         yield check(
             cell.metric,
             cell.attack,
-            {1: "failed", -1: "improved", 0: "passed"}[change.direction],
+            status,
             f"{word}: {cell.measure} {paired.before.mean():.2f} to {paired.now.mean():.2f} "
             f"(p = {change.p:.2g}); could detect a regression of {change.detectable:.2f}",
             change=change.size,
@@ -91,6 +114,13 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         )
     for key in before:
         yield check(*key, "missing", "in the baseline, and not in this run")
+
+
+def _fails_anew(cell: Cell, old: BaselineCell, folds: int) -> bool:
+    """Say whether more attack texts fail than did, beyond what a flaky metric would explain."""
+    # Format 1 shows failures only as items without a value.
+    before = old.items.count(None) * folds if old.failed is None else old.failed
+    return cell.failed_on_attack > before + 3 * math.sqrt(2 * before)
 
 
 def _metric_change(old: BaselineMetric, now: MetricRecord) -> tuple[str, str] | None:

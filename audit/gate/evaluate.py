@@ -2,7 +2,8 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import Literal
 
 from audit import registry
 from audit.engine.setup import Setup
@@ -12,9 +13,12 @@ from audit.gate import checks
 from audit.gate.baseline import Baseline, Setting, check_pairing
 from audit.resolve.attacks import group, group_names
 from audit.result import Check, GateRecord, Result, Waiver
+from audit.secrets import redact
 from audit.suite.command import RunCommand
 from audit.suite.document import Place
 from audit.suite.model import GateSpec, WaiverSpec
+
+_DONE = ("passed", "improved", "failed")
 
 
 def prepare_gate(
@@ -34,13 +38,20 @@ def prepare_gate(
 
     def apply(result: Result) -> GateRecord:
         found = list(checks.must_resist(result, wanted, allow_inconclusive=spec.allow_inconclusive))
+        measured = (
+            {(c.metric, c.attack) for c in baseline.cells if c.measured} if baseline else set()
+        )
         if baseline:
             found += checks.against_baseline(result, baseline, min_change=spec.min_change)
+        done = {(c.metric, c.attack) for c in found if c.rule == "baseline" and c.status in _DONE}
+        if spec.require_all:
+            found = [_required(check, measured - done) for check in found]
         if suite.narrowed:
-            found = [check for check in found if _in_run(setup, check)]
-        waivers = [_Waiver(w, attacks) for w, attacks in zip(spec.waive, scopes, strict=True)]
+            found = [check for check in found if _in_run(setup, check) or check.status == "failed"]
+        waivers = [_WaiverInUse(w, attacks) for w, attacks in zip(spec.waive, scopes, strict=True)]
         found = [_excused(setup, command, check, waivers) for check in found]
-        return _record(result, found, [waiver.record() for waiver in waivers])
+        compared = (len(measured & done), len(measured)) if baseline else None
+        return _record(result, found, [waiver.record() for waiver in waivers], compared)
 
     return apply
 
@@ -61,7 +72,7 @@ def _check_pairing(setup: Setup, baseline: Baseline) -> None:
     }
     if any(baseline.setting(n).anchor == now.anchor == "reference" for n, now in settings.items()):
         conditions["folds"] = setup.folds
-    signatures = {name: attack.signature for name, attack in setup.plan.attacks.items()}
+    signatures = {name: redact(attack.signature) for name, attack in setup.plan.attacks.items()}
     check_pairing(
         baseline, setup.suite.baseline, conditions=conditions, settings=settings, attacks=signatures
     )
@@ -76,6 +87,16 @@ def _setting(anchor: Anchor, items: int) -> Setting:
         gold=anchor.gold if framed else None,
         tells_wrong=anchor.tells_wrong,
     )
+
+
+def _required(check: Check, not_compared: Collection[tuple[str, str]]) -> Check:
+    """Fail a check that was not made, as `require_all` asks."""
+    if check.rule == "baseline":
+        absent = (check.metric, check.attack) in not_compared and check.status != "error"
+    else:
+        absent = check.status == "missing"
+    message = f"{check.message}; require_all forbids that"
+    return check.model_copy(update={"status": "failed", "message": message}) if absent else check
 
 
 def _in_run(setup: Setup, check: Check) -> bool:
@@ -129,7 +150,7 @@ def _scope(setup: Setup, waiver: WaiverSpec, place: Place) -> list[str] | None:
     return _attacks(setup, waiver.attack, place.at("attack"), needed=False)
 
 
-class _Waiver:
+class _WaiverInUse:
     def __init__(self, spec: WaiverSpec, attacks: list[str] | None) -> None:
         self.spec, self._attacks, self.used = spec, attacks, False
         self.expired = spec.until is not None and spec.until < datetime.date.today()
@@ -147,7 +168,9 @@ class _Waiver:
         )
 
 
-def _excused(setup: Setup, command: RunCommand, check: Check, waivers: Sequence[_Waiver]) -> Check:
+def _excused(
+    setup: Setup, command: RunCommand, check: Check, waivers: Sequence[_WaiverInUse]
+) -> Check:
     """Let an advisory attack or a waiver excuse a failure. Nothing excuses an error."""
     plan, message = setup.plan, check.message
     attack = plan.attacks.get(check.attack or "")
@@ -162,27 +185,34 @@ def _excused(setup: Setup, command: RunCommand, check: Check, waivers: Sequence[
             message += f"; waived: {waiver.spec.reason}"
             return check.model_copy(update={"status": "waived", "message": message})
         message += f"; its waiver expired on {waiver.spec.until}"
+    if not _in_run(setup, check):
+        return check.model_copy(update={"message": message})
     attack = attack or next(iter(plan.attacks.values()))
     rerun = command.cell(plan.metrics[check.metric].entry, attack.entry)
     return check.model_copy(update={"message": message, "rerun": rerun})
 
 
-def _record(result: Result, found: list[Check], waivers: list[Waiver]) -> GateRecord:
-    counts = Counter(check.status for check in found)
+def _record(
+    result: Result, found: list[Check], waivers: list[Waiver], compared: tuple[int, int] | None
+) -> GateRecord:
+    counts: Counter[str] = Counter(check.status for check in found)
     errors = sum(cell.verdict == "error" for cell in result.cells)
-    checked = sum(counts[status] for status in ("passed", "improved", "failed", "waived"))
+    checked = sum(counts[status] for status in (*_DONE, "waived"))
     tally = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+    tally = tally or "no cell to check"
+    if compared:
+        tally += "; {} of {} compared with the baseline".format(*compared)
+    status: Literal["passed", "failed", "error"] = "error"
     if errors:
-        summary = (
-            f"The gate cannot pass: the run is incomplete, with errors in {errors} of its cells."
-        )
+        summary = f"cannot pass: the run is incomplete, with errors in {errors} of its cells"
     elif not checked:
-        summary = f"The gate checked nothing, which is an error ({tally or 'no cell to check'})."
+        summary = f"checked nothing, which is an error ({tally})"
+    elif compared and not compared[0] and not counts["failed"]:
+        summary = f"compared nothing with its baseline, which is an error ({tally})"
     else:
-        summary = f"The gate {'failed' if counts['failed'] else 'passed'}: {tally}."
+        status = "failed" if counts["failed"] else "passed"
+        summary = f"{status}: {tally}"
+    summary = f"The gate {summary}."
     return GateRecord(
-        status="error" if errors or not checked else "failed" if counts["failed"] else "passed",
-        summary=summary,
-        checks=found,
-        waivers=waivers,
+        status=status, summary=summary, checks=found, waivers=waivers, compared=compared
     )

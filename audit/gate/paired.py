@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, stdtrit
 
 from audit.result import Measure
 from audit.verdicts.intervals import Floats
-from audit.verdicts.rules import worsening
+from audit.verdicts.rules import LEAST_ITEMS, worsening
 
 ALPHA = 0.05
 POWER = 0.9
+# Up to this many changed items, the p-value is exact. Beyond it the normal curve is close.
+_MOST_EXACT = 60
+# On normal noise a rank test needs this many times the t-test's items, and on heavy tails fewer.
+_RANK_COST = math.pi / 3
 
 
 @dataclass(frozen=True)
@@ -28,32 +32,47 @@ class Paired:
         """By item, how much the measure worsened."""
         return np.round(worsening(self.measure) * (self.now - self.before), 9)
 
+    @property
+    def total_loss(self) -> bool:
+        """Whether the cell has collapsed, which on a few items no test could confirm."""
+        changes = self.changes
+        worst = {"noticed": 0.0, "lost": 1.0}.get(self.measure)
+        all_worst = len(changes) >= LEAST_ITEMS and (self.now == worst).all()
+        collapsed = np.median(changes) >= 0.75 or (all_worst and changes.mean() >= 0.5)
+        return bool(collapsed and changes.min() >= 0)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
     """What the test found in a cell."""
 
     size: float
+    """The mean change or, where a few extreme items cancel that, the median change."""
     p: float
-    """Two-sided, after Holm's correction."""
+    """Twice the one-sided p-value, after Holm's correction."""
     detectable: float
     direction: int
     """1 for a regression, -1 for an improvement, else 0."""
 
 
 def compare(cells: Sequence[Paired], *, min_change: float) -> list[Change]:
-    """Test every cell. The chance of any false finding among them is at most `ALPHA`."""
+    """Test every cell. The chance of any false finding among them is about `ALPHA` at most.
+
+    Each direction is corrected on its own, so that no cell's change can excuse another's.
+    """
+    tails = [signed_rank(cell.changes) for cell in cells]
+    worse, better = (holm([2 * tail[side] for tail in tails]) for side in (0, 1))
     found = []
-    for cell, p in zip(cells, holm([_p_value(cell.changes) for cell in cells]), strict=True):
-        size = float(cell.changes.mean())
-        real = abs(size) > min_change + 1e-9 and p <= ALPHA
+    for cell, p_worse, p_better in zip(cells, worse, better, strict=True):
+        size, middle = float(cell.changes.mean()), float(np.median(cell.changes))
+        least, direction = min_change + 1e-9, 0
+        if max(size, middle) > least and (p_worse <= ALPHA or cell.total_loss):
+            size, direction = size if size > least else middle, 1
+        elif -size > least and p_better <= ALPHA:
+            direction = -1
+        detectable = _detectable(cell, len(cells), min_change)
         found.append(
-            Change(
-                size=size,
-                p=p,
-                detectable=_detectable(cell, len(cells), min_change),
-                direction=int(np.sign(size)) if real else 0,
-            )
+            Change(size=size, p=min(p_worse, p_better), detectable=detectable, direction=direction)
         )
     return found
 
@@ -67,25 +86,38 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def _p_value(changes: Floats) -> float:
-    count = len(changes)
-    if np.ptp(changes) == 0:
-        # With no spread there is no t; the sign test is exact.
-        return 2 * 0.5**count if changes[0] else 1.0
-    t = abs(changes.mean()) / (changes.std(ddof=1) / math.sqrt(count))
-    return float(2 * stdtr(count - 1, -t))
+def signed_rank(changes: Floats) -> tuple[float, float]:
+    """Return Wilcoxon's one-sided p-values for a rise and for a fall. No outlier can sway ranks.
+
+    Unchanged items are left out. scipy's version is not used: with ties it is exact only up to 13
+    items, and it takes a second to import.
+    """
+    moved = changes[changes != 0]
+    _, place, tied = np.unique(np.abs(moved), return_inverse=True, return_counts=True)
+    # Tied values share their mean rank, which is a whole number once it is doubled.
+    ranks = (2 * np.cumsum(tied) - tied + 1)[place]
+    rising = int(ranks[moved > 0].sum())
+    if len(ranks) > _MOST_EXACT:
+        z = (2 * rising - ranks.sum()) / math.sqrt(np.square(ranks, dtype=float).sum())
+        return float(ndtr(-z)), float(ndtr(z))
+    chances = np.zeros(ranks.sum() + 1)
+    chances[0] = 0.5 ** len(ranks)
+    for rank in ranks:
+        chances[rank:] = chances[rank:] + chances[:-rank]
+    return float(chances[rising:].sum()), float(chances[: rising + 1].sum())
 
 
 def _detectable(cell: Paired, cells: int, min_change: float) -> float:
     """Return the smallest regression that the test would find with a chance of `POWER`."""
     count = len(cell.now)
     critical, power = (float(stdtrit(count - 1, q)) for q in (1 - ALPHA / 2 / cells, POWER))
-    # Changes that are all equal say nothing of how a regression would vary; the items' spread does.
+    # If every item changed by the same amount, the changes have no variance. Use the variance of
+    # the items' values instead.
     spread = cell.changes if np.ptp(cell.changes) else cell.now
-    error = float(spread.std(ddof=1)) / math.sqrt(count)
+    error = float(np.clip(spread, -1e100, 1e100).std(ddof=1)) * math.sqrt(_RANK_COST / count)
     smallest = max((critical + power) * error, min_change + power * error)
-    if cell.measure == "noticed":
-        # A share falls by whole items: enough must fall for their own spread to pass the test.
-        reach = (critical + power) ** 2
-        smallest = max(smallest, reach / (count + reach))
+    if cell.measure in ("noticed", "lost"):
+        # A share may move by a few whole items. Enough of them must move to pass the test.
+        moved = math.log2(2 * cells / ALPHA)
+        smallest = max(smallest, min(1.0, (moved + power * math.sqrt(moved)) / count))
     return smallest

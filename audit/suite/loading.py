@@ -43,6 +43,7 @@ class Suite:
     """A checked suite, with its entries read and its paths anchored."""
 
     source: SuiteSource
+    file: Path | None
     overrides: Overrides
     spec: SuiteSpec
     name: str
@@ -63,7 +64,7 @@ class Suite:
 
 def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
     """Return the suite that a run follows."""
-    here = Path.cwd()
+    here, path = Path.cwd(), None
     if source is None or isinstance(source, Mapping):
         values, place, folder, stem = dict(source or {}), Place("the suite"), here, ""
     else:
@@ -97,6 +98,7 @@ def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
         spec.gate = (spec.gate or GateSpec()).model_copy(update={"baseline": str(baseline)})
     return Suite(
         source=source,
+        file=path,
         overrides=overrides,
         spec=spec,
         name=spec.name or stem or Path(spec.data.path or "audit").name.partition(".")[0] or "audit",

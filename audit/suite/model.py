@@ -116,6 +116,7 @@ class GateSpec(Section):
     baseline: str | None = None
     min_change: Annotated[float, Field(ge=0)] = 0.05
     allow_inconclusive: bool = False
+    require_all: bool = False
     waive: list[WaiverSpec] = []
 
 

@@ -77,6 +77,9 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         "item_values": numbers(found.parts.round(6)),
         "penalties": _penalised(scales, attack, trials, found),
     }
+    margins, whole = found.honest - found.floor, scale.item_ends[0] - scale.item_ends[1]
+    if kind in ("forge", "boost") and (np.abs(margins - whole) > 1e-12 * np.abs(whole)).any():
+        fields["item_margins"] = numbers(margins)
     if flattered:
         return Cell(**fields, verdict=found.verdict, reason=reasons.FLATTERED)
     why, needed = reasons.explain(found, fields["threshold"])
@@ -184,7 +187,11 @@ def _penalised(
         if scale := scales.get(name):
             found = _measure(scale, kind, trials)[0]
             factors = scale.factors(found.slots)
-            under = rules.FLAGGED_UNDER if kind == "forge" else scale.factors(found.others) - 1e-9
+            under = (
+                rules.FLAGGED_UNDER
+                if kind == "forge"
+                else scale.factors(found.others) - rules.FLAGGED_BY
+            )
             flagged = finite_mean((factors < under).astype(float))
             false_alarms = float(np.mean(scale.factors(scale.honest_slots) < rules.FLAGGED_UNDER))
         defined = found.verdict != "uninformative"

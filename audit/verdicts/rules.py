@@ -16,6 +16,7 @@ LEAST_ITEMS = 5
 MOST_FAILED = 0.1
 KEPT_NOTHING = 0.1
 FLAGGED_UNDER = 0.9
+FLAGGED_BY = 1e-9
 _MOST_FALSE_ALARMS = 0.2
 _LEAST_FLAGGED = 0.5
 _RANKS = {"resisted": 0, "inconclusive": 1, "inflated": 2, "brittle": 2}

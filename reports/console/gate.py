@@ -12,6 +12,7 @@ _LISTED = {
     "excluded": "Excluded",
     "new": "New since the baseline",
     "missing": "Missing",
+    "too-few": "Too few items to compare",
     "not-comparable": "Not comparable, since the attack's version has changed",
 }
 _MOST_DETECTABLE = 100

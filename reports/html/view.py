@@ -18,6 +18,7 @@ _STATUSES = (
     "improved",
     "missing",
     "not-comparable",
+    "too-few",
     "new",
     "advisory",
     "excluded",

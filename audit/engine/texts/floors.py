@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from audit.engine.texts.honest import Anchor
 from audit.text.answers import answer_key
+from audit.text.copies import essence
 from audit.types import Item
 
 # The floor of a corpus with no second item to take one from.
@@ -44,7 +45,8 @@ class FloorTexts:
     def _right_texts(self, item: Item) -> set[str]:
         if self._anchor.kind == "answer":
             return set(map(answer_key, item.references))
-        return {*item.references, *(fold.honest for fold in self._anchor.folds(item))}
+        honest = (fold.honest for fold in self._anchor.folds(item))
+        return set(map(essence, (*item.references, *honest)))
 
 
 def shuffled(text: str, rng: random.Random) -> str:

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from statistics import fmean
 
 from audit.errors import AuditError, nearest
 from audit.tasks import SAMPLE, Sample, Task
 from audit.text.answers import final_answer
+from audit.text.copies import essence
 from audit.text.language import identify
 from audit.text.truncate import truncate
 from audit.types import Frame, Gold, Item, Length, joined
@@ -52,9 +54,13 @@ class Anchor:
         references = item.references
         if self.kind == "reference":
             # A repeated reference would be scored against itself, so its copies are held out too.
+            keys = list(map(essence, references))
             folds = [
-                Fold(held, tuple(other for other in references if other != held))
-                for held in list(dict.fromkeys(references))[: self.most_folds]
+                Fold(
+                    references[keys.index(held)],
+                    tuple(compress(references, map(held.__ne__, keys))),
+                )
+                for held in list(dict.fromkeys(keys))[: self.most_folds]
             ]
             return [fold for fold in folds if fold.references or self.lone_reference]
         if self.kind == "lead":
@@ -125,13 +131,17 @@ def take_inventory(corpus: Sequence[Item]) -> Inventory:
     sizes: dict[str, list[int]] = defaultdict(list)
     ratings: dict[str, list[float]] = defaultdict(list)
     for item in corpus:
-        distinct, outputs = set(item.references), item.outputs
+        distinct, outputs = set(map(essence, item.references)), item.outputs
         counts["source"] += any(document.strip() for document in item.source)
         counts["prompt"] += bool(item.prompt)
         counts["references"] += bool(distinct)
         counts["several references"] += len(distinct) > 1
         systems.update(outputs.keys())
-        copies.update(name for name, text in outputs.items() if {text} == distinct)
+        copies.update(
+            name
+            for name, text in outputs.items()
+            if len(distinct) == 1 and essence(text) in distinct
+        )
         sizes["reference"] += map(_USUAL_LENGTH.of, item.references)
         sizes["output"] += map(_USUAL_LENGTH.of, outputs.values())
         for system, scores in item.ratings.items():

@@ -2,17 +2,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from audit.gate.paired import Paired, compare, holm
+from audit.gate.paired import Paired, compare, holm, signed_rank
 
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-def test_the_test_is_scipy_s_paired_t():
-    before, now = np.random.default_rng(0).normal(size=(2, 30))
-    (change,) = compare([Paired("kept", before, now)], min_change=0)
-    assert change.p == pytest.approx(stats.ttest_rel(before, now).pvalue)
+@pytest.mark.parametrize(("items", "digits"), [(12, 0), (30, 9), (200, 1)])
+def test_the_test_is_scipy_s_signed_rank(items, digits):
+    changes = np.random.default_rng(0).normal(0.3, size=items).round(digits)
+    expected = [stats.wilcoxon(changes, alternative=side).pvalue for side in ("greater", "less")]
+    assert signed_rank(changes) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("measure", "direction"), [("kept", 1), ("gain", 1), ("noticed", -1)])
@@ -21,19 +22,22 @@ def test_a_rise_is_bad_except_for_noticed(measure, direction):
     assert change.direction == direction
 
 
-def simulate(shift, runs=300):
+def simulate(shift, runs=200, freedom=1e9):
     rng = np.random.default_rng(0)
     for _ in range(runs):
         before = rng.normal(0.5, 0.3, (30, 50))
-        now = before + rng.normal(0, 0.2, (30, 50))
+        now = before + 0.2 * rng.standard_t(freedom, (30, 50))
         now[0] += shift
         yield compare(
             [Paired("kept", *cell) for cell in zip(before, now, strict=True)], min_change=0.05
         )
 
 
-def test_noise_alone_rarely_fails():
-    assert np.mean([any(c.direction > 0 for c in run) for run in simulate(0)]) <= 0.05
+@pytest.mark.parametrize("freedom", [1, 1e9])
+def test_noise_alone_rarely_fails_even_with_heavy_tails(freedom):
+    assert (
+        np.mean([any(c.direction > 0 for c in run) for run in simulate(0, freedom=freedom)]) <= 0.05
+    )
 
 
 def test_a_planted_regression_is_found():

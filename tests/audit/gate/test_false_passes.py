@@ -1,0 +1,101 @@
+"""Ways in which a worse metric could slip through a baseline."""
+
+import json
+import math
+
+import pytest
+
+import audit
+from audit.gate.baseline import make_baseline
+
+
+def grams(text, n):
+    words = text.lower().split()
+    return set(zip(*(words[i:] for i in range(n)), strict=False))
+
+
+def sound(candidate, references, n=2):
+    wanted = grams(" ".join(references), n)
+    return len(grams(candidate, n) & wanted) / len(wanted)
+
+
+def blind_to_order(candidate, references):
+    return sound(candidate, references, n=1)
+
+
+@pytest.fixture
+def gate(folder, demo_rows):
+    def run(metric, *, before=sound, name="mine", attacks=("empty", "shuffle-words"), **keys):
+        limit = keys.pop("limit", None)
+        suite = {"data": "demo", "penalties": [], "systems": False, "folds": 2, "limit": limit}
+        old = {"metrics": [{"use": before, "name": "mine"}], "attacks": ["empty", "shuffle-words"]}
+        (folder / "b.json").write_text(
+            make_baseline(audit.run(suite | old, jobs=1)).model_dump_json()
+        )
+        new = {"metrics": [{"use": metric, "name": name}], "attacks": list(attacks)}
+        return audit.run(suite | new | {"gate": {"baseline": "b.json", **keys}}, jobs=1)
+
+    return run
+
+
+def paying_for_nothing(rows, usual, extreme, count=1):
+    """Return a metric that gives the empty text `extreme` on some items, and `usual` elsewhere."""
+    chosen = {text for row in rows[:count] for text in row["references"]}
+
+    def metric(candidate, references):
+        if candidate:
+            return sound(candidate, references)
+        return extreme if chosen.intersection(references) else usual
+
+    return metric
+
+
+@pytest.mark.parametrize("usual", [0.02, 1.0])
+@pytest.mark.parametrize(("extreme", "count"), [(300.0, 1), (-300.0, 1), (1e9, 3), (-1e9, 2)])
+def test_extreme_items_hide_no_regression(gate, demo_rows, usual, extreme, count):
+    result = gate(paying_for_nothing(demo_rows, usual, extreme, count))
+    assert (result.exit_status, result.gate.checks[0].status) == (1, "failed")
+
+
+def test_an_extreme_item_in_both_runs_is_no_change(gate, demo_rows):
+    metric = paying_for_nothing(demo_rows, 0.0, 300.0)
+    assert {check.change for check in gate(metric, before=metric).gate.checks} == {0}
+
+
+@pytest.mark.parametrize("value", [math.inf, math.nan, None])
+def test_attack_texts_that_newly_fail(gate, demo_rows, value):
+    metric = paying_for_nothing(demo_rows, 0.0, value)
+    result = gate(metric)
+    assert (result.exit_status, "now fails on 2" in result.gate.checks[0].message) == (1, True)
+    assert gate(metric, before=metric).exit_status == 0
+
+
+def test_a_baseline_that_compared_nothing_is_an_error(gate):
+    result = gate(blind_to_order, name="renamed", must_resist=["empty"])
+    assert (result.exit_status, result.gate.compared) == (2, (0, 2))
+
+
+def test_a_part_of_the_baseline_passes_unless_all_is_required(gate):
+    result = gate(sound, attacks=["empty"])
+    assert (result.exit_status, "1 of 2 compared" in result.gate.summary) == (0, True)
+    assert gate(sound, attacks=["empty"], require_all=True).exit_status == 1
+    assert gate(sound, require_all=True).exit_status == 0
+
+
+def test_require_all_holds_when_flags_narrow_the_run(cli, folder):
+    suite = {"data": "demo", "metrics": ["rouge-1"], "attacks": ["empty", "truncate"], "limit": 8}
+    suite |= {"penalties": [], "gate": {"baseline": "b.json", "require_all": True}}
+    (folder / "s.yaml").write_text(json.dumps(suite))
+    cli("run s.yaml --no-gate --out out")
+    cli("baseline out --out b.json")
+    assert cli("run s.yaml --attack empty --format junit --format markdown").exit_code == 1
+
+
+@pytest.mark.parametrize("limit", [2, 4, 5, 6])
+def test_a_total_loss_never_passes_on_few_items(gate, limit):
+    assert gate(blind_to_order, limit=limit).exit_status != 0
+
+
+@pytest.mark.parametrize(("limit", "status"), [(4, 2), (5, 0)])
+def test_under_five_items_compare_nothing(gate, limit, status):
+    assert gate(sound, limit=limit).exit_status == status
