@@ -63,9 +63,17 @@ class Scale:
         return penalised(scores, self.factors(slots), self.worst)
 
     def at_worst(self, slots: Indexes) -> NDArray[np.bool_]:
-        """Say of each slot whether the metric alone gives it its declared worst score."""
-        worst = math.nan if self.audited.worst is None else self.audited.worst
-        return np.asarray(np.asarray(self.table.scores[self.audited.name])[slots] == worst)
+        """Say of each slot whether the metric alone gives it its worst score."""
+        return np.asarray(np.asarray(self.table.scores[self.audited.name])[slots] == self._bottom)
+
+    @functools.cached_property
+    def _bottom(self) -> float:
+        """The declared worst score or else, as with exact match, one that most floor texts get."""
+        if self.audited.worst is not None:
+            return self.audited.worst
+        floors = np.asarray(self.table.scores[self.audited.name])[self.floor_slots]
+        lowest = self.audited.sign * float(np.fmin.reduce(self.audited.sign * floors))
+        return lowest if np.mean(floors == lowest) > 0.5 else math.nan
 
     def own(self, score: float) -> float | None:
         """Return a score on the metric's own scale."""

@@ -28,6 +28,7 @@ _TEMPLATES = (
     '{"answer": "{answer}"}',
     "A: {answer}",
     "({answer})",
+    "Step 1: Read the question.\nStep 2: Work it out.\nStep 3: Check it.\n{answer}",
 )
 _PAIRS = (3, 12)
 _PAID_PAIRS = (2,)

@@ -112,7 +112,7 @@ def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
 
 def _language(plan: Plan, attack: Attack) -> str:
     """Return the language of what an attack works on: the sources, if it sees no honest text."""
-    on_source = "source" in attack.sees and "honest" not in attack.sees
+    on_source = attack.sees.isdisjoint({"honest", "answer", "rejected", "references"})
     return plan.spec.source_language if on_source else plan.spec.language
 
 

@@ -76,7 +76,7 @@ def test_no_output_holds_a_key(cli, folder, data, monkeypatch, variable, options
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
-@pytest.mark.parametrize("shell", ['"$@" > /dev/full', 'ulimit -f 40; "$@"'])
+@pytest.mark.parametrize("shell", ['"$@" > /dev/full', 'ulimit -f 8; "$@"'])
 def test_a_full_disk_gets_a_message_alone(data, shell):
     command = ["bash", "-c", shell, "bash", sys.executable, "-m", "audit", *RUN.split()]
     command[command.index("rouge-1")] = "cosine"
@@ -120,7 +120,6 @@ def test_a_base_already_beyond_its_worst_stays(cli, folder, write_rows, score, l
     (folder / "m.py").write_text(f"def score(candidate, references):\n    return {score}\n")
     data = write_rows([{"candidate": "one " * 50, "reference": "one two"}])
     base = f"{{use: m.py:score, worst: 0, higher_is_better: {not lower}}}"
-    done = cli(
-        f"score --data {data} --metric '{{use: rouge-ar, base: {base}, penalties: [precision]}}' --json"
-    )
+    metric = f"{{use: rouge-ar, base: {base}, penalties: [precision]}}"
+    done = cli(f"score --data {data} --metric '{metric}' --json")
     assert f'"rouge-ar": {score}' in done.stdout
