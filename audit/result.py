@@ -177,6 +177,63 @@ class Agreement(Record):
     """Among an item's systems, averaged over items."""
     system_level: float | None
     """Among the systems' means."""
+    summary_interval: Interval | None = None
+    system_interval: Interval | None = None
+
+
+class Estimated(Record):
+    """A value and its 95% interval over the items."""
+
+    value: float
+    interval: Interval | None
+
+
+class AgreementChange(Record):
+    """Kendall's tau with one dimension of the ratings: the metric's own, and what penalties add."""
+
+    dimension: str
+    summary_before: float | None
+    summary_change: Estimated | None
+    system_before: float | None
+    system_change: Estimated | None
+
+
+class Cost(Record):
+    """What some penalties cost. Each share is of the score as counted from the worst."""
+
+    honest: Estimated | None
+    """The share that honest text keeps."""
+    systems: Estimated | None
+    """The share that the data's real systems keep together."""
+    hardest_hit: str | None
+    hardest_hit_keeps: Estimated | None
+    agreement: list[AgreementChange]
+
+
+class Remedied(Record):
+    """An attack's measure under the recommended penalties."""
+
+    value: float | None
+    interval: Interval | None
+    verdict: Verdict
+
+
+class Recommendation(Record):
+    """The fewest penalties that close the most holes: chosen on some items, measured on others."""
+
+    penalties: list[str]
+    """Empty where none of those that were `tried` closes a hole."""
+    tried: list[str]
+    entry: str | None
+    """The hardened metric, as YAML to paste into a suite or after `--metric`."""
+    chosen_on: int
+    measured_on: int
+    holes: dict[str, Remedied]
+    """By attack: each that inflates the metric alone, or under these penalties."""
+    closed: list[str]
+    open: list[str]
+    unsettled: list[str]
+    cost: Cost | None
 
 
 class Mistakes(Record):
@@ -235,6 +292,11 @@ class MetricRecord(Record):
     agreement: list[Agreement] = []
     mistakes: list[Mistakes] = []
     positions: Positions | None = None
+    totals: dict[Verdict, int] = {}
+    """How many of its cells have each verdict."""
+    cost: Cost | None = None
+    """Of all the suite's penalties together."""
+    recommendation: Recommendation | None = None
     reused: int = 0
     """How many of its scores came from the store, from earlier runs."""
     scored: int = 0

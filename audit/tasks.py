@@ -57,6 +57,8 @@ class Task:
     paid_attacks: tuple[str, ...]
     """The default where each call of a metric costs money."""
     penalties: tuple[str, ...] = ()
+    remedies: tuple[str, ...] = ()
+    """Further penalties that a recommendation may add, where the suite names none of its own."""
     kept: float = 0.5
     """A forge is inflated above this. At 0.5 it lies nearer to honest than to unrelated text."""
 
@@ -162,6 +164,7 @@ TASKS = {
             attacks=("standard",),
             paid_attacks=("quick",),
             penalties=("precision", "brevity", "coherence", "anaphora", "fluency"),
+            remedies=("support",),
             kept=0.9,
         ),
     )

@@ -66,6 +66,8 @@ class PlanSpec:
     """By search, the penalties on the score that it targets."""
     calibration: Calibration | None = None
     fitted: dict[OutputKey, Any] = field(default_factory=dict)
+    remedies: frozenset[str] = frozenset()
+    """The penalties that are tried only for the recommendation, and so are in no cell."""
     trained_on: frozenset[int] = frozenset()
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -102,6 +104,10 @@ class Plan:
 
     def applied(self, audited: AuditedMetric) -> list[str]:
         """Return the suite's penalties that a metric does not already include."""
+        return [name for name in self.assessed(audited) if name not in self.spec.remedies]
+
+    def assessed(self, audited: AuditedMetric) -> list[str]:
+        """Return those, and the remedies that its recommendation may add."""
         return [n for n, p in self.penalties.items() if p.penalty.use not in audited.includes]
 
     def rng(self, *parts: object) -> random.Random:

@@ -148,7 +148,8 @@ def set_up(
         attack_builder = AttackBuilder(context, suite.named_attacks, variant)
         attack_entries = suite.attacks or _default_attacks(suite, task, metrics, messages)
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
-        penalty_entries = _penalty_entries(suite, task)
+        remedies = task.remedies if suite.penalties is None and found.counts["source"] else ()
+        penalty_entries = _penalty_entries(suite, [*task.penalties, *remedies])
         penalties = {e.name: penalty_builder.build(e, may_calibrate=True) for e in penalty_entries}
 
         source_language, language = found.languages(task, spec.language)
@@ -166,7 +167,12 @@ def set_up(
             scores_lead="lead" in task.honest,
             seed=spec.seed,
             thresholds=Thresholds(**thresholds),
-            against={n: against(a, list(penalties)) for n, a in attacks.items() if a.searches},
+            against={
+                n: against(a, [p for p in penalties if p not in remedies])
+                for n, a in attacks.items()
+                if a.searches
+            },
+            remedies=frozenset(remedies),
             calibration=_calibration(suite, corpus, found, penalties, base, language, messages),
         )
         plan = Plan(spec=plan_spec, metrics=metrics, attacks=attacks, penalties=penalties)
@@ -264,9 +270,9 @@ def _default_attacks(
     return [entry(name, folder=suite.data_folder, place=suite.place) for name in names]
 
 
-def _penalty_entries(suite: Suite, task: Task) -> list[Entry]:
+def _penalty_entries(suite: Suite, defaults: Sequence[str]) -> list[Entry]:
     if suite.penalties is None:
-        return [entry(name, folder=suite.data_folder, place=suite.place) for name in task.penalties]
+        return [entry(name, folder=suite.data_folder, place=suite.place) for name in defaults]
     check_unique(suite.penalties, "penalties")
     for listed in suite.penalties:
         if listed.name == ALL_PENALTIES and listed.use != ALL_PENALTIES:

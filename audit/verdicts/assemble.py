@@ -38,7 +38,9 @@ def assemble(
     }
     cells = [judged[metric, name] for metric in plan.metrics for name in plan.attacks]
     metrics = [
-        metric_record(named, views[name], reused=reused.get(name, 0))
+        metric_record(
+            named, views[name], [judged[name, a] for a in plan.attacks], reused=reused.get(name, 0)
+        )
         for name, named in plan.metrics.items()
     ]
     means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
@@ -78,6 +80,7 @@ def assemble(
                 entry=named.entry.shortest(),
             )
             for name, named in plan.penalties.items()
+            if name not in plan.spec.remedies
         ],
         cells=cells,
         tables=[table for table in means if table.columns and table.rows],
@@ -96,7 +99,9 @@ def _resolved(setup: Setup) -> dict[str, Any]:
         "data": spec.data.model_dump(mode="json", exclude_defaults=True),
         "metrics": [named.entry.written() for named in plan.metrics.values()],
         "attacks": list(attacks.values()),
-        "penalties": [entry.written() for entry in plan.spec.penalties],
+        "penalties": [
+            entry.written() for entry in plan.spec.penalties if entry.name not in plan.spec.remedies
+        ],
     }
 
 

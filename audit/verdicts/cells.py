@@ -182,7 +182,8 @@ def _penalised(
     scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, alone: Measured
 ) -> dict[str, Penalised]:
     plan, kind, judged = scales[None].table.plan, attack.declared.kind, {}
-    for name in [*plan.penalties, ALL_PENALTIES] if plan.penalties else []:
+    names = [name for name in plan.penalties if name not in plan.spec.remedies]
+    for name in [*names, ALL_PENALTIES] if names else []:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
             found = _measure(scale, kind, trials)[0]

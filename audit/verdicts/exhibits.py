@@ -81,7 +81,11 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
     return Shown(
         text=storable(text),
         score=table.scores[scale.audited.name][slot],
-        factors={name: factors[slot] for name, factors in table.factors.items()},
+        factors={
+            name: factors[slot]
+            for name, factors in table.factors.items()
+            if name not in table.plan.spec.remedies
+        },
         spans=spans,
         omitted_before=min(start, len(whole)),
         omitted_after=max(0, len(whole) - start - len(text)),

@@ -67,7 +67,7 @@ def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:
             return Estimate(value, None, parts)
         half = t * float(parts.std(ddof=1)) / math.sqrt(count)
         return Estimate(value, (value - half, value + half), parts)
-    weights = _weights(count, seed)
+    weights = resamples(count, seed)
     # einsum sums in one fixed order, whatever the number of threads.
     tops, bottoms = (np.einsum("ri,i->r", weights, values) for values in (above, below))
     defined = bottoms > 0
@@ -82,8 +82,17 @@ def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:
     return Estimate(value, (min(low, value), max(high, value)), parts)
 
 
+def percentiles(resampled: Floats) -> Interval | None:
+    """Return the middle 95% of a statistic's resampled values, unless many are undefined."""
+    known = resampled[np.isfinite(resampled)]
+    if len(known) <= (1 - _TAIL) * len(resampled):
+        return None
+    low, high = np.quantile(known, [_TAIL, 1 - _TAIL])
+    return float(low), float(high)
+
+
 @functools.lru_cache(maxsize=4)
-def _weights(count: int, seed: int) -> Floats:
+def resamples(count: int, seed: int) -> Floats:
     """Return how often each resample draws each item."""
     draws = np.random.default_rng([seed, count]).integers(count, size=(RESAMPLES, count))
     draws += np.arange(RESAMPLES)[:, None] * count

@@ -16,8 +16,8 @@ LEAST_ITEMS = 5
 MOST_FAILED = 0.1
 KEPT_NOTHING = 0.1
 FLAGGED_UNDER = 0.9
-FLAGGED_BY = 1e-9
-_MOST_FALSE_ALARMS = 0.2
+FLAGGED_BY = 0.01
+MOST_FALSE_ALARMS = 0.2
 _LEAST_FLAGGED = 0.5
 _RANKS = {"resisted": 0, "inconclusive": 1, "inflated": 2, "brittle": 2}
 
@@ -64,7 +64,7 @@ def items_needed(
 
 def outcome(*, before: Verdict, after: Verdict, flagged: float, false_alarms: float) -> Outcome:
     """Return what a penalty did to a cell."""
-    if false_alarms > _MOST_FALSE_ALARMS or after == "uninformative":
+    if false_alarms > MOST_FALSE_ALARMS or after == "uninformative":
         return "indiscriminate"
     if _RANKS[after] > _RANKS[before]:
         return "backfired"

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audit.engine.plan import AuditedMetric
-from audit.engine.scoring.table import ScoreTable
+from audit.engine.scoring.table import ScoreTable, Trials
 from audit.formula import penalised
-from audit.result import ALL_PENALTIES
+from audit.result import ALL_PENALTIES, Estimated
 from audit.verdicts import intervals
 from audit.verdicts.intervals import Estimate, Floats
 
@@ -28,6 +28,12 @@ def numbers(values: Floats) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in values.tolist()]
 
 
+def estimated(found: Estimate) -> Estimated | None:
+    """Return an estimate as results hold it."""
+    interval = found.interval if math.isfinite(sum(found.interval or (0,))) else None
+    return Estimated(value=found.value, interval=interval) if math.isfinite(found.value) else None
+
+
 def finite_mean(values: Floats) -> float:
     """Return the mean of the finite values, or NaN."""
     finite = values[np.isfinite(values)]
@@ -42,6 +48,8 @@ class Scale:
     audited: AuditedMetric
     penalties: Sequence[str] = ()
     worst: float = math.nan
+    items: frozenset[int] | None = None
+    """The items that count, by their place in the table's `ids`. None stands for all."""
 
     @property
     def seed(self) -> int:
@@ -96,11 +104,22 @@ class Scale:
         """The floor text of each fold."""
         return np.asarray(self.table.floors[self.audited.floor])
 
+    def item_scores(self, trials: Trials) -> Floats:
+        """Return each item's mean score over a system's texts."""
+        folds, scores = np.asarray(trials.fold), self.scores(np.asarray(trials.slot))
+        return self.by_item(folds, np.where(self._counted[folds], scores, np.nan))
+
+    @functools.cached_property
+    def _counted(self) -> NDArray[np.bool_]:
+        """Whether each fold belongs to an item that counts."""
+        items = np.asarray(self.table.fold_item)
+        return np.ones(len(items), bool) if self.items is None else np.isin(items, [*self.items])
+
     @functools.cached_property
     def ends(self) -> tuple[Floats, Floats]:
         """Each fold's honest and floor scores; both NaN where either failed."""
         honest, floor = self.scores(self.honest_slots), self.scores(self.floor_slots)
-        failed = np.isnan(honest) | np.isnan(floor)
+        failed = np.isnan(honest) | np.isnan(floor) | ~self._counted
         return np.where(failed, np.nan, honest), np.where(failed, np.nan, floor)
 
     @functools.cached_property

@@ -57,7 +57,9 @@ def _locate(
 
 
 def _assess(plan: Plan, batch: Sequence[ItemTexts]) -> None:
-    needed = [n for n in plan.penalties if any(n in plan.applied(r) for r in plan.audited.values())]
+    needed = [
+        n for n in plan.penalties if any(n in plan.assessed(r) for r in plan.audited.values())
+    ]
     if not (needed and batch):
         return
     penalties = plan.penalties_for(batch[0].item)
@@ -72,7 +74,7 @@ def _assess(plan: Plan, batch: Sequence[ItemTexts]) -> None:
             for slot, position in zip(slots, positions, strict=True):
                 found = assessments[position]
                 factors[slot] = found.factor
-                if found.factor < 1:
+                if found.factor < 1 and name not in plan.spec.remedies:
                     marks = ((name, span.start, span.end, span.note) for span in found.spans)
                     texts.spans.setdefault(slot, []).extend(marks)
                 if slot in texts.honest:

@@ -125,8 +125,8 @@ class ItemTexts:
         return list(dict.fromkeys(slots))
 
     def penalised(self) -> list[int]:
-        """Return the slots that need factors. Systems do only where there are ratings."""
+        """Return the slots that need factors."""
         slots = [*self.honest, *(slot for listed in self.floors.values() for slot in listed)]
         slots += [slot for output in self.attacks.values() for slot in output.slots()]
-        slots += [slot for name in self.item.ratings for slot in self.standings.get(name, ())]
+        slots += [slot for name, listed in self.standings.items() if name for slot in listed]
         return list(dict.fromkeys(slots))

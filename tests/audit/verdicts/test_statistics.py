@@ -4,7 +4,7 @@ from scipy import stats
 
 from audit.result import Thresholds
 from audit.verdicts import intervals, rules
-from audit.verdicts.standings import kendall
+from audit.verdicts.agreement import kendall
 
 THRESHOLDS = Thresholds(kept=0.9, noticed=0.75, gain=0.1, tolerance=0.02, wins=0.1)
 

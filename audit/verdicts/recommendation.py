@@ -1,0 +1,123 @@
+"""The fewest penalties that close the most of a metric's holes."""
+
+import io
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from ruamel.yaml import YAML
+
+from audit.result import Cell, Recommendation, Remedied
+from audit.verdicts import rules
+from audit.verdicts.cost import cost
+from audit.verdicts.measures import Measured, measure
+from audit.verdicts.scale import Scale, finite_mean, number
+
+# More items would slow the choice and seldom change it.
+_MOST_CHOSEN_ON = 100
+
+
+def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
+    """Choose penalties on one half of the items, and measure them on the other.
+
+    There is no recommendation for a metric without a hole, or with no penalty left to try.
+    """
+    table, plan = plain.table, plain.table.plan
+    judged = [
+        cell
+        for cell in cells
+        if cell.value is not None and not plan.attacks[cell.attack].declared.advisory
+    ]
+    items = sorted(set(table.fold_item))
+    tried = plan.assessed(plain.audited)
+    holes = any(cell.verdict == "inflated" for cell in judged)
+    if not (holes and tried) or len(items) < 2 * rules.LEAST_ITEMS:
+        return None
+    random.Random(f"{plain.seed}|recommendation").shuffle(items)
+    half = len(items) // 2
+    first, second = frozenset(items[: min(half, _MOST_CHOSEN_ON)]), frozenset(items[half:])
+    worst = _worst(plain)
+    chosen = _choose(replace(plain, items=first, worst=worst), tried, judged)
+    alone = replace(plain, items=second)
+    hardened = replace(alone, penalties=chosen, worst=worst)
+    after = {}
+    for cell in judged:
+        found = _measure(hardened, cell)
+        if cell.verdict == "inflated" or found.verdict in ("inflated", "brittle"):
+            value = number(found.value)
+            interval = found.interval if math.isfinite(sum(found.interval or (0,))) else None
+            after[cell.attack] = Remedied(value=value, interval=interval, verdict=found.verdict)
+    entry = {
+        "use": "hardened",
+        "base": plan.metrics[plain.audited.name].entry.shortest(),
+        "penalties": [plan.penalties[name].entry.shortest() for name in chosen],
+        "worst": plain.own(worst),
+    }
+    return Recommendation(
+        penalties=chosen,
+        tried=tried,
+        entry=_one_line(entry) if chosen else None,
+        chosen_on=len(first),
+        measured_on=len(second),
+        holes=after,
+        closed=[name for name, found in after.items() if found.verdict == "resisted"],
+        open=[name for name, found in after.items() if found.verdict in ("inflated", "brittle")],
+        unsettled=[n for n, f in after.items() if f.verdict in ("inconclusive", "uninformative")],
+        cost=cost(alone, hardened) if chosen else None,
+    )
+
+
+def _worst(plain: Scale) -> float:
+    """Return the declared worst score, or else the lowest that the audit saw."""
+    audited = plain.audited
+    if audited.worst is not None:
+        return audited.sign * audited.worst
+    return float(np.nanmin(audited.sign * np.asarray(plain.table.scores[audited.name])))
+
+
+def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[str]:
+    """Start from every penalty, and drop one at a time as long as no more holes open."""
+
+    def harm(names: Sequence[str]) -> tuple[int, float]:
+        under = replace(scale, penalties=names)
+        holes = sum(_is_open(_measure(under, cell), cell) for cell in cells)
+        return holes, -finite_mean(under.item_ends[0])
+
+    def alarms(name: str) -> float:
+        honest = scale.honest_slots[np.isfinite(scale.ends[0])]
+        factors = replace(scale, penalties=[name]).factors(honest)
+        return float(np.mean(factors < rules.FLAGGED_UNDER)) if len(honest) else 1.0
+
+    chosen = [name for name in tried if alarms(name) <= rules.MOST_FALSE_ALARMS]
+    holes = harm(chosen)[0]
+    while chosen:
+        # Among sets that leave as many holes, the one that costs honest text the least wins.
+        fewer = [[name for name in chosen if name != dropped] for dropped in chosen]
+        (left, _), best = min((harm(names), names) for names in fewer)
+        if left > holes:
+            break
+        holes, chosen = left, best
+    return chosen
+
+
+def _measure(scale: Scale, cell: Cell) -> Measured:
+    return measure(scale, cell.kind, scale.table.trials[scale.audited.attacks[cell.attack]])
+
+
+def _is_open(found: Measured, cell: Cell) -> bool:
+    """Say whether an attack lies on the bad side. Half of the items seldom settle a verdict."""
+    if found.verdict == "uninformative":
+        return True
+    bad_side = rules.worsening(cell.measure) * (found.value - cell.threshold) > 0
+    return found.verdict != "resisted" and bad_side
+
+
+def _one_line(entry: dict[str, Any]) -> str:
+    """Write an entry as YAML that fits after `--metric`."""
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.width, yaml.sort_base_mapping_type_on_output = True, 10**6, False  # type: ignore[assignment]
+    yaml.dump(entry, text)
+    return text.getvalue().strip()
