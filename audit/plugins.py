@@ -59,6 +59,8 @@ class Dial:
     """An option of a penalty that calibration may loosen, and the term that it governs."""
 
     option: str
+    name: str = ""
+    """The term's name in an assessment, if it is one of several."""
     loosened: Callable[[Mapping[str, Any], float], Any]
     """From the options and an amount, its value. An amount of 0.1 adds about 0.1 to a factor."""
     term: Callable[[Case, Mapping[str, float], Mapping[str, Any]], Callable[[Any], float]]

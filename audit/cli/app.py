@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from audit.cli import catalogue, check, explain, generate, run, stored, texts
+from audit.cli import catalogue, check, explain, generate, run, screen, stored, texts
 from audit.cli.streams import NO_ROOM, note
 from audit.collector import collect_less
 from audit.errors import AuditError, AuditWarning, RunStopped
@@ -88,6 +88,7 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "score": texts.score,
     "attack": texts.attack,
     "explain": explain.explain,
+    "screen": screen.screen,
     "check": check.check,
     "report": stored.report,
     "baseline": stored.baseline,

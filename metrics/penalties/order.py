@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,22 +15,25 @@ from audit.types import Span
 
 _MOST_SENTENCES = 60
 
-# The log odds that each cue gives, rounded from a logistic fit of written against shuffled orders.
-_OPENS_REFERENCES = 2.3
-_OPENS_LONG = 1.4
-_OPENS_WITH_PRONOUN = -2.3
-_OPENS_LOOKING_BACK = -1.0
-_REFERENCE_ORDER = 1.9
-_SOURCE_ORDER = 1.9
-_DOCUMENT_ORDER = 1.0
-_INTRODUCED_FIRST = 0.6
-_FULL_NAME_FIRST = 0.8
-_SAME_DOCUMENT = 1.7
-_FOLLOWS_IN_SOURCE = 1.1
+
+class OrderWeights(NamedTuple):
+    """The log odds that each cue gives. benchmarks/fit_order.py fits such weights."""
+
+    opens_references: float = 2.3
+    opens_long: float = 1.4
+    opens_with_pronoun: float = -2.3
+    opens_looking_back: float = -1.0
+    reference_order: float = 1.9
+    source_order: float = 1.9
+    document_order: float = 1.0
+    introduced_first: float = 0.6
+    full_name_first: float = 0.8
+    same_document: float = 1.7
+    follows_in_source: float = 1.1
 
 
 @dataclass(frozen=True, slots=True)
-class _OrderCues:
+class OrderCues:
     """An order's score is the sum of these. Each part has mean 0 over all orders."""
 
     opens: FloatArray
@@ -69,7 +73,7 @@ def order_term(
     n = len(sentences)
     if n < 2 or not cost:
         return Term()
-    evidence = _evidence(words, sentences, source, references)
+    evidence = order_cues(words, sentences, source, references, OrderWeights())
     spread = evidence.spread()
     reach = math.sqrt(1 - 1 / n) * min(1.0, 0.4 + 0.15 * n)
     goal = margin * reach * spread if references or source.documents else 0.0
@@ -81,36 +85,49 @@ def order_term(
     return Term(value, spans, {"order shortfall": shortfall})
 
 
-def _evidence(
-    words: Tokenized, sentences: list[range], source: SourceWords, references: tuple[Tokenized, ...]
-) -> _OrderCues:
+def order_cues(
+    words: Tokenized,
+    sentences: list[range],
+    source: SourceWords,
+    references: tuple[Tokenized, ...],
+    weights: OrderWeights,
+) -> OrderCues:
+    """Return the evidence for every order of these sentences. It is linear in the weights."""
     n = len(sentences)
     bags = [words.content(sentence) for sentence in sentences]
-    opens = _OPENS_LONG * np.log([len(sentence) for sentence in sentences])
+    opens = weights.opens_long * np.log([len(sentence) for sentence in sentences])
     before, adjacent = np.zeros((n, n)), np.zeros((n, n))
     if references:
         found = align(bags, references, sharpness=2, floor=0.03)
-        opens += _OPENS_REFERENCES * found.opens
-        before += _REFERENCE_ORDER / n * found.before
+        opens += weights.opens_references * found.opens
+        before += weights.reference_order / n * found.before
     if source.documents:
         found = align(bags, source.documents, sharpness=3, floor=0.01)
-        before += (_SOURCE_ORDER * found.before + _DOCUMENT_ORDER * found.earlier_document) / n
-        adjacent += _SAME_DOCUMENT * found.same_document + _FOLLOWS_IN_SOURCE * found.follows_on
+        before += (
+            weights.source_order * found.before + weights.document_order * found.earlier_document
+        ) / n
+        adjacent += (
+            weights.same_document * found.same_document
+            + weights.follows_in_source * found.follows_on
+        )
     if words.english:
         cues = [mentions(words, sentence) for sentence in sentences]
         opens += [
-            _OPENS_WITH_PRONOUN * cue.pronoun_first + _OPENS_LOOKING_BACK * cue.looks_back
+            weights.opens_with_pronoun * cue.pronoun_first
+            + weights.opens_looking_back * cue.looks_back
             for cue in cues
         ]
         introduces, in_full = np.array(introductions(cues)), np.array(full_names(cues))
-        leads = (_INTRODUCED_FIRST * introduces + _FULL_NAME_FIRST * in_full) / math.sqrt(n)
+        leads = (
+            weights.introduced_first * introduces + weights.full_name_first * in_full
+        ) / math.sqrt(n)
         before += leads - leads.T
     adjacent -= (adjacent.sum() - adjacent.trace()) / (n * (n - 1))
     np.fill_diagonal(adjacent, 0)
-    return _OrderCues(opens - opens.mean(), before, adjacent)
+    return OrderCues(opens - opens.mean(), before, adjacent)
 
 
-def _misplaced(words: Tokenized, sentences: list[range], evidence: _OrderCues) -> list[Span]:
+def _misplaced(words: Tokenized, sentences: list[range], evidence: OrderCues) -> list[Span]:
     """Mark the sentence that would gain most by moving to the front."""
     gains = np.tril(evidence.before).sum(axis=1) * 2 + evidence.opens - evidence.opens[0]
     late = 1 + int(gains[1:].round(8).argmax())

@@ -55,7 +55,7 @@ def ramp_dial(option: str, term: str, figure: str, *, rises: bool = False) -> Di
         place = stop - found * (stop - start) if found else terms[figure]
         return lambda ends: ramp(place, ends)
 
-    return Dial(option=option, loosened=loosened, term=value)
+    return Dial(option=option, name=term, loosened=loosened, term=value)
 
 
 def scaled(value: float, amount: float) -> float:
