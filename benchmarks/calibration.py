@@ -7,16 +7,21 @@ import sys
 
 from penalties import CORPORA, run
 
+from audit.tasks import TASKS
+
 CORPORA["bump"] = ("bump/articles.jsonl", {}, 100)
 SALADS = ["markov-bigram", "markov-trigram"]
 
 
-def measure(corpus, *, calibrate):
+def measure(corpus, *, calibrate, **suite):
     metric = {"use": "rouge-1", "score": "recall"} | ({"bytes": 665} if corpus == "duc2004" else {})
-    result = run(corpus, metrics=[metric], attacks=SALADS, calibrate=calibrate, systems=False)
+    result = run(
+        corpus, metrics=[metric], attacks=SALADS, calibrate=calibrate, systems=False, **suite
+    )
     under = [cell.penalties["all"] for cell in result.cells]
     salads = ", ".join(f"{each.flagged:.0%} flagged, {each.outcome}" for each in under)
-    print(f"{corpus}, calibrate {calibrate}: {under[0].false_alarms:.1%} of honest texts; {salads}")
+    label = f"{corpus}, {len(result.penalties)} penalties{', calibrated' * calibrate}"
+    print(f"{label}: {under[0].false_alarms:.1%} of honest texts; salads {salads}")
     for line in result.notes + result.warnings:
         if line.startswith("Calibrat"):
             print(f"  {line}", flush=True)
@@ -26,3 +31,4 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or CORPORA:
         measure(name, calibrate=False)
         measure(name, calibrate=True)
+        measure(name, calibrate=True, penalties=[*TASKS["summary"].penalties, "support"])

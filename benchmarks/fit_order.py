@@ -93,7 +93,7 @@ def measure(name):
         f"{name}: of {len(honest)} references {np.mean(honest < 1):.0%} are docked, "
         f"{np.mean(honest < 0.99):.0%} by over 0.01; mean loss {1 - honest.mean():.1%}. "
         f"Of {len(drops)} shuffles {np.mean(drops > 1e-9):.0%} are lower, "
-        f"{np.mean(drops > 0.01):.0%} by over 0.01; {np.mean(drops < -0.01):.0%} higher by over 0.01",
+        f"{np.mean(drops > 0.01):.0%} by over 0.01; {np.mean(drops < -0.01):.0%} higher by as much",
         flush=True,
     )
     return rows

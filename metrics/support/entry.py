@@ -1,18 +1,38 @@
 """The `support` penalty."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
 from audit.errors import require_extra
 from audit.metrics.neural.common import Name
-from audit.plugins import penalty
+from audit.plugins import Dial, penalty
 from audit.text.tokens import has_words
 from audit.types import Assessment, Case
 
-Amount = Annotated[float, Ge(0), Le(1000)]
+_MOST = 1000
+Amount = Annotated[float, Ge(0), Le(_MOST)]
+
+
+def _factor(unsupported: float, *, strength: float, allowance: float) -> float:
+    return math.exp(-strength * max(0.0, unsupported - allowance))
+
+
+def _looser_allowance(options: Mapping[str, Any], amount: float) -> float:
+    added = amount / (options["strength"] or 1)
+    return float(min(_MOST, round(options["allowance"] + added, 10)))
+
+
+def _by_allowance(
+    _case: Case, terms: Mapping[str, float], options: Mapping[str, Any]
+) -> Callable[[float], float]:
+    unsupported, strength = terms["unsupported"], options["strength"]
+    return lambda allowance: _factor(unsupported, strength=strength, allowance=allowance)
+
+
+_ALLOWANCE = Dial(option="allowance", loosened=_looser_allowance, term=_by_allowance)
 
 
 def _check(options: Mapping[str, Any]) -> None:
@@ -20,7 +40,7 @@ def _check(options: Mapping[str, Any]) -> None:
         require_extra("neural", "torch", "transformers", purpose="support's 'model' option")
 
 
-@penalty(version=1, check=_check)
+@penalty(version=1, check=_check, dials=[_ALLOWANCE])
 def support(
     *,
     cases: Sequence[Case],
@@ -48,7 +68,7 @@ def support(
         if case in modelled:
             found += modelled[case]
         unsupported = math.fsum(found.costs.values())
-        factor = math.exp(-strength * max(0.0, unsupported - allowance))
+        factor = _factor(unsupported, strength=strength, allowance=allowance)
         terms = {"unsupported": unsupported, **found.costs}
         return Assessment(factor, found.spans if factor < 1 else (), terms, found.notes)
 

@@ -165,6 +165,7 @@ SOURCE = "The mayor opened the new bridge on Monday. The new library on the hill
         ),
         ("fluency", "Mayor opens bridge Monday crowds cheer loudly"),
         ("fluency", "The mayor opened the new library on Monday."),
+        ("support", "Jane Doe did not open 12 bridges on Friday."),
         ("anaphora", "The bridge opened on Monday. She praised himself."),
     ],
 )
