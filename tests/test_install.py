@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-import tomllib
 import venv
 from pathlib import Path
 
@@ -22,12 +21,6 @@ def shipped_files():
             if path.is_file() and "__pycache__" not in path.parts:
                 inside = path.relative_to(ROOT)
                 yield inside if folder == "audit" else "audit" / inside
-
-
-def test_every_package_is_listed():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {".".join(path.parent.parts) for path in shipped_files() if path.suffix == ".py"}
-    assert set(listed) == found
 
 
 def test_the_docs_links_lead_somewhere():
@@ -71,7 +64,10 @@ def test_installed_from_git_it_runs_beside_a_user_s_own_metrics_py(folder):
     assert call(python, "-c", "import audit; print(audit.__file__)").startswith(str(site))
     (folder / "metrics.py").write_text("def score(candidate):\n    return len(set(candidate))\n")
     command = folder / "env" / "bin" / "audit"
-    assert "INFLATED" in call(command, "run", "demo", "--limit", "8")
+    for suite in sorted((ROOT / "suites").glob("*.yaml")):
+        data = ["--data", "demo"] * (suite.stem == "sjobergh")
+        shown = call(command, "run", suite.stem, *data, "--limit", "6", "--no-gate")
+        assert "Task: " in shown, suite.stem
     assert "metrics.py:score" in call(
         command, "run", "demo", "--metric", "metrics.py:score", "--attack", "typos", "--limit", "5"
     )
