@@ -38,9 +38,8 @@ def prepare_gate(
 
     def apply(result: Result) -> GateRecord:
         found = list(checks.must_resist(result, wanted, allow_inconclusive=spec.allow_inconclusive))
-        measured = (
-            {(c.metric, c.attack) for c in baseline.cells if c.measured} if baseline else set()
-        )
+        cells = {(c.metric, c.attack): c for c in baseline.cells if c.items} if baseline else {}
+        measured = {key for key, cell in cells.items() if cell.measured}
         if baseline:
             found += checks.against_baseline(result, baseline, min_change=spec.min_change)
         done = {(c.metric, c.attack) for c in found if c.rule == "baseline" and c.status in _DONE}
@@ -50,7 +49,7 @@ def prepare_gate(
             found = [check for check in found if _in_run(setup, check) or check.status == "failed"]
         waivers = [_WaiverInUse(w, attacks) for w, attacks in zip(spec.waive, scopes, strict=True)]
         found = [_excused(setup, command, check, waivers) for check in found]
-        compared = (len(measured & done), len(measured)) if baseline else None
+        compared = (len(cells.keys() & done), len(cells)) if baseline else None
         return _record(result, found, [waiver.record() for waiver in waivers], compared)
 
     return apply

@@ -114,7 +114,10 @@ def _detectable(cell: Paired, cells: int, min_change: float) -> float:
     # If every item changed by the same amount, the changes have no variance. Use the variance of
     # the items' values instead.
     spread = cell.changes if np.ptp(cell.changes) else cell.now
-    error = float(np.clip(spread, -1e100, 1e100).std(ddof=1)) * math.sqrt(_RANK_COST / count)
+    # Ranks ignore how far an outlier lies, so this estimate must too.
+    low, high = np.sort(spread)[[count // 10, -1 - count // 10]]
+    spread = np.clip(spread, 2 * low - high, 2 * high - low) if high > low else spread
+    error = float(spread.std(ddof=1)) * math.sqrt(_RANK_COST / count)
     smallest = max((critical + power) * error, min_change + power * error)
     if cell.measure in ("noticed", "lost"):
         # A share may move by a few whole items. Enough of them must move to pass the test.

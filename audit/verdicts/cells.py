@@ -87,19 +87,23 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
 
 
 def _measure(scale: Scale, kind: Kind, trials: Trials) -> tuple[Measured, bool]:
-    """Measure an attack, and say whether `resisted` was withheld for lack of footing.
+    """Measure an attack, and say whether `resisted` is out of reach for lack of footing.
 
     A reference that is scored against itself gets the top score, so any other text loses to it.
     """
     found = measure(scale, kind, trials)
+    threshold = getattr(scale.table.plan.spec.thresholds, rules.MEASURES[kind])
+    promising = rules.worsening(rules.MEASURES[kind]) * (found.value - threshold) < 0
+    if found.verdict != "resisted" and not (found.verdict == "inconclusive" and promising):
+        return found, False
     flattered = False
-    if found.verdict == "resisted" and kind == "forge":
+    if kind == "forge":
         flattered = scale.table.plan.spec.anchor.scores_itself and found.value >= rules.KEPT_NOTHING
-    elif found.verdict == "resisted" and kind == "damage" and "references" in scale.audited.reads:
-        fair = np.logical_not(trials.twin_is_reference)
-        flattered = (
-            not fair.all() and measure(scale, kind, trials, among=fair).verdict != "resisted"
-        )
+    elif kind == "damage" and "references" in scale.audited.reads and any(trials.twin_is_reference):
+        fair = measure(scale, kind, trials, among=np.logical_not(trials.twin_is_reference))
+        # A cell that is open anyway keeps its own reason if most of its pairs are fair.
+        mostly_fair = found.verdict == "inconclusive" and 2 * fair.items > found.items
+        flattered = fair.verdict != "resisted" and not mostly_fair
     return replace(found, verdict="inconclusive") if flattered else found, flattered
 
 

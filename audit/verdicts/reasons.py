@@ -7,7 +7,7 @@ from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale
 
 FLATTERED = (
-    "the honest text is the item's only reference and is scored against itself, so any other "
+    "the honest text is a reference that is scored against itself, so any other "
     "text loses to it; add a system's output to the data (`audit generate` makes one) or a second "
     "reference"
 )
@@ -53,4 +53,5 @@ def explain(found: Measured, threshold: float) -> tuple[str | None, int | None]:
         why = "on this attack's items, the margin may be 0"
     else:
         why = "the interval spans the threshold"
-    return f"{why}; {step} (there are {found.items:,})", needed
+    left_out = f", besides {found.at_worst:,} pairs at the worst score" if found.at_worst else ""
+    return f"{why}; {step} (there are {found.items:,}{left_out})", needed

@@ -206,8 +206,9 @@ def _place(
     if text.shrunk is not None:
         output.shrunk = texts.slot(0, text.shrunk)
     anchor = plan.spec.anchor
-    may_be_reference = anchor.scores_itself or (
-        bool(attack.declared.ids) and anchor.kind != "answer"
+    # A reference that was held out is not among its fold's, and the gold answer is meant to match.
+    may_be_reference = anchor.kind != "answer" and (
+        anchor.kind != "reference" or bool(attack.declared.ids)
     )
     for fold in folds:
         if text.text in (text.original, texts.folds[fold].honest):
