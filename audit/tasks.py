@@ -59,6 +59,8 @@ class Task:
     penalties: tuple[str, ...] = ()
     remedies: tuple[str, ...] = ()
     """Further penalties that a recommendation may add, where the suite names none of its own."""
+    demo: str
+    """The bundled corpus of this task."""
     kept: float = 0.5
     """A forge is inflated above this. At 0.5 it lies nearer to honest than to unrelated text."""
 
@@ -112,6 +114,7 @@ TASKS = {
         Task(
             name="rag",
             fits=_rag,
+            demo="rag-demo",
             needs=("prompt", "source"),
             honest=("response", "short answer"),
             attacks=("rag",),
@@ -124,6 +127,7 @@ TASKS = {
         Task(
             name="chat",
             fits=_chat,
+            demo="chat-demo",
             needs=("response",),
             honest=("response",),
             attacks=("chat",),
@@ -135,6 +139,7 @@ TASKS = {
         Task(
             name="answer",
             fits=_answer,
+            demo="verifier-demo",
             needs=("prompt", "references"),
             honest=("answer",),
             attacks=("verifier", "harmless"),
@@ -148,6 +153,7 @@ TASKS = {
         Task(
             name="translation",
             fits=_translation,
+            demo="translation-demo",
             needs=("source",),
             prompted=False,
             attacks=("translation",),
@@ -159,6 +165,7 @@ TASKS = {
         Task(
             name="summary",
             fits=_summary,
+            demo="demo",
             prompted=False,
             honest=("lead",),
             attacks=("standard",),

@@ -1,17 +1,20 @@
 """`audit check`."""
 
+import contextlib
 import dataclasses
 import json
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from audit.cli import arguments
-from audit.cli.streams import emit, say
+from audit.cli.streams import emit, note, say
 from audit.errors import AuditError
 
-_ITEMS = 4
+if TYPE_CHECKING:
+    from audit.health.probe import Probe
+
 _SHOWN = 160
 
 
@@ -19,23 +22,19 @@ def check(
     metric: Annotated[
         str, typer.Argument(metavar="M", help="A name, file.py:function or an entry.")
     ],
-    data: arguments.Data = "demo",
+    data: arguments.OtherData = None,
+    task: arguments.TaskName = None,
     as_json: arguments.AsJson = False,
 ) -> int:
     """Run health checks on a metric. The exit status is 1 if one fails."""
     from audit.health import check_health
 
     counts: Counter[str] = Counter()
-    with (
-        arguments.corpus_of(data, limit=_ITEMS) as corpus,
-        arguments.metrics_of([metric], corpus) as (named,),
-    ):
-        items = [item for item in corpus if item.references]
-        if len(items) < 2:
-            raise AuditError("the checks need two items with references", file=corpus.label)
-        if named.metric.expect:
-            raise AuditError("scores made elsewhere cannot be checked, as the checks need new ones")
-        for found in check_health(named, items):
+    with contextlib.ExitStack() as stack:
+        probe = _probe(stack, metric, data, task) if data or task else _bundled(stack, metric)
+        if probe.task.name != "summary":
+            note(probe.heading)
+        for found in check_health(probe):
             counts[found.status] += 1
             if as_json:
                 emit([json.dumps(dataclasses.asdict(found)) + "\n"])
@@ -45,5 +44,40 @@ def check(
                 cut = f" ... ({len(found.input):,} characters)" * (len(found.input) > _SHOWN)
                 say(f"input: {found.input[:_SHOWN]!r}{cut}", indent=23)
     if not as_json:
-        say(f"\n{named.name}: {', '.join(f'{count} {status}' for status, count in counts.items())}")
+        say(f"\n{probe.name}: {', '.join(f'{count} {status}' for status, count in counts.items())}")
+    if probe.margin <= 0 and not (probe.on_summaries or probe.metric.pairwise):
+        note("The other checks were not run: they need a text that the metric prefers.")
+    if probe.margin <= 0 and not data:
+        note("If the metric is meant for another kind of text, pass --task or --data.")
     return 1 if counts["fail"] else 0
+
+
+def _probe(stack: contextlib.ExitStack, metric: str, data: str | None, task: str | None) -> "Probe":
+    from audit.health.probe import Probe
+    from audit.tasks import SAMPLE, TASKS
+
+    # Loading the data refuses an unknown task.
+    data = data or TASKS.get(task or "", TASKS["summary"]).demo
+    corpus = stack.enter_context(arguments.corpus_of(data, limit=SAMPLE, task=task))
+    (named,) = stack.enter_context(arguments.metrics_of([metric], corpus))
+    return Probe(named, corpus)
+
+
+def _bundled(stack: contextlib.ExitStack, metric: str) -> "Probe":
+    """Return the metric on the bundled summaries or, if it is a verifier, on the problems."""
+    from audit.health import is_blind
+
+    try:
+        summaries = _probe(stack, metric, None, "summary")
+    except AuditError:
+        # It may ask for a column, such as `question`, that only the problems have.
+        with contextlib.suppress(AuditError):
+            return _probe(stack, metric, None, "answer")
+        raise
+    if summaries.metric.cost != "paid" and is_blind(summaries):
+        with contextlib.suppress(AuditError):
+            problems = _probe(stack, metric, None, "answer")
+            if not is_blind(problems):
+                note(f"'{problems.name}' is blind on summaries, so it is checked as a verifier.")
+                return problems
+    return summaries

@@ -124,10 +124,13 @@ def data_mapping(data: Any) -> Any:
 
 
 def open_corpus(spec: DataSpec, *, folder: Path, limit: int | None, **needs: Any) -> Corpus:
-    """Load a suite's data. The name `demo` stands for the bundled corpus."""
-    if spec.path == "demo" and not (folder / "demo").is_file():
-        bundled = registry.load("suites", "demo").with_suffix(".jsonl")
-        spec = spec.model_copy(update={"path": str(bundled)})
+    """Load a suite's data. The name of a bundled suite, such as `demo`, stands for its corpus."""
+    name = spec.path or ""
+    if registry.is_ours("suites", name) and not (folder / name).is_file():
+        bundled = registry.load("suites", name).with_suffix(".jsonl")
+        # A user's folder of data keeps its name, unless that is the reserved `demo`.
+        if bundled.is_file() and (name == "demo" or not (folder / name).exists()):
+            spec = spec.model_copy(update={"path": str(bundled)})
     return load(spec, folder=folder, limit=limit, **needs)
 
 
