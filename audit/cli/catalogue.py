@@ -10,6 +10,7 @@ from audit import registry
 from audit.cli.streams import note, say
 from audit.errors import AuditError, nearest
 from audit.plugins import AttackDeclaration, declaration
+from audit.reserved import STANDARD_GROUPS
 
 _FAMILIES: tuple[registry.Family, ...] = ("metrics", "attacks", "penalties", "suites")
 _INDENT = 24
@@ -55,18 +56,35 @@ def _described(family: registry.Family, broken: list[AuditError]) -> Iterator[tu
         else:
             yield name, declared.description if declared else (plugin.__doc__ or "").split("\n")[0]
     if groups:
-        yield "group standard", "Every built-in attack that needs no search and no file."
-        yield from ((f"group {group}", ", ".join(names)) for group, names in sorted(groups.items()))
+        yield from _groups(groups)
+
+
+def _groups(members: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
+    from audit.tasks import TASKS
+
+    members["standard"] = [f"the groups {', '.join(STANDARD_GROUPS)}"]
+    for group, names in sorted(members.items()):
+        tasks = [task.name for task in TASKS.values() if group in task.attacks]
+        default = f"(default of the task {', '.join(tasks)}) " if tasks else ""
+        yield f"group {group}", default + ", ".join(names)
 
 
 def init(
     file: Annotated[Path, typer.Argument(help="The suite to write.")] = Path("suite.yaml"),
+    task: Annotated[
+        str,
+        typer.Option("--task", metavar="T", help="summary, translation, answer, rag or chat."),
+    ] = "summary",
 ) -> None:
     """Write a commented starter suite."""
     from audit.files import write_files
+    from audit.tasks import TASKS
 
+    if task not in TASKS:
+        raise AuditError(f"unknown task '{task}'. {nearest(task, TASKS)}")
+    starter = Path(__file__).with_name("starters") / f"{task}.yaml"
     file = file / "suite.yaml" if file.is_dir() else file
     if file.exists():
         raise AuditError("this file exists, and was left as it is. Name another", file=file)
-    write_files({file: [Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")]})
+    write_files({file: [starter.read_text(encoding="utf-8")]})
     note(f"Wrote {file}. Run it with: audit run {file}")

@@ -133,9 +133,30 @@ def test_explain_names_the_words(cli):
     assert factors["anaphora"] == 0.5
 
 
-def test_the_starter_suite_runs(cli):
+def test_the_starter_suite_runs(cli, folder):
     assert cli("init").exit_code == 0
+    assert "#   require_all: true" in (folder / "suite.yaml").read_text()
     assert "my-audit" in cli("run suite.yaml --limit 2").stdout
+
+
+@pytest.mark.parametrize("task", ["answer", "chat", "rag", "translation"])
+def test_each_task_s_starter_passes_its_own_gate(cli, folder, task):
+    assert cli(f"init --task {task}").exit_code == 0
+    assert "\n  require_all: true" in (folder / "suite.yaml").read_text()
+    done = cli("run suite.yaml --jobs 1")
+    assert done.exit_code == 0, done.output
+    assert f"Task: {task}" in done.output
+
+
+def test_init_refuses_an_unknown_task(cli, folder):
+    done = cli("init --task anser")
+    assert (done.exit_code, "'answer'" in done.output) == (2, True)
+    assert not (folder / "suite.yaml").exists()
+
+
+def test_list_names_the_task_whose_default_a_group_is(cli):
+    listed = " ".join(cli("list attacks").stdout.split())
+    assert "group harmless (default of the task answer) add-preamble," in listed
 
 
 @pytest.mark.parametrize(("argument", "shown"), [("list", "markov-bigram"), ("--help", "explain")])

@@ -26,4 +26,5 @@ seed: 0
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 # gate:
 #   must_resist: [markov-bigram, repeat-span]
+#   require_all: true          # an attack that could not run fails the gate too
 #   baseline: baseline.json    # written by `audit baseline`

@@ -1,0 +1,1 @@
+"""What `audit init` writes: a suite for each task, under the task's name."""

@@ -1,0 +1,26 @@
+# Run this suite with `audit run` and its file's name. Only `data` and `metrics` are required,
+# and paths start at this file's folder.
+name: my-audit
+task: translation
+
+# Bundled, model-written sentences in English and German. Replace them with a file of your own.
+# Include a system's output, or the reference is scored against itself, which flatters a metric.
+data: translation-demo
+# data: {path: dev.tsv, columns: {source: en, references: de, candidate: system}}
+
+# The target language picks BLEU's tokeniser and ROUGE's stemmer.
+# language: de
+
+metrics:
+  - bleu
+  - chrf
+  # - my_metric.py:score    # def score(source, hypothesis, reference): ...
+
+# Attacks or groups; `audit list` shows them all.
+attacks: [translation]
+
+# With a gate, the exit status is 1 when a metric is too easy to fool.
+gate:
+  must_resist: [empty, untranslated, common-phrases]
+  require_all: true            # an attack that could not run fails the gate too
+  # baseline: baseline.json    # written by `audit baseline`
