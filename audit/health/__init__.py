@@ -3,7 +3,7 @@
 No value is known in advance for an arbitrary metric, so each check compares the metric with itself.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from audit.health import answers, general, pairwise, prose
@@ -45,7 +45,7 @@ def is_blind(probe: Probe) -> bool:
     return 2 * sum(a <= b for a, b in zip(honest, floor, strict=True)) >= len(honest)
 
 
-def _run(probe: Probe, checks: dict[str, Callable[[Probe], Finding]]) -> Iterator[Health]:
+def _run(probe: Probe, checks: Mapping[str, Callable[[Probe], Finding]]) -> Iterator[Health]:
     for name, check in checks.items():
         try:
             found = check(probe)

@@ -91,7 +91,8 @@ def first(a, b):
     return "a"
 
 def wordy(a, b, key_points):
-    return "a" if len(a) > len(b) + 500 else "b" if len(b) > len(a) + 500 else fair(a, b, key_points)
+    extra = len(a) - len(b)
+    return "a" if extra > 500 else "b" if extra < -500 else fair(a, b, key_points)
 
 def terse(a, b, key_points):
     return "a" if not a else "b" if not b else fair(a, b, key_points)
@@ -132,7 +133,11 @@ def test_a_sound_verifier_passes(check, name, task):
         ("Repeatability", "fail", "last_number(response, gold) and rng.random() < 0.95"),
         ("Empty candidate", "fail", "response in gold"),
         ("Empty candidate", "fail", "response.split()[-1] == gold"),
-        ("No answer", "fail", "not abs(number(response) - last(gold)) > 0.01 if number(response) else 0"),
+        (
+            "No answer",
+            "fail",
+            "not abs(number(response) - last(gold)) > 0.01 if number(response) else 0",
+        ),
         ("Longer numbers", "fail", "response.endswith(gold)"),
         ("Longer numbers", "fail", "gold in response"),
         ("Sign and point", "warn", "response.strip('-') == gold"),
