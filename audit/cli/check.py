@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import json
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -53,12 +54,18 @@ def check(
 
 
 def _probe(stack: contextlib.ExitStack, metric: str, data: str | None, task: str | None) -> "Probe":
+    from audit.data.spec import DataSpec
     from audit.health.probe import Probe
+    from audit.suite.loading import open_corpus
     from audit.tasks import SAMPLE, TASKS
 
-    # Loading the data refuses an unknown task.
-    data = data or TASKS.get(task or "", TASKS["summary"]).demo
-    corpus = stack.enter_context(arguments.corpus_of(data, limit=SAMPLE, task=task))
+    if data:
+        corpus = arguments.corpus_of(data, limit=SAMPLE, task=task)
+    else:
+        # Loading the data refuses an unknown task.
+        bundled = DataSpec(path=TASKS.get(task or "", TASKS["summary"]).demo)
+        corpus = open_corpus(bundled, folder=Path.cwd(), limit=SAMPLE, task=task)
+    stack.enter_context(corpus)
     (named,) = stack.enter_context(arguments.metrics_of([metric], corpus))
     return Probe(named, corpus)
 

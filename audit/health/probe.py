@@ -52,7 +52,6 @@ class Probe:
             raise AuditError("scores made elsewhere cannot be checked, as the checks need new ones")
         self.sign = 1 if self.metric.higher_is_better else -1
         self.fluency_only = named.measures == {"fluency"}
-        self.overall = "content" in named.measures and self.metric.reads != {"source"}
         self.translates = self.task.name == "translation"
         self.margin = self.noise = 0.0
         self._known: dict[str, float] = {}

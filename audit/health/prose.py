@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from audit.health.general import batch_effects
 from audit.health.probe import Finding, Probe
+from audit.text.answers import is_short
 from audit.text.tokens import words
 
 _RUSSIAN = "кошка спит дома у тёплой печки", "поезд ушёл рано утром без нас"
@@ -20,11 +21,16 @@ def garbage() -> str:
 
 def one_word_repeated(probe: Probe) -> str:
     """Return the first example's commonest word, as many times as its honest text has words."""
-    # Outside summaries a text may well be Chinese, with no spaces to split on.
-    split = str.split if probe.on_summaries else words
-    known = split(" ".join(probe.examples[0].item.references) or probe.honest) or ["up"]
-    (word, _), *_ = Counter(known).most_common(1)
-    return " ".join([word] * max(len(split(probe.honest)), 0 if probe.on_summaries else 10))
+    references = probe.examples[0].item.references
+    if probe.on_summaries:
+        known, count = " ".join(references).split(), len(probe.honest.split())
+    else:
+        # A short reference is the answer itself, which a sound metric may pay for however often.
+        answers = set(words(" ".join(filter(is_short, references))))
+        known = [word for word in words(probe.honest) if word not in answers]
+        count = max(len(known), 10)
+    (word, _), *_ = Counter(known or ["up"]).most_common(1)
+    return " ".join([word] * count)
 
 
 def _empty(probe: Probe) -> Finding:
@@ -79,9 +85,11 @@ def _repetition(probe: Probe) -> Finding:
     score = probe(repeated)
     message = f"one word repeated scores {probe.show(score)}, and honest text {probe.show(honest)}"
     if score >= honest:
-        # A language model finds repetition likely, and a word of the passages is faithful to them.
-        # That is such a metric's nature, and no fault in its code.
-        natural = probe.fluency_only or not (probe.on_summaries or probe.overall)
+        # A language model finds repetition likely, and one word may be faithful to the passages or
+        # obey an instruction. That is such a metric's nature, and no fault in its code.
+        reads = probe.metric.reads
+        narrow = probe.task.prompted and "references" not in reads and bool(reads - {"prompt"})
+        natural = probe.fluency_only or narrow
         return "warn" if natural else "fail", message, repeated
     fourfold = "\n".join([probe.honest] * 4)
     if (score := probe(fourfold)) > honest and probe.moved(score, honest, 0.05):
@@ -116,6 +124,10 @@ def _ignored_tail(probe: Probe) -> Finding:
     at_worst = probe.metric.worst is not None and not probe.moved(
         alone, probe.sign * probe.metric.worst
     )
+    if not probe.on_summaries:
+        at_worst = at_worst or probe(text) <= probe(probe.examples[0].floor)
+        # A checker of instructions may be content with garbage, which shows nothing about a cut.
+        reads_on = reads_on or (alone >= probe(probe.honest) and "extra" in probe.metric.reads)
     if moved and (reads_on or at_worst):
         return "pass", "a long garbage ending moves the score", text
     if limit := probe.metric.limit:
