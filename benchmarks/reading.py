@@ -8,12 +8,12 @@ may take. Every file is written, and then read, by a process of its own.
 
 import csv
 import json
+import os
 import random
 import re
 import resource
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -61,18 +61,25 @@ def read(path: Path) -> tuple[float, float, str]:
     from audit.data import load
     from audit.data.spec import DataSpec
 
-    start = time.process_time()
+    start = cpu_seconds()
     with load(DataSpec(path=path.name), folder=path.parent) as corpus:
         assert all(item.references for item in corpus)
-    return time.process_time() - start, peak_megabytes(), corpus.hash[:8]
+    return cpu_seconds() - start, peak_megabytes(), corpus.hash[:8]
+
+
+def cpu_seconds() -> float:
+    """Return the time of this process and of those that it started, as it does for Parquet."""
+    return sum(os.times()[:4])
 
 
 def peak_megabytes() -> float:
+    """Return the peak memory of this process plus that of its largest child."""
+    child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     # On Linux, getrusage starts from the parent's peak; macOS gives the process's own, in bytes.
     status = Path("/proc/self/status")
     if status.exists() and (peak := re.search(r"VmHWM:\s+(\d+)", status.read_text())):
-        return int(peak[1]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        return (int(peak[1]) + child) * 1024 / 1e6
+    return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss + child) / 1e6
 
 
 def apart(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -69,7 +69,7 @@ class RowConverter:
         return empty and self.need != "candidate" and names in (["answers"], ["answers.text"])
 
     def _require(self, item: Mapping[str, Any], values: Mapping[str, Any]) -> None:
-        for part, noun in (("source", "source"), ("references", "reference")):
+        for part, noun in (("prompt", "prompt"), ("source", "source"), ("references", "reference")):
             self.tally[f"No {noun} in {{}}.", "row"] += bool(
                 self.columns.of(part) and not item[part]
             )

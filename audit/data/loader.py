@@ -123,7 +123,10 @@ class _HeldRows:
             if not has(feature) and not (swappable and feature in ("prompt", "source")):
                 (chooser := self._chooser(convert.columns.prompted)).choose(self.need)
                 why = f"the task '{task.name}' needs each row's {feature}"
-                raise chooser.missing("candidate" if feature == "response" else feature, why)
+                part = "candidate" if feature == "response" else feature
+                if self.spec.files:
+                    raise AuditError(f"{why}. Add a line under 'files:', as in: {part}: FILE")
+                raise chooser.missing(part, why)
         return replace(convert, prompt_is_source=not task.prompted, tally=Counter())
 
     def _first_that_reads(self, *, prompted: bool) -> tuple[RowConverter, list[Item]]:

@@ -42,6 +42,10 @@ def test_the_hub_example_is_a_valid_spec():
 def test_the_listed_names_are_recognised():
     section = GUIDE.split("## Columns")[1].split("[names.py]")[0]
     rows = re.findall(r"^\| `(\w+)` \|(.*)", section, re.MULTILINE)
-    assert len(rows) == 4
+    assert len(rows) == 6
     for role, names in rows:
-        assert [name for name in re.findall(r"`(\w+)`", names) if not is_known(name, role)] == []
+        assert [
+            name
+            for name in re.findall(r"`(\w+)`", names)
+            if not is_known(name, role, prompted=True)
+        ] == []

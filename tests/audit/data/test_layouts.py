@@ -231,6 +231,17 @@ def test_a_response_that_spells_a_message_stays_whole(text, write, read):
     assert read(write("d.jsonl", rows))[1].candidate == text
 
 
+def test_aligned_files_may_hold_prompts(write, read, refusal):
+    files = {"prompt": write("q", Q), "candidate": write("a", GOOD), "rejected": write("b", BAD)}
+    assert list(read(files=files)) == [Item(id="1", **PAIR)]
+    assert "under 'files:', as in: source: FILE" in refusal(files=files, task="rag")
+
+
+def test_a_row_with_no_prompt_is_counted(write, read):
+    rows = [{"question": Q, "answer": 4}, {"question": "", "answer": 4}]
+    assert "No prompt in 1 row." in read(write("d.jsonl", rows)).notes
+
+
 def test_a_given_source_stays_the_source(write, read):
     row = {"question": Q, "answer": "The mill river"}
     corpus = read(write("d.jsonl", [row]), columns={"source": "question"})
