@@ -17,7 +17,18 @@ from audit.suite.entries import Entry, entry
 from audit.suite.model import Section, check_frame
 from audit.suite.validation import validate
 from audit.tasks import TASKS
-from audit.types import QUALITIES, Case, Context, Frame, Gold, Metric, Quality
+from audit.types import (
+    PENALTY_READS,
+    QUALITIES,
+    Case,
+    Context,
+    Frame,
+    Gold,
+    Input,
+    Metric,
+    Penalty,
+    Quality,
+)
 
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
@@ -34,6 +45,8 @@ class _Traits(Section):
 
 
 _TRAITS = tuple(_Traits.model_fields)
+# On `hardened`, these keys are its base's, since they decide the score that is penalised.
+_HANDED_DOWN = ("higher_is_better", "worst", "best", "key", "on_error")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +60,8 @@ class NamedMetric:
     frame: Frame | None = None
     gold: Gold | None = None
     """The frame and the form of gold that the entry sets. Probing finds those that it leaves."""
+    base: "NamedMetric | None" = None
+    """The metric that it hardens, if any."""
 
     @property
     def name(self) -> str:
@@ -69,9 +84,14 @@ class NamedMetric:
         return self.metric.cost == "free" and self.metric.portable and not self.metric.pairwise
 
     @property
+    def own_reads(self) -> frozenset[Input]:
+        """What it reads, less what only its penalties do."""
+        return self.base.own_reads if self.base else self.metric.reads
+
+    @property
     def measures(self) -> frozenset[Quality]:
         """The qualities that it is held to."""
-        default = QUALITIES if self.metric.reads else ("fluency",)
+        default = QUALITIES if self.own_reads else ("fluency",)
         return self.metric.measures or frozenset(default)
 
 
@@ -92,7 +112,7 @@ class MetricBuilder:
         traits = {key: value for key, value in entry.options.items() if key in _TRAITS}
         checked = validate(_Traits, traits, entry.place, owner=entry.label)
         with entry.place.blamed():
-            metric, signed = self._from_penalty(entry) or self._from_factory(entry, inside)
+            metric, signed, base = self._from_penalty(entry) or self._from_factory(entry, inside)
         if checked.higher_is_better != metric.higher_is_better and "higher_is_better" in traits:
             metric = replace(metric, worst=metric.best, best=metric.worst)
         if metric.pairwise:
@@ -104,13 +124,14 @@ class MetricBuilder:
         if not (metric.reads or metric.measures) and TASKS[self.context.task].prompted:
             # A reward may read the response alone and still be meant to judge all of it.
             metric = replace(metric, measures=frozenset(QUALITIES))
-        frame = checked.frame or self.frame
+        frame = checked.frame or (base.frame.template if base and base.frame else self.frame)
         return NamedMetric(
             entry=entry,
             metric=metric,
             call_signature=signed,
             frame=Frame(frame) if frame else None,
-            gold=checked.gold,
+            gold=checked.gold or (base.gold if base else None),
+            base=base,
         )
 
     def close(self) -> None:
@@ -119,7 +140,7 @@ class MetricBuilder:
             if close := self._open.pop().close:
                 close()
 
-    def _from_penalty(self, entry: Entry) -> tuple[Metric, str] | None:
+    def _from_penalty(self, entry: Entry) -> tuple[Metric, str, None] | None:
         if entry.use not in [*registry.points("penalties").keys() - registry.points("metrics")]:
             return None
         penalty = self.penalties.build(entry, also=_TRAITS).penalty
@@ -129,25 +150,39 @@ class MetricBuilder:
 
         metric = Metric(
             score=score,
-            reads=frozenset({"references", "source"}),
-            optional=frozenset({"references", "source"}),
+            reads=PENALTY_READS,
+            optional=PENALTY_READS,
             worst=0.0,
             best=1.0,
             measures=frozenset({"fluency"}),
             includes=frozenset({penalty.use}),
         )
-        return metric, penalty.signature
+        return metric, penalty.signature, None
 
-    def _from_factory(self, entry: Entry, inside: tuple[str, ...]) -> tuple[Metric, str]:
+    def _from_factory(
+        self, entry: Entry, inside: tuple[str, ...]
+    ) -> tuple[Metric, str, NamedMetric | None]:
         use, declared, fixed = _factory(entry)
         inputs = {"context", *declared.links, *fixed}
         links = tuple(declared.links)
-        options = checked_options(declared.function, entry, inputs=inputs, also=_TRAITS + links)
+        # A preset has a default base, and hands nothing down to it.
+        handed = _HANDED_DOWN if declared.links.get("base", "") is None else ()
+        also = tuple(dict.fromkeys(_TRAITS + links + handed))
+        options = checked_options(declared.function, entry, inputs=inputs, also=also)
         signed_options = options | fixed
         arguments = options | fixed
+        base = None
         for key, default in declared.links.items():
-            link = self._base if key == "base" else self._penalties
-            arguments[key], signed_options[key] = link(entry, key, default, inside)
+            if (value := entry.options.get(key, default)) is None:
+                raise AuditError(
+                    f"the option '{key}' of {use} is required, as in "
+                    f"{{use: {use}, base: rouge-1, penalties: [fluency]}}"
+                )
+            if key == "base":
+                base, signed_options[key] = self._base(entry, value, handed, inside)
+                arguments[key] = base.metric
+            else:
+                arguments[key], signed_options[key] = self._penalties(entry, value)
         if "context" in inspect.signature(declared.function).parameters:
             arguments["context"] = replace(self.context, folder=entry.folder)
         metric: Metric = declared.function(**arguments)
@@ -160,23 +195,25 @@ class MetricBuilder:
         if metric.details is None:
             signed_options.pop("key", None)
         details = signed_options if metric.details is None else metric.details
-        return metric, signature(use, declared.version, details)
+        return metric, signature(use, declared.version, details), base
 
-    def _base(self, owner: Entry, key: str, default: Any, inside: tuple[str, ...]) -> Any:
-        value, place = owner.options.get(key, default), owner.place.at(key)
+    def _base(
+        self, owner: Entry, value: Any, handed: tuple[str, ...], inside: tuple[str, ...]
+    ) -> tuple[NamedMetric, str]:
         if isinstance(value, str) and value in self.named and value not in (owner.name, *inside):
             base = self.named[value]
         else:
-            base = entry(value, folder=owner.folder, place=place)
+            base = entry(value, folder=owner.folder, place=owner.place.at("base"))
+        stated = {key: owner.options[key] for key in handed if key in owner.options}
+        base = replace(base, options={**base.options, **stated})
         built = self.build(base, inside=(*inside, owner.name))
         traits = {name: value for name, value in base.options.items() if name in _TRAITS}
-        return built.metric, f"({signature(built.signature, None, traits)})"
+        return built, f"({signature(built.signature, None, traits)})"
 
-    def _penalties(self, owner: Entry, key: str, default: Any, inside: tuple[str, ...]) -> Any:
-        values = owner.options.get(key, default)
+    def _penalties(self, owner: Entry, values: Any) -> tuple[list[Penalty], str]:
         built = [
             self.penalties.build(
-                entry(v, folder=owner.folder, place=owner.place.at(key, n))
+                entry(v, folder=owner.folder, place=owner.place.at("penalties", n))
             ).penalty
             for n, v in enumerate(values if isinstance(values, list | tuple) else [values])
         ]

@@ -65,11 +65,13 @@ class FunctionCaller:
     def _score(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
         groups = [_per_reference(plan, case) for case in cases]
         rows = [row for group in groups for row in group]
+        wholes = [case for case, group in zip(cases, groups, strict=True) for _ in group]
         scores: list[Score] = []
         read = read_winner if plan.pairwise else read_score
         for start in range(0, len(rows), plan.batch or 1):
             part = rows[start : start + (plan.batch or 1)]
-            result = self._invoke(_arguments(plan, part))
+            hardened = {"_cases": wholes[start : start + len(part)]} if plan.hardened else {}
+            result = self._invoke(_arguments(plan, part) | hardened)
             found = read_scores(result, len(part), read) if plan.batch else [read(result)]
             if found is not None:
                 scores += found

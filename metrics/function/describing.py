@@ -5,7 +5,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from audit.errors import AuditError
@@ -46,10 +46,16 @@ class FunctionInfo:
     """Whether, given a list of texts, it returns one result for them all."""
     version: str | None
     traits: Mapping[str, Any]
+    hardened: bool = False
+    """Whether `audit.harden` made it, so that it also takes the whole cases, as `_cases`."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The `key` and `args` that it was hardened with."""
 
 
 def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]:
     """Return what to call of a function, a callable or an `evaluate` module, and what it takes."""
+    if isinstance(known := getattr(target, "__audit_info__", None), FunctionInfo):
+        return target, known
     if conventions.is_inspect_scorer(target):
         target = conventions.from_inspect_scorer(target)
     elif inspect.isclass(target) and hasattr(target, "_run_eval_sync"):

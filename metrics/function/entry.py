@@ -105,7 +105,7 @@ def python(
         ),
         reads=plan.inputs(),
         optional=plan.inputs() - plan.inputs(required=True),
-        key=key,
+        key=key or runner.info.defaults.get("key"),
         details={option: value for option, value in details.items() if value},
         cost="costly",
         batch=plan.batch if plan.batch and plan.batch > 1 else _TEXTS_AT_ONCE,

@@ -9,7 +9,7 @@ from audit.errors import AuditError, nearest
 from audit.metrics.function.conventions import LOGGERS, TOKEN_IDS, VERIFIERS_COLUMNS, VERL_COLUMNS
 from audit.metrics.function.describing import FunctionInfo, ParameterInfo
 from audit.metrics.function.values import Combine
-from audit.types import Context, Input
+from audit.types import PENALTY_READS, Context, Input
 
 Argument = Literal[
     "candidate",
@@ -87,13 +87,15 @@ class CallPlan:
     combine: Combine
     tokenizer: str | None
     pairwise: bool
+    hardened: bool = False
     tracebacks: bool = True
     """Whether to format an exception's traceback, which takes longer than most verifiers do."""
 
     def inputs(self, *, required: bool = False) -> frozenset[Input]:
         """Return what the function reads, or only what it cannot do without."""
         bindings = [b for b in self.bindings if not (required and b.optional)]
-        return frozenset(_INPUTS[b.gets] for b in bindings if b.gets in _INPUTS)
+        own = frozenset(_INPUTS[b.gets] for b in bindings if b.gets in _INPUTS)
+        return own | PENALTY_READS if self.hardened and not required else own
 
     def alternatives(self, error: BaseException) -> Iterator["CallPlan"]:
         """Yield plans that reverse a guess, if the function's error points to one."""
@@ -123,29 +125,15 @@ def plan_calls(
     pairwise: bool,
 ) -> CallPlan:
     """Match a function's parameters to the parts of a case and the data's columns."""
+    args = {**function.defaults.get("args", {}), **args}
     if pairwise:
         args = _with_pair(function, args, label)
     rivals = [name for name, to in args.items() if pairwise and to == "b"]
     args = {n: "candidate" if pairwise and to == "a" else to for n, to in args.items()}
     checked = {name: "candidate" if name in rivals else to for name, to in args.items()}
     _check_entry(function, label=label, context=context, args=checked, options=options)
-    named = {p.name: p for p in function.parameters}
-    named |= {name: ParameterInfo(name=name) for name in args if name not in named}
-    named |= {p.name: p for p in _keywords(function, context, tokenizer) if p.name not in named}
-    free = [p for p in named.values() if p.name not in args and p.name not in options]
-
-    chosen = [named[name] for name, to in args.items() if to in ("candidate", "candidates")]
-    chosen = chosen or [named[n] for n, to in args.items() if context.views.get(to) == "candidate"]
-    chosen = chosen or _candidates(free)
-    chosen = chosen or [p for p in free if context.views.get(p.name) == "candidate"]
-    resorts = [p for name in _LAST_RESORTS for p in free if p.name == name and not chosen][:1]
-    if "queries" in [p.name for p in resorts] and named.keys().isdisjoint({"prompts", "labels"}):
-        resorts = []
-    chosen = chosen or resorts
-    if len(chosen) != 1:
-        raise _unclear(label, free, chosen)
-    candidate = chosen[0]
-    gets = _LAST_RESORTS[candidate.name] if resorts else "candidate"
+    named = _named(function, args, context, tokenizer)
+    candidate, gets = _text_parameter(named, args, options, context, label)
     if gets == "tokens" and not tokenizer:
         raise _unmatched(label, candidate, ())
     mapped = "candidates" if gets == "tokens" else args.get(candidate.name)
@@ -179,7 +167,59 @@ def plan_calls(
         combine=combine,
         tokenizer=tokenizer,
         pairwise=pairwise,
+        hardened=function.hardened,
     )
+
+
+def text_parameter(
+    function: FunctionInfo, *, args: Mapping[str, str], label: str
+) -> tuple[str, Argument, bool]:
+    """Return the parameter for the text to score, what it gets, and whether that is a batch."""
+    context = Context()
+    _check_entry(function, label=label, context=context, args=args, options={})
+    named = _named(function, args, context, None)
+    candidate, gets = _text_parameter(named, args, (), context, label)
+    mapped = "candidates" if gets == "tokens" else args.get(candidate.name)
+    return candidate.name, gets, bool(_batch_size(function, candidate, mapped, None, label))
+
+
+def input_named(name: str) -> Input | None:
+    """Return the input that a name stands for, where another parameter has the text to score."""
+    family = _family(name)
+    if family in ("reference", "either"):
+        return "references"
+    return cast(Input, family) if family in ("prompt", "source") else None
+
+
+def _named(
+    function: FunctionInfo, args: Mapping[str, str], context: Context, tokenizer: str | None
+) -> dict[str, ParameterInfo]:
+    """Return all that can be passed by name, in `**kwargs` too."""
+    named = {p.name: p for p in function.parameters}
+    named |= {name: ParameterInfo(name=name) for name in args if name not in named}
+    named |= {p.name: p for p in _keywords(function, context, tokenizer) if p.name not in named}
+    return named
+
+
+def _text_parameter(
+    named: Mapping[str, ParameterInfo],
+    args: Mapping[str, str],
+    options: Collection[str],
+    context: Context,
+    label: str,
+) -> tuple[ParameterInfo, Argument]:
+    free = [p for p in named.values() if p.name not in args and p.name not in options]
+    chosen = [named[name] for name, to in args.items() if to in ("candidate", "candidates")]
+    chosen = chosen or [named[n] for n, to in args.items() if context.views.get(to) == "candidate"]
+    chosen = chosen or _candidates(free)
+    chosen = chosen or [p for p in free if context.views.get(p.name) == "candidate"]
+    resorts = [p for name in _LAST_RESORTS for p in free if p.name == name and not chosen][:1]
+    if "queries" in [p.name for p in resorts] and named.keys().isdisjoint({"prompts", "labels"}):
+        resorts = []
+    chosen = chosen or resorts
+    if len(chosen) != 1:
+        raise _unclear(label, free, chosen)
+    return chosen[0], _LAST_RESORTS[chosen[0].name] if resorts else "candidate"
 
 
 def _with_pair(function: FunctionInfo, args: Mapping[str, str], label: str) -> dict[str, str]:

@@ -29,7 +29,7 @@ def read_score(value: Any) -> Score:
 
 def read_winner(value: Any) -> Score:
     """Return the probability that `a` is better, from "a", "b", "tie" or that probability."""
-    fields = _fields(value) or {}
+    fields = fields_of(value) or {}
     verdict = fields.get("winner", fields.get("score", value))
     number = _WINNERS.get(verdict.strip().lower()) if isinstance(verdict, str) else _number(verdict)
     if number is not None and 0 <= number <= 1:
@@ -40,7 +40,7 @@ def read_winner(value: Any) -> Score:
 def read_scores(value: Any, count: int, read: Callable[[Any], Score]) -> list[Score] | None:
     """Return the scores in a batch's result, or None unless it has one for each of `count`."""
     if leaves := _leaves(value):
-        lists = {key: row for key, leaf in leaves.items() if (row := _listed(leaf)) is not None}
+        lists = {key: row for key, leaf in leaves.items() if (row := listed(leaf)) is not None}
         columns = {key: row for key, row in lists.items() if len(row) == count}
         if count == 1:
             return [read(value)]
@@ -50,7 +50,7 @@ def read_scores(value: Any, count: int, read: Callable[[Any], Score]) -> list[Sc
         if not columns or (lone and "rewards" not in columns):
             return None
         return [read({key: row[i] for key, row in columns.items()}) for i in range(count)]
-    rows = _listed(value)
+    rows = listed(value)
     if rows is None:
         return [read(value)] if count == 1 else None
     return [read(row) for row in rows] if len(rows) == count else None
@@ -81,7 +81,7 @@ def _joined(numbers: Sequence[float], how: Combine) -> float:
 def _number(value: Any, depth: int = 0) -> float | None:
     if type(value) is float:
         return value
-    if isinstance(value, str | bytes) or depth > _DEEPEST or _fields(value) is not None:
+    if isinstance(value, str | bytes) or depth > _DEEPEST or fields_of(value) is not None:
         return None
     if hasattr(value, "tolist"):
         value = value.tolist()
@@ -95,7 +95,8 @@ def _number(value: Any, depth: int = 0) -> float | None:
         return None
 
 
-def _fields(value: Any) -> Mapping[Any, Any] | None:
+def fields_of(value: Any) -> Mapping[Any, Any] | None:
+    """Return the values of a mapping, a named tuple or a dataclass by name, or else None."""
     if isinstance(value, Mapping):
         return value
     if isinstance(value, tuple) and hasattr(value, "_fields"):
@@ -107,15 +108,16 @@ def _fields(value: Any) -> Mapping[Any, Any] | None:
 
 def _leaves(value: Any, prefix: str = "", depth: int = 0) -> dict[str, Any]:
     leaves: dict[str, Any] = {}
-    for key, inner in (_fields(value) or {}).items():
-        if _fields(inner) is None:
+    for key, inner in (fields_of(value) or {}).items():
+        if fields_of(inner) is None:
             leaves[f"{prefix}{key}"] = inner
         elif depth < _DEEPEST:
             leaves |= _leaves(inner, f"{prefix}{key}.", depth + 1)
     return leaves
 
 
-def _listed(value: Any) -> list[Any] | None:
+def listed(value: Any) -> list[Any] | None:
+    """Return the elements of a sequence, an array or a tensor, or else None."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, str | bytes | set | frozenset | Mapping):

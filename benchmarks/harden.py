@@ -1,0 +1,65 @@
+"""Measures the CPU time that `audit.harden` adds to a text, and checks its limit.
+
+Needs the real corpora in AUDIT_TEST_DATA. Every text is scored once, so no finding is remembered,
+and the time includes reading each source.
+"""
+
+import json
+import os
+import platform
+import sys
+import time
+from pathlib import Path
+
+import audit
+
+MILLISECONDS = 5
+PENALTIES = ["fluency", "precision"]
+
+
+def reward(completions, **kwargs):
+    """Cost next to nothing, so that all the time is what hardening adds."""
+    return [1.0] * len(completions)
+
+
+def measure(rows: list[dict], per_source: int, *, as_trainer: bool) -> tuple[int, float]:
+    """Return how many texts were scored in one batch, and the milliseconds of CPU for each."""
+    hardened = audit.harden(reward, penalties=PENALTIES, worst=0)
+    hardened(["This loads the penalties' code."], source=["It is not timed."])
+    batch = [
+        (text, row["references"], row["source"])
+        for row in rows
+        for text in list(dict.fromkeys(row["systems"].values()))[:per_source]
+    ]
+    texts, references, sources = map(list, zip(*batch, strict=True))
+    start = time.process_time()
+    if as_trainer:
+        hardened(completions=texts, references=references, source=sources)
+    else:
+        hardened.batch(candidates=texts, references=references, sources=sources)
+    return len(texts), 1000 * (time.process_time() - start) / len(texts)
+
+
+def main() -> None:
+    if not (data := os.environ.get("AUDIT_TEST_DATA")):
+        print("Skipped: AUDIT_TEST_DATA does not name the folder of real corpora.")
+        return
+    print(f"{platform.machine()}, Python {platform.python_version()}")
+    print("corpus    texts a source  texts  ms, batch  ms, as TRL calls it")
+    slowest = 0.0
+    for corpus, per_source in (("summeval", 8), ("summeval", 1), ("duc2004", 8), ("duc2004", 1)):
+        with Path(data, f"{corpus}.jsonl").open(encoding="utf-8") as file:
+            rows = [json.loads(line) for line in file]
+        # Each way of calling gets other rows, so that neither finds the other's work in a cache.
+        count, batch = measure(rows[::2], per_source, as_trainer=False)
+        _, trainer = measure(rows[1::2], per_source, as_trainer=True)
+        print(f"{corpus:9} {per_source:14} {count:6} {batch:10.2f} {trainer:10.2f}")
+        # With one text for ten articles, the time is that of reading them.
+        if (corpus, per_source) != ("duc2004", 1):
+            slowest = max(slowest, batch, trainer)
+    if slowest >= MILLISECONDS:
+        sys.exit(f"Over the limit of {MILLISECONDS} ms a text.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""Any metric under any penalties. ROUGE-AR and its kin are presets of it."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from audit.errors import AuditError, nearest
+from audit.plugins import metric_factory
+from audit.types import PENALTY_READS, Case, Failure, Metric, Penalty, Score
+
+_BASE = {"use": "rouge-1", "score": "recall"}
+_PAPER = ["precision", "brevity", "coherence", "anaphora"]
+
+
+@metric_factory(version=1, links={"base": None, "penalties": None})
+def hardened(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
+    """Any metric, pulled towards its worst score by the product of some penalties."""
+    if base.pairwise:
+        raise AuditError(
+            "a pairwise metric cannot be hardened: it compares two texts, and a penalty lowers "
+            "the score of one"
+        )
+    if (worst := base.worst) is None:
+        raise AuditError(
+            "the base has no worst value, and penalties pull a score towards that. "
+            "Add it to the entry, as in `worst: 0`"
+        )
+    applied = [penalty for penalty in penalties if penalty.use not in base.includes]
+    pick = _KeyPicker(base.key)
+
+    def pull(value: float, factor: float) -> float:
+        return pulled(value, factor, worst=worst, higher_is_better=base.higher_is_better)
+
+    def score(cases: Sequence[Case]) -> Iterator[Score]:
+        scores = map(pick, base.score([_as_read(case, base) for case in cases]))
+        for value, factor in zip(scores, factors(applied, cases), strict=True):
+            if isinstance(value, Mapping):
+                # With no key, the engine picks a number as it does for the base alone.
+                yield {name: pull(number, factor) for name, number in value.items()}
+            else:
+                yield value if isinstance(value, Failure) else pull(value, factor)
+
+    def expect(cases: Iterable[Case]) -> None:
+        if base.expect:
+            base.expect(_as_read(case, base) for case in cases)
+
+    return replace(
+        base,
+        score=score,
+        reads=base.reads | PENALTY_READS,
+        optional=base.optional | (PENALTY_READS - base.reads),
+        includes=base.includes | {penalty.use for penalty in applied},
+        key=None,
+        details=None,
+        expect=expect if base.expect else None,
+    )
+
+
+@metric_factory(version=1, links={"base": _BASE, "penalties": ["coherence"]})
+def rouge_lsa(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
+    """ROUGE times the coherence penalty (Maples)."""
+    return hardened(base=base, penalties=penalties)
+
+
+@metric_factory(version=1, links={"base": _BASE, "penalties": _PAPER})
+def rouge_ar(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
+    """ROUGE times the precision, brevity, coherence and anaphora penalties (Maples)."""
+    return hardened(base=base, penalties=penalties)
+
+
+@metric_factory(version=1, links={"base": _BASE, "penalties": [*_PAPER, "fluency"]})
+def rouge_ar_plus(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
+    """ROUGE-AR times the fluency penalty, which stops word salad."""
+    return hardened(base=base, penalties=penalties)
+
+
+def factors(penalties: Sequence[Penalty], cases: Sequence[Case]) -> list[float]:
+    """Return the product of the penalties on each case."""
+    findings = [penalty.assess(cases) for penalty in penalties]
+    return [math.prod(found[n].factor for found in findings) for n in range(len(cases))]
+
+
+def pulled(score: float, factor: float, *, worst: float, higher_is_better: bool) -> float:
+    """Return a score under a factor, on the metric's own scale."""
+    from audit.formula import penalised
+
+    sign = 1 if higher_is_better else -1
+    return sign * float(penalised(sign * score, factor, sign * worst))
+
+
+def _as_read(case: Case, base: Metric) -> Case:
+    """Hide from the base what only the penalties read."""
+    reads_source = "source" in base.reads or ("prompt" in base.reads and not case.prompt)
+    return replace(
+        case,
+        references=case.references if "references" in base.reads else (),
+        source=case.source if reads_source else (),
+        prompt=case.prompt if "prompt" in base.reads else (),
+    )
+
+
+class _KeyPicker:
+    """Takes the number under the base's `key`, if it has one."""
+
+    def __init__(self, key: str | None) -> None:
+        self._key, self._succeeded = key, False
+
+    def __call__(self, score: Score) -> Score:
+        if self._key is None or isinstance(score, Failure):
+            return score
+        keys = score if isinstance(score, Mapping) else {}
+        if self._key in keys:
+            self._succeeded = True
+            return keys[self._key]
+        hint = nearest(self._key, keys) if keys else "It returns one number."
+        problem = f"the base returned no number under the key '{self._key}'. {hint}"
+        # The first case is an honest text, so a key that is missing there is the entry's fault.
+        if not self._succeeded:
+            raise AuditError(problem)
+        return Failure(problem)
