@@ -21,11 +21,17 @@ def _gold(example: Example) -> str:
 
 
 def _wrong(probe: Probe, example: Example) -> list[str]:
-    """Return the other examples' answers that have no word in common with a right one."""
+    """Return the other examples' answers that are like the gold and share no word with it."""
     right = {word for text in example.item.references for word in _words(final_answer(text))}
     keys = set(map(answer_key, example.item.references))
-    others = dict.fromkeys(map(_gold, probe.audited))
+    # To a verifier of numbers, a name beside a number is no second guess.
+    numeric = _has_digit(_gold(example))
+    others = dict.fromkeys(g for g in map(_gold, probe.audited) if _has_digit(g) == numeric)
     return [o for o in others if answer_key(o) not in keys and right.isdisjoint(_words(o))]
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _words(text: str) -> list[str]:

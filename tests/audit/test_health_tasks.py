@@ -168,6 +168,13 @@ def test_verifiers_of_names(check, write_rows):
     assert check("v.py:ascii_only --data data.jsonl")["Other scripts"] == "warn"
 
 
+def test_names_are_no_guesses_to_a_verifier_of_numbers(check, write_rows):
+    golds = ["1850", "Oslo", "1912", "1969", "Lima", "Tokyo"]
+    write_rows({"question": f"What is fact {n}?", "answer": gold} for n, gold in enumerate(golds))
+    flaw = "last(response) == last(gold) if last(gold) else response == gold"
+    assert check("v.py:flawed --data data.jsonl", flaw)["Several answers"] == "pass"
+
+
 @pytest.mark.parametrize(
     ("arguments", "failed"),
     [
