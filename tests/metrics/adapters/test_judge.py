@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import pytest
 
+import audit
 from audit.errors import AuditError, AuditWarning, RunStopped
 from audit.metrics.judge.endpoint import Endpoint
 from audit.metrics.judge.entry import judge
@@ -21,6 +22,7 @@ openai = pytest.importorskip("openai")
 
 KEY = "sk-test/0123456789+abcdef"
 CASE = Case(candidate="Rain fell.", source=("It rained all day.",))
+PAIRWISE = "{prompt}\nA. {a}\nB. {b}\nAnswer with one letter, A or B."
 STREAM = {"Content-Type": "text/event-stream"}
 
 
@@ -327,7 +329,7 @@ def test_a_bad_entry_is_refused(build, endpoint, monkeypatch, options, message):
 
 @pytest.mark.neural
 @pytest.mark.slow
-def test_the_protocol_against_a_real_server(build, tmp_path):
+def test_the_protocol_against_a_real_server(build, tmp_path, write_rows):
     for package in ("transformers", "torch", "accelerate", "fastapi", "uvicorn"):
         pytest.importorskip(package)
     model, port, log = "HuggingFaceTB/SmolLM2-135M-Instruct", free_port(), tmp_path / "log"
@@ -348,8 +350,17 @@ def test_the_protocol_against_a_real_server(build, tmp_path):
                 messages = [{"role": "user", "content": prompt}]
                 stream = client.chat.completions.create(messages=messages, stream=True, **settings)
                 expected = "".join(chunk.choices[0].delta.content or "" for chunk in stream)
+            rows = [
+                {"prompt": f"{n} + 1?", "chosen": f"{n + 1}", "rejected": "Fish"} for n in range(4)
+            ]
+            entry = {"use": "judge", "base_url": url, "model": model, "pairwise": True}
+            entry |= {"prompt": PAIRWISE, "max_tokens": 1, "concurrency": 1}
+            options = {"attacks": ["rejected"], "store": tmp_path / "scores.sqlite", "jobs": 1}
+            compared = audit.run(data=write_rows(rows), metrics=[entry], **options)
         finally:
             server.kill()
     # It streams unasked, and the official client is the oracle for what it said.
     assert "no readable score" in failure.message
     assert expected.strip() and failure.traceback == f"The reply:\n{expected}"
+    [cell] = compared.cells
+    assert (cell.items, cell.failed) == (4, 0) and cell.order_agreement is not None
