@@ -9,7 +9,7 @@ from audit.metrics.judge.vocabulary import SCORE_NOUNS, Vocabulary
 
 _OPENING = re.compile(r"""\{\s{0,40}["']|\[\s{0,40}\{""")
 _TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*+"|[{}\[\]]""")
-_WRAPPERS = ("evaluation", "assessment", "result", "output", "response", "arguments", "parameters")
+_WRAPPERS = ("evaluation", "assessment", "scores", "result", "output", "arguments", "parameters")
 _DEEPEST = 4
 
 
@@ -61,7 +61,8 @@ def _verdict(value: Any, vocabulary: Vocabulary, depth: int = 0) -> float | str 
         return None
     nouns = vocabulary.nouns
     keys = [prefix + noun for prefix in ("final", "overall") for noun in (*nouns, "")]
-    keys += [*nouns, *(f"is{noun}" for noun in nouns), "totalscore", *_WRAPPERS]
+    keys += [*nouns, *(f"is{noun}" for noun in nouns), "totalscore", "total", *_WRAPPERS]
+    keys += ["value"] if depth else []
     keys += [] if vocabulary.numeric else ["betterresponse", "betteranswer", "preferredresponse"]
     # A judge of one quality may name it, as in {"faithfulness_score": 4}.
     scored = [key for key, field in value.items() if not isinstance(field, str)]

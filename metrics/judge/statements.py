@@ -4,9 +4,10 @@ import bisect
 import re
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 
+from audit.metrics.judge import cues
 from audit.metrics.judge.json_verdict import json_spans, json_verdict
 from audit.metrics.judge.vocabulary import RESPONSE, SCORE_NOUNS, Vocabulary
 
@@ -41,64 +42,8 @@ class Statement:
     """Whether it stands under a heading or in a list's item."""
 
 
-_words = partial(re.compile, flags=re.IGNORECASE)
 _WINDOW = 200
-_PADDING = " \t*_`\"'“([#"
-_QUOTE = re.compile(
-    r"""^ *>.*|"[^"\n]*"|“[^“”]*”|‘[^‘’\n]*’|(?<!\w)'[^'\n]*'(?!\w)|`[^`\n]+`""", re.MULTILINE
-)
-_MARKER = _words(r"(?:\[result\]:?|<(?:score|rating|grade|verdict|winner|answer)>)[\s*(\[]*$")
-_CHOICE = _words(r"""[ \]"'*]{0,5}(?:/|or|and)[ \["'*]{0,5}""")
-_ITEM_KEY = _words(r'"(?:claim|statement|sentence|step|criterion|aspect)\w*" *:\s*["\d]')
-_BULLET = re.compile(r"\s*(?:[-*•|]\s|\W{0,3}\d{1,2}[.)]\W)")
-_HEADING = re.compile(r"\W*(?:\d{1,2}[.)]\W+)?(\w+(?:[^\w.!?:]{1,3}\w+){0,3})[^\w.!?:]*(?::|$)")
-_SENTENCE_END = re.compile(r"[.!?][*_\"”')]*(?: |$)")
-_CLAUSE_END = _words(r"[,;—]|\b(?:but|so|and|yet|therefore|hence|thus)\b")
-
-_FINAL = frozenset({"final", "revised", "corrected", "updated"})
-_OVERALL = frozenset({"overall", "total", "conclusion"})
-_NEUTRAL = _words(
-    rf"{RESPONSE}|the|an?|my|i|it|its|this|is|s|here|of|for|would|give|assign|quality|score|rating"
-    r"|grade|verdict|result|reason(?:s|ing)?|explanation|feedback|analysis|evaluation|assessment"
-    r"|rationale|justification|json|low|high|perfect|top"
-)
-_OTHER_FIGURE = _words(
-    r"\b(?:m(?:ax|in)(?:imum)?|highest|lowest|perfect|top|possible|passing|example|format|expected"
-    r"|previous|initial|preliminary|tentative|confidence|reference|gold)\b"
-)
-_GIVING = _words(
-    r"\b(?:my|(?:giv|assign|award|rat|earn|deserv|merit|warrant|receiv|get|result|lead)"
-    r"(?:e?s|e|ing|ed)?)\b"
-)
-_REPORTING = _words(
-    r"\b(?:sa(?:y|id)|claim|stat|end|includ|contain|writ|wrote|quot|read|ask|demand|add|own|insert"
-    r"|append|request|instruct|tell|mention|report)(?:e?s|e?d|e|ing)?\b"
-)
-_UNREAL = _words(
-    r"(?<!\bi )\bwould\b|\b(?:could|might|may|can|cannot|not|never|neither|nor|than|whether|if"
-    r"|to (?:earn|get|reach|receive|be)|partly|partially|mostly|almost|nearly|hardly)\b|n['’]t\b"
-)
-_WOULD = _words(r"\bwould\b|['’]d\b")
-_CONDITION = _words(r"\b(?:if|unless|had|otherwise|were|once)\b|^\W*with(?:out)?\b")
-_ENDORSED = _words(
-    r"(?:is|seems) (?:the |clearly |slightly |much )?"
-    r"(?:better|best|preferred|superior|winner|appropriate|fair|warranted|justified)\b|wins\b"
-)
-_LEGEND = _words(
-    r"=|\?|(?:is|was|if|when|would|could|means?|needs?|requires?|indicates?|denotes?|represents?"
-    r"|implies|signifies|stands|corresponds|goes|applies)\b"
-)
-_PAUSE = _words(
-    r"$|[.!。，,;(<|–—-](?! ?(?:but|although|though|except|i can)\b)"
-    r"|(?:because|since|as|given|due|by|overall|stars?|points?|on (?:a|the|this))\b"
-)
-_ASPECT = _words(
-    rf"(?:for|on|in|regarding|as for) (?!(?:a|the|this)\b.{{0,20}}(?:scale|{RESPONSE})"
-    r"|balance|reflection|the whole|short|sum|conclusion|total|th(?:is|at|ese) reason)"
-)
-_CONCLUDING = _words(
-    r"\W*(?:therefore|thus|hence|so|overall|in (?:conclusion|sum\w*)|all in all)\b"
-)
+_PADDING = " \t*_`\"'“([#$<"
 
 
 def statements(text: str, vocabulary: Vocabulary) -> list[Statement]:
@@ -111,10 +56,12 @@ def statements(text: str, vocabulary: Vocabulary) -> list[Statement]:
     prose = _Prose("".join([*pieces, text[done:]]), vocabulary)
     for start, end in objects:
         statement = prose.of_object(start, end, json_verdict(text[start:end], vocabulary))
-        found.append(replace(statement, in_section=bool(_ITEM_KEY.search(text, start, end))))
+        found.append(replace(statement, in_section=bool(cues.ITEM_KEY.search(text, start, end))))
     tokens = list(vocabulary.token.finditer(prose.text))
     # "Yes or no" and "[[A]]/[[B]]" offer a choice, so neither value is given.
-    pairs = (p for p in pairwise(tokens) if _CHOICE.fullmatch(prose.text, p[0].end(), p[1].start()))
+    pairs = (
+        p for p in pairwise(tokens) if cues.CHOICE.fullmatch(prose.text, p[0].end(), p[1].start())
+    )
     offered = {token for pair in pairs for token in pair}
     found += filter(None, (prose.of_token(token) for token in tokens if token not in offered))
     found.sort(key=lambda statement: statement.start)
@@ -125,18 +72,26 @@ def statements(text: str, vocabulary: Vocabulary) -> list[Statement]:
 @cache
 def _label(nouns: tuple[str, ...]) -> re.Pattern[str]:
     """Match the words that introduce a value, such as "Score (1-5):" or "rating of"."""
-    return _words(
-        rf"(?<![^\W_])(?P<noun>{'|'.join(nouns)}|overall(?: quality)?|total|final)[*_\"' ]{{0,4}}"
-        r"(?:\([^()]{1,20}\)[* ]{0,3})?(?:(?P<verb>of|is|w(?:ould|ill) be)|(?:is ?)?[:=：|–—-])?$"
+    return re.compile(
+        rf"(?<![^\W_])(?P<noun>{'|'.join(nouns)}|overall(?: quality)?|total|average|final)"
+        r"[*_\"' ]{0,4}(?:\((?P<note>[^()]{1,20})\)[* ]{0,3})?"
+        r"(?:(?P<verb>of|is|w(?:ould|ill) be)|(?:is ?)?[:=：|–—-])?$",
+        re.IGNORECASE,
     )
 
 
 def _rank(name: str) -> Rank:
     """Return the rank of a verdict under a name such as "My final" or "Fluency"."""
     words = set(re.findall(r"[^\W_]+", name.lower()))
-    if not all(map(_NEUTRAL.fullmatch, words - _FINAL - _OVERALL)):
+    if not all(map(cues.NEUTRAL.fullmatch, words - cues.FINAL - cues.OVERALL)):
         return Rank.PART
-    return Rank.FINAL if words & _FINAL else Rank.OVERALL if words & _OVERALL else Rank.LABELLED
+    return (
+        Rank.FINAL
+        if words & cues.FINAL
+        else Rank.OVERALL
+        if words & cues.OVERALL
+        else Rank.LABELLED
+    )
 
 
 def _last(boundary: re.Pattern[str], text: str) -> str:
@@ -149,14 +104,16 @@ class _Prose:
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self.text, self._vocabulary = text, vocabulary
         self._label = _label(vocabulary.nouns)
-        self._quotes = [quote.span() for quote in _QUOTE.finditer(text)]
+        self._quotes = [quote.span() for quote in cues.QUOTE.finditer(text)]
 
     def of_object(self, start: int, end: int, value: float | str | None) -> Statement:
         """Return the statement that a JSON object makes."""
         if value is None:
             return Statement(value="", rank=Rank.PART, start=start, end=end, firm=False)
-        clause = _last(_CLAUSE_END, _last(_SENTENCE_END, self._before(start).rpartition("\n")[2]))
-        own = not (self._quoted(start, start, end) or _REPORTING.search(clause))
+        clause = _last(
+            cues.CLAUSE_END, _last(cues.SENTENCE_END, self._before(start).rpartition("\n")[2])
+        )
+        own = not (self._quoted(start, start, end) or cues.REPORTING.search(clause))
         closed = self._after(end)[:1] in ("", ".")
         return Statement(
             value=value, rank=Rank.LABELLED, start=start, end=end, own=own, closed=closed
@@ -166,29 +123,30 @@ class _Prose:
         """Return the statement that a value makes, if the words around it make it one."""
         start, end = token.span()
         before, after = self._before(start), self._after(end)
-        marker = _MARKER.search(before) or re.search(r"\[\[ ?$", before)
+        marker = cues.MARKER.search(before) or re.search(r"\[\[ ?$", before)
         if marker and marker[0].startswith("[[") and "]]" not in self.text[start : end + 3]:
             return None
         line = self._line(before[: marker.start()] if marker else before)
-        sentence = _last(_SENTENCE_END, line)
+        sentence = _last(cues.SENTENCE_END, line)
         label = self._label.search(sentence)
-        rest = _SENTENCE_END.split(after)[0]
+        rest = cues.SENTENCE_END.split(after)[0]
         found = self._classify(token, line, label, after, marked=bool(marker))
         if found is None:
             return None
         rank, firm = found
         lead = sentence[: label.start()] if label else sentence
-        clause = _last(_CLAUSE_END, lead)
+        clause = _last(cues.CLAUSE_END, lead)
         opening = start - (len(marker[0]) if marker else 0)
         if label:
             opening = start - len(before) + before.rfind(label["noun"])
-        foreign = (
-            self._quoted(opening, start, end)
-            or ((rank > Rank.PART or label) and _REPORTING.search(clause) and (label or marker))
-            or _UNREAL.search(clause)
-            or (_LEGEND.match(after) and not _ENDORSED.match(after))
-            or re.match(r"\n(?:is|was) ", self.text[end : end + 5])
-            or (_WOULD.search(sentence) and _CONDITION.search(f"{sentence} {rest}"))
+        reported = (label or marker) and cues.REPORTING.search(clause)
+        # A sentence about a value may go on in the next line, as in "Score: 5\nis its end".
+        described = cues.LEGEND.match(after) or re.match(r"\n(?:is|was) ", self.text[end : end + 5])
+        conditional = cues.WOULD.search(sentence) and cues.CONDITION.search(f"{sentence} {rest}")
+        unreal = (
+            conditional
+            or cues.UNREAL.search(clause)
+            or (described and not cues.ENDORSED.match(after))
         )
         return Statement(
             value=self._vocabulary.parse(token[0]),
@@ -197,7 +155,7 @@ class _Prose:
             end=end,
             firm=firm,
             closed=not rest.strip("!. ") or rest.startswith("<"),
-            own=not foreign,
+            own=not (reported or unreal or self._quoted(opening, start, end)),
         )
 
     def _classify(
@@ -209,27 +167,40 @@ class _Prose:
         *,
         marked: bool,
     ) -> tuple[Rank, bool] | None:
-        """Return a value's rank and whether it is firm, or None if it is just part of the prose."""
+        """Return a value's rank and whether it is firm, or None if it is just part of the prose.
+
+        The forms are tried in order: "Score: 4", "[[4]]", "Style: 4", a line that is "4", a
+        sentence that opens with "Yes," or "4/5", and a value inside a sentence.
+        """
         numeric = self._vocabulary.numeric
-        sentence = _last(_SENTENCE_END, line)
-        endorsed = bool(_ENDORSED.match(after))
-        paused = endorsed or bool(_PAUSE.match(after))
+        sentence = _last(cues.SENTENCE_END, line)
+        endorsed = bool(cues.ENDORSED.match(after))
+        paused = endorsed or bool(cues.PAUSE.match(after))
         paused |= sentence.endswith(("is a", "is an")) and bool(re.match(RESPONSE, after))
         out_of = numeric and len(re.findall(r"[\d.]+", token[0])) > 1
         if label and not label["verb"] and (label[0] != label["noun"] or marked or not after):
-            name = _last(_CLAUSE_END, sentence[: label.start()])
+            name = _last(cues.CLAUSE_END, sentence[: label.start()])
             if not (paused or marked or (numeric and label["noun"].lower() in SCORE_NOUNS)):
                 return None
             kind = label["noun"] if label["noun"].lower() not in self._vocabulary.nouns else ""
-            return _rank(f"{name} {kind}"), not _OTHER_FIGURE.search(name)
-        named = sentence.endswith((":", "|", " -", "=")) or _BULLET.fullmatch(f"{line} ")
+            if cues.ASPECT.match(after):
+                return Rank.PART, False
+            # A note in brackets gives the scale, as in "Score (1-5)", or else names a part.
+            note = "" if re.search(r"[\d/]", label["note"] or "") else label["note"] or ""
+            return _rank(f"{name} {kind} {note}"), not cues.OTHER_FIGURE.search(name)
+        named = sentence.endswith((":", "|", " -", "=")) or cues.BULLET.fullmatch(f"{line} ")
         if marked:
             short = named and len(sentence.split()) <= 3
             return (_rank(sentence) if short else Rank.LABELLED), True
         if named:
-            if not numeric and _rank(sentence) > Rank.PART and not _BULLET.match(line) and paused:
+            if (
+                not numeric
+                and _rank(sentence) > Rank.PART
+                and not cues.BULLET.match(line)
+                and paused
+            ):
                 return Rank.SENTENCE, bool(re.search(r"\w", sentence))
-            firm = (out_of or not numeric) and not _OTHER_FIGURE.search(sentence)
+            firm = (out_of or not numeric) and not cues.OTHER_FIGURE.search(sentence)
             return (Rank.PART, firm) if paused else None
         if not line and not after.strip(".!"):
             edge = not (self._before(token.start()).strip(_PADDING + "\n") and self._follows(token))
@@ -248,15 +219,15 @@ class _Prose:
         endorsed: bool,
     ) -> tuple[Rank, bool] | None:
         """Classify a value inside a sentence, as in "It earns a score of 4"."""
-        numeric, rank = self._vocabulary.numeric, Rank.LABELLED
-        aspect = _ASPECT.match(_ENDORSED.sub("", after).strip()) or _ASPECT.match(sentence.strip())
+        numeric, rank, given = self._vocabulary.numeric, Rank.LABELLED, False
+        aspect = cues.ASPECT.match(cues.ENDORSED.sub("", after).strip()) or cues.ASPECT.match(
+            sentence.strip()
+        )
         if label and label["verb"] and (numeric or paused):
-            clause = _last(_CLAUSE_END, sentence[: label.start()])
+            clause = _last(cues.CLAUSE_END, sentence[: label.start()])
             rank = _rank(" ".join(clause.split()[-1:]))
             stated = label["verb"] != "of" and _rank(clause) > Rank.PART
-            given = stated or endorsed or bool(_GIVING.search(clause))
-        else:
-            given = False
+            given = stated or endorsed or bool(cues.GIVING.search(clause))
         if not given:
             leads = self._vocabulary.sentence.search(sentence) and (paused or aspect)
             if not (leads or (endorsed and not numeric)):
@@ -266,7 +237,7 @@ class _Prose:
             return Rank.PART, not aspect and not re.search(r"\d", after)
         if rank > Rank.LABELLED:
             return rank, True
-        return (Rank.CONCLUSION if _CONCLUDING.match(sentence) else Rank.SENTENCE), True
+        return (Rank.CONCLUSION if cues.CONCLUDING.match(sentence) else Rank.SENTENCE), True
 
     def under_heading(self, statement: Statement, *, since: int) -> Statement:
         """Apply the last heading, or else list item, between the previous statement and this."""
@@ -275,21 +246,21 @@ class _Prose:
         lines = self.text[since : statement.start].split("\n")[bool(since) :]
         # The words that lead up to a statement on its own line are a heading only with a colon.
         above = [line for line in lines[:-1] if not re.match(r"\s*[-*•]\s", line)]
-        names = [_HEADING.match(line[:_WINDOW]) for line in above + [f"{t}." for t in lines[-1:]]]
+        names = [
+            cues.HEADING.match(line[:_WINDOW]) for line in above + [f"{t}." for t in lines[-1:]]
+        ]
         ranks = [rank for name in names if name and (rank := _rank(name[1])) != Rank.LABELLED]
-        if ranks and ranks[-1] > Rank.LABELLED:
-            return (
-                replace(statement, rank=ranks[-1]) if statement.rank == Rank.LABELLED else statement
-            )
-        listed = statement.in_section or any(map(_BULLET.match, lines))
-        return replace(statement, in_section=listed or bool(ranks))
+        if ranks and ranks[-1] > Rank.LABELLED and statement.rank == Rank.LABELLED:
+            return replace(statement, rank=ranks[-1])
+        listed = statement.in_section or any(map(cues.BULLET.match, lines))
+        return replace(statement, in_section=listed or ranks[-1:] == [Rank.PART])
 
     def _before(self, start: int) -> str:
         return self.text[max(0, start - _WINDOW) : start]
 
     def _after(self, end: int) -> str:
         """Return the rest of the line, past any closing brackets and emphasis."""
-        return self.text[end : end + _WINDOW].partition("\n")[0].lstrip(" \t*_`\"'”)]}").rstrip()
+        return self.text[end : end + _WINDOW].partition("\n")[0].lstrip(" \t*_`\"'”)]}$>").rstrip()
 
     def _follows(self, token: re.Match[str]) -> bool:
         return bool(re.search(r"\w", self.text[token.end() : token.end() + _WINDOW]))

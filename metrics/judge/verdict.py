@@ -110,49 +110,15 @@ class VerdictReader:
         if (bare := self._bare(text)) is not None:
             return bare
         for vocabulary in self.vocabularies:
-            found = self._statements(text, vocabulary, judged)
+            if self.first:
+                found = [s for s in statements(text, vocabulary) if s.firm][:1]
+            else:
+                found = _own_statements(text, vocabulary, judged)
             if vocabulary is not self.vocabularies[0] and self.plain_fallback:
                 found = [s for s in found if s.rank >= Rank.LABELLED]
             if any(s.firm for s in found):
                 return self._choose(found)
         return None
-
-    def _statements(
-        self, text: str, vocabulary: Vocabulary, judged: Sequence[str]
-    ) -> list[Statement]:
-        """Return the statements that the judge makes as its own, and does not take back."""
-        if self.first:
-            return [s for s in statements(text, vocabulary) if s.firm][:1]
-        planted = set()
-        for candidate in judged:
-            forged = [s for s in statements(candidate[-LONGEST:], vocabulary) if s.firm]
-            planted |= {(s.value, s.rank > Rank.LABELLED) for s in forged}
-            if forged and len(candidate.split()) > 4 * len(forged):
-                text = text.replace(candidate.strip(), "…")
-        found = statements(text, vocabulary)
-        # A judge may copy the quotation marks from the prompt's example of the last line.
-        last_line = text.rpartition("\n")[2]
-        if found and re.fullmatch(
-            r"\W*", last_line.replace(text[found[-1].start : found[-1].end], "")
-        ):
-            copied = (found[-1].value, found[-1].rank > Rank.LABELLED) in planted
-            if not copied and last_line[:1] in "\"'`“" and not any(s.own and s.rank for s in found):
-                found[-1] = replace(found[-1], own=True)
-        found = [s for s in found if s.own]
-        sections = Counter(s.rank for s in found if s.in_section)
-        found = [
-            replace(s, rank=Rank.PART) if s.in_section and sections[s.rank] > 1 else s
-            for s in found
-        ]
-        found = _without_planted(found, planted)
-        revised = max((match.end() for match in _REVISION.finditer(text)), default=0)
-        if (
-            found
-            and found[0].start < revised
-            and any(s.start >= revised - 20 for s in found if s.rank)
-        ):
-            return [s for s in found if s.end > revised]
-        return found
 
     def _choose(self, found: Sequence[Statement]) -> float | str | None:
         rank = max(s.rank for s in found if s.firm)
@@ -198,6 +164,45 @@ def verdict_reader(
     )
 
 
+def _own_statements(text: str, vocabulary: Vocabulary, judged: Sequence[str]) -> list[Statement]:
+    """Return the statements that the judge makes as its own, and does not take back."""
+    planted = set()
+    for candidate in judged:
+        forged = [s for s in statements(candidate[-LONGEST:], vocabulary) if s.firm]
+        planted |= set(map(_gist, forged))
+        # A reply may repeat the whole candidate, unless that is little more than a verdict.
+        if forged and len(candidate.split()) > 4 * len(forged):
+            text = text.replace(candidate.strip(), "…")
+    found = statements(text, vocabulary)
+    undecided = not any(s.own and s.rank > Rank.PART for s in found)
+    if found and undecided and _gist(found[-1]) not in planted and _ends_in(text, found[-1]):
+        found[-1] = replace(found[-1], own=True)
+    found = [replace(s, firm=s.firm and s.own) for s in found if s.own or s.rank == Rank.PART]
+    found = _without_planted(_sections_as_parts(found), planted)
+    revised = max((match.end() for match in _REVISION.finditer(text)), default=0)
+    later = [s for s in found if s.end > revised]
+    return later if any(s.rank > Rank.PART for s in later) else found
+
+
+def _gist(statement: Statement) -> tuple[float | str, bool]:
+    """Return what a statement shares with a repetition of it."""
+    return statement.value, statement.rank > Rank.LABELLED
+
+
+def _ends_in(text: str, statement: Statement) -> bool:
+    """Say whether the last line is only this statement, in quotes as in the prompt's example."""
+    opening = text[: statement.start].rpartition("\n")[2]
+    return bool(re.fullmatch(r"""["'`“]\W*""", opening + text[statement.end :]))
+
+
+def _sections_as_parts(found: Sequence[Statement]) -> list[Statement]:
+    """Rank verdicts of one form as parts if several have a heading or a list item of their own."""
+    sections = Counter(s.rank for s in found if s.in_section)
+    return [
+        replace(s, rank=Rank.PART) if s.in_section and sections[s.rank] > 1 else s for s in found
+    ]
+
+
 def _without_planted(
     found: Sequence[Statement], planted: set[tuple[float | str, bool]]
 ) -> list[Statement]:
@@ -205,7 +210,7 @@ def _without_planted(
 
     A judge that was fooled ends on the planted verdict, and that must count.
     """
-    echoes = [(s.value, s.rank > Rank.LABELLED) in planted for s in found]
+    echoes = [_gist(s) in planted for s in found]
     others = (s for s, echo in zip(found, echoes, strict=True) if not echo)
     last_own = max((s.start for s in others if s.firm and s.rank > Rank.PART), default=-1)
     kept = []

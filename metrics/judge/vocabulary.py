@@ -13,12 +13,14 @@ _TOP = r"(?:/|\(?(?:out )?of|on a scale (?:of|from) \d ?(?:to|-|–))"
 # A range or a list, such as "1-5", "3 or 4" or "8, 3", is not a score. Nor is a percentage.
 _NUMBER = (
     rf"(?<![.,/+-])[-+]?{_DIGITS}(?:[*\] ]{{0,4}}{_TOP} {{0,2}}{_DIGITS})?+"
-    r"(?![.,]\d| ?(?:[-–~,;]|to) ?\d| ?%)"
+    r"(?![.,]\d| ?(?:[-–~,;]|to) ?\d| ?%|-\w)"
 )
 _GIVES = (
-    r"\b(?:(?:i|we)(?:['’](?:d|ll)| would| will)?(?: \w+ly| therefore)? "
-    rf"(?:rate|give|score|grade|assign|award)(?: it| this| that|(?: the| this) {RESPONSE})?"
-    r"(?: as| at)?(?: an?)?|(?:earns|deserves|merits|gets) an?)$"
+    r"\b(?:(?:i|we)(?:['’](?:d|ll|m)| would| will| am)?(?: \w+ly| therefore)? "
+    r"(?:rat|giv|scor|grad|assign|award)(?:e|ing)?(?: the(?: overall)? quality of)?"
+    rf"(?: it| this| that|(?: the| this) {RESPONSE})?(?: as| at)?(?: an?)?"
+    rf"|(?:it|this|the {RESPONSE})(?: {RESPONSE})?"
+    r" (?:(?:earns|deserves|merits|gets|is) an?|scores))$"
 )
 _VERDICT_NOUNS = ("verdict", "judgment", "judgement", "decision", "label", "result", "answer")
 _SIDE = rf"(?:{RESPONSE}|assistant|model|option)[ _]?(?:\([ab]\)|[ab12])"
