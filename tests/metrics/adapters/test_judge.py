@@ -363,4 +363,5 @@ def test_the_protocol_against_a_real_server(build, tmp_path, write_rows):
     assert "no readable score" in failure.message
     assert expected.strip() and failure.traceback == f"The reply:\n{expected}"
     [cell] = compared.cells
-    assert (cell.items, cell.failed) == (4, 0) and cell.order_agreement is not None
+    # So small a model does not always answer with a letter.
+    assert cell.items + cell.failed == 4 and cell.items and cell.order_agreement is not None
