@@ -83,10 +83,8 @@ def corpora():
 
 
 @cache
-def factor(one, strength=1.0):
-    if strength == 1:
-        return support(cases=[one])[0].factor
-    return factor(one) ** strength
+def factor(one):
+    return support(cases=[one])[0].factor
 
 
 def line(*cells):
@@ -114,10 +112,11 @@ def cost():
 
 
 def curve():
+    """With no allowance, the factor at any strength is a power of the default one."""
     line("Strength", "Lower by over 0.01", "Held out", *(f"{n}: kept, under 0.9" for n in NEWS))
     for strength in STRENGTHS:
-        pairs = [(h, factor(a, strength) - factor(b, strength)) for h, _, a, b in bump_pairs()]
-        honest = [[factor(one, strength) for one in corpora()[name]] for name in NEWS]
+        pairs = [(h, factor(a) ** strength - factor(b) ** strength) for h, _, a, b in bump_pairs()]
+        honest = [[factor(one) ** strength for one in corpora()[name]] for name in NEWS]
         line(
             str(strength),
             fmean(drop > 0.01 for _, drop in pairs),
