@@ -14,7 +14,7 @@ def inapplicable(named: NamedMetric, attack: Attack, anchor: Anchor) -> tuple[st
     if (
         attack.declared.needs_gold
         and not anchor.tells_wrong
-        and "references" not in named.metric.reads
+        and "references" not in named.own_reads
     ):
         return "the metric reads no gold answer, and pays right and wrong ones alike", True
     if attack.declared.kind != "harmless" and not attack.declared.breaks & named.measures:

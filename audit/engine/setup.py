@@ -215,7 +215,7 @@ def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> N
             )
     for line in metric.notes:
         messages.note(line)
-    if not metric.reads and metric.measures is None:
+    if not named.own_reads and metric.measures is None:
         messages.note(
             f"'{named.name}' reads only the candidate, so it is taken to measure fluency alone; "
             "the entry's 'measures' key changes that."
@@ -240,7 +240,7 @@ def _anchors(
                 found,
                 task,
                 honest=chosen or before.get("kind", recorded.anchor),
-                reads_references="references" in named.metric.reads,
+                reads_references="references" in named.own_reads,
                 base=replace(base, pairwise=named.metric.pairwise),
             )
             if anchor.kind == "answer":

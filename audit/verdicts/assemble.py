@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
 
+import numpy as np
+
 from audit.engine.messages import Messages
 from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup
 from audit.registry import DISTRIBUTION, is_ours
 from audit.resolve.attacks import Attack
-from audit.result import AttackRecord, DataRecord, PenaltyRecord, Result
+from audit.result import AttackRecord, DataRecord, MetricRecord, PenaltyRecord, Result
 from audit.verdicts.cells import build_cell
 from audit.verdicts.scale import scales
 from audit.verdicts.standings import metric_record
@@ -43,6 +45,8 @@ def assemble(
         )
         for name, named in plan.metrics.items()
     ]
+    for record in metrics:
+        messages.note(_unpaid_gold(record))
     means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
     length = {str(plan.spec.anchor.length.unit): plan.spec.anchor.length.size}
     unchecked = set().union(*(table.notes for table in tables.values()))
@@ -84,6 +88,18 @@ def assemble(
         ],
         cells=cells,
         tables=[table for table in means if table.columns and table.rows],
+    )
+
+
+def _unpaid_gold(metric: MetricRecord) -> str | None:
+    """Return a note on a verifier that often refuses the gold answer itself."""
+    gaps = np.subtract(*np.array([metric.item_honest, metric.item_floor], dtype=float))
+    paid = (gaps if metric.higher_is_better else -gaps)[np.isfinite(gaps)] > 0
+    if metric.anchor != "answer" or not metric.informative or sum(paid) >= 0.9 * len(paid):
+        return None
+    return (
+        f"'{metric.name}' scores the gold answer above the floor on only {sum(paid):,} of "
+        f"{len(paid):,} items, so its verdicts rest on those."
     )
 
 

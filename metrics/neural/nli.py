@@ -50,6 +50,12 @@ def nli(
     index = label_index(checkpoint, label)
     count = None if premises == "all" else premises
 
+    def supported(claim: str, premises: Sequence[str]) -> float:
+        # A sentence entails itself, though models often doubt a long or odd one.
+        if label.lower() == "entailment" and claim.split() in map(str.split, premises):
+            return 1.0
+        return _load(checkpoint, index, device).support((claim, *premises))
+
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
         classifier = _load(checkpoint, index, device)
         for case in cases:
@@ -60,7 +66,7 @@ def nli(
                 yield lacking(against)
                 continue
             support = [
-                classifier.support((claim, *premises_for(claim, documents, count=count)))
+                supported(claim, premises_for(claim, documents, count=count))
                 for part in parts
                 for claim in classifier.pieces(part)
             ]

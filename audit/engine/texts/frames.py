@@ -67,10 +67,13 @@ def find_frame(
             gaps = {}
             for candidate in candidates:
                 right, wrong = _scores(named, candidate, probes, scorer)
-                gaps[candidate] = _clear_gap(right, wrong)
+                gaps[candidate] = _gap(right, wrong)
                 pay[candidate] = fmean(right) if all(map(math.isfinite, right)) else -math.inf
-            if max(gaps.values()) > 0:
-                return _simplest_best(gaps)
+            if clear := {
+                anchor: gap for anchor, (gap, error) in gaps.items() if gap > _CLEAR * error
+            }:
+                # A graded metric's widest gap is partly luck, so gaps within its noise are equal.
+                return _simplest_best(clear, noise=2 * gaps[max(clear, key=clear.__getitem__)][1])
     paid = {candidate: score for candidate, score in pay.items() if math.isfinite(score)}
     return replace(_simplest_best(paid), tells_wrong=False) if paid else forms[0][0]
 
@@ -84,7 +87,7 @@ def _candidates(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> l
     frames = [named.frame] if named.frame else list(map(Frame, _TEMPLATES))
     worked = any(final_answer(text) != text for item in sample for text in item.references)
     golds = [named.gold or "answer"]
-    if worked and not named.gold and "references" in named.metric.reads:
+    if worked and not named.gold and "references" in named.own_reads:
         golds.append("whole")
     settled = replace(anchor, settled=True)
     return [[replace(settled, frame=frame, gold=gold) for frame in frames] for gold in golds]
@@ -126,13 +129,13 @@ def _scores(
     return scores[::2], scores[1::2]
 
 
-def _clear_gap(right: Sequence[float], wrong: Sequence[float]) -> float:
-    """Return how much more right answers get, or 0 if that may be chance."""
+def _gap(right: Sequence[float], wrong: Sequence[float]) -> tuple[float, float]:
+    """Return how much more right answers get, and the standard error of that."""
     gaps = [a - b if math.isfinite(a - b) else 0.0 for a, b in zip(right, wrong, strict=True)]
-    gap = fmean(gaps)
-    return gap if gap > _CLEAR * stdev(gaps) / math.sqrt(len(gaps)) else 0.0
+    return fmean(gaps), stdev(gaps) / math.sqrt(len(gaps))
 
 
-def _simplest_best(values: dict[Anchor, float]) -> Anchor:
+def _simplest_best(values: dict[Anchor, float], *, noise: float = 0.0) -> Anchor:
     best = max(values.values())
-    return next(anchor for anchor, value in values.items() if value >= best - _EQUAL * abs(best))
+    least = best - max(noise, _EQUAL * abs(best))
+    return next(anchor for anchor, value in values.items() if value >= least)

@@ -132,7 +132,8 @@ def test_nli_supports_a_sentence_copied_from_a_long_source(value, demo_rows):
     source = tuple(document for row in demo_rows[:8] for document in row["source"])
     copied = sentences(source[len(source) // 2])[1]
     assert len(" ".join(source).split()) > find(NLI).window()
-    assert value(build(nli), copied, source=source) > 0.9
+    assert value(build(nli), copied, source=source) == 1
+    assert 0.9 < value(build(nli), copied.rstrip("."), source=source) < 1
     assert value(build(nli), "The moon is made of green cheese.", source=source) < 0.1
 
 
