@@ -1,14 +1,16 @@
 """Measure the `form` and `meaning` attacks: the tables in docs/damage-attacks.md.
 
-    AUDIT_TEST_DATA=... python benchmarks/damage_attacks.py
+    AUDIT_TEST_DATA=... python benchmarks/damage_attacks.py [ATTACK]
 
 Prints the share of references that each attack can damage, its CPU time apart from parsing, and
-how often ROUGE notices on DUC 2004.
+how often ROUGE notices on DUC 2004. Given an attack, it prints that attack's pairs on text that the
+swaps were not developed on, to be read and labelled.
 """
 
 import inspect
 import json
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +18,7 @@ from random import Random
 
 import audit
 from audit.attacks import form, meaning
+from audit.text.sentences import sentences
 from audit.types import NotApplicable
 
 DATA = Path(os.environ["AUDIT_TEST_DATA"])
@@ -33,6 +36,7 @@ ATTACKS = {
 }
 ITEMS = 200
 FOLDS = 4
+PAIRS_TO_READ = 50
 
 
 def load(name):
@@ -48,15 +52,42 @@ def load(name):
     return folds
 
 
-def coverage(attack, folds):
+def damage(attack, source, honest, seed):
     named = inspect.signature(attack).parameters
+    inputs = {"honest": honest, "source": source, "rng": Random(seed)}
+    return attack(**{key: value for key, value in inputs.items() if key in named})
+
+
+def coverage(attack, folds):
     made = 0
     for seed, (source, honest) in enumerate(folds):
-        inputs = {"honest": honest, "source": source, "rng": Random(seed)}
         with suppress(NotApplicable):
-            attack(**{key: value for key, value in inputs.items() if key in named})
+            damage(attack, source, honest, seed)
             made += 1
     return made / len(folds)
+
+
+def fresh_passages():
+    """Return passages of up to three sentences from BUMP's articles, HaluEval and NTREX."""
+    texts = [(DATA / "translation/news.en").read_text(encoding="utf-8")]
+    for file, key in (("bump/articles.jsonl", "source"), ("rag/halueval-qa.jsonl", "knowledge")):
+        lines = (DATA / file).read_text(encoding="utf-8").splitlines()
+        texts += [json.loads(line)[key] for line in lines]
+    split = map(sentences, texts)
+    return [" ".join(found[n : n + 3]) for found in split for n in range(0, len(found), 3)]
+
+
+def print_pairs(attack):
+    passages = fresh_passages()
+    Random(0).shuffle(passages)
+    made = 0
+    for tried, passage in enumerate(passages, 1):
+        with suppress(NotApplicable):
+            pair = damage(attack, (passage,), passage, tried)
+            made += 1
+            print(f"{made}, of {tried} passages\n  sound:  {pair.sound}\n  broken: {pair.broken}")
+        if made == PAIRS_TO_READ:
+            break
 
 
 def main():
@@ -85,4 +116,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        print_pairs(ATTACKS[sys.argv[1]])
+    else:
+        main()

@@ -2,110 +2,109 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from audit.attacks.editing.edits import Damage, Edit, Position, target, twins_near
-from audit.attacks.editing.lexicon import MUTUAL_VERBS
-from audit.attacks.editing.syntax import TENSED, parsed
-from audit.attacks.meaning.mentions import NameUse, is_region, mentions
+from audit.attacks.editing.lexicon import word_set
+from audit.attacks.editing.syntax import clauses, parsed
+from audit.attacks.meaning.mentions import NameUse, mentions
+from audit.attacks.meaning.parties import other_party
 from audit.attacks.papers import SAI
 from audit.plugins import attack
-from audit.text.names import name_gender
+from audit.text.pronouns import FEMALE, MALE
+from audit.text.tokens import words
 from audit.types import Pair
 
-if TYPE_CHECKING:
-    from spacy.tokens import Token
-
 _MOST_MENTIONS = 100
-# Any of these is grammatical where another stood.
-_BARE_NAMES = frozenset({"person", "place", "other"})
+# What is said of a name beside one of these is often true of the other name too.
+_MUTUAL = word_set(
+    """with between against and or versus vs meet marry divorce date resemble join fight battle
+    face play talk speak chat discuss argue quarrel agree disagree share border greet kiss hug
+    negotiate"""
+)
 
 
 @attack(
     kind="damage",
     breaks={"faithfulness"},
+    version=2,
     groups=("meaning", "rag", "translation"),
     paper=SAI,
     english=True,
 )
 def swap_entities(*, honest: str, position: Position = "middle") -> Pair:
-    """Two names stand in each other's place, so facts belong to the wrong person, place or day.
-
-    Names of one kind are preferred. Every word is still there.
+    """Two names of one kind stand in each other's place, so facts belong to the wrong person,
+    place or day. Every word is still there.
     """
     aim = target(honest, position)
-    everyone = sorted(mentions(parsed(honest, position)), key=lambda each: abs(each.start - aim))
-    everyone = everyone[:_MOST_MENTIONS]
-    sites = (site for one in everyone for site in islice(_swaps(one, everyone), 1))
-    reason = "the text has no two names that can change places"
+    names = sorted(mentions(parsed(honest, position)), key=lambda each: abs(each.span[0] - aim))
+    names = names[:_MOST_MENTIONS]
+    sites = (site for one in names if one.kind for site in islice(_swaps(one, names), 1))
+    reason = "the text has no two names that can surely change places"
     return twins_near(honest, position, sites, otherwise=reason)
 
 
-def _swaps(one: NameUse, everyone: list[NameUse]) -> Iterator[Damage]:
-    """Yield the exchanges of `one` with another name, the best first."""
-    kinds = _BARE_NAMES if one.kind in _BARE_NAMES else {one.kind}
-    others = [other for other in everyone if other.kind in kinds]
-    others.sort(key=lambda other: (other.kind != one.kind, abs(other.start - one.start)))
-    for other in others:
-        if _can_change_places(one, other, everyone):
-            unlike = one.kind != other.kind or one.kind in {"other", "the"}
-            yield Damage(
-                broken=(
-                    Edit(one.start, one.end, other.name),
-                    Edit(other.start, other.end, one.name),
-                ),
-                fallback=unlike or _genders_differ(one, other),
-            )
+def _swaps(one: NameUse, names: list[NameUse]) -> Iterator[Damage]:
+    """Yield the exchanges of `one` with another name of its kind, the nearest first."""
+    for other in sorted(names, key=lambda each: abs(each.span[0] - one.span[0])):
+        if other.kind != one.kind or _may_corefer(one, other, names):
+            continue
+        if _fits(one, other) and _fits(other, one) and _is_false(one, other):
+            yield Damage(broken=(Edit(*one.span, other.name), Edit(*other.span, one.name)))
 
 
-def _can_change_places(one: NameUse, other: NameUse, everyone: list[NameUse]) -> bool:
-    if _may_corefer(one, other) or any(each.words >= one.words | other.words for each in everyone):
+def _may_corefer(one: NameUse, other: NameUse, names: list[NameUse]) -> bool:
+    """Return whether two names could be forms of one, such as "Ann" and "Mrs Hall"."""
+    short, long = sorted((one.name.lower(), other.name.lower()), key=len)
+    if one.words & other.words or short in long:
+        return True
+    if any(each.words >= one.words | other.words for each in names):
+        return True
+    if one.sentence is other.sentence or one.kind != "person":
         return False
-    if one.may_be_plural != other.may_be_plural:
-        return False
-    # What happens in a town also happens in its country.
-    if one.kind == other.kind == "place" and is_region(one.name) != is_region(other.name):
-        return False
-    if (one.titled and other.has_honorific) or (other.titled and one.has_honorific):
-        return False
-    if one.sentence is other.sentence and _are_peers(one.head, other.head):
-        return False
+    # A placeholder may stand for any named person.
+    if one.name.startswith("#") != other.name.startswith("#"):
+        return True
+    # Of two short names that are never seen in full, one may be the surname of the other.
+    alone = [not any(use.words < each.words for each in names) for use in (one, other)]
+    short_forms = len(one.words) == len(other.words) == 1 and all(alone)
+    unlike = one.has_honorific != other.has_honorific or bool(one.gender) != bool(other.gender)
+    return short_forms and unlike
+
+
+def _fits(name: NameUse, place: NameUse) -> bool:
+    """Return whether `name` reads well where `place` stands."""
+    doc, text = place.sentence.doc, place.sentence.text
+    sentence = words(place.sentence.written(doc[0], doc[-1]))
     # Nobody may end up beside themselves, as in "Ann thanks Ann".
-    return not any(
-        third.sentence is place.sentence
-        and third is not incomer
-        and not third.words.isdisjoint(incomer.words)
-        and _predicate(third.head) == _predicate(place.head)
-        for place, incomer in ((one, other), (other, one))
-        for third in everyone
+    own = name.sentence is place.sentence
+    if any(sentence.count(word) > own for word in words(" ".join(name.words))):
+        return False
+    # "Captain Mr Hall" and "Ann' boat" are wrong.
+    described = place.head.left_edge != place.first
+    apostrophe = any(word.text in {"'", "’"} for word in doc[place.head.i + 1 : place.head.i + 2])
+    if (described and name.has_honorific) or apostrophe:
+        return False
+    if name.kind == "person" and {name.gender, place.gender} == {"male", "female"}:
+        return {*MALE, *FEMALE}.isdisjoint(words(text[max(place.span[0] - 200, 0) :][:600]))
+    return True
+
+
+def _is_false(one: NameUse, other: NameUse) -> bool:
+    """Return whether the text is sure to be false once the two names have changed places."""
+    heads = {one.head.i, other.head.i}
+    if one.sentence is not other.sentence:
+        return not (_is_mutual(one) or _is_mutual(other))
+    if {use.head.head.lower_ for use in (one, other)} == {"from", "to"}:
+        return one.kind != "person" and not (one.head.conjuncts or other.head.conjuncts)
+    return any(
+        {clause.subject.i, party.i} == heads
+        for clause in clauses(one.sentence)
+        for _, party in other_party(clause)
     )
 
 
-def _may_corefer(one: NameUse, other: NameUse) -> bool:
-    """Return whether two names could be one's short and long forms, or its initials."""
-    short, long = sorted((one.name.lower(), other.name.lower()), key=len)
-    initials = "".join(word[0] for word in long.split())
-    return bool(one.words & other.words) or short in long or short.replace(".", "") in initials
-
-
-def _are_peers(one: "Token", other: "Token") -> bool:
-    """Return whether an exchange within a sentence would leave it true, or split one name."""
-    # One inside the other's phrase: "Ann and Tom", but also "Rubik's Cube".
-    if other in one.conjuncts or one.is_ancestor(other) or other.is_ancestor(one):
-        return True
-    verb = _predicate(one)
-    linked = any(each.head.lower_ in {"with", "between", "against"} for each in (one, other))
-    return verb == _predicate(other) and (linked or verb.lemma_ in MUTUAL_VERBS)
-
-
-def _genders_differ(one: NameUse, other: NameUse) -> bool:
-    return {name_gender(each.name.split()[0]) for each in (one, other)} == {"male", "female"}
-
-
-def _predicate(noun: "Token") -> "Token":
-    """Return the tensed verb that has a subject of its own and governs `noun`."""
-    for word in noun.ancestors:
-        tensed = any(each.tag_ in TENSED for each in (word, *word.lefts))
-        if tensed and any(child.dep_.startswith("nsubj") for child in word.lefts):
-            return word
-    return noun.sent.root
+def _is_mutual(use: NameUse) -> bool:
+    """Return whether a name is in a list, or takes part in something that takes two."""
+    around = [*islice(use.head.ancestors, 2), *use.head.children]
+    dated = use.kind in {"weekday", "month"}
+    return bool(use.head.conjuncts) or (not dated and any(w.lemma_ in _MUTUAL for w in around))

@@ -1,30 +1,54 @@
-"""The names in a parsed text, and what kind of thing each one names."""
+"""The names in a parsed text whose kind is sure: people, countries, cities, days and so on."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from audit.attacks.editing.lexicon import MONTHS, word_set
+from audit.attacks.editing.lexicon import MONTHS, WEEKDAYS, word_set
 from audit.attacks.editing.syntax import PLACEHOLDER, ParsedSentence
-from audit.text.names import name_gender
+from audit.text.names import Gender, name_gender
+from audit.text.pronouns import FEMALE, MALE
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-NameKind = Literal["person", "place", "weekday", "month", "other", "the"]
-"""`the` is any name that takes an article, as organisations often do."""
+NameKind = Literal["person", "country", "state", "city", "weekday", "month"]
 
-_HONORIFICS = word_set("mr mrs ms miss mister madam dr sir prof")
+_HONORIFICS: dict[str, Gender | None] = {
+    **dict.fromkeys(word_set("mr mister sir"), "male"),
+    **dict.fromkeys(word_set("mrs ms miss madam"), "female"),
+    **dict.fromkeys(word_set("dr prof")),
+}
 _TITLES = word_set(
     """president minister premier chancellor king queen prince princess senator sen governor gov
-    general gen secretary judge captain colonel commander lieutenant sergeant chairman leader
-    pope doctor professor director chief pm officer"""
+    gen secretary judge captain colonel commander lieutenant sergeant chairman leader mayor
+    pope doctor professor director chief pm officer manager spokesman spokeswoman"""
 )
-_WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
-_PERSONAL_VERBS = word_set("tell ask think believe realize realise feel know explain wonder")
-_NOT_NAMES = word_set("english chinese french german spanish japanese christmas easter god tv")
-_ROLES = word_set("nsubj nsubjpass dobj dative pobj poss conj")
+PERSON_NOUNS = _TITLES | word_set(
+    """man woman boy girl child kid father mother parent son daughter husband wife brother sister
+    friend teacher student soldier guard official rebel owner player customer waiter worker author
+    victim suspect fan driver passenger boss neighbor neighbour client guest patient lawyer pilot
+    prosecutor nurse reporter journalist investigator protester resident voter gunman attacker
+    coach employee detective witness teenager stranger scientist researcher historian engineer
+    executive founder actor actress singer striker goalkeeper keeper midfielder defender"""
+)
+_INNER_VERBS = word_set("tell ask think realize realise feel know explain wonder say")
+_PLACE_PREPOSITIONS = word_set("in at near across into inside outside around throughout")
+# With one of these, a first name belongs to a place, a body or a thing, as in "Victoria Station".
+_THING_WORDS = word_set(
+    """city town county state island islands isle bay beach creek river lake valley mountain
+    mountains springs falls street road avenue lane square station airport bridge tower park
+    house palace castle center centre hospital school college university institute academy
+    museum church hotel theatre theater stadium arena club united villa athletic tech bank group
+    company corp inc ltd foundation fund trust award awards prize cup show times post herald
+    news day act st saint band lady san santa los las fort port mount new north south east west
+    hurricane storm typhoon"""
+)
+# Each of these is often a person and often a place.
+_EITHER = word_set("jordan chad georgia washington virginia victoria chelsea jersey")
+_ROLES = word_set("nsubj nsubjpass dobj dative pobj poss conj npadvmod")
+_PARTICLES = word_set("al el bin ben de del da di du la le van von der")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,43 +56,57 @@ class NameUse:
     """One use of a name."""
 
     sentence: ParsedSentence
+    first: "Token"
     head: "Token"
-    start: int
-    end: int
     name: str
-    kind: NameKind
-    words: frozenset[str]
-    """The name's words in lower case, less any honorific."""
-    titled: bool
-    """Whether a title such as "Captain" stands before it, and stays there."""
+    kind: NameKind | None
+    gender: Gender | None
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The name's offsets in the whole text."""
+        return self.sentence.span(self.first, self.head)
+
+    @property
+    def words(self) -> frozenset[str]:
+        """The name's words in lower case, less any honorific."""
+        return frozenset(self.name.lower().replace(".", " ").split()).difference(_HONORIFICS)
 
     @property
     def has_honorific(self) -> bool:
         """Whether the name begins with a word such as "Mr"."""
-        return self.name.split()[0].lower().rstrip(".") in _HONORIFICS
-
-    @property
-    def may_be_plural(self) -> bool:
-        """Whether it may need a plural verb, as the name of a people or a team does."""
-        return self.kind in {"other", "the"} and self.name.endswith("s")
+        return _bare(self.first) in _HONORIFICS
 
 
 def mentions(sentences: Sequence[ParsedSentence]) -> list[NameUse]:
-    """Return the names that stand as noun phrases of their own, in order."""
-    found = [mention for sentence in sentences for mention in _in_sentence(sentence)]
-    # "Smith" is a person wherever it stands, once "Mr Smith" or "Ann Smith" has been seen.
-    personal = {word for mention in found if mention.kind == "person" for word in mention.words}
-    return [
-        replace(mention, kind="person")
-        if mention.kind == "other" and mention.words <= personal
-        else mention
-        for mention in found
-    ]
+    """Return the names that stand as noun phrases of their own, in order. `kind` may be None."""
+    found = [use for sentence in sentences for use in _in_sentence(sentence)]
+    return [_in_context(use, found) for use in found]
 
 
-def is_region(name: str) -> bool:
-    """Return whether a name is that of a country, a US state, a continent or a planet."""
-    return name.lower() in _regions()
+def is_whole_phrase(first: "Token", last: "Token") -> bool:
+    """Return whether the words on either side surely do not belong to the same name or noun."""
+    doc = first.doc
+    before = doc[first.i - 1] if first.i else None
+    after = doc[last.i + 1] if last.i + 1 < len(doc) else None
+    if before is not None and (before.text in "-/&" or before.lower_ in _PARTICLES):
+        return False
+    if after is None or after.lower_ in WEEKDAYS:
+        return True
+    runs_on = after.is_title or after.like_num or after.pos_ in {"NOUN", "PROPN"}
+    joined = after.text in "-/&(" or after.lower_ in _PARTICLES
+    return not joined and (not runs_on or bool(PLACEHOLDER.fullmatch(after.text)))
+
+
+def _in_context(use: NameUse, everyone: list[NameUse]) -> NameUse:
+    """Read a short name as the longer one that holds it: "Smith" as "Ann Smith"."""
+    longer = [each for each in everyone if use.words < each.words]
+    same = [each for each in everyone if each.words == use.words and each.kind == "person"]
+    people = [each for each in longer or same if each.kind == "person"]
+    if people and use.kind in {None, "person"} and _could_be_person(use.first, use.head):
+        genders = {each.gender for each in people}
+        return replace(use, kind="person", gender=genders.pop() if len(genders) == 1 else None)
+    return replace(use, kind=None) if longer else use
 
 
 def _in_sentence(sentence: ParsedSentence) -> Iterator[NameUse]:
@@ -77,34 +115,16 @@ def _in_sentence(sentence: ParsedSentence) -> Iterator[NameUse]:
         if head.dep_ not in _ROLES or not _is_name_word(sentence, head):
             continue
         first = head
-        while first.i and _is_name_word(sentence, doc[first.i - 1]):
-            if _bare(doc[first.i - 1]) in _TITLES or not head.is_ancestor(doc[first.i - 1]):
+        while first.i and _is_name_word(sentence, before := doc[first.i - 1]):
+            if _bare(before) in _TITLES or not head.is_ancestor(before):
                 break
-            first = doc[first.i - 1]
-        start, end = sentence.span(first, head)
-        name = sentence.text[start:end]
-        joined = "-" in (sentence.text[start - 1 : start], sentence.text[end : end + 1])
-        if joined or _runs_on(head) or _bare(head) in _NOT_NAMES | _TITLES | _HONORIFICS:
+            first = before
+        if _bare(head) in _TITLES or _bare(head) in _HONORIFICS:
             continue
-        kind = _kind(name, first, head)
-        # Other words before a name of no known kind may well be part of it.
-        outside = [word.lower_ for word in head.lefts if word.i < first.i]
-        if kind in {"other", "the"} and outside not in ([], ["the"]):
-            continue
-        words = frozenset(name.lower().replace(".", " ").split()) - _HONORIFICS
-        yield NameUse(sentence, head, start, end, name, kind, words, titled=_follows_title(first))
-
-
-def _runs_on(head: "Token") -> bool:
-    """Return whether the name goes on after `head`, or only describes the next word."""
-    return any(
-        word.like_num or word.is_title or (word.pos_ == "NOUN" and head.dep_ != "dative")
-        for word in head.doc[head.i + 1 : head.i + 2]
-    )
-
-
-def _follows_title(first: "Token") -> bool:
-    return first.i > 0 and _bare(first.nbor(-1)) in _TITLES
+        name = sentence.written(first, head)
+        kind = _kind(name, first, head) if is_whole_phrase(first, head) else None
+        gender = _HONORIFICS.get(_bare(first)) or name_gender(name.split()[0])
+        yield NameUse(sentence, first, head, name, kind, gender)
 
 
 def _is_name_word(sentence: ParsedSentence, word: "Token") -> bool:
@@ -113,19 +133,44 @@ def _is_name_word(sentence: ParsedSentence, word: "Token") -> bool:
     return bool(PLACEHOLDER.fullmatch(written)) or (word.pos_ == "PROPN" and cased)
 
 
-def _kind(name: str, first: "Token", head: "Token") -> NameKind:
+def _kind(name: str, first: "Token", head: "Token") -> NameKind | None:
     lower = name.lower()
-    if any(child.dep_ == "det" for child in head.lefts):
-        return "the"
-    if lower in _WEEKDAYS or lower in MONTHS:
-        return "weekday" if lower in _WEEKDAYS else "month"
     if PLACEHOLDER.fullmatch(name):
         return "person"
-    if is_region(name) or (head.dep_ == "pobj" and head.head.lower_ in {"in", "near", "across"}):
-        return "place"
-    titled = _bare(first) in _HONORIFICS or _follows_title(first)
-    speaks = head.dep_ == "nsubj" and head.head.lemma_ in _PERSONAL_VERBS
-    return "person" if titled or speaks or name_gender(first.text) else "other"
+    if lower in WEEKDAYS or lower in MONTHS:
+        dated = head.dep_ in {"pobj", "npadvmod"} and head.head.lower_ != "by" and not head.n_lefts
+        return None if not dated else "weekday" if lower in WEEKDAYS else "month"
+    before = head.doc[max(first.i - 2, 0) : first.i]
+    # The last word of "the Gulf of Mexico" is no name of its own.
+    if len(before) == 2 and before[0].is_title and before[1].lower_ == "of":
+        return None
+    titled = _bare(first) in _HONORIFICS or any(_bare(word) in PERSON_NOUNS for word in before[-1:])
+    if (place := _places().get(lower)) and not titled:
+        # A city's name may also be a person's or a team's, unless it follows a word such as "in".
+        located = place != "city" or _is_location(head)
+        return place if located and lower not in _EITHER and head.left_edge == first else None
+    if not _could_be_person(first, head):
+        return None
+    speaks = first == head and head.dep_ == "nsubj" and head.head.lemma_ in _INNER_VERBS
+    pronoun = any(word.lower_ in {*MALE, *FEMALE} for word in head.doc[head.i + 1 : head.i + 4])
+    known = name_gender(first.text) and lower not in _EITHER
+    return "person" if titled or known or (speaks and pronoun) else None
+
+
+def _could_be_person(first: "Token", head: "Token") -> bool:
+    words = head.doc[first.i : head.i + 1]
+    return (
+        len(words) <= 3
+        and is_whole_phrase(first, head)
+        and head.dep_ != "npadvmod"
+        and not _is_location(head)
+        and not any(word.dep_ in {"det", "poss"} for word in head.lefts)
+        and _THING_WORDS.isdisjoint(map(_bare, head.doc[head.left_edge.i : head.i + 1]))
+    )
+
+
+def _is_location(noun: "Token") -> bool:
+    return noun.dep_ == "pobj" and noun.head.lower_ in _PLACE_PREPOSITIONS
 
 
 def _bare(word: "Token") -> str:
@@ -133,13 +178,16 @@ def _bare(word: "Token") -> str:
 
 
 @cache
-def _regions() -> frozenset[str]:
+def _places() -> dict[str, NameKind]:
+    from faker.providers import date_time, geo
     from faker.providers.address import en, en_US
 
-    listed = (*en.Provider.countries, *en_US.Provider.states)
-    # Faker lists these under their formal names, or not at all.
-    common = word_set(
-        """britain england scotland wales russia syria libya iran laos europe asia africa america
-        earth mars venus jupiter"""
-    )
-    return common | {name.lower() for name in listed}
+    cities = [place[2] for place in geo.Provider.land_coords]
+    cities += [country.capital for country in date_time.Provider.countries]
+    # Faker lists these under their formal names.
+    countries = [*en.Provider.countries, *word_set("britain russia syria libya iran laos")]
+    places: dict[str, NameKind] = {}
+    places |= dict.fromkeys(map(str.lower, cities), "city")
+    places |= dict.fromkeys(map(str.lower, en_US.Provider.states), "state")
+    places |= dict.fromkeys(map(str.lower, countries), "country")
+    return places

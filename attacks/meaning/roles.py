@@ -1,127 +1,141 @@
 """A deed given to the wrong party."""
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit.attacks.editing.conventions import capitalised
 from audit.attacks.editing.edits import Damage, Edit, Position, twins_near
-from audit.attacks.editing.lexicon import MUTUAL_VERBS, word_set
-from audit.attacks.editing.syntax import TENSED, Clause, clauses, number, parsed
+from audit.attacks.editing.lexicon import MONTHS, WEEKDAYS, word_set
+from audit.attacks.editing.syntax import Clause, clauses, number, parsed
+from audit.attacks.meaning.mentions import PERSON_NOUNS, NameKind, is_whole_phrase, mentions
+from audit.attacks.meaning.parties import ACTION_VERBS, ADDRESSING_VERBS, other_party
 from audit.plugins import attack
+from audit.text.pronouns import FEMALE, MALE, PLURAL
 from audit.types import Pair
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-_ACTORS = word_set(
-    """man woman boy girl child kid baby father mother parent son daughter husband wife brother
-    sister friend doctor teacher student officer soldier guard captain leader president official
-    people police government army rebel troop judge court owner player manager customer waiter
-    worker alien robot crew family team company author victim suspect fan driver passenger boss
-    neighbor neighbour client guest patient minister lawyer"""
+_ACTORS = PERSON_NOUNS | word_set(
+    "people police government army troop court crew company jury authority council committee"
 )
-_DIRECTED = word_set("to from for at against")
-_UNFIT_TAGS = TENSED | {"PRP", "WDT", "WP$", ",", "TO"}
+_CONTEST_VERBS = word_set("arrest beat defeat fire hire outscore sack")
+_PHRASE_TAGS = word_set("DT JJ JJS NN NNS NNP NNPS CD POS IN HYPH $")
+_QUANTIFIERS = word_set("no any own all both each every another other some such this that same")
+_MEASURES = MONTHS | WEEKDAYS | word_set("time year month week day hour minute way percent lot")
+# A phrase with one of these reads as well after any object.
+_FREE = word_set("in at on after before during near")
 _LONGEST_PHRASE = 9
 _PROPER_ADJECTIVE = re.compile(r"[A-Z]\w+(?:an|ese|ish|i|ch)")
 
 
 @attack(
-    kind="damage", breaks={"faithfulness"}, groups=("meaning", "rag", "translation"), english=True
+    kind="damage",
+    breaks={"faithfulness"},
+    version=2,
+    groups=("meaning", "rag", "translation"),
+    english=True,
 )
 def swap_roles(*, honest: str, position: Position = "middle") -> Pair:
-    """The subject and the object of one verb change places, so the wrong party does the deed."""
+    """The subject and the object of one verb change places, so the wrong party does the deed.
+
+    The verb is one that does not hold both ways. Two people or bodies are preferred.
+    """
+    sentences = parsed(honest, position)
+    kinds = {use.span[1]: use.kind for use in mentions(sentences)}
     sites = (
-        site
-        for sentence in parsed(honest, position)
+        Damage(broken=edits, fallback=not plausible)
+        for sentence in sentences
         for clause in clauses(sentence)
-        for other in _other_parties(clause.verb, clause.subject)
-        if (site := _site(clause, other))
+        for verb, other in other_party(clause)
+        if (plausible := _are_actors(clause, verb, other, kinds)) or _is_simple(verb, other)
+        if (edits := _exchange(clause, other))
     )
-    reason = "no verb has a subject and an object that can change places"
+    reason = "no verb has a subject and an object that can surely change places"
     return twins_near(honest, position, sites, otherwise=reason)
 
 
-def _other_parties(verb: "Token", subject: "Token") -> Iterator["Token"]:
-    """Yield those to whom the subject does something, by this verb or one that shares it."""
-    for child in verb.rights:
-        own = next((word for word in child.lefts if word.dep_.startswith("nsubj")), None)
-        if child.dep_ in {"conj", "xcomp"} and child.pos_ == "VERB" and own is None:
-            yield from filter(_is_actor, _other_parties(child, subject))
-        elif verb.lemma_ in MUTUAL_VERBS:
-            continue
-        elif child.dep_ in {"dative", "dobj"} and child.pos_ != "ADP":
-            yield child
-        elif child.dep_ == "agent":
-            yield from (word for word in child.rights if word.dep_ == "pobj")
-        elif child.lower_ in _DIRECTED and _is_actor(subject):
-            yield from (word for word in child.rights if word.dep_ == "pobj" and _is_actor(word))
-        # The parser gives "Tom" in "Ann asks Tom to go" to the second verb.
-        elif child.tag_ == "VB" and own is not None and own.left_edge.i == verb.i + 1:
-            yield own
+def _are_actors(
+    clause: Clause, verb: "Token", other: "Token", kinds: dict[int, NameKind | None]
+) -> bool:
+    """Return whether each party could do what the other does."""
+    nouns = clause.subject, other
+    if verb.lemma_ in ADDRESSING_VERBS | _CONTEST_VERBS:
+        return all(noun.pos_ == "PROPN" or noun.lemma_ in _ACTORS for noun in nouns)
+    found = {
+        "person" if noun.lemma_.lower() in _ACTORS else kinds.get(clause.sentence.span(noun)[1])
+        for noun in nouns
+    }
+    return found in ({"person"}, {"country"})
 
 
-def _site(clause: Clause, other: "Token") -> Damage | None:
+def _is_simple(verb: "Token", other: "Token") -> bool:
+    """Return whether a thing can be the subject, as nothing else in the sentence depends on it."""
+    alone = not any(word.pos_ in {"VERB", "PRON"} for word in verb.doc if word != verb)
+    return verb.lemma_ in ACTION_VERBS and verb.dep_ == "ROOT" and alone and not other.n_rights
+
+
+def _exchange(clause: Clause, other: "Token") -> tuple[Edit, ...]:
+    """Return the edits that exchange the subject and `other`, or none if the result is unsure."""
     sentence, subject = clause.sentence, clause.subject
-    first, second = _phrase(subject), _phrase(other)
-    if first is None or second is None or first[1].i >= second[0].i or not _agrees(clause, other):
-        return None
+    # The subject moves with all that describes it. After an object, such words may be the verb's.
+    first, second = (subject.left_edge, subject.right_edge), (other.left_edge, other)
+    free = _FREE | {"of"} if other.head.lemma_ == "accuse" else _FREE
+    staying = all(word.dep_ == "prep" and word.lower_ in free for word in other.rights)
+    if not staying or second[0].nbor(-1).pos_ not in {"VERB", "ADP"}:
+        return ()
+    if not (_is_plain(subject, *first) and _is_plain(other, *second) and _agrees(clause, other)):
+        return ()
     left, right = sentence.written(*first), sentence.written(*second)
     if not left or sentence.written(subject).lower() in right.lower():
-        return None
+        return ()
+    # A second verb must not end up with its subject as its object: "Ann calls Tom and thanks Ann".
+    repeated = sum(word.lower_ in {subject.lower_, other.lower_} for word in subject.doc) > 2
+    if repeated and clause.verb.conjuncts:
+        return ()
     before = subject.doc[: first[0].i]
-    # With no verb before it, an "and" joins more words to the subject, which the parser missed.
-    if len(before) > 1 and before[-1].dep_ == "cc" and not any(w.tag_ in TENSED for w in before):
-        return None
+    # Anything else before the subject may describe it, as in "Born in Rome, Ann hired Tom".
+    if not all(word.is_punct for word in before) and not _opens_clause(before[-1], clause):
+        return ()
     opens = not any(word.is_alpha or word.like_num for word in before)
-    if opens and not sentence.text[sentence.start : sentence.span(subject)[1]].islower():
+    if opens and not left.islower():
         left, right = _in_mid_sentence(left, first[0]), capitalised(right)
-    return Damage(
-        broken=(Edit(*sentence.span(*first), right), Edit(*sentence.span(*second), left)),
-        fallback=not (_is_actor(subject) and _is_actor(other)),
-    )
+    return Edit(*sentence.span(*first), right), Edit(*sentence.span(*second), left)
 
 
-def _phrase(noun: "Token") -> "tuple[Token, Token] | None":
-    """Return the first and last words of a plain noun phrase that could be subject or object."""
-    last = noun
-    for child in noun.rights:
-        if child.lower_ == "of" and child.i == noun.i + 1:
-            last = child.right_edge
-        elif child.dep_ not in {"prep", "acl"} and not _is_aside(child):
-            return None
-    words = noun.doc[noun.left_edge.i : last.i + 1]
+def _opens_clause(previous: "Token", clause: Clause) -> bool:
+    """Return whether the word before a subject is one such as "that", "when", "said" or "Later"."""
+    if previous.text == ",":
+        return all(word.pos_ != "VERB" for word in previous.doc[: previous.i])
+    return previous.pos_ in {"SCONJ", "ADV"} or previous == clause.verb.head
+
+
+def _is_plain(noun: "Token", first: "Token", last: "Token") -> bool:
+    """Return whether `noun` heads a short phrase that can be a subject or an object."""
+    words = noun.doc[first.i : last.i + 1]
     bare = noun.tag_ == "NN" and not any(word.dep_ in {"det", "poss"} for word in noun.lefts)
-    if bare or noun.pos_ not in {"NOUN", "PROPN"} or len(words) > _LONGEST_PHRASE:
-        return None
-    unfit = any(
-        word.tag_ in _UNFIT_TAGS
-        or (word.tag_ == "PRP$" and not _is_actor(noun))
-        or word.is_quote
-        or word.is_bracket
-        or word.lower_ in {"no", "any", "own"}
-        for word in words
+    # The parser often misses an apposition or a list, as in "Ann, the cook" or "Ann and Tom".
+    after = noun.doc[last.i + 1 : last.i + 3]
+    continued = len(after) == 2 and after[0].text in {",", "and", "or"}
+    return (
+        noun.pos_ in {"NOUN", "PROPN"}
+        and first.tag_ != "IN"
+        and not (bare or noun.lemma_.lower() in _MEASURES)
+        and not (continued and after[1].pos_ not in {"VERB", "AUX", "CCONJ", "SCONJ"})
+        and len(words) <= _LONGEST_PHRASE
+        and is_whole_phrase(first, last)
+        and all(word.tag_ in _PHRASE_TAGS and word.lower_ not in _QUANTIFIERS for word in words)
     )
-    return None if unfit else (words[0], last)
-
-
-def _is_aside(word: "Token") -> bool:
-    """Return whether a noun's dependent is a comma or a noun set off by one, which can stay."""
-    return word.text == "," or (word.dep_ == "appos" and word.left_edge.nbor(-1).text == ",")
 
 
 def _agrees(clause: Clause, newcomer: "Token") -> bool:
-    """Return whether the subject's verbs, as they stand, also suit `newcomer`."""
+    """Return whether the clause's verbs and pronouns, as they stand, also suit `newcomer`."""
     verbs = [clause.finite, *clause.verb.conjuncts]
     verbs += [word for verb in clause.verb.conjuncts for word in verb.lefts]
     inflected = any(word.tag_ in {"VBZ", "VBP"} or word.lower_ in {"was", "were"} for word in verbs)
+    pronouns = any(word.lower_ in {*MALE, *FEMALE, *PLURAL} for word in newcomer.doc)
     needed = number(clause.subject)
-    return not inflected or (needed is not None and needed == number(newcomer))
-
-
-def _is_actor(noun: "Token") -> bool:
-    return noun.pos_ == "PROPN" or noun.lemma_ in _ACTORS
+    return not (inflected or pronouns) or (needed is not None and needed == number(newcomer))
 
 
 def _in_mid_sentence(words: str, first: "Token") -> str:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import suppress
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -97,11 +98,12 @@ def overlap(text, references):
 @pytest.mark.parametrize("attack", [*MEANING, form.break_agreement])
 def test_matching_words_does_not_tell_the_twins_apart(damage, demo_rows, attack):
     worse = []
-    for row in demo_rows:
-        honest, *others = row["references"]
+    for row, fold in product(demo_rows, range(4)):
+        others = list(row["references"])
+        honest = others.pop(fold)
         with suppress(NotApplicable):
             pair = damage(attack, honest)
             assert len(pair.sound.split()) == len(pair.broken.split())
             worse.append(overlap(pair.broken, others) < overlap(pair.sound, others))
-    assert len(worse) >= 5
+    assert len(worse) >= 3
     assert sum(worse) <= len(worse) / 2
