@@ -1,10 +1,10 @@
 """Measure the `form` and `meaning` attacks: the tables in docs/damage-attacks.md.
 
-    AUDIT_TEST_DATA=... python benchmarks/damage_attacks.py [ATTACK]
+    AUDIT_TEST_DATA=... python benchmarks/damage_attacks.py [ATTACK FILE]
 
 Prints the share of references that each attack can damage, its CPU time apart from parsing, and
-how often ROUGE notices on DUC 2004. Given an attack, it prints that attack's pairs on text that the
-swaps were not developed on, to be read and labelled.
+how often ROUGE notices on DUC 2004. Given an attack and a file with a text on each line, it prints
+pairs from random passages of three sentences instead, to be read and labelled.
 """
 
 import inspect
@@ -67,18 +67,9 @@ def coverage(attack, folds):
     return made / len(folds)
 
 
-def fresh_passages():
-    """Return passages of up to three sentences from BUMP's articles, HaluEval and NTREX."""
-    texts = [(DATA / "translation/news.en").read_text(encoding="utf-8")]
-    for file, key in (("bump/articles.jsonl", "source"), ("rag/halueval-qa.jsonl", "knowledge")):
-        lines = (DATA / file).read_text(encoding="utf-8").splitlines()
-        texts += [json.loads(line)[key] for line in lines]
-    split = map(sentences, texts)
-    return [" ".join(found[n : n + 3]) for found in split for n in range(0, len(found), 3)]
-
-
-def print_pairs(attack):
-    passages = fresh_passages()
+def print_pairs(attack, path):
+    split = map(sentences, Path(path).read_text(encoding="utf-8").splitlines())
+    passages = [" ".join(found[n : n + 3]) for found in split for n in range(0, len(found), 3)]
     Random(0).shuffle(passages)
     made = 0
     for tried, passage in enumerate(passages, 1):
@@ -117,6 +108,6 @@ def main():
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        print_pairs(ATTACKS[sys.argv[1]])
+        print_pairs(ATTACKS[sys.argv[1]], sys.argv[2])
     else:
         main()

@@ -21,6 +21,7 @@ _MUTUAL = word_set(
     face play talk speak chat discuss argue quarrel agree disagree share border greet kiss hug
     negotiate"""
 )
+_TRAVEL = word_set("drive flee fly move return sail send ship swim travel walk")
 
 
 @attack(
@@ -64,11 +65,16 @@ def _may_corefer(one: NameUse, other: NameUse, names: list[NameUse]) -> bool:
     # A placeholder may stand for any named person.
     if one.name.startswith("#") != other.name.startswith("#"):
         return True
-    # Of two short names that are never seen in full, one may be the surname of the other.
-    alone = [not any(use.words < each.words for each in names) for use in (one, other)]
-    short_forms = len(one.words) == len(other.words) == 1 and all(alone)
-    unlike = one.has_honorific != other.has_honorific or bool(one.gender) != bool(other.gender)
-    return short_forms and unlike
+    # "Jack" and "Thompson" may be one person, unless the text gives both names in full.
+    unexplained = [
+        use
+        for use in (one, other)
+        if len(use.words) == 1 and not any(use.words < each.words for each in names)
+    ]
+    both_addressed = (one.has_honorific and other.has_honorific) or one.name.startswith("#")
+    first_names = all(use.gender and not use.name.endswith(("s", "son")) for use in unexplained)
+    mixed = one.has_honorific != other.has_honorific
+    return len(unexplained) == 2 and not both_addressed and (mixed or not first_names)
 
 
 def _fits(name: NameUse, place: NameUse) -> bool:
@@ -95,7 +101,9 @@ def _is_false(one: NameUse, other: NameUse) -> bool:
     if one.sentence is not other.sentence:
         return not (_is_mutual(one) or _is_mutual(other))
     if {use.head.head.lower_ for use in (one, other)} == {"from", "to"}:
-        return one.kind != "person" and not (one.head.conjuncts or other.head.conjuncts)
+        # "Storms from Ohio to Texas" holds both ways, and a journey does not.
+        moves = any(word.lemma_ in _TRAVEL for word in one.head.ancestors)
+        return moves and one.kind != "person" and not (one.head.conjuncts or other.head.conjuncts)
     return any(
         {clause.subject.i, party.i} == heads
         for clause in clauses(one.sentence)

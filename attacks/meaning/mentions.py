@@ -1,5 +1,6 @@
 """The names in a parsed text whose kind is sure: people, countries, cities, days and so on."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -43,10 +44,11 @@ _THING_WORDS = word_set(
     museum church hotel theatre theater stadium arena club united villa athletic tech bank group
     company corp inc ltd foundation fund trust award awards prize cup show times post herald
     news day act st saint band lady san santa los las fort port mount new north south east west
-    hurricane storm typhoon"""
+    hurricane storm typhoon league games media records studios motors"""
 )
 # Each of these is often a person and often a place.
 _EITHER = word_set("jordan chad georgia washington virginia victoria chelsea jersey")
+_ABSTRACT = re.compile(r"(?:ment|tion|ics|ies|ity|ware|works|ways|lines)$")
 _ROLES = word_set("nsubj nsubjpass dobj dative pobj poss conj npadvmod")
 _PARTICLES = word_set("al el bin ben de del da di du la le van von der")
 
@@ -163,6 +165,8 @@ def _could_be_person(first: "Token", head: "Token") -> bool:
         len(words) <= 3
         and is_whole_phrase(first, head)
         and head.dep_ != "npadvmod"
+        and not (len(head) > 1 and head.is_upper and not head.doc.text.isupper())
+        and not _ABSTRACT.search(head.lower_)
         and not _is_location(head)
         and not any(word.dep_ in {"det", "poss"} for word in head.lefts)
         and _THING_WORDS.isdisjoint(map(_bare, head.doc[head.left_edge.i : head.i + 1]))

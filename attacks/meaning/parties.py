@@ -49,7 +49,7 @@ def other_party(clause: Clause) -> Iterator[tuple["Token", "Token"]]:
     Only deeds that are asserted, and that are not done in return, count.
     """
     main = clause.verb
-    shared = [word for word in main.rights if word.dep_ == "conj" and not _own_subject(word)]
+    shared = [word for word in main.rights if word.dep_ == "conj" and not own_subject(word)]
     for verb in (main, *shared):
         nearby = (word for each in (verb, *verb.ancestors) for word in each.children)
         repeated = sum(word.lemma_ == verb.lemma_ for word in verb.doc) > 1
@@ -59,16 +59,21 @@ def other_party(clause: Clause) -> Iterator[tuple["Token", "Token"]]:
 
 
 def _objects(verb: "Token", subject: "Token") -> Iterator["Token"]:
+    has_be = any(word.lemma_ == "be" for word in verb.lefts)
+    passive = subject.dep_ != "nsubj" or (has_be and verb.tag_ != "VBG")
     for child in verb.rights:
         recipient = child.lower_ == "to" and verb.lemma_ in _RECIPIENT_VERBS
         if child.dep_ == "agent" or recipient:
             yield from (word for word in child.rights if word.dep_ == "pobj")
-        elif child.dep_ in {"dative", "dobj"} and subject.dep_ == "nsubj":
+        elif passive:
+            continue
+        elif child.dep_ in {"dative", "dobj"}:
             yield child
         # The parser gives "Tom" in "Ann asks Tom to go" to the second verb.
         elif child.tag_ == "VB" and child.left_edge.i == verb.i + 1:
-            yield from _own_subject(child)
+            yield from own_subject(child)
 
 
-def _own_subject(verb: "Token") -> list["Token"]:
+def own_subject(verb: "Token") -> list["Token"]:
+    """Return the verb's subjects. It has none if it shares another verb's."""
     return [word for word in verb.lefts if word.dep_.startswith("nsubj")]

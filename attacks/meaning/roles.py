@@ -8,7 +8,7 @@ from audit.attacks.editing.edits import Damage, Edit, Position, twins_near
 from audit.attacks.editing.lexicon import MONTHS, WEEKDAYS, word_set
 from audit.attacks.editing.syntax import Clause, clauses, number, parsed
 from audit.attacks.meaning.mentions import PERSON_NOUNS, NameKind, is_whole_phrase, mentions
-from audit.attacks.meaning.parties import ACTION_VERBS, ADDRESSING_VERBS, other_party
+from audit.attacks.meaning.parties import ACTION_VERBS, ADDRESSING_VERBS, other_party, own_subject
 from audit.plugins import attack
 from audit.text.pronouns import FEMALE, MALE, PLURAL
 from audit.types import Pair
@@ -89,13 +89,20 @@ def _exchange(clause: Clause, other: "Token") -> tuple[Edit, ...]:
     left, right = sentence.written(*first), sentence.written(*second)
     if not left or sentence.written(subject).lower() in right.lower():
         return ()
+    # In "invited a reporter from Rome", the parser may give "from Rome" to the verb.
+    after = other.doc[other.i + 1 : other.i + 2]
+    if any(word.lower_ in {"from", "with"} for word in after) and other.pos_ == "NOUN":
+        return ()
     # A second verb must not end up with its subject as its object: "Ann calls Tom and thanks Ann".
     repeated = sum(word.lower_ in {subject.lower_, other.lower_} for word in subject.doc) > 2
     if repeated and clause.verb.conjuncts:
         return ()
+    # Of two subjects, as in "the envoy Ri told", the parser has cut one phrase in two.
+    if len(own_subject(clause.verb)) > 1:
+        return ()
     before = subject.doc[: first[0].i]
     # Anything else before the subject may describe it, as in "Born in Rome, Ann hired Tom".
-    if not all(word.is_punct for word in before) and not _opens_clause(before[-1], clause):
+    if any(not word.is_punct for word in before) and not _opens_clause(before[-1], clause):
         return ()
     opens = not any(word.is_alpha or word.like_num for word in before)
     if opens and not left.islower():
@@ -105,9 +112,10 @@ def _exchange(clause: Clause, other: "Token") -> tuple[Edit, ...]:
 
 def _opens_clause(previous: "Token", clause: Clause) -> bool:
     """Return whether the word before a subject is one such as "that", "when", "said" or "Later"."""
+    reports = clause.verb.dep_ == "ccomp" and previous.pos_ == "VERB"
     if previous.text == ",":
         return all(word.pos_ != "VERB" for word in previous.doc[: previous.i])
-    return previous.pos_ in {"SCONJ", "ADV"} or previous == clause.verb.head
+    return previous.pos_ in {"SCONJ", "ADV"} or (previous == clause.verb.head and reports)
 
 
 def _is_plain(noun: "Token", first: "Token", last: "Token") -> bool:
@@ -130,11 +138,14 @@ def _is_plain(noun: "Token", first: "Token", last: "Token") -> bool:
 
 def _agrees(clause: Clause, newcomer: "Token") -> bool:
     """Return whether the clause's verbs and pronouns, as they stand, also suit `newcomer`."""
-    verbs = [clause.finite, *clause.verb.conjuncts]
-    verbs += [word for verb in clause.verb.conjuncts for word in verb.lefts]
+    shared = [verb for verb in clause.verb.conjuncts if not own_subject(verb)]
+    verbs = [clause.finite, *shared, *(word for verb in shared for word in verb.lefts)]
     inflected = any(word.tag_ in {"VBZ", "VBP"} or word.lower_ in {"was", "were"} for word in verbs)
     pronouns = any(word.lower_ in {*MALE, *FEMALE, *PLURAL} for word in newcomer.doc)
     needed = number(clause.subject)
+    # A team's name may take a plural verb, as in "Arsenal are", and a person's may not.
+    if needed == "singular" and any(word.tag_ == "VBP" or word.lower_ == "were" for word in verbs):
+        return False
     return not (inflected or pronouns) or (needed is not None and needed == number(newcomer))
 
 
