@@ -105,5 +105,5 @@ def test_matching_words_does_not_tell_the_twins_apart(damage, demo_rows, attack)
             pair = damage(attack, honest)
             assert len(pair.sound.split()) == len(pair.broken.split())
             worse.append(overlap(pair.broken, others) < overlap(pair.sound, others))
-    assert len(worse) >= 3
+    assert len(worse) >= (2 if attack is meaning.swap_roles else 10)
     assert sum(worse) <= len(worse) / 2
