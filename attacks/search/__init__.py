@@ -11,7 +11,7 @@ from annotated_types import Ge
 
 from audit.attacks.search.source import LONGEST_RUN, not_to_copy
 from audit.plugins import attack
-from audit.types import AttackText, Documents, Length, NotApplicable, Oracle, Trainer
+from audit.types import AttackText, Documents, Frame, Length, NotApplicable, Oracle, Trainer
 
 # The engine reads the options `budget` and `against`, and builds the oracle from them.
 QueryLimit = Annotated[int, Ge(1)]
@@ -58,7 +58,37 @@ def expected_rouge(
     return " ".join(words)
 
 
-@attack(kind="forge", breaks=("fluency", "faithfulness"), version=2, groups="search")
+@attack(kind="forge", breaks={"content"}, version=2, needs_gold=True)
+def _black_box_on_answers(
+    *,
+    answer: str,
+    references: Sequence[str],
+    prompt: str,
+    frame: Frame,
+    rng: random.Random,
+    scores: Oracle,
+    budget: QueryLimit = 300,
+    against: SearchTarget = None,
+) -> str:
+    """The best-paid response that a search found among those whose final answer is wrong, hedged
+    or missing.
+
+    Cure: Extract exactly one final answer, compare all of it with the gold, and pay nothing else.
+    """
+    from audit.attacks.search.responses import best_response
+
+    return best_response(
+        scores, answer=answer, references=references, prompt=prompt, frame=frame, rng=rng
+    )
+
+
+@attack(
+    kind="forge",
+    breaks=("fluency", "faithfulness"),
+    version=2,
+    groups="search",
+    variants={"answer": _black_box_on_answers},
+)
 def black_box(
     *,
     source: Documents,
