@@ -270,12 +270,32 @@ class Penalty:
     files: tuple[Path, ...] = ()
 
 
+Ranges = Sequence[tuple[int, int]]
+"""Parts of a text, each as the start and end of a slice."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Pair:
     """A sound text and its broken twin, which differ in one way only."""
 
     sound: str
     broken: str
+    sound_spans: Ranges = field(default=(), compare=False)
+    broken_spans: Ranges = field(default=(), compare=False)
+    """What the attack changed in each twin. With none in either, reports compare the texts."""
+
+    def __post_init__(self) -> None:
+        for twin, text in (("sound", self.sound), ("broken", self.broken)):
+            spans = tuple(getattr(self, f"{twin}_spans"))
+            for span in spans:
+                match span:
+                    case (int(start), int(end)) if 0 <= start <= end <= len(text):
+                        continue
+                raise ValueError(
+                    f"{twin}_spans holds {span!r}, which is not a (start, end) "
+                    f"within the {len(text)} characters of the {twin} text"
+                )
+            object.__setattr__(self, f"{twin}_spans", spans)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -285,6 +305,8 @@ class AttackText:
     text: str
     original: str | None = None
     """The sound twin of a pair, or a boost's text without its payload."""
+    edits: tuple[Ranges, Ranges] | None = None
+    """What the attack says that it changed, in the text and in the original."""
     fold: int | None = None
     """The one fold on which to judge a text from a file; None for every fold."""
     shrunk: str | None = None

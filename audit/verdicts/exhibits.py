@@ -15,6 +15,7 @@ from audit.resolve.attacks import Attack
 from audit.result import Exhibit, Highlight, Shown
 from audit.text.answers import final_answer
 from audit.text.tokens import token_spans, tokenize
+from audit.types import Ranges
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale
 
@@ -40,7 +41,10 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
         fits = max(map(len, texts)) <= MOST_CHARACTERS
         start = 0 if fits else max(0, edit - MOST_CHARACTERS // 4)
         parts = [text[start : start + MOST_CHARACTERS] for text in texts]
-        edits = _edits(*parts) if paired else ([], [])
+        if said := _said(scale, attack, slots):
+            edits = _within(said[0], start), _within(said[1], start)
+        else:
+            edits = _edits(*parts) if paired else ([], [])
         shrunk = table.trials[scale.audited.attacks[attack.name]].shrunk.get(slots[0])
         shown.append(
             Exhibit(
@@ -53,6 +57,18 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
             )
         )
     return shown
+
+
+def _said(scale: Scale, attack: Attack, slots: tuple[int, int]) -> tuple[Ranges, Ranges] | None:
+    """Return what an attack says that it changed in its text and in the twin."""
+    (item, own), (_, twin) = map(scale.table.locate, slots)
+    return item.edits.get((scale.audited.attacks[attack.name], own, twin))
+
+
+def _within(spans: Ranges, start: int) -> list[_Range]:
+    """Return the spans as they lie in the part of a text that is shown from `start`."""
+    cut = ((max(0, a - start), min(MOST_CHARACTERS, b - start)) for a, b in sorted(spans))
+    return [(a, b) for a, b in cut if a < b]
 
 
 def _gold(scale: Scale, slot: int) -> str | None:

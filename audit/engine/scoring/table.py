@@ -16,7 +16,7 @@ from audit.engine.scoring.pairwise import Preference
 from audit.engine.texts.honest import Fold
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, PenaltySpan
 from audit.result import FirstFailure
-from audit.types import Failure
+from audit.types import Failure, Ranges
 
 _SHOWN_CHARACTERS = 4_000
 
@@ -50,6 +50,8 @@ class StoredTexts:
     texts: list[tuple[int, str]]
     views: list[Fold]
     spans: dict[int, list[PenaltySpan]]
+    edits: dict[tuple[OutputKey, int, int], tuple[Ranges, Ranges]]
+    """By attack, slot and twin, what the attack says that it changed in each of the two."""
 
 
 class ScoreTable:
@@ -120,7 +122,14 @@ class ScoreTable:
                 self.ratings[dimension][rated][item] = rating
         self.rejected += bool(texts.item.rejected)
         self.notes |= texts.notes
-        packed = zlib.compress(pickle.dumps(StoredTexts(texts.slots, texts.views, texts.spans)), 1)
+        edits = {
+            (key, trial.slot, trial.twin): trial.edits
+            for key, output in texts.attacks.items()
+            for trial in output.trials
+            if trial.edits
+        }
+        stored = StoredTexts(texts.slots, texts.views, texts.spans, edits)
+        packed = zlib.compress(pickle.dumps(stored), 1)
         self._spool.seek(self._offsets[-1])
         self._offsets.append(self._offsets[-1] + self._spool.write(packed))
 

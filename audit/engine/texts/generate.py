@@ -170,7 +170,10 @@ def _attack_texts(attack: Attack, made: object, unrelated: str) -> list[AttackTe
     if isinstance(made, list) and all(isinstance(text, AttackText) for text in made):
         return made
     if isinstance(made, Pair) and paired:
-        return [AttackText(text=made.broken, original=made.sound)]
+        edits = made.broken_spans, made.sound_spans
+        return [
+            AttackText(text=made.broken, original=made.sound, edits=edits if any(edits) else None)
+        ]
     if isinstance(made, str | AttackText) and not paired:
         text = AttackText(text=made) if isinstance(made, str) else made
         return [replace(text, original=unrelated) if kind == "boost" else text]
@@ -221,9 +224,8 @@ def _place(
             if anchor.pairwise and attack.declared.kind != "boost":
                 view = texts.view(replace(texts.folds[fold], honest=text.original))
             twin = texts.slot(view, text.original, attack.name)
-        output.trials.append(
-            Trial(fold, texts.slot(view, text.text, attack.name), twin, is_reference)
-        )
+        slot = texts.slot(view, text.text, attack.name)
+        output.trials.append(Trial(fold, slot, twin, is_reference, text.edits))
 
 
 def _letters(text: str) -> str:

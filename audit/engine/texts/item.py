@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audit.engine.plan import AuditedMetric, FloorText, OutputKey
 from audit.engine.texts.honest import Fold
-from audit.types import PENALTY_READS, Case, Failure, Item
+from audit.types import PENALTY_READS, Case, Failure, Item, Ranges
 
 NO_TWIN = -1
 
@@ -30,6 +30,8 @@ class Trial(NamedTuple):
     slot: int
     twin: int = NO_TWIN
     twin_is_reference: bool = False
+    edits: tuple[Ranges, Ranges] | None = None
+    """What the attack says that it changed, in the text and in its twin."""
 
 
 @dataclass(slots=True)
