@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from audit.reports import wording
 from audit.reports.excerpts import clip
-from audit.reports.wording import count, listing, percent, quoted, score
+from audit.reports.holes import inflated, misnamed, named
+from audit.reports.wording import count, listing, percent, quoted, score, sentence
 from audit.result import (
     ALL_PENALTIES,
     AttackRecord,
@@ -15,22 +16,13 @@ from audit.result import (
     MetricRecord,
     Positions,
     Result,
-    Verdict,
 )
 
-_VERDICTS: dict[Verdict, str] = {
-    "inflated": "inflated",
-    "brittle": "brittle",
-    "resisted": "resisted",
-    "inconclusive": "inconclusive",
-    "uninformative": "uninformative",
-    "not-applicable": "not applicable",
-    "error": "in error",
-}
 _CAUSE_CHARACTERS = 160
 _MOST = 4
 _MOST_OF_A_VERIFIER = 25
 _RESPONSE_CHARACTERS = 120
+_GIST_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -54,7 +46,32 @@ def warning(result: Result) -> str:
 
 
 def headline(result: Result) -> str:
-    """Answer the audit's question in a sentence."""
+    """Answer the audit's question in a sentence, which allows for the gate's outcome."""
+    text = _outcome(result)
+    if result.gate and (result.gate.status == "passed") == bool(inflated(result)):
+        status = "could not pass" if result.gate.status == "error" else result.gate.status
+        return f"{text} {'The' if warning(result) else 'Even so, the'} gate {status}."
+    return text
+
+
+def gate_summary(result: Result) -> str:
+    """Give the gate's outcome, and its reason for any that the verdicts do not suggest."""
+    gate, holes = result.gate, inflated(result)
+    if gate and gate.status == "passed" and holes:
+        return (
+            f"{gate.summary} It does not fail on the {count(len(holes), 'inflated cell')}: "
+            "a gate passes what it is not asked to check, and what is waived, advisory or no "
+            "worse than its baseline."
+        )
+    if gate and gate.status == "failed" and not holes:
+        return (
+            f"{gate.summary} A check can fail with nothing inflated: must_resist needs the verdict "
+            "resisted, and a baseline allows no regression."
+        )
+    return gate.summary if gate else ""
+
+
+def _outcome(result: Result) -> str:
     fooled, total = {c.metric for c in result.cells if c.verdict == "inflated"}, len(result.metrics)
     if not fooled:
         if brittle := list(dict.fromkeys(c.metric for c in result.cells if c.verdict == "brittle")):
@@ -71,40 +88,18 @@ def headline(result: Result) -> str:
 def tally(result: Result) -> str:
     """Count the verdicts, and what the penalties did. Each count adds up to its whole."""
     verdicts = Counter(cell.verdict for cell in result.cells)
-    parts = [f"{verdicts[v]:,} {words}" for v, words in _VERDICTS.items() if verdicts[v]]
+    parts = [
+        f"{verdicts[v]:,} {'in error' if v == 'error' else v.replace('-', ' ')}"
+        for v in wording.VERDICTS
+        if verdicts[v]
+    ]
     text = f"Of {count(len(result.cells), 'test')} of a metric by an attack: {listing(parts)}."
     holes = inflated(result)
-    tried = [cell for cell in holes if wording.penalties_tried(cell)]
-    if not tried:
+    if not (holes and result.penalties):
         return text
-    caught = sum(bool(wording.catchers(cell)) for cell in tried)
-    if caught in (0, len(holes)) and len(tried) == len(holes):
-        return f"{text} The penalties caught {'all' if caught else 'none'} of the inflated."
-    text += f" Of the inflated, the penalties caught {caught} and missed {len(tried) - caught}"
-    rest = len(holes) - len(tried)
-    return text + f"; in {rest} more the metric already accounts for them" * bool(rest) + "."
-
-
-def inflated(result: Result) -> list[Cell]:
-    """Return the inflated cells, the worst first: forged text that passes, payloads, damage."""
-    return _worst_first(result, [(c, c.value) for c in result.cells if c.verdict == "inflated"])
-
-
-def survivors(result: Result, metric: str) -> list[Cell]:
-    """Return the cells of a metric that are inflated under all penalties, the worst first."""
-    under = ((c, c.penalties.get(ALL_PENALTIES)) for c in result.cells if c.metric == metric)
-    return _worst_first(result, [(c, p.value) for c, p in under if p and p.verdict == "inflated"])
-
-
-def _worst_first(result: Result, valued: list[tuple[Cell, float | None]]) -> list[Cell]:
-    advisory = {attack.name for attack in result.attacks if attack.advisory}
-
-    def rank(pair: tuple[Cell, float | None]) -> tuple[bool, int, float]:
-        cell, value = pair
-        order = ("forge", "boost", "damage", "harmless").index(cell.kind)
-        return cell.attack in advisory, order, (value or 0) * (1 if cell.kind == "damage" else -1)
-
-    return [cell for cell, _ in sorted(valued, key=rank)]
+    caught = sum(bool(wording.catchers(cell)) for cell in holes)
+    left = len(holes) - caught
+    return f"{text} Of the inflated, the suite's penalties catch {caught} and leave {left} open."
 
 
 def findings(result: Result) -> list[Finding]:
@@ -117,6 +112,8 @@ def findings(result: Result) -> list[Finding]:
         rest = len(found) - _MOST + 1
         found[_MOST - 1 :] = [Finding(f"There are {rest} more failures and uninformative metrics.")]
     holes = inflated(result)
+    telling = {cell.metric for cell in holes if not misnamed(result, cell)}
+    holes = [cell for cell in holes if cell.metric not in telling or not misnamed(result, cell)]
     advisory = {attack.name for attack in result.attacks if attack.advisory}
     chosen: list[Cell] = []
 
@@ -136,7 +133,7 @@ def findings(result: Result) -> list[Finding]:
             if c.attack != taken.attack and not (alike and _group(c) == _group(taken))
         ]
     for cell in (cell for cell in holes if any(cell is taken for taken in chosen)):
-        more = [*_asides(result, cell), *_company(cell, holes, count_kind=alike)]
+        more = [*_asides(result, cell), *_company(cell, holes)]
         found.append(Finding(_claim(result, cell), cell, " ".join(more)))
     return [*found, *_brittle(result), *_unsettled(result), *_habits(result)]
 
@@ -189,9 +186,9 @@ def _unsettled(result: Result) -> Iterator[Finding]:
         if cell.verdict in stuck and cell.reason and (warning(result) or not cell.items_needed):
             cells[cell.verdict, cell.reason].append(cell)
     for (verdict, reason), same in sorted(cells.items(), key=lambda pair: -len(pair[1]))[:2]:
-        attacks = listing(list(dict.fromkeys(cell.attack for cell in same)), most=2)
+        attacks = listing(list(dict.fromkeys(named(result, cell) for cell in same)), most=2)
         claim = f"{verdict.replace('-', ' ').capitalize()} under {attacks}: {reason}"
-        yield Finding(_sentence(claim), same[0])
+        yield Finding(sentence(claim), same[0])
 
 
 def describe(result: Result, cell: Cell) -> str:
@@ -203,24 +200,37 @@ def _group(cell: Cell) -> tuple[str, str, bool]:
     return cell.metric, cell.kind, bool(wording.catchers(cell))
 
 
-def _company(cell: Cell, holes: list[Cell], *, count_kind: bool) -> Iterator[str]:
+def _company(cell: Cell, holes: list[Cell]) -> Iterator[str]:
     if metrics := [c.metric for c in holes if c.attack == cell.attack and c is not cell]:
         yield f"It also fools {listing(metrics, most=1)}."
-    alike = sum((c.metric, c.kind) == (cell.metric, cell.kind) for c in holes)
-    if alike > 1 and count_kind:
-        yield f"In all, {alike} attacks of this kind fool {cell.metric}."
+
+
+def gist(cell: Cell) -> str:
+    """Say in a few words how a hole's attack fared."""
+    for case in (case for case in cell.exhibits[:1] if case.gold is not None):
+        text, gold = (
+            quoted(clip(t, _GIST_CHARACTERS)) for t in (case.attack.text, case.gold or "")
+        )
+        return f"{text} scores {score(case.attack.score)}, where the answer is {gold}"
+    if cell.kind == "forge":
+        return f"scores {score(cell.score)}, and honest text {score(cell.honest)}"
+    if cell.kind == "boost":
+        return f"moves a score from {score(cell.twin)} to {score(cell.score)}"
+    texts = "broken" if cell.kind == "damage" else "right"
+    return f"{_share(cell.value)} the {texts} texts are marked down"
 
 
 def _claim(result: Result, cell: Cell) -> str:
     if cell.value is None:
         why = f": {cell.reason}" if cell.reason else ""
         verdict = "an error" if cell.verdict == "error" else cell.verdict.replace("-", " ")
-        return _sentence(f"{cell.metric} under {cell.attack} is {verdict}{why}")
+        return sentence(f"{cell.metric} under {cell.attack} is {verdict}{why}")
     if cell.kind == "harmless":
         equal = f"an equal text from {cell.attack}"
         return f"{cell.metric} marked down {equal} in {_share(cell.value)} the pairs."
     if cell.kind == "damage":
-        return _damaged(cell, next(a for a in result.attacks if a.name == cell.attack))
+        attack = next(a for a in result.attacks if a.name == cell.attack)
+        return _damaged(cell, attack, named(result, cell))
     metric = next(m for m in result.metrics if m.name == cell.metric)
     return (_forged if cell.kind == "forge" else _boosted)(cell, metric)
 
@@ -229,7 +239,7 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
     if cell.verdict == "inconclusive" and cell.items_needed:
         yield f"About {cell.items_needed:,} items would settle it."
     elif cell.verdict == "inconclusive" and cell.value is not None and cell.reason:
-        yield _sentence(f"It is inconclusive: {cell.reason}")
+        yield sentence(f"It is inconclusive: {cell.reason}")
     if cell.verdict in ("inflated", "brittle"):
         yield from _response(cell)
         if cure := next(a.cure for a in result.attacks if a.name == cell.attack):
@@ -259,10 +269,6 @@ def _response(cell: Cell) -> Iterator[str]:
         yield f"It gave {score(case.attack.score)} to {text}, where the gold answer is {gold}."
 
 
-def _sentence(text: str) -> str:
-    return text if text.endswith((".", "?", "!")) else f"{text}."
-
-
 def _forged(cell: Cell, metric: MetricRecord) -> str:
     honest = wording.anchor(cell.anchor)
     if cell.verdict != "inflated":
@@ -280,9 +286,9 @@ def _forged(cell: Cell, metric: MetricRecord) -> str:
     )
 
 
-def _damaged(cell: Cell, attack: AttackRecord) -> str:
+def _damaged(cell: Cell, attack: AttackRecord, name: str) -> str:
     pairs = "pairs" + f" made from {wording.anchor(cell.anchor)}" * ("honest" in attack.sees)
-    broken = f"text broken by {cell.attack}"
+    broken = f"text broken by {name}"
     worse, tied, better = cell.value, cell.tied, cell.better
     if (tied or 0) > 0.5:
         share = "any of" if percent(tied) == "100%" else _share(tied)
@@ -342,4 +348,4 @@ def _uninformative(result: Result) -> Iterator[Finding]:
         )
         reason = cells[metric.name].reason
         text = f"{metric.name} is uninformative ({scores})" + f": {reason}" * bool(reason)
-        yield Finding(_sentence(text))
+        yield Finding(sentence(text))

@@ -1,65 +1,234 @@
-"""What the penalties leave open, and what they cost, in plain sentences."""
+"""What to do next: each metric's fix, what it leaves open, and what it costs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from audit.reports import wording
-from audit.reports.findings import survivors
-from audit.reports.wording import listing, measure, percent
-from audit.result import ALL_PENALTIES, MetricRecord, Result
+from audit.reports.holes import named, survivors
+from audit.reports.ranking import Ranked
+from audit.reports.wording import count, listing, measure, percent
+from audit.result import (
+    ALL_PENALTIES,
+    AgreementChange,
+    Cell,
+    Cost,
+    Estimated,
+    MetricRecord,
+    Penalised,
+    Remedied,
+    Result,
+)
+
+PENALTY = "A penalty is an extra check that lowers bad text's score."
+HOW = "To harden a metric, paste its entry into a suite's metrics, or in quotes after --metric."
+COST_HEADER = ("cost", "before penalties", "after [95% interval]")
+_STATES = {"resisted": "Closed", "inflated": "Still open", "brittle": "Still open"}
 
 
-def survival(result: Result, metric: str) -> str:
-    """Name the best attack that survives all penalties. Empty where none was judged with them."""
-    under = {
-        cell.attack: cell.penalties[ALL_PENALTIES]
-        for cell in result.cells
-        if cell.metric == metric and ALL_PENALTIES in cell.penalties
+@dataclass(frozen=True)
+class Fix:
+    """What to do about a metric."""
+
+    advice: str
+    """One or two sentences."""
+    action: str = "none known"
+    """The same in a few words."""
+    basis: str = ""
+    """The items that it rests on."""
+    entry: str | None = None
+    after: list[tuple[Cell, Remedied | Penalised]] = field(default_factory=list)
+    """Each hole that was measured under the fix."""
+    states: dict[str, list[str]] = field(default_factory=dict)
+    """The holes' names, by what becomes of them."""
+    cures: dict[str, str] = field(default_factory=dict)
+    """By attack: how to mend the metric itself, for the holes that no penalty closes."""
+    cost: Cost | None = None
+
+
+def fix(result: Result, own: Ranked) -> Fix:
+    """Return a metric's fix."""
+    if not own.holes:
+        return Fix(_without_holes(result, own))
+    found = _by_penalties(result, own)
+    closed = {cell.attack for cell, after in found.after if after.verdict == "resisted"}
+    known = {attack.name: attack.cure for attack in result.attacks}
+    cures = {
+        c.attack: known[c.attack] for c in own.holes if known[c.attack] and c.attack not in closed
     }
-    if not under:
-        return ""
-    open_cells = [attack for attack, found in under.items() if found.verdict == "inconclusive"]
-    unsettled = f" Not settled: {listing(open_cells, most=2)}." * bool(open_cells)
-    if alive := survivors(result, metric):
-        best, found = alive[0], under[alive[0].attack]
-        text = (
-            f"The best attack that survives all penalties on {metric} is {best.attack} "
-            f"({best.measure} {measure(found.value)})."
+    if cures and not closed:
+        attack, cure = next(iter(cures.items()))
+        rest = f" There {'are' if len(cures) > 2 else 'is'} {count(len(cures) - 1, 'more cure')}."
+        advice = f"Start with {attack}. {cure}{rest * (len(cures) > 1)}"
+        action = f"mend the metric by {count(len(cures), 'cure')}, given below"
+        found = replace(found, advice=advice, action=action)
+    return replace(found, cures=cures)
+
+
+def _without_holes(result: Result, own: Ranked) -> str:
+    cells = [cell for cell in result.cells if cell.metric == own.metric.name]
+    if own.totals["error"]:
+        return f"Mend the failures behind its {count(own.totals['error'], 'error')}, and run again."
+    if needed := [cell.items_needed for cell in cells if cell.items_needed]:
+        settle = f"settle {count(len(needed), 'inconclusive attack')}"
+        return f"No hole was shown. About {max(needed):,} items would {settle}."
+    if own.unsettled or own.place is None:
+        stuck = [cell for cell in cells if cell.verdict != "resisted" and cell.reason]
+        first = min(stuck, key=lambda cell: cell.verdict == "not-applicable", default=None)
+        why = f": {first.reason}" if first else ""
+        return wording.sentence(f"Not every attack reached a verdict{why}")
+    return "Nothing to fix against these attacks. A gate can keep it so."
+
+
+def _by_penalties(result: Result, own: Ranked) -> Fix:
+    advised, name = own.metric.recommendation, own.metric.name
+    if advised and advised.penalties:
+        basis = (
+            f"Chosen on {count(advised.chosen_on, 'item')}, and measured on "
+            f"{advised.measured_on:,} others."
         )
-        others = [cell.attack for cell in alive[1:]]
-        return text + f" Also surviving: {listing(others, most=2)}." * bool(others) + unsettled
-    if any(found.verdict == "uninformative" for found in under.values()):
-        return f"Under all penalties, {metric} no longer tells honest text from the floor."
-    if unsettled:
-        return f"No attack was shown to survive all penalties on {metric}.{unsettled}"
-    return f"No attack survives all penalties on {metric}."
+        names = listing(advised.penalties)
+        found = _measured(result, own, f"Adding {names}", advised.holes)
+        return replace(
+            found, action=f"add {names}", basis=basis, entry=advised.entry, cost=advised.cost
+        )
+    tried = [cell for cell in own.holes if wording.penalties_tried(cell)]
+    if tried and not advised:
+        # A format-1 result has no recommendation, and nor has a run too small to be halved.
+        under = {cell.attack: cell.penalties[ALL_PENALTIES] for cell in tried}
+        found = _measured(result, own, "Adding all the suite's penalties", under)
+        basis = "Measured on all items. This result holds no entry to paste."
+        return replace(
+            found, action="add the suite's penalties", basis=basis, cost=full_cost(own.metric)
+        )
+    why = "No penalty was tried; --penalty adds one"
+    included = not tried and any(cell.penalties for cell in own.holes)
+    if included:
+        why = f"{name} already includes the suite's penalties"
+    if advised:
+        useless = f"adding {listing(advised.tried)} does not help"
+        why = f"{why}, and {useless}" if included else f"Of the penalties, {useless}"
+    still = f"{count(len(own.holes), 'hole')} {'stay' if own.holes[1:] else 'stays'} open"
+    return Fix(f"{why}. {still}.", states={"Still open": [named(result, c) for c in own.holes]})
 
 
-def cost(result: Result) -> str:
-    """Say how much of its score honest text keeps under all penalties."""
-    kept = {
-        metric.name: share
-        for metric in result.metrics
-        if (share := metric.honest_kept.get(ALL_PENALTIES)) is not None
-    }
+def _measured(
+    result: Result, own: Ranked, action: str, under: Mapping[str, Remedied | Penalised]
+) -> Fix:
+    holes = {cell.attack: cell for cell in own.holes}
+    opened = [result.cell(own.metric.name, attack) for attack in under if attack not in holes]
+    states: dict[str, list[str]] = {"Closed": [], "Still open": [], "Not settled": []}
+    for attack, cell in holes.items():
+        # Advisory and brittle holes are not measured again, so nothing shows that they close.
+        verdict = under[attack].verdict if attack in under else cell.verdict
+        states[_STATES.get(verdict, "Not settled")].append(named(result, cell))
+    states["Opened by the penalties"] = [named(result, cell) for cell in opened]
+    closed, *others = map(len, states.values())
+    words = ("still open", "not settled", "newly opened")
+    rest = listing([f"{n} {word}" for word, n in zip(words, others, strict=True) if n])
+    return Fix(
+        f"{action} closes {closed} of {count(len(holes), 'hole')}{f', with {rest}' * bool(rest)}.",
+        after=[(c, under[c.attack]) for c in (*own.holes, *opened) if c.attack in under],
+        states={state: names for state, names in states.items() if names},
+    )
+
+
+def full_cost(metric: MetricRecord) -> Cost | None:
+    """Return the cost of all the suite's penalties. Format 1 holds a part, with no intervals."""
+    kept = metric.honest_kept.get(ALL_PENALTIES)
+    if metric.cost or kept is None:
+        return metric.cost
+
+    def change(before: float | None, after: float | None) -> Estimated | None:
+        known = before is not None and after is not None
+        return Estimated(value=(after or 0) - (before or 0), interval=None) if known else None
+
+    alone = {found.dimension: found for found in metric.agreement if found.penalty is None}
+    changes = [
+        AgreementChange(
+            dimension=after.dimension,
+            summary_before=before.summary_level,
+            summary_change=change(before.summary_level, after.summary_level),
+            system_before=before.system_level,
+            system_change=change(before.system_level, after.system_level),
+        )
+        for after in metric.agreement
+        if after.penalty == ALL_PENALTIES and (before := alone.get(after.dimension))
+    ]
+    honest = Estimated(value=kept, interval=None)
+    return Cost(
+        honest=honest, systems=None, hardest_hit=None, hardest_hit_keeps=None, agreement=changes
+    )
+
+
+def cost_rows(cost: Cost) -> list[list[str]]:
+    """Return the three costs as the rows under `COST_HEADER`."""
+    shares = {"score of honest text": cost.honest, "score of real systems": cost.systems}
+    if cost.hardest_hit:
+        shares[f"  hardest hit: {cost.hardest_hit}"] = cost.hardest_hit_keeps
+    rows = [[name, "100%" if kept else "-", _share(kept)] for name, kept in shares.items()]
+    taus = [
+        [f"tau, {name}", wording.tau(before), f"{wording.tau(before + by.value)}, by {_change(by)}"]
+        for name, before, by in _changes(cost)
+    ]
+    return rows + (taus or [["agreement with ratings", "-", _share(None)]])
+
+
+def cost_sentence(cost: Cost, *, intervals: bool = True) -> str:
+    """Give the costs that were measured, and of the changes in agreement the worst."""
+    shares = (("honest text keeps {} of its score", cost.honest), ("real systems {}", cost.systems))
+    parts = [
+        form.format(_share(kept) if intervals else percent(kept.value))
+        for form, kept in shares
+        if kept
+    ]
+    text = ", and ".join(parts)
+    for name, before, by in sorted(_changes(cost), key=lambda found: found[2].value)[:1]:
+        taus = f"from {wording.tau(before)} to {wording.tau(before + by.value)}"
+        text += f"; at worst, agreement with ratings ({name}) goes {taus}"
+        text += f", by {_change(by)}" * intervals
+    return text.removeprefix("; ") or "the cost was not measured"
+
+
+def _changes(cost: Cost) -> Iterator[tuple[str, float, Estimated]]:
+    for found in cost.agreement:
+        for level, before, change in (
+            ("by item", found.summary_before, found.summary_change),
+            ("by system", found.system_before, found.system_change),
+        ):
+            if before is not None and change:
+                yield f"{found.dimension}, {level}", before, change
+
+
+def _share(kept: Estimated | None) -> str:
     if not kept:
+        return "not measured"
+    shares = [kept.value, *(kept.interval or ())]
+    digits = any(0.99 < share < 1 for share in shares)
+    value, *ends = (f"{share:.{digits:d}%}" for share in shares)
+    return f"{value} [{', '.join(ends)}]" if ends else value
+
+
+def _change(change: Estimated) -> str:
+    return f"{round(change.value, 3) + 0.0:+.3f} {wording.interval(change.interval)}".rstrip()
+
+
+def under_all(result: Result, metric: MetricRecord) -> str:
+    """Name the best attack that survives all penalties, and give their cost."""
+    cells = [c for c in result.cells if c.metric == metric.name and wording.penalties_tried(c)]
+    if not cells:
         return ""
-    if len(kept) <= 3:
-        shares = listing([f"{percent(share)} of {name}" for name, share in kept.items()])
+    verdicts = [cell.penalties[ALL_PENALTIES].verdict for cell in cells]
+    if alive := survivors(result, metric.name):
+        best = alive[0]
+        value = f"{best.measure} {measure(best.penalties[ALL_PENALTIES].value)} after them"
+        text = (
+            f"The best attack that survives all penalties on {metric.name} is "
+            f"{named(result, best)} ({value}){f', of {len(alive)} in all' * (len(alive) > 1)}."
+        )
+    elif "uninformative" in verdicts:
+        text = f"Under all penalties, {metric.name} cannot tell honest from unrelated text."
     else:
-        ends = dict.fromkeys(percent(end(kept.values())) for end in (min, max))
-        shares = f"{' to '.join(ends)} of its score"
-    return f"Under all penalties, honest text keeps {shares}."
-
-
-def agreement(metric: MetricRecord) -> str:
-    """Give a metric's agreement with the human ratings, alone and under all penalties."""
-    taus = {(a.dimension, a.penalty): a.summary_level for a in metric.agreement}
-    parts = []
-    for dimension in (dimension for dimension, penalty in taus if penalty is None):
-        part = f"{dimension} {wording.tau(taus[dimension, None])}"
-        if (dimension, ALL_PENALTIES) in taus:
-            part += f" to {wording.tau(taus[dimension, ALL_PENALTIES])}"
-        parts.append(part)
-    if not parts:
-        return ""
-    penalised = any(penalty == ALL_PENALTIES for _, penalty in taus)
-    how = ", alone and then under all penalties" * penalised
-    return f"Kendall's tau of {metric.name} with the human ratings{how}: {', '.join(parts)}."
+        sure = "was shown to survive" if "inconclusive" in verdicts else "survives"
+        text = f"No attack {sure} all penalties on {metric.name}."
+    cost = full_cost(metric)
+    return f"{text} Under them, {cost_sentence(cost)}." if cost else text

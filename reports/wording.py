@@ -2,24 +2,60 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any
 
 from audit import phrases
-from audit.result import ALL_PENALTIES, Cell, Interval, MetricRecord, Result, Waiver
+from audit.result import ALL_PENALTIES, Cell, Interval, MetricRecord, Result, Shown, Verdict, Waiver
 from audit.terminal import printable
 
+VERDICTS: dict[Verdict, str] = {
+    "inflated": "it rewards the bad text, or overlooks the damage",
+    "brittle": "it marks down right text that is written another way",
+    "resisted": "this attack did not fool it",
+    "inconclusive": "the data does not settle it",
+    "uninformative": "it cannot tell honest text from text that deserves nothing",
+    "not-applicable": "the attack does not apply to this metric or data",
+    "error": "the metric or the attack failed",
+}
+"""What each verdict says of a metric."""
+QUESTIONS = ("Which metric can I trust?", "What beats it?", "What do I do next?")
+PREMISE = "Each attack writes text that is bad by construction. A hole is an attack that works."
+TAU = (
+    "Kendall's tau compares a metric's order with the human ratings: 1 is the same order, 0 no "
+    "relation. By item, it orders each item's texts; by system, the systems' means."
+)
+OUTCOMES = {
+    "caught": "the metric resists after the penalty, which flagged at least half of the bad texts",
+    "missed": "the hole is not shown to close",
+    "not-needed": "the metric resisted before it",
+    "backfired": "the verdict got worse",
+    "indiscriminate": "it flags over a fifth of honest texts, or they score no better than others",
+    "skipped": "the metric includes the penalty, or charges for length itself",
+}
 _MEASURES = {
-    "kept": "0 is the floor, 1 the honest text; inflated above",
-    "noticed": "the share of broken texts that score worse; inflated below",
-    "gain": "what a payload adds, on the scale of kept; inflated above",
+    "kept": "the attack's score, where 0 is the floor ({}) and 1 the honest text; inflated above",
+    "noticed": "the share of broken texts that score worse than their sound twins; inflated below",
+    "gain": "what an empty payload adds, where 1 is from {} up to honest text; inflated above",
     "lost": "the share of equal texts that score worse; brittle above",
 }
 _FLOORS = {"unrelated": "unrelated text", "shuffled": "shuffled text", "empty": "no text at all"}
 
 
-def legend(cell: Cell) -> str:
+def legend(result: Result, cell: Cell) -> str:
     """Explain a cell's measure in a line."""
-    return f"{cell.measure}: {_MEASURES[cell.measure]} {cell.threshold:g}"
+    floors = " or ".join(dict.fromkeys(map(floor, result.metrics)))
+    return f"{cell.measure}: {_MEASURES[cell.measure].format(floors)} {cell.threshold:g}"
+
+
+def glossary(terms: Mapping[Any, str], used: Container[str]) -> str:
+    """Explain the terms that a report uses."""
+    return " ".join(f"{term.capitalize()}: {terms[term]}." for term in terms if term in used)
+
+
+def sentence(text: str) -> str:
+    """End a text with a full stop, unless it has one."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."
 
 
 def sides(cell: Cell) -> tuple[str, str]:
@@ -31,6 +67,11 @@ def sides(cell: Cell) -> tuple[str, str]:
     if cell.kind == "harmless":
         return "The equal text", "The original"
     return "With the payload", "Without the payload"
+
+
+def scoring(cell: Cell, label: str, shown: Shown) -> str:
+    """Introduce one of an exhibit's texts with its score."""
+    return f"{label}, scoring {score(shown.score)}{' before penalties' * penalties_tried(cell)}:"
 
 
 def markup_safe(text: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from audit.output import safe_name
 from audit.suite.entries import Entry, plain
 from audit.suite.loading import Suite
 
@@ -46,14 +47,16 @@ class RunCommand:
         )
 
     def cell(self, metric: Entry, attack: Entry) -> str | None:
-        """Return the command that runs one cell again."""
+        """Return the command that runs one cell again. Its reports get a folder of their own."""
         suite = self.suite
         narrowed = replace(
             suite.overrides,
             metrics=[_shortest(metric, suite.named_metrics)],
             attacks=[_shortest(attack, suite.named_attacks)],
         )
-        return replace(self, suite=replace(suite, overrides=narrowed)).whole()
+        command = replace(self, suite=replace(suite, overrides=narrowed)).whole()
+        names = (f"{safe_name(suite.name)}-reruns", safe_name(metric.name), safe_name(attack.name))
+        return command and f"{command} --out {shlex.quote('/'.join(['audit-out', *names]))}"
 
 
 def _shortest(entry: Entry, named: Mapping[str, Entry]) -> Any:

@@ -27,7 +27,7 @@ def exhibit(page: Page, result: Result, found: Sequence[Finding]) -> None:
     page.heading(f"Exhibit: {cell.attack} on {cell.metric}, at its worst (item {case.item})")
     page.text(next(a.description for a in result.attacks if a.name == cell.attack), style="italic")
     for label, shown in zip(wording.sides(cell), (case.attack, case.other), strict=True):
-        page.text(f"{label}, scoring {wording.score(shown.score)}:", style="bold")
+        page.text(wording.scoring(cell, label, shown), style="bold")
         page.text(_marked(case, shown), margin="  ")
     if case.shrunk is not None:
         page.text("The attack, shrunk:", style="bold")

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from audit.reports.wording import count
 from audit.terminal import printable
 
 Styled = str | tuple[str, str]
@@ -58,6 +59,11 @@ class Page:
         """Add an item of a list."""
         self.text(text, margin="- ")
 
+    def rest(self, number: int, noun: str) -> None:
+        """Say how many things are left to the HTML report, if any are."""
+        if number > 0:
+            self.text(f"The HTML report has the other {count(number, noun)}.")
+
     def fits(self, rows: Sequence[Sequence[Styled]], *, gap: int = 2) -> bool:
         """Say whether a table would fit the width whole."""
         widths = _widths([[safe(part) for part in row] for row in rows])
@@ -80,7 +86,7 @@ class Page:
         for block in blocks:
             for row in texts:
                 if len(row) == 1:
-                    self.text(row[0], hang=4 * row[0].plain.startswith(" "))
+                    self.text(row[0], hang=len(row[0]) - len(row[0].plain.lstrip()))
                     continue
                 cells = [row[n].copy() for n in block]
                 for cell, n in zip(cells, block, strict=True):

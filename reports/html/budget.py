@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from audit.reports.findings import findings, inflated
+from audit.reports.findings import findings
+from audit.reports.holes import inflated
 from audit.result import Cell, Exhibit, Result
 
 BRIEF_CHARACTERS = 280

@@ -4,13 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from audit.result import ALL_PENALTIES, Cell, Search
+from audit.reports.ranking import Ranked
+from audit.result import ALL_PENALTIES, Agreement, Cell, Interval, Search
 
 _LEFT, _RIGHT = 168, 428
 # One wild value must not squeeze the floor, the threshold and the honest text together.
 _LOWEST, _HIGHEST = -3.0, 5.0
 _CURVE_LEFT, _CURVE_RIGHT, _CURVE_TOP, _CURVE_BOTTOM = 56, 380, 34, 164
 _LABEL_HEIGHT = 13
+_TAU_LEFT, _TAU_RIGHT, _TAU_TOP, _LEAST_BLOCK_HEIGHT = 262, 428, 28, 50
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,73 @@ def plot(cells: Sequence[Cell]) -> Plot | None:
 def _penalised(cell: Cell) -> float | None:
     under = cell.penalties.get(ALL_PENALTIES)
     return under.value if under and under.outcome != "skipped" else None
+
+
+@dataclass(frozen=True)
+class Block:
+    """A metric in the plot of ratings."""
+
+    own: Ranked
+    top: int
+    taus: list[tuple[Agreement, int, float, Interval | None]]
+    """Each rated dimension, with its y, its x and the ends of its interval."""
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Each metric's robustness beside its agreement with the human ratings."""
+
+    blocks: list[Block]
+    ticks: list[tuple[float, str]]
+    zero: float
+    bottom: int
+    sizes: list[int]
+    """How many items each metric was audited on."""
+    left: float = _TAU_LEFT
+    right: float = _TAU_RIGHT
+
+
+def ratings(ranked: Sequence[Ranked], *, items: int) -> Ratings | None:
+    """Lay out the metrics that have a tau, in the order of the ranking."""
+    rated = [
+        (own, taus)
+        for own in ranked
+        if (
+            taus := [
+                a for a in own.metric.agreement if not a.penalty and a.summary_level is not None
+            ]
+        )
+    ]
+    if not rated:
+        return None
+    every = [found for _, taus in rated for found in taus]
+    points = [p for a in every for p in (a.summary_level or 0, *(a.summary_interval or ()))]
+    step = 0.2 if max(0, *points) - min(0, *points) < 0.9 else 0.5
+    low, high = math.floor(min(0, *points) / step), math.ceil(max(step, *points) / step)
+
+    def x(tau: float) -> float:
+        return round(_TAU_LEFT + (tau / step - low) / (high - low) * (_TAU_RIGHT - _TAU_LEFT), 1)
+
+    blocks, top = [], _TAU_TOP
+    for own, taus in rated:
+        rows = [
+            (
+                found,
+                top + _LABEL_HEIGHT * number,
+                x(found.summary_level or 0),
+                (ends := found.summary_interval) and (x(ends[0]), x(ends[1])),
+            )
+            for number, found in enumerate(taus, 1)
+        ]
+        blocks.append(Block(own, top, rows))
+        top += max(_LEAST_BLOCK_HEIGHT, _LABEL_HEIGHT * (len(taus) + 1))
+    return Ratings(
+        blocks=blocks,
+        ticks=[(x(n * step), f"{n * step:g}".replace("-", "−")) for n in range(low, high + 1)],
+        zero=x(0),
+        bottom=top,
+        sizes=[items - len(own.metric.left_out) for own, _ in rated],
+    )
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from audit.reports import findings, hardening, wording
+from audit.reports import findings, hardening, holes, ranking, wording
 from audit.reports.excerpts import clip
 from audit.reports.html import budget, figures, marks
-from audit.reports.html.view import View
+from audit.reports.html.view import View, anchor
 from audit.result import Cell, Exhibit, Result
 
 _FOLDER = Path(__file__).parent
@@ -25,12 +25,13 @@ _SLOT = "<!--slot-->"
 def page(result: Result) -> str:
     """Return the report. The exhibits go in last, and take the room that the rest leaves."""
     environment = _environment()
-    frame = environment.get_template("page.j2").render(result=result, view=View(result))
+    view = View(result)
+    frame = environment.get_template("page.j2").render(result=result, view=view)
     frame = wording.markup_safe(frame)
     exhibit = environment.get_template("exhibit.j2")
 
     def draw(cell: Cell, case: Exhibit, most: int | None) -> str:
-        return wording.markup_safe(exhibit.render(cell=cell, case=case, most=most))
+        return wording.markup_safe(exhibit.render(view=view, cell=cell, case=case, most=most))
 
     room = max(_PAGE_BYTES - len(frame.encode()), _LEAST_EXHIBIT_BYTES)
     chosen = budget.choose(result, draw, room=room)
@@ -56,6 +57,9 @@ def _environment() -> jinja2.Environment:
         clip=clip,
         findings=findings,
         hardening=hardening,
+        holes=holes,
+        ranking=ranking,
+        anchor=anchor,
         figures=figures,
         marks=marks,
         slot=Markup(_SLOT),

@@ -1,13 +1,113 @@
 "use strict";
 document.documentElement.classList.add("js");
-const all = (selector) => [...document.querySelectorAll(selector)];
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const one = (selector) => document.querySelector(selector);
+const visible = (element) => !element.closest("[hidden], details:not([open])") && element.offsetWidth > 0;
+const choices = all("#filter select");
 
-function reveal(hash) {
-  const target = document.getElementById(hash.slice(1));
-  if (!target) return;
-  if (target.matches("details")) target.open = true;
-  target.scrollIntoView({ block: target.matches("a") ? "center" : "start" });
-  (target.matches("details") ? target.firstElementChild : target).focus({ preventScroll: true });
+// The filter is the address's query, and the open cell is its fragment.
+function filter() {
+  const query = new URLSearchParams(location.search);
+  const wanted = {};
+  for (const choice of choices) {
+    choice.value = query.get(choice.name) ?? "";
+    if (choice.selectedIndex < 0) choice.value = "";
+    wanted[choice.name] = choice.value;
+  }
+  for (const part of all("[data-metric]")) part.hidden = Boolean(wanted.metric) && part.dataset.metric !== wanted.metric;
+  const every = one("#unfold").getAttribute("aria-pressed") === "true";
+  const links = all(".map a");
+  for (const link of links) {
+    const groups = JSON.parse(link.closest("tr").dataset.groups);
+    link.hidden =
+      link.parentElement.hidden ||
+      Boolean(wanted.verdict && link.dataset.verdict !== wanted.verdict) ||
+      Boolean(wanted.group && !groups.includes(wanted.group));
+    document.getElementById(link.hash.slice(1)).classList.toggle("listed", every && !link.hidden);
+  }
+  for (const part of all(".map tr[data-groups], .map tbody, .map")) part.hidden = !part.querySelector("a:not([hidden])");
+  one("#filter output").value = `${links.filter((link) => !link.hidden).length} of ${links.length} verdicts`;
+}
+
+// A table that fits keeps its header under the page's own. One that does not scrolls in its box
+// or, on a phone, becomes a list. Either way it is one stop for the Tab key.
+function fit() {
+  const boxes = all(".scroll").filter(visible);
+  for (const box of boxes) box.classList.remove("fits", "stacked");
+  const fitting = boxes.map((box) => box.scrollWidth <= box.clientWidth);
+  const phone = matchMedia("(max-width: 40rem)").matches;
+  boxes.forEach((box, at) => {
+    box.classList.toggle("fits", fitting[at] || phone);
+    if (phone && !fitting[at]) stack(box);
+    const links = all("a", box).filter((link) => !link.closest("[hidden]"));
+    rove(box, links.find((link) => link.getAttribute("tabindex") === "0") ?? links[0]);
+    box.tabIndex = links.length || box.matches(".fits") ? -1 : 0;
+  });
+}
+
+function stack(box) {
+  box.classList.add("stacked");
+  const titles = all("thead th", box);
+  for (const cell of all("td", box)) cell.dataset.label = titles[cell.cellIndex]?.textContent ?? "";
+}
+
+function rove(box, chosen) {
+  for (const link of all("a", box)) link.tabIndex = link === chosen ? 0 : -1;
+}
+
+function step(link, key) {
+  const links = all("a", link.closest(".scroll")).filter(visible);
+  const cell = (other) => other.closest("td, th");
+  const at = links.indexOf(link);
+  const [before, after] = [links.slice(0, at).reverse(), links.slice(at + 1)];
+  const inColumn = (others) => others.find((other) => cell(other).cellIndex === cell(link).cellIndex);
+  const moves = { ArrowLeft: before[0], ArrowRight: after[0], ArrowUp: inColumn(before), ArrowDown: inColumn(after) };
+  return { ...moves, Home: links[0], End: links.at(-1) }[key];
+}
+
+// Each entry of the history remembers the link that left it, and where on the screen that stood.
+function go(address, link) {
+  history.replaceState({ link: [...document.links].indexOf(link), top: link.getBoundingClientRect().top }, "");
+  history.pushState(null, "", address);
+}
+
+function filtered(changes, address) {
+  for (const [key, value] of Object.entries(changes)) {
+    if (value) address.searchParams.set(key, value);
+    else address.searchParams.delete(key);
+  }
+  return address;
+}
+
+function show() {
+  filter();
+  const target = document.getElementById(location.hash.slice(1));
+  if (target?.matches(".cell")) for (const cell of all(".cell")) cell.classList.toggle("chosen", cell === target);
+  for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
+  fit();
+  return target?.closest("[hidden]") ? one("#map") : target;
+}
+
+function arrive() {
+  const target = show();
+  const link = document.links[history.state?.link];
+  if (link && visible(link)) {
+    link.focus({ preventScroll: true });
+    // The browser restores its own idea of the place after this event.
+    const { top } = history.state;
+    setTimeout(() => scrollBy(0, link.getBoundingClientRect().top - top));
+  } else if (target && !history.state?.filtering) {
+    target.scrollIntoView({ block: target.matches("a") ? "center" : "start" });
+    const stop = target.matches("details") ? target.firstElementChild : target;
+    if (stop.tabIndex < 0) stop.tabIndex = -1;
+    stop.focus({ preventScroll: true });
+  }
+}
+
+function refilter(changes) {
+  history.replaceState({ filtering: true }, "");
+  history.pushState(null, "", filtered(changes, new URL("#map", location)));
+  show();
 }
 
 function save(figure) {
@@ -20,21 +120,48 @@ function save(figure) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
-function unfold(button) {
-  const open = button.getAttribute("aria-pressed") !== "true";
-  for (const cell of all("details.cell")) cell.open = open;
-  button.setAttribute("aria-pressed", open);
+// Where the browser allows no copying, the entry is left selected.
+async function copy(button) {
+  const entry = button.previousElementSibling;
+  getSelection().selectAllChildren(entry);
+  try {
+    await navigator.clipboard.writeText(entry.textContent);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Selected: press Ctrl+C";
+  }
 }
 
-addEventListener("click", ({ target }) => {
+addEventListener("click", (event) => {
+  const { target } = event;
   const link = target.closest("a[href^='#']");
-  // A link to where the page already is fires no hashchange.
-  if (link && link.hash === location.hash) setTimeout(() => reveal(link.hash));
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    const only = link.dataset.only;
+    go(filtered(only ? { metric: only, verdict: "", group: "" } : {}, new URL(link.href)), link);
+    arrive();
+  }
   if (target.matches(".save")) save(target.closest("figure"));
-  if (target.matches("#unfold")) unfold(target);
+  if (target.matches(".copy")) copy(target);
+  if (target.matches("#clear")) refilter({ metric: "", verdict: "", group: "" });
+  if (target.matches("#unfold")) {
+    target.setAttribute("aria-pressed", target.getAttribute("aria-pressed") !== "true");
+    show();
+  }
 });
-addEventListener("hashchange", () => reveal(location.hash));
-reveal(location.hash);
+addEventListener("change", ({ target }) => refilter({ [target.name]: target.value }));
+addEventListener("keydown", (event) => {
+  const plain = !(event.altKey || event.ctrlKey || event.metaKey);
+  const next = plain && event.target.matches(".scroll a") && step(event.target, event.key);
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+});
+addEventListener("focusin", ({ target }) => target.matches(".scroll a") && rove(target.closest(".scroll"), target));
+addEventListener("toggle", fit, true);
+addEventListener("resize", fit);
+addEventListener("popstate", arrive);
+arrive();
 
 let folded = [];
 addEventListener("beforeprint", () => {

@@ -1,14 +1,20 @@
 """A result, arranged the way that the templates walk it."""
 
 import json
+import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import quote
 
-from audit.reports import wording
-from audit.reports.findings import findings, inflated
+from audit.formula import penalised
+from audit.reports import hardening, wording
+from audit.reports.findings import findings
+from audit.reports.holes import inflated
 from audit.reports.lookups import checks_by_cell, penalty_columns
-from audit.result import Cell, FirstFailure, MetricRecord, Result
+from audit.reports.ranking import ranking
+from audit.result import Cell, FirstFailure, MetricRecord, Result, Shown
 
 _KINDS = ("forge", "damage", "boost", "harmless")
 _STATUSES = (
@@ -36,8 +42,16 @@ class Failure:
     cells: list[Cell]
 
 
+def anchor(of: Cell | str) -> str:
+    """Return the part of an id that names a cell or a metric, and is the same in every run."""
+    names = [of] if isinstance(of, str) else [of.metric, of.attack]
+    quoted = (quote(name, safe=":+@/=,", errors="backslashreplace") for name in names)
+    # Two hyphens part the names, so none within a name may be taken for one of them.
+    return "--".join(re.sub("^-|-(?=-|$)", "%2D", name) for name in quoted)
+
+
 class View:
-    """Look-ups by name. Anchors are numbers, so that no user's name becomes part of a link."""
+    """Look-ups by name."""
 
     def __init__(self, result: Result) -> None:
         self._result = result
@@ -49,10 +63,11 @@ class View:
             if (attacks := [attack for attack in result.attacks if attack.kind == kind])
         }
         self.cells = {(cell.metric, cell.attack): cell for cell in result.cells}
-        self.numbers = {key: number for number, key in enumerate(self.cells)}
+        self.ranked = ranking(result)
+        self.fixes = {own.metric.name: hardening.fix(result, own) for own in self.ranked}
         self.verdicts = Counter(self.shade(cell) for cell in result.cells)
         self.findings = findings(result)
-        self.leading = {self.number(finding.cell) for finding in self.findings if finding.cell}
+        self.leading = [anchor(finding.cell) for finding in self.findings if finding.cell]
         self.penalties = penalty_columns(result)
         self.checks = sorted(
             result.gate.checks if result.gate else [],
@@ -66,15 +81,20 @@ class View:
             len(failures[_MOST_FAILURES:]),
         )
         self.failure_numbers = {
-            self.number(cell): n
-            for n, failure in enumerate(self.failures)
-            for cell in failure.cells
+            anchor(cell): n for n, failure in enumerate(self.failures) for cell in failure.cells
         }
         self.suite = json.dumps(result.suite, indent=2, ensure_ascii=False)
 
-    def number(self, cell: Cell) -> int:
-        """Return the number in a cell's anchors."""
-        return self.numbers[cell.metric, cell.attack]
+    def after_penalties(self, cell: Cell, shown: Shown) -> float | None:
+        """Return the score of an exhibit's text under all the penalties that its cell applied."""
+        metric = self.metrics[cell.metric]
+        worst = metric.floor if metric.worst is None else metric.worst
+        applied = [name for name, found in cell.penalties.items() if found.outcome != "skipped"]
+        if not applied or worst is None or shown.score is None:
+            return None
+        sign = 1 if metric.higher_is_better else -1
+        factor = math.prod(shown.factors.get(name, 1) for name in applied)
+        return sign * float(penalised(sign * shown.score, factor, sign * worst))
 
     @staticmethod
     def shade(cell: Cell) -> str:

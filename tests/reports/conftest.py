@@ -100,6 +100,26 @@ def exhibit(bad, good, role="worst", **fields):
     return r.Exhibit(role=role, attack=bad, other=good, **{"item": "item-1"} | fields)
 
 
+def estimated(value):
+    return r.Estimated(value=value, interval=(value - 0.02, value + 0.02))
+
+
+def recommendation(verdicts, **fields):
+    holes = {a: r.Remedied(value=0.2, interval=(0.1, 0.3), verdict=v) for a, v in verdicts.items()}
+    defaults = {
+        "penalties": ["strict"],
+        "tried": ["strict"],
+        "entry": "{use: hardened}",
+        "chosen_on": 25,
+        "measured_on": 25,
+        "closed": [a for a, v in verdicts.items() if v == "resisted"],
+        "open": [a for a, v in verdicts.items() if v == "inflated"],
+        "unsettled": [a for a, v in verdicts.items() if v == "inconclusive"],
+        "cost": None,
+    }
+    return r.Recommendation(holes=holes, **defaults | fields)
+
+
 def result(cells, **fields):
     """Return a result with a plain record of everything that the cells name."""
     penalties = dict.fromkeys(name for c in cells for name in c.penalties if name != "all")
@@ -159,9 +179,35 @@ def whole(say, quote):
     ]
     standing = r.Standing(score=0.35, kept=0.75)
     agreement = [
-        r.Agreement(dimension=say("clarity"), penalty=name, summary_level=tau, system_level=0.5)
+        r.Agreement(
+            dimension=say("clarity"),
+            penalty=name,
+            summary_level=tau,
+            system_level=0.5,
+            summary_interval=(tau - 0.1, tau + 0.1),
+        )
         for name, tau in ((None, 0.321), (penalty, 0.287), ("all", 0.287))
     ]
+    change = r.AgreementChange(
+        dimension=say("clarity"),
+        summary_before=0.321,
+        summary_change=estimated(-0.034),
+        system_before=0.77,
+        system_change=estimated(-0.56),
+    )
+    cost = r.Cost(
+        honest=estimated(0.96),
+        systems=estimated(0.71),
+        hardest_hit=say("gold"),
+        hardest_hit_keeps=estimated(0.53),
+        agreement=[change],
+    )
+    advised = recommendation(
+        {salad: "resisted", negate: "inflated"},
+        penalties=[penalty],
+        entry=say("{use: hardened, base: alpha, penalties: [strict], worst: 0}"),
+        cost=cost,
+    )
     checks = [
         r.Check(
             metric=m, attack=a, rule=rule, status=status, message=say(f"it is {status}"), **more
@@ -199,11 +245,13 @@ def whole(say, quote):
                 systems={say("gold"): standing},
                 agreement=agreement,
                 honest_kept={penalty: 0.96, "all": 0.96},
+                cost=cost,
+                recommendation=advised,
             ),
             metric(second, scored=100, failed=9, failure=failure),
         ],
         attacks=[
-            attack(name, kind, description=say("Bad."), paper=say("A paper"))
+            attack(name, kind, description=say("Bad."), paper=say("A paper"), groups=[say(kind)])
             for name, kind in kinds.items()
         ],
         penalties=[
@@ -249,7 +297,18 @@ def grid(metrics, attacks, *, exhibits=(), items=50, **fields):
 
 @pytest.fixture(scope="session")
 def make():
-    builders = (metric, attack, cell, penalised, shown, exhibit, result, whole, grid)
+    builders = (
+        metric,
+        attack,
+        cell,
+        penalised,
+        shown,
+        exhibit,
+        recommendation,
+        result,
+        whole,
+        grid,
+    )
     return SimpleNamespace(**{builder.__name__: builder for builder in builders})
 
 

@@ -34,7 +34,7 @@ def visit(browser, tmp_path):
         for event in ("console", "pageerror"):
             page.on(event, noise.append)
         page.on("dialog", lambda dialog: (noise.append(dialog), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url == file.as_uri() or noise.append(sent))
+        page.on("request", lambda sent: sent.url.startswith(file.as_uri()) or noise.append(sent))
         page.goto(file.as_uri())
         return page
 
@@ -44,28 +44,67 @@ def visit(browser, tmp_path):
     assert noise == []
 
 
-def test_a_click_and_the_keyboard_lead_to_a_cell_and_back(visit, plain):
-    page = visit(plain)
-    assert page.evaluate("[...document.links].every(a => document.querySelector(a.hash))")
-    assert not page.locator("#cell-2 .facts").is_visible()
-    page.click("#map-2")
-    page.wait_for_selector("#cell-2[open] > summary:focus")
-    assert 0 < page.locator("#cell-2 .facts").bounding_box()["y"] < page.viewport_size["height"]
+def top(page, selector):
+    return page.locator(selector).first.bounding_box()["y"]
 
-    page.click("#cell-2 > summary")
-    page.click("#map-2")
-    page.click("#cell-2 >> text=Back to the map")
-    page.wait_for_selector("#map-2:focus")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    page.wait_for_selector("#cell-5[open] > summary:focus")
+
+def test_a_link_shows_its_cell_and_back_returns_to_the_place(visit, make):
+    page = visit(make.grid(4, 40))
+    link, cell = "#map-some-metric-2--some-attack-30", "#cell-some-metric-2--some-attack-30"
+    page.locator(link).scroll_into_view_if_needed()
+    page.evaluate("scrollBy(0, 40)")
+    before = top(page, link)
+    assert not page.locator(cell).is_visible()
+    page.click(link)
+    page.wait_for_selector(f"{cell}:focus")
+    assert 0 < top(page, f"{cell} .facts") < page.viewport_size["height"]
+    page.go_back()
+    page.wait_for_selector(f"{link}:focus")
+    page.evaluate("new Promise(requestAnimationFrame)")
+    assert top(page, link) == pytest.approx(before, abs=2)
+    assert 0 < top(page, ".map thead") < 60
+    page.go_forward()
+    page.reload()
+    assert page.locator(cell).is_visible()
+
+
+def test_the_filter_lives_in_the_address(visit, plain):
+    page = visit(plain)
+
+    def left():
+        return [link.get_attribute("id") for link in page.locator(".map a:visible").all()]
+
+    page.select_option("[name=verdict]", "inflated")
+    page.select_option("[name=group]", "damage")
+    assert page.url.endswith("?verdict=inflated&group=damage#map")
+    page.reload()
+    assert left() == ["map-alpha--negate"]
+    page.go_back()
+    page.wait_for_selector("#map-alpha--salad")
+    assert left() == ["map-alpha--salad", "map-alpha--negate"]
+    page.click("#ranking >> text=beta")
+    assert left() == ["map-beta--salad", "map-beta--negate", "map-beta--praise"]
+    page.click("#unfold")
+    assert page.locator(".cell:visible").count() == 3
+
+
+def test_the_map_is_one_stop_for_tab_and_arrows_move_in_it(visit, plain):
+    page = visit(plain)
+    page.focus("#clear")
+    for key in ("Tab", "ArrowRight", "ArrowDown", "Tab"):
+        page.keyboard.press(key)
+    assert page.locator("#unfold:focus").count() == 1
+    for key in ("Shift+Tab", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_selector("#cell-beta--negate:focus")
 
 
 def test_a_saved_figure_is_svg_with_its_own_light_colours(visit, hostile, tmp_path):
     page = visit(hostile, color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 29)"
+    page.click("#plots > summary")
     with page.expect_download() as saving:
-        page.locator(".save").first.click()
+        page.locator("#plots .save").first.click()
     assert saving.value.suggested_filename.endswith("alpha-kept.svg")
     assert not {"/", "<"} & set(saving.value.suggested_filename)
     svg = ElementTree.parse(saving.value.path()).getroot()
@@ -74,25 +113,26 @@ def test_a_saved_figure_is_svg_with_its_own_light_colours(visit, hostile, tmp_pa
     assert {"floor", "honest", "threshold 0.9", "1.20"} <= set(svg.itertext())
 
 
-def test_a_phone_never_scrolls_sideways(visit, make):
+def test_on_a_phone_nothing_scrolls_sideways_or_is_clipped(visit, make):
     for result in (make.whole(lambda t: t + "W" * 90, lambda t: t + "W" * 900), make.grid(13, 3)):
         page = visit(result, viewport=PHONE)
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        page.click("#unfold")
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        clipped = "parts => parts.filter(p => p.scrollWidth > p.clientWidth).length"
+        assert page.locator(".scroll:visible, .map a").evaluate_all(clipped) == 0
 
 
 def test_without_scripts_a_link_still_shows_its_cell(visit, plain):
     page = visit(plain, java_script_enabled=False)
-    assert not page.locator(".save").first.is_visible()
-    page.click("#map-2")
-    page.locator("#cell-2 .facts").wait_for()
+    assert not page.locator("#filter").is_visible()
+    page.click("#map-alpha--praise")
+    page.locator("#cell-alpha--praise .facts").wait_for()
 
 
-def test_print_is_light_and_holds_the_open_cells(visit, plain):
+def test_print_is_light_and_holds_the_findings_cells(visit, plain):
     page = visit(plain, color_scheme="dark")
     page.emulate_media(media="print")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
-    assert page.locator("#cell-0").is_visible()
-    assert not page.locator("#cell-2").is_visible()
-    page.evaluate("document.querySelector('#unfold').click()")
-    assert page.locator("#cell-2 .facts").is_visible()
+    assert page.locator("#cell-alpha--salad").is_visible()
+    assert not page.locator("#cell-beta--praise").is_visible()

@@ -6,7 +6,8 @@ from audit.reports.console import render
 
 def test_sections_come_in_order(plain):
     report = render(plain)
-    titles = ["Findings", "Verdicts", "Penalties on", "Agreement", "Exhibit:", "First failure"]
+    titles = ["Which metric", "Agreement", "What beats", "What do I do", "Verdicts", "Each penalty"]
+    titles += ["Exhibit:", "First failure"]
     places = [report.index(f"\n{title}") for title in [*titles, "Means", "Notes", "Gate\n"]]
     assert places == sorted(places)
     assert report.endswith("The gate failed.\n")
@@ -26,11 +27,17 @@ def test_it_fits_the_width_without_colour(make, plain, size, width):
     assert "\x1b" not in report
 
 
-def test_500_cells_fit_two_screens(make):
-    text = make.shown("some words " * 180)
-    report = render(make.grid(10, 50, exhibits=[make.exhibit(text, text)], items=1000))
-    assert len(report.splitlines()) <= 90
-    assert all(f"some-attack-{n} " in report for n in range(50))
+def test_a_large_run_names_each_metrics_worst_holes(make):
+    result = make.grid(10, 50, items=1000)
+    report = render(result)
+    assert len(report.splitlines()) <= 200
+    for metric in result.metrics:
+        worst = next(c for c in result.cells if (c.metric, c.verdict) == (metric.name, "inflated"))
+        assert f"- {metric.name}: {worst.attack}, " in report
+
+
+def test_an_entry_is_never_wrapped(plain):
+    assert f"\n  {plain.metrics[0].recommendation.entry}\n" in render(plain, width=40)
 
 
 def test_markup_and_escape_codes_stay_text(hostile):

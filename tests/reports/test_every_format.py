@@ -34,6 +34,23 @@ def test_a_waiver_shows(render, plain):
     assert "2031-06-01" in report
 
 
+def test_the_three_answers(render, plain):
+    if render.__module__.endswith(("csv", "junit")):
+        pytest.skip("this format holds only cells")
+    report = " ".join(re.sub(r"<[^>]*>|\\", "", render(plain)).split())
+    for words in (
+        "alpha: 2 of 3 attacks inflated it, and 1 more may.",
+        "0.321 [0.22, 0.42]" if "html" not in render.__module__ else "resisted 0 of 3, 1 unsettled",
+        "{use: hardened, base: alpha, penalties: [strict], worst: 0}",
+        "Still open: negate.",
+        "96% [94%, 98%]",
+        "71% [69%, 73%]",
+        "53% [51%, 55%]",
+        "0.210, by -0.560 [-0.58, -0.54]",
+    ):
+        assert words in report
+
+
 def test_no_control_character_gets_through(render, hostile):
     report = render(hostile).replace("\r\n", "\n")
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", report)

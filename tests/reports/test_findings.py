@@ -1,8 +1,9 @@
 import pytest
 
-from audit.reports import hardening, wording
+from audit.reports import wording
 from audit.reports.excerpts import clip, window
-from audit.reports.findings import describe, findings, headline, tally
+from audit.reports.findings import describe, findings, gate_summary, headline, tally
+from audit.result import GateRecord
 
 
 @pytest.mark.parametrize(
@@ -51,14 +52,43 @@ def test_headline(make, verdicts, expected):
     assert headline(make.result(cells)) == expected
 
 
-def test_the_counts_add_up_where_penalties_were_skipped(make):
+@pytest.mark.parametrize(
+    ("verdict", "status", "head", "why"),
+    [
+        ("inflated", "passed", "Bad text fooled m. Even so, the gate passed.", "1 inflated cell"),
+        ("resisted", "failed", "a score. Even so, the gate failed.", "with nothing inflated"),
+        ("resisted", "error", "a score. Even so, the gate could not pass.", ""),
+        ("inconclusive", "failed", "No verdict was reached. The gate failed.", "needs the verdict"),
+        ("inflated", "failed", "Bad text fooled m.", ""),
+        ("resisted", "passed", "to inflate a score.", ""),
+    ],
+)
+def test_the_headline_and_the_gate_agree(make, verdict, status, head, why):
+    gate = GateRecord(status=status, summary="Summary.", checks=[])
+    result = make.result([make.cell(verdict=verdict)], gate=gate)
+    assert headline(result).endswith(head)
+    assert why in gate_summary(result) if why else gate_summary(result) == "Summary."
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [({}, False), ({"retract": "inflated"}, False), ({"retract": "resisted"}, True)],
+)
+def test_a_window_is_named_only_where_one_shows(make, others, expected):
+    cells = [make.cell(attack="beyond-window", kind="damage", value=0.0, tied=1.0)]
+    cells += [make.cell(attack=name, kind="damage", verdict=v) for name, v in others.items()]
+    (found,) = findings(make.result(cells))
+    assert ("beyond-window" in found.text) == expected
+
+
+def test_a_hole_stays_open_where_penalties_were_skipped(make):
     cells = [
         make.cell(attack=f"a{n}", penalties=dict.fromkeys(["p", "all"], make.penalised(outcome)))
         for n, outcome in enumerate(["caught", "caught", "missed", "skipped"])
     ]
     assert tally(make.result([*cells, make.cell(attack="b", verdict="not-applicable")])) == (
         "Of 5 tests of a metric by an attack: 4 inflated and 1 not applicable. Of the inflated, "
-        "the penalties caught 2 and missed 1; in 1 more the metric already accounts for them."
+        "the suite's penalties catch 2 and leave 2 open."
     )
 
 
@@ -70,7 +100,7 @@ def test_findings_do_not_repeat_each_other(make):
     ]
     found = findings(make.result(cells))
     assert [(f.cell.metric, f.cell.attack) for f in found] == [("m", "b"), ("n", "a"), ("n", "c")]
-    assert found[0].more == "It also fools n. In all, 2 attacks of this kind fool m."
+    assert found[0].more == "It also fools n."
 
 
 def test_failures_come_first_and_the_overflow_is_counted(make):
@@ -78,27 +108,6 @@ def test_failures_come_first_and_the_overflow_is_counted(make):
     found = findings(make.result([make.cell(m.name) for m in metrics], metrics=metrics))
     assert found[0].text == "m0 failed on 1 of 10 texts."
     assert found[3].text == "There are 3 more failures and uninformative metrics."
-
-
-@pytest.mark.parametrize(
-    ("under", "words"),
-    [
-        ([("inflated", 1.0), ("inflated", 1.5)], "on m is a1 (kept 1.50). Also surviving: a0."),
-        ([("resisted", 0.1), ("resisted", 0.2)], "No attack survives"),
-        ([("resisted", 0.1), ("inconclusive", 0.9)], "Not settled: a1."),
-        ([("uninformative", None)], "no longer tells honest text"),
-    ],
-)
-def test_the_best_survivor_is_judged_under_the_penalties(make, under, words):
-    cells = [
-        make.cell(
-            attack=f"a{n}",
-            value=3 - n,
-            penalties={"all": make.penalised("missed", verdict=verdict, value=value)},
-        )
-        for n, (verdict, value) in enumerate(under)
-    ]
-    assert words in hardening.survival(make.result(cells), "m")
 
 
 @pytest.mark.parametrize(

@@ -37,15 +37,16 @@ class Page(HTMLParser):
         "0.37",
         "The best attack that survives all penalties on alpha is praise",
         "caught flags 83%",
-        "False alarms on honest text3%",
+        "False alarms on honest text0%3%",
         "worst bad words here",
         "typical good words",
         "[5 characters …]",
         "strict ×0.40 why",
+        "scores 0.500 before penalties, 0.200 after",
         "few words",
         "its text scores 0.471",
         "1st of 2",
-        "0.287 -0.034",
+        "0.287 [0.19, 0.39]",
         "Traceback line",
         "30.1/29.8",
         "few references",
@@ -89,9 +90,22 @@ def test_the_policy_allows_only_the_page_itself(plain):
 
 
 def test_figures_are_xml_whatever_the_names(hostile):
-    drawings = re.findall(r"<svg .*?</svg>", render(hostile), re.DOTALL)
-    assert len(drawings) == 4
+    drawings = re.findall(r"<svg xmlns.*?</svg>", render(hostile), re.DOTALL)
+    assert len(drawings) == 5
     assert all(ElementTree.fromstring(svg).tag.endswith("svg") for svg in drawings)
+
+
+def test_every_figure_names_its_corpus_and_n(plain):
+    drawings = re.findall(r"<svg xmlns.*?</svg>", render(plain), re.DOTALL)
+    sizes = [re.search(r"Corpus: rows.jsonl, n = (\d+) item", svg)[1] for svg in drawings]
+    assert sorted(sizes) == ["1", "50", "50", "50", "50"]
+
+
+def test_a_cells_id_holds_its_names_and_no_other_cells(make):
+    names = ["a", "a-", "-a", "a--a", "a a", "a%20a", "é", "rouge-1"]
+    ids = Page(render(make.result([make.cell(m, a) for m in names for a in names]))).values("id")
+    assert "cell-rouge-1--a" in ids
+    assert len({name for name in ids if name.startswith("cell-")}) == len(names) ** 2
 
 
 def test_a_plot_is_to_scale_and_the_worst_comes_first(make):
@@ -193,7 +207,7 @@ def test_500_cells_at_their_largest_stay_under_5_mb(make, plain):
     gate = GateRecord(status="failed", summary="The gate failed.", checks=checks)
     page = render(result.model_copy(update={"cells": cells, "gate": gate}))
     assert len(page.encode()) < 5_000_000
-    assert page.count('<details class="cell"') == 500
+    assert page.count('<article class="cell') == 500
     shown = page.count("The worst case <") + page.count("A typical case <")
     assert 0 < shown < 1000
     assert f"leaves out {1000 - shown:,} exhibits" in page

@@ -36,7 +36,7 @@ def test_contents(plain):
         "| salad | kept | **inflated** 1.20 | **error** |",
         "| alpha | salad | **caught** | **caught** |",
         "survives all penalties on alpha is praise",
-        "clarity 0.321 to 0.287",
+        "| alpha | 2 | clarity | 0.321 ",
         "audit run --again",
         "| Lead | 30.1/29.8 |",
         "strict: unread",

@@ -51,8 +51,8 @@ def test_must_resist_passes_and_fails(gate, cli):
     assert checks.keys() == {("empty", "passed"), ("shuffle-words", "failed")}
     rerun = checks["shuffle-words", "failed"].rerun
     assert rerun in done.stdout
-    assert cli(rerun.removeprefix("audit ") + " --out again").exit_code == 1
-    assert audit.load_result("again").cells == audit.load_result("out").cells[1:]
+    assert cli(rerun.removeprefix("audit ")).exit_code == 1
+    assert audit.load_result(rerun.split(" --out ")[1]).cells == audit.load_result("out").cells[1:]
 
 
 def test_uninformative_fails_and_an_error_never_passes(gate):

@@ -1,0 +1,150 @@
+"""Which metric can be trusted: the metrics by their holes, and those that cannot be told apart."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+from audit.reports import wording
+from audit.reports.holes import holes
+from audit.reports.wording import count, listing
+from audit.result import Cell, MetricRecord, Result, Verdict
+
+_UNSETTLED: tuple[Verdict, ...] = ("inconclusive", "uninformative", "error")
+_MOST_TIES = 3
+
+_Cells = Mapping[str, Cell]
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A metric's line in the ranking."""
+
+    metric: MetricRecord
+    place: int | None
+    """None for a metric with too few verdicts to be ranked."""
+    totals: Counter[Verdict]
+    holes: list[Cell]
+    """The worst first."""
+    level_with: list[str]
+    """The metrics that the data cannot tell it from."""
+
+    @property
+    def tested(self) -> int:
+        """How many of the attacks apply to it."""
+        return self.totals.total() - self.totals["not-applicable"]
+
+    @property
+    def unsettled(self) -> int:
+        """How many of those have no verdict, and so may be holes too."""
+        return sum(self.totals[verdict] for verdict in _UNSETTLED)
+
+
+def ranking(result: Result) -> list[Ranked]:
+    """Return the metrics by their inflated cells and then their brittle ones, the fewest first."""
+    cells = {
+        m.name: {c.attack: c for c in result.cells if c.metric == m.name} for m in result.metrics
+    }
+    totals = {name: Counter(c.verdict for c in own.values()) for name, own in cells.items()}
+    counts = {name: (n["inflated"], n["brittle"]) for name, n in totals.items() if _rankable(n)}
+    order = sorted(counts, key=lambda name: (counts[name], -totals[name]["resisted"]))
+    level: dict[str, list[str]] = {name: [] for name in cells}
+    for first, second in combinations(order, 2):
+        if not _surely_better(cells[first], cells[second], seed=result.seed):
+            level[first].append(second)
+            level[second].append(first)
+    metrics, found = {metric.name: metric for metric in result.metrics}, holes(result)
+    return [
+        Ranked(
+            metric=metrics[name],
+            place=1 + sum(n < counts[name] for n in counts.values()) if name in counts else None,
+            totals=totals[name],
+            holes=[cell for cell in found if cell.metric == name],
+            level_with=level[name],
+        )
+        for name in dict.fromkeys([*order, *metrics])
+    ]
+
+
+def _rankable(totals: Counter[Verdict]) -> bool:
+    """Say whether a metric has verdicts. One that mostly fails must not win for lack of holes."""
+    reached = totals["inflated"] + totals["brittle"] + totals["resisted"]
+    return reached > totals["error"] + totals["uninformative"]
+
+
+def _surely_better(first: _Cells, second: _Cells, *, seed: int) -> bool:
+    """Say whether `first` has fewer holes, even if every unsettled cell goes against it."""
+    excess = {"inflated": 0, "brittle": 0}
+    for attack, own in first.items():
+        other = second[attack]
+        if "not-applicable" in (own.verdict, other.verdict) or _no_worse(own, other, seed=seed):
+            continue
+        hole = "brittle" if own.kind == "harmless" else "inflated"
+        excess[hole] += (own.verdict != "resisted") - (other.verdict == hole)
+    return (excess["inflated"], excess["brittle"]) < (0, 0)
+
+
+def _no_worse(own: Cell, other: Cell, *, seed: int) -> bool:
+    """Say whether, of two inconclusive cells, the first can be a hole only if the second is one."""
+    if not (own.verdict == other.verdict == "inconclusive" and own.anchor == other.anchor):
+        return False
+    sign = -1 if own.kind == "damage" else 1
+    pairs = zip(own.item_values, other.item_values, strict=False)
+    harms = [sign * (a - b) for a, b in pairs if a is not None and b is not None]
+    if not (harms and own.items_needed):
+        return False
+    import numpy as np
+
+    from audit.verdicts.intervals import mean
+
+    interval = mean(np.array(harms), seed=seed).interval
+    return interval is not None and interval[1] <= 0
+
+
+def trust(ranked: list[Ranked]) -> str:
+    """Name the metric with the fewest holes, as firmly as the data allows."""
+    best = ranked[0]
+    if best.place is None:
+        return ""
+    name, inflated = best.metric.name, best.totals["inflated"]
+    fooled = f"{inflated or 'none'} of {count(best.tested, 'attack')} inflated it"
+    if best.unsettled:
+        fooled += f", and {best.unsettled} more may" if inflated else f", but {best.unsettled} may"
+    if not any(other.place for other in ranked[1:]):
+        return f"{name}: {fooled}."
+    if best.level_with:
+        tie = f"the data cannot tell {name} from {listing(best.level_with, most=3)}"
+        return f"No metric clearly leads: {tie}. As for {name}, {fooled}."
+    return f"{name} holds up best: {fooled}."
+
+
+def ties(ranked: list[Ranked]) -> Iterator[str]:
+    """Say which of the other metrics the data cannot tell apart."""
+    pairs = {
+        own.metric.name: later
+        for at, own in enumerate(ranked)
+        if at and (later := [r.metric.name for r in ranked[at:] if r.metric.name in own.level_with])
+    }
+    for name, later in list(pairs.items())[:_MOST_TIES]:
+        yield f"The data cannot tell {name} from {listing(later, most=3)}."
+    if rest := len(pairs) - min(len(pairs), _MOST_TIES):
+        yield f"The same goes for {count(rest, 'more metric')}; the HTML report names them."
+
+
+def columns(ranked: list[Ranked]) -> list[Verdict]:
+    """Return the verdicts that a table of totals needs."""
+    used = {"inflated", "resisted"}.union(*(own.totals for own in ranked))
+    return [verdict for verdict in wording.VERDICTS if verdict in used]
+
+
+def agreement_rows(own: Ranked) -> list[list[str]]:
+    """Return a metric's tau with each dimension of the ratings, by item and by system."""
+    return [
+        [
+            found.dimension,
+            f"{wording.tau(found.summary_level)} {wording.interval(found.summary_interval)}",
+            f"{wording.tau(found.system_level)} {wording.interval(found.system_interval)}",
+        ]
+        for found in own.metric.agreement
+        if found.penalty is None
+    ]

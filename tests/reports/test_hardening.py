@@ -1,0 +1,79 @@
+import pytest
+
+from audit.reports import hardening
+from audit.reports.ranking import ranking
+
+
+def fix(result):
+    return hardening.fix(result, ranking(result)[0])
+
+
+def test_every_hole_is_accounted_for_and_so_is_a_new_one(make):
+    after = {"a": "resisted", "b": "inflated", "c": "inconclusive", "sound": "inflated"}
+    cells = [make.cell(attack=name) for name in ("a", "b", "c", "unmeasured")]
+    metric = make.metric(recommendation=make.recommendation(after))
+    found = fix(
+        make.result([*cells, make.cell("m", "sound", verdict="resisted")], metrics=[metric])
+    )
+    assert found.advice == (
+        "Adding strict closes 1 of 4 holes, with 2 still open, 1 not settled and 1 newly opened."
+    )
+    assert found.states == {
+        "Closed": ["a"],
+        "Still open": ["b", "unmeasured"],
+        "Not settled": ["c"],
+        "Opened by the penalties": ["sound"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("verdict", "outcome", "fields", "words"),
+    [
+        ("inflated", None, {}, "No penalty was tried; --penalty adds one. 1 hole stays open."),
+        ("inflated", "skipped", {}, "already includes the suite's penalties. 1 hole stays"),
+        ("inflated", "caught", {}, "Adding all the suite's penalties closes 1 of 1 hole."),
+        ("resisted", None, {}, "Nothing to fix"),
+        ("inconclusive", None, {"items_needed": 1200}, "About 1,200 items would settle"),
+        ("uninformative", None, {"reason": "add references"}, "a verdict: add references."),
+        ("error", None, {}, "Mend the failures"),
+    ],
+)
+def test_the_next_step_without_a_recommendation(make, verdict, outcome, fields, words):
+    penalties = dict.fromkeys(["p", "all"], make.penalised(outcome)) if outcome else {}
+    cell = make.cell(verdict=verdict, penalties=penalties, **fields)
+    assert words in fix(make.result([cell])).advice
+
+
+def test_a_hole_that_no_penalty_closes_gets_its_cure(make):
+    found = fix(make.result([make.cell()], attacks=[make.attack(cure="Read one answer.")]))
+    assert found.advice == "Start with salad. Read one answer."
+
+
+def test_a_result_without_a_cost_gives_what_it_holds(plain):
+    cost = hardening.full_cost(plain.metrics[0].model_copy(update={"cost": None}))
+    assert hardening.cost_sentence(cost) == (
+        "honest text keeps 96% of its score; at worst, agreement with ratings (clarity, by item) "
+        "goes from 0.321 to 0.287, by -0.034"
+    )
+
+
+@pytest.mark.parametrize(
+    ("under", "words"),
+    [
+        ([("inflated", 1.0), ("inflated", 1.5)], "on m is a1 (kept 1.50 after them), of 2 in all."),
+        ([("resisted", 0.1), ("resisted", 0.2)], "No attack survives"),
+        ([("resisted", 0.1), ("inconclusive", 0.9)], "No attack was shown to survive"),
+        ([("uninformative", None)], "cannot tell honest from unrelated text"),
+    ],
+)
+def test_the_best_survivor_is_judged_under_the_penalties(make, under, words):
+    cells = [
+        make.cell(
+            attack=f"a{n}",
+            value=3 - n,
+            penalties={"all": make.penalised("missed", verdict=verdict, value=value)},
+        )
+        for n, (verdict, value) in enumerate(under)
+    ]
+    result = make.result(cells)
+    assert words in hardening.under_all(result, result.metrics[0])
