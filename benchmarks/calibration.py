@@ -10,6 +10,7 @@ from penalties import CORPORA, run
 from audit.tasks import TASKS
 
 CORPORA["bump"] = ("bump/articles.jsonl", {}, 100)
+FIVE = list(TASKS["summary"].penalties)
 SALADS = ["markov-bigram", "markov-trigram"]
 
 
@@ -29,6 +30,8 @@ def measure(corpus, *, calibrate, **suite):
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or CORPORA:
-        measure(name, calibrate=False)
-        measure(name, calibrate=True)
-        measure(name, calibrate=True, penalties=[*TASKS["summary"].penalties, "support"])
+        measure(name, calibrate=False, penalties=FIVE)
+        measure(name, calibrate=True, penalties=FIVE)
+        measure(name, calibrate=True, penalties=[*FIVE, "support"])
+    if not sys.argv[1:]:
+        measure("squality", calibrate=True, penalties=[*FIVE, "support"], limit=52)
