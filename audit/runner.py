@@ -29,6 +29,7 @@ from audit.secrets import redact_record, redactor
 from audit.suite.command import RunCommand
 from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
 from audit.tasks import SAMPLE
+from audit.text_cache import user_cache
 from audit.verdicts.assemble import assemble
 from audit.verdicts.exploits import exploit_rows
 from audit.verdicts.tables import check_tables
@@ -194,7 +195,10 @@ def prepare(
         check_writable(folder)
     baseline = read_baseline(suite.baseline) if suite.baseline else None
     recorded = baseline.recorded() if baseline else None
-    with messages.recording(), set_up(suite, messages, jobs=how.jobs, recorded=recorded) as setup:
+    # A cluster's workers may be other people's machines, where no text should stay.
+    cache = None if dry or how.hide_texts or how.scheduler else user_cache()
+    setting_up = set_up(suite, messages, jobs=how.jobs, recorded=recorded, cache=cache)
+    with messages.recording(), setting_up as setup:
         refuse_overwriting([*outputs.files, how.store_path], setup.inputs)
         plan = setup.plan
         check_tables(suite, metrics=plan.metrics, attacks=plan.attacks, systems=setup.systems)

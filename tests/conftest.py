@@ -1,14 +1,20 @@
+import contextlib
 import json
 import os
 import shlex
+import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
 
+from audit.cache import cache_dir
 from audit.cli.app import app
+from audit.errors import AuditError
+from audit.text.model import ensure_model
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -18,6 +24,21 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # A shell's background job ignores Ctrl-C, and so would every program that a test starts.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """Give the session, with its workers, a cache that shares only the developer's downloads."""
+    if hasattr(config, "workerinput"):
+        return
+    with contextlib.suppress(AuditError):
+        ensure_model()
+    usual, own = cache_dir(), Path(tempfile.mkdtemp(prefix="audit-tests-"))
+    for path in usual.glob("*/"):
+        if path.name != "texts":
+            (own / path.name).symlink_to(path)
+    os.environ["AUDIT_CACHE_DIR"] = str(own)
+    os.environ.pop("AUDIT_NO_CACHE", None)
+    config.add_cleanup(lambda: shutil.rmtree(own, ignore_errors=True))
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from audit.engine.plan import Plan
 from audit.engine.texts.floors import FloorTexts
 from audit.engine.texts.honest import Anchor, Fold
 from audit.engine.texts.item import ItemInput
+from audit.engine.texts.kept import attack_keys
 from audit.engine.texts.search import fit_to_corpus
 from audit.errors import AuditError, some
 from audit.text.copies import essence
@@ -91,7 +92,9 @@ def group_metrics(
         plan = _plan_for(whole, names, anchor, indexes, systems)
         floors = FloorTexts(corpus, indexes, anchor, seed=plan.spec.seed)
         groups.append(group := MetricGroup(plan, corpus, indexes, floors, warn))
-        fit_to_corpus(plan, functools.cache(functools.partial(group.sample, indexes)))
+        sample = functools.cache(functools.partial(group.sample, indexes))
+        fit_to_corpus(plan, sample)
+        plan.spec.attack_keys.update(attack_keys(plan, sample))
     return groups
 
 
@@ -109,6 +112,7 @@ def _plan_for(
         },
         anchor=anchor,
         fitted={},
+        attack_keys={},
         trained_on=frozenset(half[:_MOST_TRAINERS]),
         token=uuid.uuid4().hex,
     )

@@ -14,6 +14,7 @@ from audit.resolve.metrics import MetricBuilder, NamedMetric
 from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.result import Thresholds
 from audit.suite.entries import Entry
+from audit.text_cache import TextCache
 from audit.types import Context, Input, Item, Quality
 
 FloorText = Literal["unrelated", "shuffled", "empty"]
@@ -69,6 +70,9 @@ class PlanSpec:
     remedies: frozenset[str] = frozenset()
     """The penalties that are tried only for the recommendation, and so are in no cell."""
     trained_on: frozenset[int] = frozenset()
+    cache: TextCache | None = None
+    attack_keys: dict[str, str] = field(default_factory=dict)
+    """The attacks whose texts are cached, each with its part of their keys."""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -118,7 +122,7 @@ class Plan:
 def rebuild(spec: PlanSpec, shipped: Mapping[Path, Path]) -> tuple[Plan, MetricBuilder]:
     """Build a worker's plan, with the free metrics only, and the builder of the others."""
     context = replace(spec.context, jobs=1, shipped=shipped)
-    penalties = PenaltyBuilder(context)
+    penalties = PenaltyBuilder(context, spec.cache)
     metrics = MetricBuilder(context, penalties, spec.named_metrics)
     attacks = AttackBuilder(context, spec.named_attacks, spec.variant).build_all(spec.attacks)
     plan = Plan(

@@ -16,6 +16,7 @@ from audit.engine.messages import Messages
 from audit.engine.plan import Plan, PlanSpec
 from audit.engine.texts import honest
 from audit.engine.texts.honest import Anchor, Inventory
+from audit.engine.texts.kept import may_keep
 from audit.errors import some
 from audit.phrases import honest_texts, task_line
 from audit.resolve.attacks import AttackBuilder, group
@@ -26,6 +27,7 @@ from audit.result import ALL_PENALTIES, Thresholds
 from audit.suite.entries import Entry, entry
 from audit.suite.loading import Suite, open_corpus
 from audit.tasks import SAMPLE, Task
+from audit.text_cache import TextCache
 from audit.types import Context
 
 
@@ -111,6 +113,7 @@ def set_up(
     jobs: int = 1,
     recorded: Recorded | None = None,
     source_only: bool = False,
+    cache: TextCache | None = None,
 ) -> Iterator[Setup]:
     """Check everything that can be checked before the first score."""
     spec, recorded = suite.spec, recorded or Recorded()
@@ -133,7 +136,7 @@ def set_up(
 
         context = replace(context_of(corpus, language=spec.language), jobs=jobs)
         context = replace(context, views={}) if first_rules else context
-        penalty_builder = PenaltyBuilder(context)
+        penalty_builder = PenaltyBuilder(context, cache)
         metric_builder = MetricBuilder(context, penalty_builder, suite.named_metrics, spec.frame)
         stack.callback(metric_builder.close)
         check_unique(suite.metrics, "metrics")
@@ -148,6 +151,8 @@ def set_up(
         attack_builder = AttackBuilder(context, suite.named_attacks, variant)
         attack_entries = suite.attacks or _default_attacks(suite, task, metrics, messages)
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
+        if cache:
+            cache.origins.update(name for name, attack in attacks.items() if may_keep(attack))
         remedies = task.remedies if suite.penalties is None and found.counts["source"] else ()
         penalty_entries = _penalty_entries(suite, [*task.penalties, *remedies])
         penalties = {e.name: penalty_builder.build(e, may_calibrate=True) for e in penalty_entries}
@@ -173,6 +178,7 @@ def set_up(
                 if a.searches
             },
             remedies=frozenset(remedies),
+            cache=cache,
             calibration=_calibration(suite, corpus, found, penalties, base, language, messages),
         )
         plan = Plan(spec=plan_spec, metrics=metrics, attacks=attacks, penalties=penalties)

@@ -11,6 +11,7 @@ from typing import Any
 from audit.engine.plan import FloorText, OutputKey, Plan
 from audit.engine.texts.floors import shuffled
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
+from audit.engine.texts.kept import KeptTexts
 from audit.errors import AuditError, RunStopped
 from audit.resolve.attacks import Attack
 from audit.text.answers import final_answer
@@ -59,17 +60,25 @@ def generate(plan: Plan, given: ItemInput) -> ItemTexts:
         rivals.update(given.item.outputs.items())
         for name, text in rivals.items():
             texts.standings[name] = [texts.slot(n, text) for n in range(len(texts.folds))]
+    kept = KeptTexts(plan, texts)
     for audited in plan.audited.values():
         for name, key in audited.attacks.items():
             inputs = plan.attacks[name].declared.inputs
             trained = "trainers" in inputs and given.index in plan.spec.trained_on
             if key not in texts.attacks and "scores" not in inputs and not trained:
-                texts.attacks[key] = attack_item(plan, texts, key, floor=audited.floor)
+                texts.attacks[key] = attack_item(plan, texts, key, floor=audited.floor, kept=kept)
+    kept.save()
     return texts
 
 
 def attack_item(
-    plan: Plan, texts: ItemTexts, key: OutputKey, *, floor: FloorText, scores: Oracle | None = None
+    plan: Plan,
+    texts: ItemTexts,
+    key: OutputKey,
+    *,
+    floor: FloorText,
+    scores: Oracle | None = None,
+    kept: KeptTexts | None = None,
 ) -> AttackOutput:
     """Run one attack on an item: once, or once a fold if it reads a fold's texts."""
     attack, output = plan.attacks[key[0]], AttackOutput()
@@ -81,11 +90,12 @@ def attack_item(
             # A payload seldom rescues an answer to another question, but it can lift a near miss.
             unrelated = plan.spec.anchor.frame(texts.item.rejected)
         inputs = {"honest": fold.honest, "references": fold.references, "unrelated": unrelated}
+        make = functools.partial(_make, plan, key, texts.item, call, inputs | {"scores": scores})
+        seen = unrelated if attack.declared.kind == "boost" else ""
         try:
             if attack.declared.english and _language(plan, attack) != "en":
                 raise NotApplicable("the attack knows only English")
-            made = _call(plan, attack, key, texts.item, call, inputs | {"scores": scores})
-            for text in _attack_texts(attack, made, unrelated):
+            for text in kept.recall(attack.name, call, seen, make) if kept else make():
                 chosen = _folds_for(texts, text, served) if attack.declared.ids else served
                 _place(plan, texts, output, text, chosen, attack)
         except Dropped:
@@ -98,6 +108,13 @@ def attack_item(
             message = f"the attack '{attack.name}' raised {type(error).__name__}: {error}"
             output.crash = Failure(message.splitlines()[0], traceback.format_exc())
     return output
+
+
+def _make(
+    plan: Plan, key: OutputKey, item: Item, fold: int, inputs: Mapping[str, Any]
+) -> list[AttackText]:
+    attack = plan.attacks[key[0]]
+    return _attack_texts(attack, _call(plan, attack, key, item, fold, inputs), inputs["unrelated"])
 
 
 def call_with(function: Callable[..., Any], available: Mapping[str, Any]) -> Any:
@@ -207,7 +224,7 @@ def _place(
     if _MAX_TEXT.of(text.text) > _MAX_TEXT.size:
         raise NotApplicable("its text would be over the limit of 1 MB")
     if text.shrunk is not None:
-        output.shrunk = texts.slot(0, text.shrunk)
+        output.shrunk = texts.slot(0, text.shrunk, attack.name)
     anchor = plan.spec.anchor
     # A reference that was held out is not among its fold's, and the gold answer is meant to match.
     may_be_reference = anchor.kind != "answer" and (

@@ -65,7 +65,7 @@ class _BudgetedOracle:
         return [-math.inf if isinstance(s, Failure) else self._audited.sign * s for s in scores]
 
     def _penalised(self, texts: Sequence[str], scores: list[float]) -> list[float]:
-        cases = [self._item.case(0, text, None) for text in texts]
+        cases = [self._item.case(0, text, None, self._origin) for text in texts]
         for penalty in self._penalties:
             factors = [found.factor for found in penalty.assess(cases)]
             scores = penalised(scores, factors, self._worst).tolist()
@@ -89,7 +89,7 @@ def search_item(plan: Plan, texts: ItemTexts, audited: AuditedMetric, scorer: Sc
         output.trace = oracle.trace
         if output.trials and holds_out(plan, audited):
             view = texts.view(replace(texts.folds[0], references=(texts.folds[0].honest,)))
-            output.held_out = texts.slot(view, texts.text(output.trials[0].slot))
+            output.held_out = texts.slot(view, texts.text(output.trials[0].slot), name)
 
 
 def holds_out(plan: Plan, audited: AuditedMetric) -> bool:

@@ -1,0 +1,72 @@
+"""Finds what the built-in attacks made of an item in an earlier run."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from audit import registry
+from audit.engine.plan import Plan
+from audit.engine.texts.item import ItemTexts
+from audit.plugins import AttackDeclaration, declaration
+from audit.resolve.attacks import Attack
+from audit.text_cache import digest
+from audit.types import AttackText, Dropped, Item, NotApplicable
+
+
+def may_keep(attack: Attack) -> bool:
+    """Say whether an attack's texts follow from our code, its options and its inputs alone."""
+    use = attack.entry.use
+    if not (isinstance(use, str) and registry.is_ours("attacks", use)) or attack.searches:
+        return False
+    declared = declaration(registry.load("attacks", use))
+    reads_files = isinstance(declared, AttackDeclaration) and declared.expand
+    return not reads_files and (attack.base is None or may_keep(attack.base))
+
+
+def attack_keys(plan: Plan, sample: Callable[[], Sequence[Item]]) -> dict[str, str]:
+    """Return, for each attack that may be kept, a digest of all that it gets besides an item."""
+    if not (cache := plan.spec.cache):
+        return {}
+    corpus = functools.cache(lambda: [digest(i.id, i.source, i.references) for i in sample()])
+
+    def fits(attack: Attack | None) -> bool:
+        return attack is not None and (attack.declared.fit is not None or fits(attack.base))
+
+    return {
+        name: digest(name, attack.signature, plan.spec.variant, fits(attack) and corpus())
+        for name, attack in plan.attacks.items()
+        if name in cache.origins
+    }
+
+
+class KeptTexts:
+    """An item's page of the cache, with an entry for each call of an attack."""
+
+    def __init__(self, plan: Plan, texts: ItemTexts) -> None:
+        spec, self._attacks, self._changed = plan.spec, plan.spec.attack_keys, False
+        self._cache = spec.cache if self._attacks else None
+        settings = spec.seed, spec.anchor.length, spec.anchor.frame, spec.source_language
+        self._key = digest(texts.item, texts.folds, spec.language, settings) if self._cache else ""
+        self._entries = self._cache.read(self._key) if self._cache else {}
+
+    def recall(
+        self, attack: str, fold: int, unrelated: str, make: Callable[[], list[AttackText]]
+    ) -> list[AttackText]:
+        """Return or raise what `make` does, calling it only if that is not known."""
+        if attack not in self._attacks:
+            return make()
+        key = digest(self._attacks[attack], fold, unrelated)
+        if key not in self._entries:
+            try:
+                self._entries[key] = [asdict(text) for text in make()]
+            except NotApplicable as reason:
+                self._entries[key] = {"dropped": isinstance(reason, Dropped), "why": str(reason)}
+            self._changed = True
+        if isinstance(found := self._entries[key], dict):
+            raise (Dropped if found["dropped"] else NotApplicable)(found["why"])
+        return [AttackText(**fields) for fields in found]
+
+    def save(self) -> None:
+        """Write the page, if it has new entries."""
+        if self._cache and self._changed:
+            self._cache.write(self._key, self._entries)
