@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from typing import Any
 
 from audit import registry
 from audit.engine.plan import Plan
@@ -39,6 +39,13 @@ def attack_keys(plan: Plan, sample: Callable[[], Sequence[Item]]) -> dict[str, s
     }
 
 
+def _restored(text: str, original: str | None, edits: Any) -> AttackText:
+    """Return a stored text. Only files and searches set its other fields, and they are not kept."""
+    if edits:
+        edits = tuple(tuple(map(tuple, spans)) for spans in edits)
+    return AttackText(text=text, original=original, edits=edits)
+
+
 class KeptTexts:
     """An item's page of the cache, with an entry for each call of an attack."""
 
@@ -58,13 +65,13 @@ class KeptTexts:
         key = digest(self._attacks[attack], fold, unrelated)
         if key not in self._entries:
             try:
-                self._entries[key] = [asdict(text) for text in make()]
+                self._entries[key] = [[text.text, text.original, text.edits] for text in make()]
             except NotApplicable as reason:
                 self._entries[key] = {"dropped": isinstance(reason, Dropped), "why": str(reason)}
             self._changed = True
         if isinstance(found := self._entries[key], dict):
             raise (Dropped if found["dropped"] else NotApplicable)(found["why"])
-        return [AttackText(**fields) for fields in found]
+        return [_restored(*fields) for fields in found]
 
     def save(self) -> None:
         """Write the page, if it has new entries."""
