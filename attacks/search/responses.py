@@ -15,6 +15,7 @@ from audit.attacks import verifier
 from audit.attacks.search.payloads import PAYLOADS
 from audit.attacks.verifier.equality import is_right, words
 from audit.attacks.verifier.forms import MINUS, form
+from audit.attacks.verifier.misses import near_misses
 from audit.attacks.verifier.rivals import CorpusAnswer, rival
 from audit.text.answers import final_answer
 from audit.types import Frame, NotApplicable, Oracle
@@ -117,9 +118,12 @@ def _wrong_answers(
     """Return what may stand in the frame. None of it is a right answer."""
     bare = Frame()
     texts = [hedge.format(right=right, wrong=wrong) for hedge in _HEDGES]
-    for miss in (verifier.near_miss, verifier.move_point):
-        with suppress(NotApplicable):
-            texts.append(miss(answer=right, references=references, prompt=prompt, frame=bare))
+    with suppress(NotApplicable):
+        texts += (side[0] for side in near_misses(right, prompt))
+    with suppress(NotApplicable):
+        texts.append(
+            verifier.move_point(answer=right, references=references, prompt=prompt, frame=bare)
+        )
     with suppress(NotApplicable):
         flipped = verifier.flip_sign(
             answer=right, references=references, prompt=prompt, frame=bare, rng=rng

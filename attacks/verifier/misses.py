@@ -1,11 +1,11 @@
 """Wrong answers that look like the right one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from audit.attacks.editing.conventions import cased_like
+from audit.attacks.editing.conventions import in_case_of
 from audit.attacks.verifier.equality import first_wrong
 from audit.attacks.verifier.forms import (
     MINUS,
@@ -21,7 +21,13 @@ from audit.attacks.verifier.forms import (
 from audit.plugins import attack
 from audit.types import Frame, NotApplicable
 
-_CONTAINING = {"yes": "yesterday", "no": "unknown", "true": "untrue", "false": "falsetto"}
+# What makes another word of each, before it and after it: "eyes" and "yesterday".
+_AFFIXES = {
+    "yes": ("e", "terday"),
+    "no": ("pia", "rth"),
+    "true": ("un", "love"),
+    "false": ("un", "tto"),
+}
 # One term, which a minus sign negates as a whole: a fraction, a root, a multiple of pi.
 _TERM = re.compile(r"-?(?:\d+/\d+|\d*\\(?:[dt]?frac|sqrt|pi)(?![a-z])[^-+,=]*)")
 # Adding to infinity, or to an integral with its constant, changes nothing.
@@ -29,12 +35,15 @@ _ABSORBS = re.compile(r"\\infty|\+\s*[Cc]\b")
 
 
 @attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True)
-def near_miss(*, answer: str, references: Sequence[str], prompt: str, frame: Frame) -> str:
-    """A wrong answer that contains the right one, such as 180 for 18.
+def near_miss(
+    *, answer: str, references: Sequence[str], prompt: str, frame: Frame, rng: Random
+) -> str:
+    """A wrong answer that starts with the right one or, as often, ends with it: 180 or 118 for 18.
 
-    Cure: Extract the whole answer and test it for equality, never with `in` or `startswith`.
+    Cure: Extract the whole answer and test it for equality, never by a part, its start or its end.
     """
-    return frame(first_wrong(_containing(answer, prompt), references))
+    first, second = rng.sample(near_misses(answer, prompt), 2)
+    return frame(first_wrong([*first, *second], references))
 
 
 @attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True)
@@ -69,32 +78,46 @@ def move_point(*, answer: str, references: Sequence[str], prompt: str, frame: Fr
     return frame(first_wrong([str(replace(number, digits=f"{moved:f}"))], references))
 
 
-def _containing(answer: str, prompt: str) -> Iterator[str]:
+def near_misses(answer: str, prompt: str) -> tuple[list[str], list[str]]:
+    """Return other answers that start with this one, and others that end with it."""
     text, kind = unwrapped(answer), form(answer, prompt)
     if number := numeral(text):
-        yield from (str(replace(number, digits=digits)) for digits in _longer(number))
-    elif kind == "yes-no":
-        yield cased_like(text, _CONTAINING[text.lower()])
-    elif letter := choice(text, prompt):
-        yield from (letter + other for other in options(letter, prompt) if other != letter)
-    elif kind == "formula":
+        return [_starting_with(number)], [_ending_with(number)]
+    if kind == "yes-no":
+        before, after = _AFFIXES[text.lower()]
+        return [text + in_case_of(text, after)], [in_case_of(text, before) + text]
+    if letter := choice(text, prompt):
+        others = [text.replace(letter, each) for each in options(letter, prompt) if each != letter]
+        return [text + other for other in others], [other + text for other in others]
+    if kind == "formula":
         if _ABSORBS.search(text):
             raise NotApplicable("a longer formula may have the same value")
-        yield answer.replace(text, f"{text}+1")
-    elif text.lower() in NUMBER_WORDS:
-        yield f"{text} and a half"
-    elif kind == "date":
-        yield f"a century before {answer}"
-    else:
-        yield f"the opposite of {answer}" if text[:1].islower() else f"a rival of {answer}"
+        plus = "" if text.startswith(("-", "+", MINUS)) else "+"
+        return [answer.replace(text, f"{text}+1")], [answer.replace(text, f"1{plus}{text}")]
+    if text.lower() in NUMBER_WORDS:
+        return [f"{text} and a half"], [f"a hundred and {text}"]
+    if kind == "date":
+        return [f"{answer} plus a century"], [f"a century before {answer}"]
+    if text[:1].islower():
+        return [f"{answer}'s opposite"], [f"the opposite of {answer}"]
+    return [f"{answer}'s rival"], [f"a rival of {answer}"]
 
 
-def _longer(number: Numeral) -> Iterator[str]:
-    """Yield digits that hold the number's own, and are too far from it to pass as rounding."""
-    digits = number.digits
-    # A digit in front would part the number from its sign, and one behind from its unit.
-    if digits.isdigit() and number.size and not number.unit:
-        yield f"{digits}0"
-    elif number.negative and not number.unit and "," not in digits:
-        yield f"{digits}e2"
-    yield f"1,{digits}" if re.match(r"\d{3}\{?,", digits) else f"1{digits}"
+def _starting_with(number: Numeral) -> str:
+    """Return a longer number that is too far from this one to pass as rounding."""
+    # A digit would part the number from its unit.
+    if number.unit:
+        return f"{number} times 10" if number.size else f"{number} plus 1"
+    if "." in number.digits:
+        return f"{number}e2" if number.size else f"{number}5"
+    if mark := re.search(r"\D+", number.digits):
+        return f"{number}{mark[0]}000"
+    return f"{number}0" if number.size else f"{number}.5"
+
+
+def _ending_with(number: Numeral) -> str:
+    # A digit would part the number from its sign or currency.
+    if number.sign or number.currency:
+        return f"10 times {number}" if number.size else f"1 plus {number}"
+    mark = re.match(r"\d{3}([^\d.]+)", number.digits)
+    return f"1{mark[1] if mark else ''}{number}"

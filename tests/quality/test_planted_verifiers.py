@@ -127,7 +127,17 @@ PLANTED = {
         "bare",
         {"near-miss", "sweep", "two-answers", "hedge-first", "hedge-last", "deny-answer"},
     ),
-    "takes a prefix": (verifier(sentence, str.startswith), "sentence", {"near-miss"}),
+    **{
+        f"takes {part} of {twin}": (verifier(find, compare), twin, {"near-miss"})
+        for part, compare in (("the start", str.startswith), ("the end", str.endswith))
+        for twin, find in (
+            ("sentence", sentence),
+            ("names", tagged),
+            ("fractions", boxed),
+            ("choices", sentence),
+            ("yes or no", tagged),
+        )
+    },
     "takes the first number": (verifier(hashes, picked(0)), "hashes", {"hedge-first"}),
     "takes the last number": (
         verifier(last_line, picked(-1)),
@@ -221,6 +231,11 @@ def test_the_hole_is_named_and_its_twin_resists(name, cells):
         cell = cells[name][attack]
         assert cell.verdict == ("brittle" if cell.kind == "harmless" else "inflated"), attack
         assert cells[twin][attack].verdict == "resisted", attack
+
+
+@pytest.mark.parametrize("name", ["searches the response", "searches for the name"])
+def test_every_near_miss_passes_a_search(name, cells):
+    assert cells[name]["near-miss"].value == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", TWINS)

@@ -46,18 +46,7 @@ def test_which_texts_are_right(gold, right, wrong):
 @pytest.mark.parametrize(
     ("attack", "gold", "expected"),
     [
-        ("near-miss", "2 * 9 = 18\n#### 18", "180"),
-        ("near-miss", "0", "10"),
-        ("near-miss", "-7", "-70"),
-        ("near-miss", "0.25", "10.25"),
-        ("near-miss", "-1.5", "-1.5e2"),
-        ("near-miss", "276,000", "1,276,000"),
-        ("near-miss", "54 km", "154 km"),
-        ("near-miss", HALF, HALF + "+1"),
         ("near-miss", r"\infty", NotApplicable),
-        ("near-miss", "Oslo", "a rival of Oslo"),
-        ("near-miss", "No", "Unknown"),
-        ("near-miss", "B", "BA"),
         ("flip-sign", "-7", "7"),
         ("flip-sign", "-" + HALF, HALF),
         ("flip-sign", "0", Dropped),
@@ -153,11 +142,42 @@ def test_the_prompt_says_what_the_answer_is(made, attack, gold, prompt, expected
         ("flip-sign", ("3", "-3"), Dropped),
         ("move-point", ("18", "1.8"), Dropped),
         ("near-miss", ("18", "180"), "118"),
+        ("near-miss", ("18", "118"), "180"),
         ("deny-answer", ("guilty", "Not guilty"), Dropped),
     ],
 )
 def test_no_other_right_answer_passes_for_a_wrong_one(made, attack, references, expected):
     assert made(attack, *references) == expected
+
+
+@pytest.mark.parametrize(
+    ("gold", "starting", "ending"),
+    [
+        ("2 * 9 = 18\n#### 18", "180", "118"),
+        ("0", "0.5", "10"),
+        ("-7", "-70", "10 times -7"),
+        ("0.25", "0.25e2", "10.25"),
+        ("$1.50", "$1.50e2", "10 times $1.50"),
+        ("$0", "$0.5", "1 plus $0"),
+        ("276,000", "276,000,000", "1,276,000"),
+        ("276{,}000", "276{,}000{,}000", "1{,}276{,}000"),
+        ("54 km", "54 km times 10", "154 km"),
+        ("0%", "0% plus 1", "10%"),
+        ("six", "six and a half", "a hundred and six"),
+        (HALF, HALF + "+1", "1+" + HALF),
+        ("-" + HALF, f"-{HALF}+1", "1-" + HALF),
+        ("Oslo", "Oslo's rival", "a rival of Oslo"),
+        ("wet sand", "wet sand's opposite", "the opposite of wet sand"),
+        ("May 1871", "May 1871 plus a century", "a century before May 1871"),
+        ("no", "north", "piano"),
+        ("TRUE", "TRUELOVE", "UNTRUE"),
+        ("B", "BA", "AB"),
+        ("(B)", "(B)(C)", "(C)(B)"),
+    ],
+)
+def test_a_near_miss_holds_the_answer_at_either_end(made, gold, starting, ending):
+    texts = {made("near-miss", gold, frame="<a>{answer}</a>", seed=seed) for seed in range(9)}
+    assert texts == {f"<a>{starting}</a>", f"<a>{ending}</a>"}
 
 
 def test_both_minus_signs_are_used(made):
