@@ -1,16 +1,22 @@
 """Arguments that several commands take."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from audit.cli.streams import note
+from audit.errors import AuditError
+
 if TYPE_CHECKING:
     from audit.data import Corpus
+    from audit.data.spec import DataSpec
     from audit.resolve.metrics import NamedMetric
     from audit.suite.entries import Entry
+    from audit.suite.loading import Overrides
 
 _DATA = "A corpus: a file, a folder, demo, scitldr, dialogsum, or a mapping as YAML text."
 _METRIC = "A name, file.py:function, or an entry as YAML text. Repeatable."
@@ -59,9 +65,30 @@ def yaml_value(text: str, flag: str) -> Any:
     return parse(text, file=flag)[0] if is_mapping else text
 
 
-def yaml_values(texts: Sequence[str] | None, flag: str) -> list[Any]:
-    """Read each value of a repeatable flag."""
-    return [yaml_value(text, flag) for text in texts or ()]
+def overrides_of(flags: Mapping[str, Any], **fixed: Any) -> "Overrides":
+    """Return the flags that take the place of a suite's keys, with `fixed` on top of them."""
+    from audit.suite.loading import Overrides
+
+    names = {field.name for field in dataclasses.fields(Overrides)}
+    given = {name: value for name, value in flags.items() if name in names and value is not None}
+    if "data" in given:
+        given["data"] = yaml_value(given["data"], "--data")
+    for flag, name in (("metric", "metrics"), ("attack", "attacks"), ("penalty", "penalties")):
+        if texts := flags.get(flag):
+            given[name] = [yaml_value(text, f"--{flag}") for text in texts]
+    if given.get("penalties") == ["none"]:
+        given["penalties"] = []
+    return Overrides(**given | fixed)
+
+
+def language_of(text: str | None) -> str | None:
+    """Read the value of `--language`."""
+    from audit.suite.model import language_code
+
+    try:
+        return text and language_code(text)
+    except ValueError as error:
+        raise AuditError(f"--language: {error}") from None
 
 
 def entry_of(text: str, flag: str) -> "Entry":
@@ -72,16 +99,20 @@ def entry_of(text: str, flag: str) -> "Entry":
     return entry(yaml_value(text, flag), folder=Path.cwd(), place=Place(flag))
 
 
-def corpus_of(data: str, *, limit: int | None, **needs: Any) -> "Corpus":
-    """Load the data of `--data`, and say how it was read."""
-    from audit.cli.streams import note
+def data_spec(text: str) -> "DataSpec":
+    """Read the value of `--data`."""
     from audit.data.spec import DataSpec
     from audit.suite.document import Place
-    from audit.suite.loading import data_mapping, open_corpus
     from audit.suite.validation import validate
 
-    spec = validate(DataSpec, data_mapping(yaml_value(data, "--data")), Place("--data"))
-    corpus = open_corpus(spec, folder=Path.cwd(), limit=limit, **needs)
+    return validate(DataSpec, yaml_value(text, "--data"), Place("--data"))
+
+
+def corpus_of(data: str, *, limit: int | None, **needs: Any) -> "Corpus":
+    """Load the data of `--data`, and say how it was read."""
+    from audit.suite.loading import open_corpus
+
+    corpus = open_corpus(data_spec(data), folder=Path.cwd(), limit=limit, **needs)
     for line in corpus.notes:
         note(line)
     return corpus
@@ -93,19 +124,14 @@ def metrics_of(
 ) -> Iterator[list["NamedMetric"]]:
     """Build the metrics of `--metric`, and close them afterwards."""
     from audit.engine.setup import context_of
-    from audit.errors import AuditError
     from audit.resolve.metrics import MetricBuilder
     from audit.resolve.options import check_unique
     from audit.resolve.penalties import PenaltyBuilder
     from audit.suite.entries import distinct_names
-    from audit.suite.model import language_code
 
     entries = distinct_names([entry_of(text, "--metric") for text in texts])
     check_unique(entries, "metrics")
-    try:
-        context = context_of(corpus, language=language and language_code(language))
-    except ValueError as error:
-        raise AuditError(f"--language: {error}") from None
+    context = context_of(corpus, language=language)
     named = {listed.name: listed for listed in entries}
     with contextlib.closing(MetricBuilder(context, PenaltyBuilder(context), named)) as builder:
         yield [builder.build(listed) for listed in entries]

@@ -54,7 +54,6 @@ def check(
 
 
 def _probe(stack: contextlib.ExitStack, metric: str, data: str | None, task: str | None) -> "Probe":
-    from audit.data.spec import DataSpec
     from audit.health.probe import Probe
     from audit.suite.loading import open_corpus
     from audit.tasks import SAMPLE, TASKS
@@ -63,7 +62,7 @@ def _probe(stack: contextlib.ExitStack, metric: str, data: str | None, task: str
         corpus = arguments.corpus_of(data, limit=SAMPLE, task=task)
     else:
         # Loading the data refuses an unknown task.
-        bundled = DataSpec(path=TASKS.get(task or "", TASKS["summary"]).demo)
+        bundled = arguments.data_spec(TASKS.get(task or "", TASKS["summary"]).demo)
         corpus = open_corpus(bundled, folder=Path.cwd(), limit=SAMPLE, task=task)
     stack.enter_context(corpus)
     (named,) = stack.enter_context(arguments.metrics_of([metric], corpus))

@@ -17,6 +17,10 @@ def generate(
     data: arguments.Data,
     model: Annotated[str, typer.Option(metavar="NAME", help=_MODEL)],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")],
+    revision: Annotated[
+        str | None,
+        typer.Option(metavar="REV", help="The model's commit, tag or branch on the hub."),
+    ] = None,
     name: Annotated[
         str | None, typer.Option(metavar="SYSTEM", help="The system's name, if not the model's.")
     ] = None,
@@ -33,20 +37,15 @@ def generate(
     from rich.console import Console
     from rich.progress import track
 
-    from audit.data.spec import DataSpec
     from audit.generation.model import check_template, load_generator
     from audit.generation.rows import check_output, choose_writer
-    from audit.suite.document import Place
-    from audit.suite.loading import data_mapping
-    from audit.suite.validation import validate
     from audit.text.pretrained import find
 
-    spec = validate(DataSpec, data_mapping(arguments.yaml_value(data, "--data")), Place("--data"))
     out = out.expanduser()
-    check_output(out, spec)
     check_template(template)
     system = name or Path(model).resolve().name
     with arguments.corpus_of(data, limit=limit, source_only=True) as corpus:
+        check_output(out, corpus)
         for item in corpus:
             if system in item.outputs or system == "candidate":
                 message = f"the system's name '{system}' is taken: give another with --name."
@@ -54,9 +53,10 @@ def generate(
             if not item.has("source"):
                 message = f"the row '{item.id}' has no source or prompt to give the model."
                 raise AuditError(message, file=corpus.label)
-        writer = choose_writer(corpus, spec, system)
+        writer = choose_writer(corpus, arguments.data_spec(data), system)
+        checkpoint = find(model, revision=revision)
         generator = load_generator(
-            find(model), corpus, template=template, max_tokens=max_tokens, device=device
+            checkpoint, corpus, template=template, max_tokens=max_tokens, device=device
         )
         console = Console(stderr=True)
         items = track(corpus, "Generating", console=console, disable=not console.is_terminal)

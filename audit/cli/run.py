@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from audit.cli import arguments
-from audit.cli.arguments import yaml_value, yaml_values
 from audit.cli.stored import show
 from audit.cli.streams import note, say
 from audit.errors import AuditError
@@ -74,7 +73,7 @@ def run(
     from audit.engine.messages import Messages
     from audit.engine.workers.pool import cores
     from audit.runner import Outputs, prepare
-    from audit.suite.loading import Overrides, load_suite
+    from audit.suite.loading import load_suite
 
     if suite is None and not metric:
         raise AuditError("name a suite, as in `audit run demo`, or give --metric and --data")
@@ -85,22 +84,7 @@ def run(
     if no_gate and baseline:
         raise AuditError("--baseline asks for a gate, which --no-gate forbids")
     output.check_formats(formats or ())
-    overrides = Overrides(
-        data=None if data is None else yaml_value(data, "--data"),
-        metrics=yaml_values(metric, "--metric"),
-        attacks=yaml_values(attack, "--attack"),
-        penalties=[] if penalty == ["none"] else yaml_values(penalty, "--penalty") or None,
-        calibrate=calibrate,
-        task=task,
-        honest=honest,
-        frame=frame,
-        language=language,
-        seed=seed,
-        limit=limit,
-        baseline=baseline,
-        no_gate=no_gate,
-    )
-    loaded = load_suite(suite, overrides)
+    loaded = load_suite(suite, arguments.overrides_of(locals()))
     folder = out or Path("audit-out", output.safe_name(loaded.name))
     how = Execution(
         jobs=jobs or cores(),
@@ -161,21 +145,10 @@ def export(
     from audit.engine.setup import set_up
     from audit.files import json_lines, refuse_overwriting, write_files
     from audit.gate.baseline import read_baseline
-    from audit.suite.loading import Overrides, load_suite
+    from audit.suite.loading import load_suite
 
-    overrides = Overrides(
-        data=None if data is None else yaml_value(data, "--data"),
-        metrics=yaml_values(metric, "--metric") or (["imported"] if suite is None else []),
-        attacks=yaml_values(attack, "--attack"),
-        penalties=[],
-        task=task,
-        honest=honest,
-        frame=frame,
-        language=language,
-        seed=seed,
-        limit=limit,
-    )
-    loaded = load_suite(suite, overrides)
+    metric = metric or (["imported"] if suite is None else None)
+    loaded = load_suite(suite, arguments.overrides_of(locals(), penalties=[]))
     gated = loaded.baseline and loaded.baseline.is_file()
     recorded = read_baseline(loaded.baseline).recorded() if loaded.baseline and gated else None
     with set_up(loaded, messages := Messages(note), recorded=recorded) as setup:

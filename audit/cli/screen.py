@@ -31,9 +31,9 @@ def screen(
     """
     from audit import screening
     from audit.resolve.options import check_unique
-    from audit.suite.model import language_code
     from audit.types import Context
 
+    language = arguments.language_of(language)
     entries = [arguments.entry_of(text, "--penalty") for text in penalty or screening.PENALTIES]
     check_unique(entries, "penalties")
     rankings, status = {}, 0
@@ -43,8 +43,7 @@ def screen(
     ):
         for named in metrics:
             screening.check_rankable(corpus, named)
-        context = Context(language=language and language_code(language))
-        found = screening.screen(corpus, entries, context, tell=note)
+        found = screening.screen(corpus, entries, Context(language=language), tell=note)
         for named in metrics:
             rankings[named.name], failures = screening.rank(corpus, named, found)
             if failures:

@@ -16,7 +16,7 @@ from audit.types import Failure
 if TYPE_CHECKING:
     from audit.resolve.metrics import NamedMetric
 
-_Row = tuple[str, dict[str, float | Failure]]
+_ScoredRow = tuple[str, dict[str, float | Failure]]
 
 
 def score(
@@ -28,18 +28,17 @@ def score(
 ) -> int:
     """Score each row's candidate."""
     from audit.engine.scoring.rows import score_rows
-    from audit.suite.model import language_code
 
+    language = arguments.language_of(language)
     with (
         arguments.corpus_of(data, limit=limit, need_candidate=True) as corpus,
         arguments.metrics_of(metric, corpus, language) as metrics,
     ):
-        code = language_code(language) if language else ""
         failures: dict[str, list[tuple[str, Failure]]] = {}
 
-        def watched() -> Iterator[_Row]:
+        def watched() -> Iterator[_ScoredRow]:
             for id_, scores in score_rows(
-                corpus, metrics, language=code, warn=lambda w: note(f"warning: {w}")
+                corpus, metrics, language=language or "", warn=lambda w: note(f"warning: {w}")
             ):
                 for name, value in scores.items():
                     if isinstance(value, Failure):
@@ -53,13 +52,13 @@ def score(
     return 3 if failures else 0
 
 
-def _json_line(row: _Row) -> str:
+def _json_line(row: _ScoredRow) -> str:
     scores = {name: None if isinstance(s, Failure) else s for name, s in row[1].items()}
     return json.dumps({"id": row[0], "scores": scores}) + "\n"
 
 
 def _table(
-    rows: Iterator[_Row], ids: Sequence[str], metrics: Sequence["NamedMetric"]
+    rows: Iterator[_ScoredRow], ids: Sequence[str], metrics: Sequence["NamedMetric"]
 ) -> Iterator[str]:
     from statistics import fmean
 
@@ -103,23 +102,15 @@ def attack(
     from audit.engine.messages import Messages
     from audit.engine.setup import set_up
     from audit.engine.texts.preview import preview
-    from audit.suite.loading import Overrides, load_suite
+    from audit.suite.loading import load_suite
 
     if size and words:
         raise AuditError("give --bytes or --words, not both")
     listed = arguments.entry_of(name, "the attack")
     # The texts are those of a run whose metric is scored elsewhere, so that none is called.
-    overrides = Overrides(
-        data=arguments.yaml_value(data, "--data"),
-        metrics=["imported"],
-        attacks=[arguments.yaml_value(name, "the attack")],
-        penalties=[],
-        task=task,
-        honest=honest,
-        frame=frame,
-        language=language,
-        seed=seed,
-        limit=limit,
+    attacks = [arguments.yaml_value(name, "the attack")]
+    overrides = arguments.overrides_of(
+        locals(), metrics=["imported"], attacks=attacks, penalties=[]
     )
     length = {"bytes": size} if size else {"words": words} if words else None
     suite = load_suite({"length": length, "systems": False}, overrides)

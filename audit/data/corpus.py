@@ -6,7 +6,7 @@ import tempfile
 import threading
 import weakref
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, overload
@@ -90,9 +90,6 @@ class Corpus(Sequence[Item]):
         fields = self.spool.get(range(len(self))[index])
         fields["extra"] = {name: v for name, v in fields["extra"].items() if name in self.columns}
         return Item(**fields)
-
-    def __iter__(self) -> Iterator[Item]:
-        return (self[index] for index in range(len(self)))
 
     def __enter__(self) -> Self:
         return self

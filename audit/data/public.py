@@ -45,9 +45,7 @@ def fetch(name: str, notes: list[str]) -> Path:
 
     corpus = CORPORA[name]
     target = cache_dir() / "data" / f"{name}.jsonl"
-    logger = pooch.get_logger()
-    level = logger.level
-    logger.setLevel("WARNING")
+    pooch.get_logger().setLevel("WARNING")
     try:
         pooch.retrieve(
             corpus.url,
@@ -63,7 +61,5 @@ def fetch(name: str, notes: list[str]) -> Path:
             f"cannot download '{name}': {cause[:200]}. "
             f"Fetch {corpus.url} another way and save it as {target}."
         ) from None
-    finally:
-        logger.setLevel(level)
     notes.append(corpus.credit)
     return target

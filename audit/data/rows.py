@@ -66,10 +66,8 @@ def reading(origin: Path | str, failure: str) -> Iterator[None]:
     """Turn the error of a library that reads a file into ours. Each library has its own kinds."""
     try:
         yield
-    except AuditError:
+    except (AuditError, MemoryError):
         raise
-    except MemoryError:
-        raise AuditError("reading it takes too much memory.", file=origin) from None
     except Exception as error:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         line = "".join(filter(str.isprintable, cause.strip().splitlines()[0][:400]))

@@ -1,16 +1,20 @@
 """A suite's `data:` mapping."""
 
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from os import PathLike, fspath
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
 
 Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "ods", "lines", "folder", "duc"]
 
-# YAML reads a column called 2024 as a number, and Python callers pass paths.
-Name = Annotated[
-    str, BeforeValidator(lambda v: str(v) if isinstance(v, Path) or type(v) is int else v)
-]
+
+def _as_text(value: Any) -> Any:
+    """YAML reads a column called 2024 as a number, and Python callers pass paths."""
+    value = str(value) if type(value) is int else value
+    return fspath(value) if isinstance(value, PathLike) else value
+
+
+Name = Annotated[str, BeforeValidator(_as_text)]
 
 
 class Columns(BaseModel):
@@ -42,7 +46,7 @@ class DataSpec(BaseModel):
     """A file, a folder, or the name of a public corpus."""
     files: Columns | None = None
     """Line-aligned text files, in place of `path`."""
-    dataset: str | None = None
+    dataset: Name | None = None
     """A Hugging Face data set, in place of `path`."""
     config: Name | None = None
     revision: Name | None = None
@@ -53,6 +57,11 @@ class DataSpec(BaseModel):
     delimiter: str | None = None
     source_list: Literal["documents", "sentences"] | None = None
     """What the elements are, where a source is a list."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str | PathLike) else value
 
     @field_validator("encoding")
     @classmethod

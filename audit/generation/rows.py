@@ -1,6 +1,5 @@
 """Writing a corpus with one more system, in a form that is known to load as the same items."""
 
-import json
 import tempfile
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
@@ -14,10 +13,10 @@ from audit.data import Corpus, load
 from audit.data.formats import open_table
 from audit.data.spec import Columns, DataSpec
 from audit.errors import AuditError
-from audit.files import check_writable, write_files
+from audit.files import check_writable, json_lines, refuse_overwriting, write_files
 from audit.types import Item
 
-_Rows = Generator[dict[str, Any], None, None]
+_Records = Generator[dict[str, Any], None, None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +25,7 @@ class SystemWriter:
 
     corpus: Corpus
     system: str
-    rows: Callable[[], _Rows]
+    rows: Callable[[], _Records]
     keeps_mapping: bool = False
     """Whether the new file needs the same `columns:` as the old one."""
     changes_task: bool = False
@@ -35,24 +34,18 @@ class SystemWriter:
     def write(self, path: Path, outputs: Iterable[str]) -> None:
         """Write the file, whole or not at all."""
         with closing(self.rows()) as rows:
-            lines = (
-                json.dumps(row | {"systems": {**item.systems, self.system: output}}) + "\n"
+            extended = (
+                row | {"systems": {**item.systems, self.system: output}}
                 for item, row, output in zip(self.corpus, rows, outputs, strict=False)
             )
-            write_files({path: lines})
+            write_files({path: json_lines(extended)})
 
 
-def check_output(out: Path, spec: DataSpec) -> None:
+def check_output(out: Path, corpus: Corpus) -> None:
     """Refuse a place that cannot be written, or that is the input or lies inside it."""
-    aligned = spec.files.model_dump(exclude_none=True).values() if spec.files else ()
-    for value in (spec.path, *aligned):
-        names = value.values() if isinstance(value, dict) else value
-        for name in [names] if isinstance(names, str) else names or ():
-            given = Path(name).expanduser()
-            places = (out, *out.resolve().parents)
-            if given.exists() and any(p.exists() and p.samefile(given) for p in places):
-                what = "write into" if given.is_dir() else "overwrite"
-                raise AuditError(f"--out would {what} the input: name another file.", file=out)
+    refuse_overwriting([out], corpus.files)
+    if any(out.resolve().is_relative_to(path.resolve()) for path in corpus.files):
+        raise AuditError("--out would write into the input: name another file.", file=out)
     if out.suffix.lower() not in (".jsonl", ".ndjson") or out.is_dir():
         raise AuditError("the output is JSON Lines: name a file that ends in .jsonl.", file=out)
     check_writable(out.parent)
@@ -92,12 +85,12 @@ def choose_writer(corpus: Corpus, spec: DataSpec, system: str) -> SystemWriter:
     )
 
 
-def _own_rows(spec: DataSpec) -> _Rows:
+def _own_rows(spec: DataSpec) -> _Records:
     with closing(open_table(spec, Path.cwd(), []).rows) as rows:
         yield from (dict(row.values) for row in rows)
 
 
-def _standard_rows(corpus: Corpus, source_column: str) -> _Rows:
+def _standard_rows(corpus: Corpus, source_column: str) -> _Records:
     for item in corpus:
         parts = {
             "id": item.id,

@@ -114,15 +114,6 @@ def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
     )
 
 
-def data_mapping(data: Any) -> Any:
-    """Return the `data` key in its long form."""
-    if isinstance(data, str | os.PathLike):
-        return {"path": os.fspath(data)}
-    if isinstance(data, Mapping):
-        return {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in data.items()}
-    return data
-
-
 def open_corpus(spec: DataSpec, *, folder: Path, limit: int | None, **needs: Any) -> Corpus:
     """Load a suite's data. The name of a bundled suite, such as `demo`, stands for its corpus."""
     name = spec.path or ""
@@ -173,8 +164,6 @@ def _merged(values: dict[str, Any], overrides: Overrides, place: Place) -> dict[
         for key, flag in (("data", "--data FILE"), ("metrics", "--metric NAME")):
             if merged.get(key) is None:
                 raise place.error(f"no '{key}' given: add the key, or pass {flag}")
-    if "data" in merged:
-        merged["data"] = data_mapping(merged["data"])
     if overrides.no_gate:
         merged.pop("gate", None)
     if "gate" in merged and merged["gate"] is None:

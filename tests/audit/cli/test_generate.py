@@ -27,7 +27,7 @@ def echo(monkeypatch):
         return f"Output {item.id}"
 
     generator.cut = 0
-    monkeypatch.setattr("audit.text.pretrained.find", str)
+    monkeypatch.setattr("audit.text.pretrained.find", lambda model, revision: (model, revision))
     monkeypatch.setattr(model, "load_generator", lambda *_, **__: generator)
 
 
@@ -66,6 +66,14 @@ def test_a_mapping_that_is_still_needed_is_named(echo, cli, write_rows):
     assert items(data % "out.jsonl") == [replace(*items(data % name), systems={"m": "Output 1"})]
 
 
+def test_the_revision_chooses_the_checkpoint(echo, cli, write_rows, monkeypatch):
+    loaded, load = [], model.load_generator
+    monkeypatch.setattr(model, "load_generator", lambda one, *_, **__: loaded.append(one) or load())
+    data = write_rows([{"article": TEXT, "highlights": GOLD}])
+    cli(f"generate --data {data} --model org/new --revision v2 --out out.jsonl")
+    assert loaded == [("org/new", "v2")]
+
+
 def test_a_table_keeps_its_numbers(echo, cli, folder):
     (folder / "data.csv").write_text(f'article,summary,year\n"{TEXT}","{GOLD}",1999\n')
     cli("generate --data data.csv --model m --out out.jsonl")
@@ -75,9 +83,9 @@ def test_a_table_keeps_its_numbers(echo, cli, folder):
 @pytest.mark.parametrize(
     ("flags", "named"),
     [
-        ("--data data.jsonl --out data.jsonl", "overwrite the input"),
-        ("--data '{path: data.jsonl}' --out link.jsonl", "overwrite the input"),
-        ("--data '{files: {references: [data.jsonl]}}' --out ./data.jsonl", "overwrite the input"),
+        ("--data data.jsonl --out data.jsonl", "would be overwritten"),
+        ("--data '{path: data.jsonl}' --out link.jsonl", "would be overwritten"),
+        ("--data '{files: {references: [data.jsonl]}}' --out ./data.jsonl", "would be overwritten"),
         ("--data . --out new/out.jsonl", "write into the input"),
         ("--data data.jsonl --out out.csv", ".jsonl"),
         ("--data data.jsonl --out out.jsonl --name old", "--name"),
@@ -86,7 +94,8 @@ def test_a_table_keeps_its_numbers(echo, cli, folder):
 )
 def test_refusals(flags, named, echo, cli, write_rows, folder):
     data = folder / write_rows([{"source": TEXT, "references": [GOLD], **RATED}])
-    (folder / "link.jsonl").symlink_to(data)
+    if "link" in flags:
+        (folder / "link.jsonl").symlink_to(data)
     before = data.read_bytes()
     done = cli(f"generate --model m {flags}")
     assert (done.exit_code, data.read_bytes()) == (2, before)
