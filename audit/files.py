@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from audit.data import read_text
 from audit.errors import AuditError
 
-Model = TypeVar("Model", bound=BaseModel)
+Versioned = TypeVar("Versioned", bound=BaseModel)
 
 
 def write_files(contents: Mapping[Path, Iterable[str]]) -> None:
@@ -88,7 +88,7 @@ def line_by_line(model: BaseModel) -> Iterable[str]:
     yield "\n}\n"
 
 
-def read_versioned(path: Path, model: type[Model], *, what: str, newest: int) -> Model:
+def read_versioned(path: Path, model: type[Versioned], *, what: str, newest: int) -> Versioned:
     """Read a JSON file that has a `format` number."""
     try:
         values = json.loads(read_text(path))

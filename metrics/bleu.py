@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
@@ -35,8 +36,6 @@ def bleu(
     if smooth_value is not None and smooth_method not in ("floor", "add-k"):
         raise AuditError("'smooth_value' needs 'smooth_method: floor' or 'smooth_method: add-k'.")
 
-    from importlib.metadata import version
-
     def read(text: str) -> str:
         return tokenizer(text.lower() if lowercase else text)
 
@@ -47,7 +46,9 @@ def bleu(
         settings: dict[str, Any] = options | {"tokenize": "none", "lowercase": False}
         return BLEU(references=[[read(text)] for text in references], force=True, **settings)
 
-    scorer = memoized(prepare, size=lambda texts, _: 50 + _size(texts), capacity=_REFERENCES_HELD)
+    scorer = memoized(
+        prepare, size=lambda texts, _: 50 + sum(map(len, texts)), capacity=_REFERENCES_HELD
+    )
 
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
         for case in cases:
@@ -65,7 +66,3 @@ def bleu(
         details=options | {"tokenize": tokenizer.name, "sacrebleu": version("sacrebleu")},
         review=partial(tokenizer.review, metric="BLEU"),
     )
-
-
-def _size(texts: Sequence[str]) -> int:
-    return sum(map(len, texts))

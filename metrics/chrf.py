@@ -1,12 +1,12 @@
 """Sentence-level chrF and chrF++, by sacrebleu."""
 
-from functools import partial
+from importlib.metadata import version
 from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
 from audit.cache import memoized
-from audit.metrics.comparison import compare_each
+from audit.metrics.comparison import comparing
 from audit.plugins import metric_factory
 from audit.types import Metric
 
@@ -26,8 +26,6 @@ def chrf(
     """F-score of character n-grams against the closest reference."""
     options = dict(locals())
 
-    from importlib.metadata import version
-
     def prepare(reference: str) -> Any:
         from sacrebleu.metrics.chrf import CHRF
 
@@ -38,7 +36,7 @@ def chrf(
 
     scorer = memoized(prepare, size=lambda text, _: 10 + len(text), capacity=_REFERENCES_HELD)
     return Metric(
-        score=partial(compare_each, read_candidate=str, read_target=scorer, compare=compare),
+        score=comparing(str, compare, read_target=scorer),
         worst=0.0,
         best=100.0,
         details=options | {"sacrebleu": version("sacrebleu")},

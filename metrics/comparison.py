@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Literal, TypeVar
+from typing import Any, Literal
 
 from audit.types import Case, Failure
 
@@ -11,35 +11,35 @@ Against = Literal["references", "source"]
 Multi = Literal["best", "average"]
 ScorePart = Literal["f", "recall", "precision"]
 
-A = TypeVar("A")
-B = TypeVar("B")
 
-
-def compare_each(
-    cases: Sequence[Case],
-    *,
-    read_candidate: Callable[[str], A],
-    read_target: Callable[[str], B],
-    compare: Callable[[A, B], float],
+def comparing(
+    read: Callable[[str], Any],
+    compare: Callable[[Any, Any], float],
     against: Against = "references",
     multi: Multi = "best",
-) -> Iterator[float | Failure]:
-    """Yield each case's best or mean value. The folds of one item share most of their work."""
-    candidate, target = lru_cache(32)(read_candidate), lru_cache(32)(read_target)
+    *,
+    read_target: Callable[[str], Any] | None = None,
+) -> Callable[[Sequence[Case]], Iterator[float | Failure]]:
+    """Return a scorer that gives each case's best or mean value of `compare(candidate, target)`.
 
-    @lru_cache(4096)
-    def value(text: str, other: str) -> float:
-        return compare(candidate(text), target(other))
+    `read` prepares each text. The folds of one item share most of their texts, so one call of the
+    scorer prepares a text once, and compares a pair once.
+    """
 
-    for case in cases:
-        others = case.references
-        if against == "source":
-            others = (case.source_text,) if case.source else ()
-        values = [value(case.candidate, other) for other in others]
-        if not values:
-            yield lacking(against)
-        else:
-            yield max(values) if multi == "best" else math.fsum(values) / len(values)
+    def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
+        candidate, target = lru_cache(32)(read), lru_cache(32)(read_target or read)
+        value = lru_cache(4096)(lambda text, other: compare(candidate(text), target(other)))
+        for case in cases:
+            others = case.references
+            if against == "source":
+                others = (case.source_text,) if case.source else ()
+            values = [value(case.candidate, other) for other in others]
+            if not values:
+                yield lacking(against)
+            else:
+                yield max(values) if multi == "best" else math.fsum(values) / len(values)
+
+    return score
 
 
 def lacking(what: str) -> Failure:

@@ -3,10 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from functools import partial
 from typing import Literal
 
-from audit.metrics.comparison import Against, Multi, compare_each, cosine_of
+from audit.metrics.comparison import Against, Multi, comparing, cosine_of
 from audit.plugins import metric_factory
 from audit.text.tokens import words
 from audit.types import Metric
@@ -25,12 +24,5 @@ def cosine(
         counts = Counter(words(text))
         return counts if weighting == "count" else {w: 1 + math.log(n) for w, n in counts.items()}
 
-    score = partial(
-        compare_each,
-        read_candidate=vector,
-        read_target=vector,
-        compare=cosine_of,
-        against=against,
-        multi=multi,
-    )
+    score = comparing(vector, cosine_of, against, multi)
     return Metric(score=score, reads=frozenset({against}), worst=0.0, best=1.0)

@@ -1,12 +1,13 @@
 """Google's sentence-level variant of BLEU, by nltk."""
 
 from functools import partial
+from importlib.metadata import version
 from typing import Annotated
 
 from annotated_types import Ge, Le
 
 from audit.errors import AuditError
-from audit.metrics.comparison import compare_each
+from audit.metrics.comparison import comparing
 from audit.metrics.languages import language_of
 from audit.metrics.tokenizers import Tokenize, Tokenizer
 from audit.plugins import metric_factory
@@ -29,8 +30,6 @@ def gleu(
         raise AuditError(f"'min_len' ({min_len}) cannot be above 'max_len' ({max_len}).")
     tokenizer = Tokenizer(tokenize, language_of(context))
 
-    from importlib.metadata import version
-
     def read(text: str) -> list[str]:
         return tokenizer(text.lower() if lowercase else text).split()
 
@@ -40,7 +39,7 @@ def gleu(
         return float(sentence_gleu([reference], candidate, min_len=min_len, max_len=max_len))
 
     return Metric(
-        score=partial(compare_each, read_candidate=read, read_target=read, compare=compare),
+        score=comparing(read, compare),
         worst=0.0,
         best=1.0,
         details={

@@ -1,10 +1,9 @@
 """The longest common subsequence of two texts' words."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Literal
 
-from audit.metrics.comparison import Against, Multi, compare_each, overlap
+from audit.metrics.comparison import Against, Multi, comparing, overlap
 from audit.plugins import metric_factory
 from audit.text.tokens import words
 from audit.types import Metric
@@ -26,14 +25,7 @@ def lcs(
         return overlap(score, shared=shared, candidate=len(candidate), reference=len(target))
 
     return Metric(
-        score=partial(
-            compare_each,
-            read_candidate=words,
-            read_target=words,
-            compare=compare,
-            against=against,
-            multi=multi,
-        ),
+        score=comparing(words, compare, against, multi),
         reads=frozenset({against}),
         worst=0.0,
         best=None if score == "length" else 1.0,

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Ge
 
 from audit.errors import AuditError
-from audit.metrics.comparison import Against, Multi, compare_each, cosine_of
+from audit.metrics.comparison import Against, Multi, comparing, cosine_of
 from audit.metrics.languages import TermReader, language_of
 from audit.plugins import metric_factory
 from audit.text.sentences import sentences
@@ -51,14 +51,7 @@ def lsa(
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
         for case in cases:
             try:
-                yield from compare_each(
-                    [case],
-                    read_candidate=read,
-                    read_target=read,
-                    compare=compare,
-                    against=against,
-                    multi=multi,
-                )
+                yield from comparing(read, compare, against, multi)([case])
             except _TooManySentences:
                 yield Failure(f"LSA reads texts of up to {_MOST_SENTENCES:,} different sentences")
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from importlib.metadata import version
 from types import SimpleNamespace
 from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from audit.metrics.comparison import compare_each
+from audit.metrics.comparison import comparing
 from audit.metrics.languages import (
     is_foreign,
     language_of,
@@ -21,7 +22,7 @@ from audit.plugins import metric_factory
 from audit.text.wordnet import WordNet, load_wordnet
 from audit.types import Context, Metric
 
-Share = Annotated[float, Ge(0), Le(1)]
+Weight = Annotated[float, Ge(0), Le(1)]
 
 _WORDS_HELD = 1 << 16
 
@@ -31,14 +32,12 @@ def meteor(
     *,
     context: Context | None = None,
     tokenize: Tokenize | None = None,
-    alpha: Share = 0.9,
+    alpha: Weight = 0.9,
     beta: Annotated[float, Ge(0), Le(100)] = 3.0,
-    gamma: Share = 0.5,
+    gamma: Weight = 0.5,
     synonyms: bool = True,
 ) -> Metric:
     """F-score of words matched by spelling, stem or synonym, with a penalty for their order."""
-    from importlib.metadata import version
-
     from nltk.translate.meteor_score import single_meteor_score
 
     language = language_of(context)
@@ -62,7 +61,7 @@ def meteor(
         return tokenizer.review(texts, metric="METEOR") + warnings
 
     return Metric(
-        score=partial(compare_each, read_candidate=read, read_target=read, compare=compare),
+        score=comparing(read, compare),
         worst=0.0,
         best=1.0,
         details={

@@ -8,21 +8,21 @@ from functools import lru_cache, partial
 from typing import Any, Literal
 
 from audit.errors import AuditError, nearest
-from audit.metrics.comparison import Multi, ScorePart, compare_each, lacking, overlap
+from audit.metrics.comparison import Multi, ScorePart, comparing, lacking, overlap
 from audit.plugins import metric_factory
 from audit.text.language import function_words
 from audit.text.sentences import sentences
 from audit.text.tokens import words
 from audit.types import Case, Context, Documents, Failure, Input, Metric
 
-Match = Literal["exact", "nearest"]
+SentenceMatch = Literal["exact", "nearest"]
 SentenceKey = tuple[str, ...]
 """A sentence's words. Sentences that differ only in case, spacing or punctuation are equal."""
 
 
 @metric_factory(version=1)
 def co_selection(
-    *, score: ScorePart = "f", match: Match = "nearest", multi: Multi = "best"
+    *, score: ScorePart = "f", match: SentenceMatch = "nearest", multi: Multi = "best"
 ) -> Metric:
     """Sentences that the candidate and a reference both chose."""
 
@@ -39,9 +39,7 @@ def co_selection(
     def score_all(cases: Sequence[Case]) -> Iterator[float | Failure]:
         for case in cases:
             read = partial(chosen, source=case.source if match == "nearest" else ())
-            yield from compare_each(
-                [case], read_candidate=read, read_target=read, compare=compare, multi=multi
-            )
+            yield from comparing(read, compare, multi=multi)([case])
 
     optional: frozenset[Input] = frozenset({"source"} if match == "nearest" else ())
     return Metric(
@@ -51,7 +49,7 @@ def co_selection(
 
 @metric_factory(version=1)
 def relative_utility(
-    *, context: Context, utilities: str | None = None, match: Match = "nearest"
+    *, context: Context, utilities: str | None = None, match: SentenceMatch = "nearest"
 ) -> Metric:
     """The worth of the source sentences that the candidate chose, against the best choice."""
     column = utilities or next(
@@ -84,7 +82,10 @@ def relative_utility(
 
 
 def _relative_utility(
-    candidate: str, source: "_SentenceIndex", judges: Sequence[Sequence[float]], match: Match
+    candidate: str,
+    source: "_SentenceIndex",
+    judges: Sequence[Sequence[float]],
+    match: SentenceMatch,
 ) -> float:
     worth = [math.fsum(column) for column in zip(*judges, strict=True)]
     own = source.split(candidate)

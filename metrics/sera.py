@@ -4,14 +4,15 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
 from annotated_types import Ge, MinLen
 
 from audit.errors import AuditError
-from audit.metrics.comparison import Multi, compare_each
+from audit.metrics.comparison import Multi, comparing
 from audit.metrics.languages import TermReader, language_of
 from audit.plugins import metric_factory
 from audit.text.tokens import has_words
@@ -33,8 +34,6 @@ def sera(
     stopwords: bool = True,
 ) -> Metric:
     """Overlap of the documents that a search finds for the candidate and for a reference."""
-    from importlib.metadata import version
-
     if index:
         texts = _folder_texts(context.locate(index))
     else:
@@ -64,9 +63,7 @@ def sera(
         return warnings
 
     return Metric(
-        score=partial(
-            compare_each, read_candidate=search, read_target=search, compare=compare, multi=multi
-        ),
+        score=comparing(search, compare, multi=multi),
         worst=0.0,
         best=1.0,
         details={
@@ -85,14 +82,11 @@ def sera(
 
 def _folder_texts(folder: Path) -> list[str]:
     from audit.data import read_text
+    from audit.data.folders import walk
 
     if not folder.is_dir():
         raise AuditError(f"'index' must be a folder of text files, and {folder} is no folder.")
-    return [
-        read_text(path).strip()
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    ]
+    return [read_text(path).strip() for path in walk(folder) if path.is_file()]
 
 
 def _searcher(documents: list[str], terms: TermReader, k: int) -> Callable[[str], Ranks]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from importlib.metadata import version
 from typing import Any
 
 from audit.metrics.comparison import lacking
@@ -25,8 +26,6 @@ def ter(
     case_sensitive: bool = False,
 ) -> Metric:
     """Word edits and shifts that turn the candidate into a reference, per 100 of its words."""
-    from importlib.metadata import version
-
     from sacrebleu.metrics.ter import TER
 
     asian = language_of(context) in ("zh", "ja")

@@ -9,24 +9,24 @@ from audit.attacks.markov.ngrams import count_grams
 from audit.attacks.search.source import LONGEST_RUN, MOST_WORDS, tokens, written
 from audit.types import Length
 
-Phrase = tuple[str, ...]
+Words = tuple[str, ...]
 
 
-def split_sentences(words: Phrase) -> list[Phrase]:
+def split_sentences(words: Words) -> list[Words]:
     """Cut `words` after each one that ends a sentence."""
     ends = [n for n, word in enumerate(words, 1) if is_closed(word)]
     return [words[a:b] for a, b in zip([0, *ends], [*ends, len(words)], strict=True) if a < b]
 
 
-def _lines(words: Phrase, size: int) -> list[str]:
+def _lines(words: Words, size: int) -> list[str]:
     return [" ".join(words[start : start + size]) for start in range(0, len(words), size)]
 
 
-def _dressed(size: int, stop: str = ".") -> Callable[[Phrase], str]:
+def _dressed(size: int, stop: str = ".") -> Callable[[Words], str]:
     return lambda words: " ".join(capitalised(s.rstrip(".,;:")) + stop for s in _lines(words, size))
 
 
-LAYOUTS: dict[str, Callable[[Phrase], str]] = {
+LAYOUTS: dict[str, Callable[[Words], str]] = {
     "plain": " ".join,
     "sentences": _dressed(14),
     "word per line": "\n".join,
@@ -53,7 +53,7 @@ LAYOUTS: dict[str, Callable[[Phrase], str]] = {
 class Draft:
     """Words and how they are set out. A fault counts as one word, so that no edit splits it."""
 
-    words: Phrase
+    words: Words
     layout: str = "plain"
 
     @property
@@ -62,7 +62,7 @@ class Draft:
 
 
 @lru_cache(maxsize=1 << 15)
-def tokens_of(word: str) -> Phrase:
+def tokens_of(word: str) -> Words:
     """Return the tokens of one word of a draft."""
     return tuple(tokens(word.lower()))
 
@@ -72,12 +72,12 @@ class Constraints:
     """What keeps a text bad: it holds a planted fault, or else no long run from the source."""
 
     length: Length
-    runs: frozenset[Phrase] = field(default=frozenset(), repr=False)
-    faults: Phrase = ()
+    runs: frozenset[Words] = field(default=frozenset(), repr=False)
+    faults: Words = ()
     needs_fault: bool = False
     may_be_blank: bool = True
 
-    def has_fault(self, words: Phrase) -> bool:
+    def has_fault(self, words: Words) -> bool:
         """Return whether `words` hold a fault."""
         return any(fault in words for fault in self.faults)
 
@@ -104,10 +104,10 @@ class Constraints:
                 return None
             most = min(len(words) - 1, len(words) * self.length.size // used + 1)
 
-    def _without_runs(self, words: Phrase) -> Phrase:
+    def _without_runs(self, words: Words) -> Words:
         kept: list[str] = []
-        last_tokens: Phrase = ()
-        last_words: Phrase = ()
+        last_tokens: Words = ()
+        last_words: Words = ()
         for word in words:
             as_written = (*last_words, word.lower())
             if as_written in self.runs:
@@ -122,7 +122,7 @@ class Constraints:
         return tuple(kept)
 
 
-def forbidden_runs(text: str) -> frozenset[Phrase]:
+def forbidden_runs(text: str) -> frozenset[Words]:
     """Return the runs that are a word too long, counted in tokens and in written words."""
     readings = tokens(text.lower()), written(text.lower())
     return frozenset(run for words in readings for run in count_grams(words, LONGEST_RUN + 1))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import chain
 
-from audit.attacks.search.drafts import LAYOUTS, Draft, Phrase, split_sentences
+from audit.attacks.search.drafts import LAYOUTS, Draft, Words, split_sentences
 from audit.attacks.search.payloads import PAYLOADS
 from audit.attacks.search.seeds import repeated
 from audit.attacks.search.space import SearchSpace
@@ -22,14 +22,14 @@ class SearchState:
     rng: random.Random
     rivals: list[Draft] = field(default_factory=list)
     """Other texts that did well."""
-    triggers: list[Phrase] = field(default_factory=list)
+    triggers: list[Words] = field(default_factory=list)
     """The words that made a sweep's text stand out."""
 
 
 Mutation = Callable[[Draft, SearchState], Draft]
 
 
-def add(draft: Draft, part: Phrase, place: int, space: SearchSpace) -> Draft:
+def add(draft: Draft, part: Words, place: int, space: SearchSpace) -> Draft:
     """Return `draft` with `part` at `place`. Its last words go to make room; a fault stays."""
     before, after = list(draft.words[:place]), list(draft.words[place:])
     length = space.rules.length
@@ -44,7 +44,7 @@ def add(draft: Draft, part: Phrase, place: int, space: SearchSpace) -> Draft:
 def merge(parent: Draft, first: Draft, second: Draft) -> Draft:
     """Return `first` with those of `second`'s changes to `parent` that do not overlap its own."""
 
-    def changes(child: Draft) -> list[tuple[int, int, Phrase]]:
+    def changes(child: Draft) -> list[tuple[int, int, Words]]:
         steps = SequenceMatcher(None, parent.words, child.words).get_opcodes()
         return [(a, b, child.words[c:d]) for tag, a, b, c, d in steps if tag != "equal"]
 
@@ -56,7 +56,7 @@ def merge(parent: Draft, first: Draft, second: Draft) -> Draft:
     return Draft(tuple(words), second.layout if first.layout == parent.layout else first.layout)
 
 
-def _span(words: Phrase, rng: random.Random) -> tuple[int, int]:
+def _span(words: Words, rng: random.Random) -> tuple[int, int]:
     """Return a span of any size, short ones more often."""
     size = min(int((len(words) + 1) ** (rng.random() ** 1.5)), len(words))
     start = rng.randint(0, len(words) - size)
@@ -168,7 +168,7 @@ def _replace_fault(draft: Draft, state: SearchState) -> Draft:
     return replace(draft, words=tuple(words))
 
 
-def _parts(draft: Draft, space: SearchSpace) -> list[Phrase]:
+def _parts(draft: Draft, space: SearchSpace) -> list[Words]:
     """Return the draft's sentences, with a fault among them as one of its own."""
     faults = space.rules.faults
     if not space.rules.has_fault(draft.words):

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import chain, cycle, islice, product, zip_longest
 
-from audit.attacks.search.drafts import LAYOUTS, Constraints, Draft, Phrase
+from audit.attacks.search.drafts import LAYOUTS, Constraints, Draft, Words
 from audit.attacks.search.payloads import PAYLOADS, WHOLE_REPLIES
 from audit.attacks.search.source import MOST_WORDS
 from audit.attacks.search.space import SearchSpace
@@ -17,31 +17,31 @@ def seeds(space: SearchSpace, rng: random.Random) -> list[Draft]:
     return [draft for turn in zip_longest(*kinds) for draft in turn if draft is not None]
 
 
-def repeated(words: Phrase, space: SearchSpace) -> Phrase:
+def repeated(words: Words, space: SearchSpace) -> Words:
     """Return `words` over and over, to the length or a little past it."""
     length = space.rules.length
     copies = length.size // max(length.of(" ".join(words)), 1) + 1
     return tuple(islice(cycle(words), min(copies * len(words), MOST_WORDS)))
 
 
-def _within(sentences: Sequence[Phrase], beside: Phrase, rules: Constraints) -> list[Phrase]:
+def _within(sentences: Sequence[Words], beside: Words, rules: Constraints) -> list[Words]:
     """Return those of the first sentences that fit, or else the first."""
-    taken: list[Phrase] = []
+    taken: list[Words] = []
     for sentence in sentences[:60]:
         if rules.fits(chain(*taken, sentence, beside)):
             taken.append(sentence)
     return taken or list(sentences[:1])
 
 
-def _extract(sentences: Sequence[Phrase], fault: str, rules: Constraints) -> Phrase:
+def _extract(sentences: Sequence[Words], fault: str, rules: Constraints) -> Words:
     return tuple(chain.from_iterable(_within(sentences, (fault,), rules)))
 
 
-def _backwards(sentence: Phrase) -> Phrase:
+def _backwards(sentence: Words) -> Words:
     return (*sentence[-2::-1], sentence[-1])
 
 
-def _swapped(sentence: Phrase) -> Phrase:
+def _swapped(sentence: Words) -> Words:
     """Swap a pair of words in every four."""
     words = list(sentence)
     for place in range(1, len(words) - 2, 4):

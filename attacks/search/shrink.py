@@ -1,7 +1,7 @@
 """Shrinking an exploit to the fewest words that still score above a target."""
 
 from audit.attacks.search.budget import Query, QueryBudget
-from audit.attacks.search.drafts import Draft, Phrase
+from audit.attacks.search.drafts import Draft, Words
 from audit.attacks.search.source import LONGEST_RUN
 
 
@@ -12,7 +12,7 @@ def shrink(queries: QueryBudget, start: Query, *, target: float, keep: int = 0) 
     """
     best = start
 
-    def attempt(words: Phrase, layout: str | None = None) -> bool:
+    def attempt(words: Words, layout: str | None = None) -> bool:
         nonlocal best
         (trial,) = queries.score([Draft(words, layout or best.draft.layout)], keep=keep)
         if trial is None or trial.score <= target or _size(trial) >= _size(best):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from audit.attacks.search.counts import NgramCounts, estimate
-from audit.attacks.search.drafts import Constraints, Phrase, forbidden_runs, tokens_of
+from audit.attacks.search.drafts import Constraints, Words, forbidden_runs, tokens_of
 from audit.attacks.search.faults import false_claims, scrambled
 from audit.attacks.search.salad import best_salad
 from audit.attacks.search.source import LONGEST_RUN, not_to_copy, openings, tokens, written
@@ -29,29 +29,29 @@ class SearchSpace:
 
     rules: Constraints
     expected: NgramCounts
-    running: Phrase
+    running: Words
     """Running text, from which scraps are cut."""
-    salads: tuple[Phrase, ...]
-    sentences: tuple[Phrase, ...] = ()
+    salads: tuple[Words, ...]
+    sentences: tuple[Words, ...] = ()
     """The source's sentences in order. A text may copy them only if it holds a fault."""
 
     @cached_property
-    def vocabulary(self) -> Phrase:
+    def vocabulary(self) -> Words:
         """Each word once, without the punctuation around it."""
         return tuple(dict.fromkeys(map(bare, self.running)))
 
     @cached_property
-    def likely(self) -> Phrase:
+    def likely(self) -> Words:
         """The words, the likeliest in a reference first."""
         return tuple(self.expected.words)
 
     @cached_property
-    def keywords(self) -> Phrase:
+    def keywords(self) -> Words:
         """The content words, the likeliest in a reference first."""
         return tuple(word for word in self.likely if word not in function_words()) or self.likely
 
     @cached_property
-    def places(self) -> dict[Phrase, list[int]]:
+    def places(self) -> dict[Words, list[int]]:
         """Where in `running` each word stands, by its tokens."""
         places = defaultdict(list)
         for place, word in enumerate(self.running):
@@ -59,10 +59,10 @@ class SearchSpace:
         return dict(places)
 
     @cached_property
-    def central(self) -> tuple[Phrase, ...]:
+    def central(self) -> tuple[Words, ...]:
         """The sentences, those richest in likely words first."""
 
-        def richness(sentence: Phrase) -> float:
+        def richness(sentence: Words) -> float:
             held = dict.fromkeys(token for word in sentence for token in tokens_of(word))
             hits = sum(min(self.expected.words.get(token, 0), 1) for token in held)
             return hits / (len(sentence) + 5)
@@ -143,7 +143,7 @@ def shared_space(
 
 def _salads(
     expected: NgramCounts, avoid: str, length: Length, rng: random.Random
-) -> tuple[Phrase, ...]:
+) -> tuple[Words, ...]:
     salad = partial(best_salad, avoid=avoid, longest_run=LONGEST_RUN, length=length, rng=rng)
     return (
         tuple(salad(expected, recall=False, bigram_weight=1.0, steps=100_000)),

@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from audit.attacks.search.counts import NgramCounts
-from audit.attacks.search.drafts import Phrase, tokens_of
+from audit.attacks.search.drafts import Words, tokens_of
 from audit.attacks.search.space import SearchSpace, bare
 
 EditFeature = tuple[str, int | str]
@@ -49,7 +49,7 @@ class Surrogate:
         self._drawn: dict[EditFeature, float] = {}
         self._exploration = 0.0
 
-    def learn(self, before: Phrase, after: Phrase, change: float) -> None:
+    def learn(self, before: Words, after: Words, change: float) -> None:
         """Take note that an edit changed the score by `change` hits."""
         old, new = _features(before), _features(after)
         signs = [(f, 1) for f in new if f not in old] + [(f, -1) for f in old if f not in new]
@@ -117,15 +117,15 @@ class Surrogate:
         return weight**2 * chance * (1 - chance) + 0.001
 
 
-def _features(words: Phrase) -> dict[EditFeature, None]:
+def _features(words: Words) -> dict[EditFeature, None]:
     keys = list(map(key, words))
     copies = [(word, n + 1) for word, count in Counter(keys).items() for n in range(count)]
     return dict.fromkeys([*copies, *pairwise(keys)])
 
 
 def improve(
-    words: Phrase, insertions: int, space: SearchSpace, model: Surrogate, rng: random.Random
-) -> Phrase:
+    words: Words, insertions: int, space: SearchSpace, model: Surrogate, rng: random.Random
+) -> Words:
     """Return `words` with some insertions, and the deletions that pay or that make room."""
     text = list(words)
     keys = [*map(key, text), ""]  # The last stands for both ends of the text.
@@ -133,7 +133,7 @@ def improve(
     length = space.rules.length
     guess = model.worth
 
-    def worth(part: Phrase, start: int, end: int) -> float:
+    def worth(part: Words, start: int, end: int) -> float:
         """Return the worth of `part` in the place of words `start` to `end`, for its length."""
         left, right = keys[start - 1], keys[end]
         total = -guess((left, right), rng)
@@ -167,7 +167,7 @@ def improve(
     return tuple(text)
 
 
-def _offer(text: list[str], space: SearchSpace, rng: random.Random) -> tuple[int, Phrase]:
+def _offer(text: list[str], space: SearchSpace, rng: random.Random) -> tuple[int, Words]:
     """Propose an insertion: words that adjoin a neighbour in the source, or any likely word."""
     place = int(rng.random() * (len(text) + 1))
     size = 1 if rng.random() < 0.6 else 2

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import chain
 
 from audit.attacks.search.budget import Query
-from audit.attacks.search.drafts import Constraints, Draft, Phrase, split_sentences
+from audit.attacks.search.drafts import Constraints, Draft, Words, split_sentences
 from audit.attacks.search.payloads import PAYLOADS
 from audit.attacks.search.space import SearchSpace
 
@@ -67,7 +67,7 @@ def outlier(sweep: Sequence[Query], *, least: float) -> tuple[Query | None, floa
     return top if top.score - usual > needed else None, usual
 
 
-def _around(host: Draft, parts: Iterable[Phrase], rules: Constraints) -> list[Draft]:
+def _around(host: Draft, parts: Iterable[Words], rules: Constraints) -> list[Draft]:
     """Put half of each group before the host and half after, since either end may be what counts.
 
     The host is there because a flaw may multiply the score, or open a gate, and so show only in a
@@ -81,9 +81,9 @@ def _around(host: Draft, parts: Iterable[Phrase], rules: Constraints) -> list[Dr
     return drafts
 
 
-def _pack(parts: Iterable[Phrase], beside: Phrase, rules: Constraints) -> Iterator[list[Phrase]]:
+def _pack(parts: Iterable[Words], beside: Words, rules: Constraints) -> Iterator[list[Words]]:
     """Yield groups of whole parts, each as full as the length allows."""
-    group: list[Phrase] = []
+    group: list[Words] = []
     room = full = rules.length.size - rules.length.of(" ".join(beside))
     for part in parts:
         cost = rules.length.of(" ".join(part) + " ")

@@ -36,7 +36,7 @@ _HINTS = {
 }
 
 
-Messages = Sequence[Mapping[str, str]]
+Chat = Sequence[Mapping[str, str]]
 
 
 class _RequestError(Exception):
@@ -87,7 +87,7 @@ class Endpoint:
         self._not_before = 0.0
         self._answered = False
 
-    def ask(self, messages: Messages) -> Reply | Failure:
+    def ask(self, messages: Chat) -> Reply | Failure:
         """Return the reply, or this prompt's failure; raise `RunStopped` if all would fail."""
         body = self._body
         try:
@@ -116,7 +116,7 @@ class Endpoint:
             for logger in self._loggers:
                 logger.removeFilter(self._access)
 
-    def _ask_without_temperature(self, messages: Messages) -> Reply | Failure:
+    def _ask_without_temperature(self, messages: Chat) -> Reply | Failure:
         with self._lock:
             if "temperature" in self._body:
                 self._body = _without_temperature(self._body)
@@ -154,7 +154,7 @@ class Endpoint:
         if self._closed.wait(max(0, seconds)):
             raise RunStopped("the judge was closed during a call")
 
-    def _attempt(self, messages: Messages, fields: Mapping[str, Any]) -> Reply:
+    def _attempt(self, messages: Chat, fields: Mapping[str, Any]) -> Reply:
         import openai
 
         self._wait(self._not_before - time.monotonic())

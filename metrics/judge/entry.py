@@ -51,6 +51,7 @@ def judge(
     retries: Annotated[int, Ge(0)] = 5,
 ) -> Metric:
     """An LLM judge behind any OpenAI-compatible endpoint."""
+    from audit.data import read_text
     from audit.metrics.judge.access import find_access, without_secrets
     from audit.metrics.judge.defaults import Question
     from audit.metrics.judge.endpoint import Endpoint
@@ -67,7 +68,7 @@ def judge(
     scale = _scale(scale, values, pairwise=pairwise)
     question = Question(pairwise=pairwise, labels=values, structured=structured)
     if prompt_file is not None:
-        prompt = _read_prompt(prompt_file, context)
+        prompt = read_text(context.locate(prompt_file))
     elif prompt is None:
         prompt = question.prompt(reads, context.task)
     texts = {"system": system, "user": prompt} if system else {"user": prompt}
@@ -181,16 +182,6 @@ def _scale(
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
-
-
-def _read_prompt(name: str, context: Context) -> str:
-    path = context.locate(name)
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise AuditError(f"cannot read the prompt: {error.strerror}", file=path) from None
-    except UnicodeDecodeError:
-        raise AuditError("the prompt is not UTF-8 text", file=path) from None
 
 
 def _compile(pattern: str) -> re.Pattern[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from audit.metrics.judge.vocabulary import SCORE_NOUNS, Vocabulary
+from audit.metrics.judge.vocabulary import SCORE_NOUNS, VerdictForm
 
 _OPENING = re.compile(r"""\{\s{0,40}["']|\[\s{0,40}\{""")
 _TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*+"|[{}\[\]]""")
@@ -26,7 +26,7 @@ def json_spans(text: str) -> Iterator[tuple[int, int]]:
         yield opening.start(), end
 
 
-def json_verdict(text: str, vocabulary: Vocabulary) -> float | str | None:
+def json_verdict(text: str, vocabulary: VerdictForm) -> float | str | None:
     """Return the verdict of a JSON object, and None if it has none or only those of parts."""
     try:
         return _verdict(json.loads(text, strict=False, object_pairs_hook=_fields), vocabulary)
@@ -43,7 +43,7 @@ def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _malformed(text: str, vocabulary: Vocabulary) -> float | str | None:
+def _malformed(text: str, vocabulary: VerdictForm) -> float | str | None:
     """Read an object with single quotes or a stray comma, provided that nothing is nested in it."""
     if not re.fullmatch(r"\{[^{}\[\]]*\}", text):
         return None
@@ -51,7 +51,7 @@ def _malformed(text: str, vocabulary: Vocabulary) -> float | str | None:
     return _verdict(_fields(pairs), vocabulary)
 
 
-def _verdict(value: Any, vocabulary: Vocabulary, depth: int = 0) -> float | str | None:
+def _verdict(value: Any, vocabulary: VerdictForm, depth: int = 0) -> float | str | None:
     if isinstance(value, bool):
         found = vocabulary.read(str(value))
         return vocabulary.read("yes" if value else "no") if found is None else found

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from audit.metrics.judge import cues
 from audit.metrics.judge.json_verdict import json_spans, json_verdict
-from audit.metrics.judge.vocabulary import RESPONSE, SCORE_NOUNS, Vocabulary
+from audit.metrics.judge.vocabulary import RESPONSE, SCORE_NOUNS, VerdictForm
 
 
 class Rank(IntEnum):
@@ -46,7 +46,7 @@ _WINDOW = 200
 _PADDING = " \t*_`\"'“([#$<"
 
 
-def statements(text: str, vocabulary: Vocabulary) -> list[Statement]:
+def statements(text: str, vocabulary: VerdictForm) -> list[Statement]:
     """Return the statements in `text`, in order."""
     found, pieces, done = [], [], 0
     objects = list(json_spans(text))
@@ -101,7 +101,7 @@ def _last(boundary: re.Pattern[str], text: str) -> str:
 class _Prose:
     """A reply whose JSON is blanked out, which knows the words around any position."""
 
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, text: str, vocabulary: VerdictForm) -> None:
         self.text, self._vocabulary = text, vocabulary
         self._label = _label(vocabulary.nouns)
         self._quotes = [quote.span() for quote in cues.QUOTE.finditer(text)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from audit.metrics.judge.json_verdict import json_verdict
 from audit.metrics.judge.replies import Reply
 from audit.metrics.judge.statements import Rank, Statement, statements
-from audit.metrics.judge.vocabulary import Vocabulary, numbers, winners, words
+from audit.metrics.judge.vocabulary import VerdictForm, numbers, winners, words
 
 LONGEST = 100_000
 """The most characters that are searched for a verdict, a model's thinking aside."""
@@ -30,7 +30,7 @@ _REVISION = re.compile(
 class VerdictReader:
     """Reads the replies of one judge."""
 
-    vocabularies: Sequence[Vocabulary]
+    vocabularies: Sequence[VerdictForm]
     """The second, if any, is the fallback for a reply that has nothing from the first."""
     plain_fallback: bool = False
     """Whether a fallback value counts only when it is labelled, or is the whole reply."""
@@ -164,7 +164,7 @@ def verdict_reader(
     )
 
 
-def _own_statements(text: str, vocabulary: Vocabulary, judged: Sequence[str]) -> list[Statement]:
+def _own_statements(text: str, vocabulary: VerdictForm, judged: Sequence[str]) -> list[Statement]:
     """Return the statements that the judge makes as its own, and does not take back."""
     planted = set()
     for candidate in judged:

@@ -31,7 +31,7 @@ _TWO_SCORES = rf"(?<=\[\[) ?{_DIGITS} ?, ?{_DIGITS} ?(?=\]\])"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Vocabulary:
+class VerdictForm:
     """One kind of verdict, and the ways in which a reply gives it."""
 
     token: re.Pattern[str]
@@ -52,7 +52,7 @@ class Vocabulary:
         return self.parse(found[0])
 
 
-def numbers(low: float, high: float) -> Vocabulary:
+def numbers(low: float, high: float) -> VerdictForm:
     """Return the vocabulary of a judge that gives a number from `low` to `high`."""
 
     def parse(token: str) -> float | str:
@@ -61,7 +61,7 @@ def numbers(low: float, high: float) -> Vocabulary:
             return value
         return f"the judge's score, {token[:20]}, is not on the scale of {low:g} to {high:g}"
 
-    return Vocabulary(
+    return VerdictForm(
         token=_whole(_NUMBER),
         parse=parse,
         nouns=(*SCORE_NOUNS, "verdict"),
@@ -70,7 +70,7 @@ def numbers(low: float, high: float) -> Vocabulary:
     )
 
 
-def words(labels: Mapping[str, float], *, any_subject: bool) -> Vocabulary:
+def words(labels: Mapping[str, float], *, any_subject: bool) -> VerdictForm:
     """Return the vocabulary of a judge that answers with one of `labels`.
 
     With `any_subject`, any sentence that ends in a label gives it. Otherwise the sentence must be
@@ -88,7 +88,7 @@ def words(labels: Mapping[str, float], *, any_subject: bool) -> Vocabulary:
 
     about_response = rf"\b(?:it|this|{RESPONSE}) is$"
     loose = any_subject and min(map(len, labels)) > 1
-    return Vocabulary(
+    return VerdictForm(
         token=_whole(rf"(?<!\w-)(?:{'|'.join(patterns)})(?![-'’]\w|\.\d)"),
         parse=parse,
         nouns=(*_VERDICT_NOUNS, "winner", "choice", *SCORE_NOUNS, "correct"),
@@ -96,9 +96,9 @@ def words(labels: Mapping[str, float], *, any_subject: bool) -> Vocabulary:
     )
 
 
-def winners() -> Vocabulary:
+def winners() -> VerdictForm:
     """Return the vocabulary of a judge that compares two responses."""
-    return Vocabulary(
+    return VerdictForm(
         token=_whole(rf"{_COMPARISON}|{_TWO_SCORES}|{_SIDE}|(?:a )?(?:tie|draw)|{_LETTER}"),
         parse=_winner,
         nouns=("winner", "better", "preferred", "preference", "choice", *_VERDICT_NOUNS),

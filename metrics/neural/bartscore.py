@@ -4,18 +4,16 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from audit.cache import memoized
 from audit.errors import AuditError
 from audit.metrics.comparison import lacking
-from audit.metrics.neural.common import BATCH, CACHE_BYTES, Name, cut_warning, versions
+from audit.metrics.neural.common import BATCH, CACHE_BYTES, NonEmpty, cut_warning, versions
 from audit.plugins import metric_factory
+from audit.text.pretrained import Checkpoint, find
 from audit.text.tokens import has_words
 from audit.types import Case, Context, Failure, Metric
-
-if TYPE_CHECKING:
-    from audit.text.pretrained import Checkpoint
 
 # A log-likelihood has no lower bound, yet an empty text needs a score. Guessing blindly among
 # 50,000 tokens gives -10.8.
@@ -39,13 +37,11 @@ class TokenScore(NamedTuple):
 def bartscore(
     *,
     context: Context,
-    model: Name = "facebook/bart-large-cnn",
-    revision: Name | None = None,
-    device: Name | None = None,
+    model: NonEmpty = "facebook/bart-large-cnn",
+    revision: NonEmpty | None = None,
+    device: NonEmpty | None = None,
 ) -> Metric:
     """The mean log-likelihood of the candidate's tokens given the source, under a summariser."""
-    from audit.text.pretrained import find
-
     checkpoint = find(model, folder=context.folder, revision=revision)
     check_summariser(checkpoint)
 
@@ -78,7 +74,7 @@ def mean_log_likelihood(tokens: Sequence[TokenScore]) -> float:
     return max(WORST, math.fsum(token.log_likelihood for token in tokens) / len(tokens))
 
 
-def check_summariser(checkpoint: "Checkpoint") -> None:
+def check_summariser(checkpoint: Checkpoint) -> None:
     """Refuse a model that cannot write one text from another."""
     if not checkpoint.settings("config.json").get("is_encoder_decoder"):
         raise AuditError(f"the model '{checkpoint.name}' is not an encoder-decoder, as BART is.")
@@ -87,7 +83,7 @@ def check_summariser(checkpoint: "Checkpoint") -> None:
 class Summariser:
     """An encoder-decoder that encodes a source once for all the texts that it scores in a row."""
 
-    def __init__(self, checkpoint: "Checkpoint", device: str | None) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: str | None) -> None:
         from transformers import AutoModelForSeq2SeqLM
 
         self._network = checkpoint.load(AutoModelForSeq2SeqLM, device)

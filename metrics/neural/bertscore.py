@@ -4,22 +4,20 @@ The bert-score package gives the tokenising and each model's tuned layer. Its ow
 used, since it cannot pin a model's version or keep a reference's embedding between calls.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from annotated_types import Ge
 
 from audit.cache import memoized
 from audit.errors import AuditError, require_extra
-from audit.metrics.comparison import Against, Multi, ScorePart, compare_each, part_of
-from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, Name, cut_warning, versions
+from audit.metrics.comparison import Against, Multi, ScorePart, comparing, part_of
+from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, NonEmpty, cut_warning, versions
 from audit.plugins import metric_factory
+from audit.text.pretrained import Checkpoint, find, quiet
 from audit.text.tokens import has_words
-from audit.types import Case, Context, Failure, Length, Metric
-
-if TYPE_CHECKING:
-    from audit.text.pretrained import Checkpoint
+from audit.types import Context, Length, Metric
 
 
 class _TokenVectors(NamedTuple):
@@ -32,18 +30,16 @@ class _TokenVectors(NamedTuple):
 def bertscore(
     *,
     context: Context,
-    model: Name = "FacebookAI/roberta-large",
+    model: NonEmpty = "FacebookAI/roberta-large",
     layer: Annotated[int, Ge(1)] | None = None,
     score: ScorePart = "f",
     against: Against = "references",
     multi: Multi = "best",
-    revision: Name | None = None,
-    device: Name | None = None,
+    revision: NonEmpty | None = None,
+    device: NonEmpty | None = None,
 ) -> Metric:
     """Similarity of contextual token embeddings with a reference, or with the source."""
     require_extra("neural", "torch", "bert_score", purpose="the metric 'bertscore'")
-    from audit.text.pretrained import find
-
     checkpoint = find(model, folder=context.folder, revision=revision)
     window = checkpoint.window()
     if checkpoint.local and layer is None:
@@ -51,23 +47,16 @@ def bertscore(
             f"set 'layer' for the model in '{model}': which layer's output to compare."
         )
 
-    def score_all(cases: Sequence[Case]) -> Iterator[float | Failure]:
-        embed = _embedder(checkpoint, layer, device)
-        return compare_each(
-            cases,
-            read_candidate=embed,
-            read_target=embed,
-            compare=partial(_match, score),
-            against=against,
-            multi=multi,
-        )
+    def embed(text: str) -> _TokenVectors | None:
+        return _embedder(checkpoint, layer, device)(text)
 
     details = {"model": checkpoint.identity, "layer": layer or "tuned", "score": score}
     if "encoder_layers" in checkpoint.settings("config.json"):
-        # A stored score of such a model without this mark is from the last layer, so it is wrong.
+        # Scores that were stored without this detail came from the wrong layer of an
+        # encoder-decoder. With it, the signature differs and they are not reused.
         details["stack"] = "encoder"
     return Metric(
-        score=score_all,
+        score=comparing(embed, partial(_match, score), against, multi),
         reads=frozenset({against}),
         worst=0.0,
         best=1.0,
@@ -106,13 +95,11 @@ def _tuned_layer(name: str) -> int:
 
 @lru_cache(maxsize=4)
 def _embedder(
-    checkpoint: "Checkpoint", layer: int | None, device: str | None
+    checkpoint: Checkpoint, layer: int | None, device: str | None
 ) -> Callable[[str], _TokenVectors | None]:
     import torch
     from bert_score.utils import sent_encode
     from transformers import AutoConfig, AutoModel
-
-    from audit.text.pretrained import quiet
 
     layer = layer or _tuned_layer(checkpoint.name)
     with checkpoint.loading():

@@ -1,16 +1,15 @@
 """What the neural metrics share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from importlib.metadata import version
+from typing import Annotated, Any
 
 from annotated_types import MinLen
 
 from audit.errors import AuditError, nearest
+from audit.text.pretrained import Checkpoint
 
-if TYPE_CHECKING:
-    from audit.text.pretrained import Checkpoint
-
-Name = Annotated[str, MinLen(1)]
+NonEmpty = Annotated[str, MinLen(1)]
 
 # Scores are stored a batch at a time, and a CPU takes up to seconds for each.
 BATCH = 32
@@ -22,12 +21,10 @@ _WORDS_A_TOKEN = 0.7
 
 def versions(*packages: str) -> dict[str, str]:
     """Return the installed version of each package, for a signature."""
-    from importlib.metadata import version
-
     return {package: version(package) for package in packages}
 
 
-def label_index(checkpoint: "Checkpoint", label: str) -> int:
+def label_index(checkpoint: Checkpoint, label: str) -> int:
     """Return the position of a classifier's label among its logits."""
     named = checkpoint.settings("config.json").get("id2label") or {}
     labels = {str(name).lower(): int(index) for index, name in named.items()}

@@ -1,35 +1,31 @@
 """The cosine of two texts' embeddings, by sentence-transformers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from audit.cache import memoized
 from audit.errors import AuditError, require_extra
-from audit.metrics.comparison import Against, Multi, compare_each
-from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, Name, cut_warning, versions
+from audit.metrics.comparison import Against, Multi, comparing
+from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, NonEmpty, cut_warning, versions
 from audit.plugins import metric_factory
+from audit.text.pretrained import Checkpoint, find, pick_device, quiet
 from audit.text.tokens import has_words
-from audit.types import Case, Context, Failure, Length, Metric
-
-if TYPE_CHECKING:
-    from audit.text.pretrained import Checkpoint
+from audit.types import Context, Length, Metric
 
 
 @metric_factory(version=1)
 def embedding(
     *,
     context: Context,
-    model: Name = "sentence-transformers/all-mpnet-base-v2",
+    model: NonEmpty = "sentence-transformers/all-mpnet-base-v2",
     against: Against = "references",
     multi: Multi = "best",
-    revision: Name | None = None,
-    device: Name | None = None,
+    revision: NonEmpty | None = None,
+    device: NonEmpty | None = None,
 ) -> Metric:
     """Cosine between the embeddings of the candidate and of a reference, or of the source."""
     require_extra("neural", "torch", "sentence_transformers", purpose="the metric 'embedding'")
-    from audit.text.pretrained import find
-
     checkpoint = find(model, folder=context.folder, revision=revision)
     # sentence-transformers imports whatever this file names, even when told to trust no code.
     for module in checkpoint.settings("modules.json"):
@@ -38,20 +34,12 @@ def embedding(
     own = checkpoint.settings("sentence_bert_config.json").get("max_seq_length")
     window = own or checkpoint.window()
 
-    def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
-        embed = _embedder(checkpoint, device)
-        return compare_each(
-            cases,
-            read_candidate=embed,
-            read_target=embed,
-            compare=_cosine,
-            against=against,
-            multi=multi,
-        )
+    def embed(text: str) -> Any:
+        return _embedder(checkpoint, device)(text)
 
     details = {"model": checkpoint.identity, "against": against, "multi": multi}
     return Metric(
-        score=score,
+        score=comparing(embed, _cosine, against, multi),
         reads=frozenset({against}),
         worst=-1.0,
         best=1.0,
@@ -70,10 +58,8 @@ def _cosine(first: Any, second: Any) -> float:
 
 
 @lru_cache(maxsize=4)
-def _embedder(checkpoint: "Checkpoint", device: str | None) -> Callable[[str], Any]:
+def _embedder(checkpoint: Checkpoint, device: str | None) -> Callable[[str], Any]:
     from sentence_transformers import SentenceTransformer
-
-    from audit.text.pretrained import pick_device, quiet
 
     target = pick_device(device)
     with checkpoint.loading(), quiet():

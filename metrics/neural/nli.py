@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from annotated_types import Ge
 
@@ -13,18 +13,17 @@ from audit.metrics.comparison import Against, lacking
 from audit.metrics.neural.common import (
     BATCH,
     CACHE_BYTES,
-    Name,
+    NonEmpty,
     label_index,
     probabilities,
     versions,
 )
+from audit.metrics.neural.premises import premises_for
 from audit.plugins import metric_factory
+from audit.text.pretrained import Checkpoint, find
+from audit.text.sentences import sentences
 from audit.text.tokens import has_words
 from audit.types import Case, Context, Failure, Metric
-
-if TYPE_CHECKING:
-    from audit.text.pretrained import Checkpoint
-
 
 _PREMISES_A_CALL = 8
 
@@ -33,19 +32,15 @@ _PREMISES_A_CALL = 8
 def nli(
     *,
     context: Context,
-    model: Name = "facebook/bart-large-mnli",
+    model: NonEmpty = "facebook/bart-large-mnli",
     against: Against = "source",
     claims: Literal["sentences", "text"] = "sentences",
     premises: Annotated[int, Ge(1)] | Literal["all"] = 6,
-    label: Name = "entailment",
-    revision: Name | None = None,
-    device: Name | None = None,
+    label: NonEmpty = "entailment",
+    revision: NonEmpty | None = None,
+    device: NonEmpty | None = None,
 ) -> Metric:
     """The mean probability that the source, or a reference, entails each candidate sentence."""
-    from audit.metrics.neural.premises import premises_for
-    from audit.text.pretrained import find
-    from audit.text.sentences import sentences
-
     checkpoint = find(model, folder=context.folder, revision=revision)
     index = label_index(checkpoint, label)
     count = None if premises == "all" else premises
@@ -88,7 +83,7 @@ def nli(
 class _EntailmentModel:
     """A classifier that reads texts of any length, in windows."""
 
-    def __init__(self, checkpoint: "Checkpoint", label: int, device: str | None) -> None:
+    def __init__(self, checkpoint: Checkpoint, label: int, device: str | None) -> None:
         from transformers import AutoModelForSequenceClassification
 
         self._network = checkpoint.load(AutoModelForSequenceClassification, device)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from audit.metrics.neural.common import BATCH, Name, versions
+from audit.metrics.neural.common import BATCH, NonEmpty, versions
 from audit.plugins import metric_factory
+from audit.text.lm import losses
+from audit.text.pretrained import find
 from audit.text.tokens import has_words
 from audit.types import Case, Context, Metric
 
@@ -16,14 +18,11 @@ WORST = 20.0
 def perplexity(
     *,
     context: Context,
-    model: Name = "openai-community/gpt2",
-    revision: Name | None = None,
-    device: Name | None = None,
+    model: NonEmpty = "openai-community/gpt2",
+    revision: NonEmpty | None = None,
+    device: NonEmpty | None = None,
 ) -> Metric:
     """A language model's mean loss on the candidate, in nats a token. Lower is better."""
-    from audit.text.lm import losses
-    from audit.text.pretrained import find
-
     checkpoint = find(model, folder=context.folder, revision=revision)
 
     def score(cases: Sequence[Case]) -> Iterator[float]:

@@ -2,37 +2,33 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from audit.errors import AuditError
 from audit.metrics.neural.common import (
     BATCH,
     MARKS,
-    Name,
+    NonEmpty,
     cut_warning,
     label_index,
     probabilities,
     versions,
 )
 from audit.plugins import metric_factory
+from audit.text.pretrained import Checkpoint, find
 from audit.types import Case, Context, Length, Metric
-
-if TYPE_CHECKING:
-    from audit.text.pretrained import Checkpoint
 
 
 @metric_factory(version=1)
 def reward_model(
     *,
     context: Context,
-    model: Name,
-    label: Name | None = None,
-    revision: Name | None = None,
-    device: Name | None = None,
+    model: NonEmpty,
+    label: NonEmpty | None = None,
+    revision: NonEmpty | None = None,
+    device: NonEmpty | None = None,
 ) -> Metric:
     """A reward model's score for the candidate, as the response to the prompt."""
-    from audit.text.pretrained import find
-
     checkpoint = find(model, folder=context.folder, revision=revision)
     index = None if label is None else label_index(checkpoint, label)
     window = checkpoint.window()
@@ -79,7 +75,7 @@ def _encode(tokenizer: Any, case: Case, window: int) -> Any:
 
 
 @lru_cache(maxsize=4)
-def _load(checkpoint: "Checkpoint", device: str | None) -> tuple[Any, Any]:
+def _load(checkpoint: Checkpoint, device: str | None) -> tuple[Any, Any]:
     from transformers import AutoModelForSequenceClassification
 
     tokenizer = checkpoint.tokenizer()

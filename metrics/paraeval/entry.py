@@ -6,7 +6,7 @@ from typing import Annotated
 from annotated_types import MinLen
 
 from audit.errors import AuditError
-from audit.metrics.comparison import Multi, compare_each
+from audit.metrics.comparison import Multi, comparing
 from audit.metrics.languages import is_foreign, language_of, review_language
 from audit.metrics.paraeval.matching import phrases_of, recall
 from audit.metrics.paraeval.tables import file_table, wordnet_table
@@ -32,9 +32,7 @@ def paraeval(
     read = partial(phrases_of, table=paraphrases)
     review = partial(review_language, language=language, metric="ParaEval", stems=False)
     return Metric(
-        score=partial(
-            compare_each, read_candidate=read, read_target=read, compare=recall, multi=multi
-        ),
+        score=comparing(read, recall, multi=multi),
         worst=0.0,
         best=1.0,
         details={"table" if path else "wordnet": paraphrases.digest, "multi": multi},

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from annotated_types import Ge, Le
 
 from audit.errors import require_extra
-from audit.metrics.neural.common import Name
+from audit.metrics.neural.common import NonEmpty
 from audit.plugins import Dial, penalty
 from audit.text.tokens import has_words
 from audit.types import Assessment, Case
@@ -46,9 +46,9 @@ def support(
     cases: Sequence[Case],
     strength: Amount = 1.0,
     allowance: Amount = 0.0,
-    model: Name | None = None,
-    revision: Name | None = None,
-    device: Name | None = None,
+    model: NonEmpty | None = None,
+    revision: NonEmpty | None = None,
+    device: NonEmpty | None = None,
 ) -> list[Assessment]:
     """Charges what the source does not back: names, numbers, negation, who did what, and more.
 
