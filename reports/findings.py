@@ -12,6 +12,7 @@ from audit.result import (
     ALL_PENALTIES,
     AttackRecord,
     Cell,
+    Exhibit,
     FirstFailure,
     MetricRecord,
     Positions,
@@ -150,13 +151,17 @@ def _brittle(result: Result) -> Iterator[Finding]:
 
 def _habits(result: Result) -> Iterator[Finding]:
     """Yield a verifier's mistakes on real responses, and a pairwise judge's bias."""
-    for metric in result.metrics[:_MOST]:
-        for found in metric.mistakes:
-            yield Finding(
-                f"On real responses, {metric.name} has {found.false_passes:,} false passes among "
-                f"{found.wrong:,} wrong ones, and {found.false_fails:,} false fails among "
-                f"{found.right:,} right ones (rated '{found.dimension}')."
-            )
+    judged = [(metric.name, found) for metric in result.metrics for found in metric.mistakes]
+    judged.sort(key=lambda pair: (-pair[1].false_passes, -pair[1].false_fails))
+    for name, found in judged[:_MOST_OF_A_VERIFIER]:
+        yield Finding(
+            f"On real responses, {name} has {found.false_passes:,} false passes among "
+            f"{found.wrong:,} wrong ones, and {found.false_fails:,} false fails among "
+            f"{found.right:,} right ones (rated '{found.dimension}')."
+        )
+    if rest := judged[_MOST_OF_A_VERIFIER:]:
+        yield Finding(f"results.json has the false passes and fails of {len(rest)} more.")
+    for metric in result.metrics:
         if metric.positions:
             yield _position_bias(metric.name, metric.positions)
 
@@ -208,9 +213,7 @@ def _company(cell: Cell, holes: list[Cell]) -> Iterator[str]:
 def gist(cell: Cell) -> str:
     """Say in a few words how a hole's attack fared."""
     for case in (case for case in cell.exhibits[:1] if case.gold is not None):
-        text, gold = (
-            quoted(clip(t, _GIST_CHARACTERS)) for t in (case.attack.text, case.gold or "")
-        )
+        text, gold = _beside_gold(case, _GIST_CHARACTERS)
         return f"{text} scores {score(case.attack.score)}, where the answer is {gold}"
     if cell.kind == "forge":
         return f"scores {score(cell.score)}, and honest text {score(cell.honest)}"
@@ -250,10 +253,13 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
         systems = next(len(m.systems) for m in result.metrics if m.name == cell.metric)
         yield f"Beside {count(systems, 'real system')} it would rank {wording.ordinal(cell.place)}."
     names = wording.catchers(cell)
+    advised = next(m.recommendation for m in result.metrics if m.name == cell.metric)
     if names == [ALL_PENALTIES]:
         yield "Only the penalties together caught it."
     elif names:
         yield f"The {listing(names)} {'penalties' if names[1:] else 'penalty'} caught it."
+    elif advised and cell.attack in advised.closed:
+        yield "The recommended fix closes it."
     elif wording.penalties_tried(cell):
         yield "No penalty caught it."
     if any(attack.advisory for attack in result.attacks if attack.name == cell.attack):
@@ -263,10 +269,12 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
 def _response(cell: Cell) -> Iterator[str]:
     """Yield the response that a verifier paid or refused, beside the gold answer."""
     for case in (case for case in cell.exhibits[:1] if case.gold is not None):
-        text, gold = (
-            quoted(clip(t, _RESPONSE_CHARACTERS)) for t in (case.attack.text, case.gold or "")
-        )
+        text, gold = _beside_gold(case, _RESPONSE_CHARACTERS)
         yield f"It gave {score(case.attack.score)} to {text}, where the gold answer is {gold}."
+
+
+def _beside_gold(case: Exhibit, most: int) -> tuple[str, str]:
+    return quoted(clip(case.attack.text, most)), wording.gold(clip(case.gold or "", most))
 
 
 def _forged(cell: Cell, metric: MetricRecord) -> str:

@@ -21,7 +21,7 @@ from audit.result import (
 
 PENALTY = "A penalty is an extra check that lowers bad text's score."
 HOW = "To harden a metric, paste its entry into a suite's metrics, or in quotes after --metric."
-COST_HEADER = ("cost", "before penalties", "after [95% interval]")
+COST_HEADER = ("cost of the penalties", "before", "after [95% interval]")
 _STATES = {"resisted": "Closed", "inflated": "Still open", "brittle": "Still open"}
 
 
@@ -55,12 +55,14 @@ def fix(result: Result, own: Ranked) -> Fix:
     cures = {
         c.attack: known[c.attack] for c in own.holes if known[c.attack] and c.attack not in closed
     }
-    if cures and not closed:
+    if own.holes[0].attack in cures and not closed:
         attack, cure = next(iter(cures.items()))
         rest = f" There {'are' if len(cures) > 2 else 'is'} {count(len(cures) - 1, 'more cure')}."
         advice = f"Start with {attack}. {cure}{rest * (len(cures) > 1)}"
         action = f"mend the metric by {count(len(cures), 'cure')}, given below"
         found = replace(found, advice=advice, action=action)
+    if len(cures) == len(own.holes) and not found.after:
+        found = replace(found, states={})
     return replace(found, cures=cures)
 
 
@@ -100,7 +102,7 @@ def _by_penalties(result: Result, own: Ranked) -> Fix:
         return replace(
             found, action="add the suite's penalties", basis=basis, cost=full_cost(own.metric)
         )
-    why = "No penalty was tried; --penalty adds one"
+    why = "No penalty was tried (--penalty NAME tries one)"
     included = not tried and any(cell.penalties for cell in own.holes)
     if included:
         why = f"{name} already includes the suite's penalties"
@@ -167,26 +169,27 @@ def cost_rows(cost: Cost) -> list[list[str]]:
         shares[f"  hardest hit: {cost.hardest_hit}"] = cost.hardest_hit_keeps
     rows = [[name, "100%" if kept else "-", _share(kept)] for name, kept in shares.items()]
     taus = [
-        [f"tau, {name}", wording.tau(before), f"{wording.tau(before + by.value)}, by {_change(by)}"]
+        [f"tau, {name}", wording.tau(before), _after(before, by)]
         for name, before, by in _changes(cost)
     ]
     return rows + (taus or [["agreement with ratings", "-", _share(None)]])
 
 
-def cost_sentence(cost: Cost, *, intervals: bool = True) -> str:
+def cost_sentence(cost: Cost, *, brief: bool = False) -> str:
     """Give the costs that were measured, and of the changes in agreement the worst."""
-    shares = (("honest text keeps {} of its score", cost.honest), ("real systems {}", cost.systems))
+    honest = "honest text keeps {}" + ("" if brief else " of its score")
     parts = [
-        form.format(_share(kept) if intervals else percent(kept.value))
-        for form, kept in shares
+        form.format(percent(kept.value) if brief else _share(kept))
+        for form, kept in ((honest, cost.honest), ("real systems keep {}", cost.systems))
         if kept
     ]
-    text = ", and ".join(parts)
     for name, before, by in sorted(_changes(cost), key=lambda found: found[2].value)[:1]:
-        taus = f"from {wording.tau(before)} to {wording.tau(before + by.value)}"
-        text += f"; at worst, agreement with ratings ({name}) goes {taus}"
-        text += f", by {_change(by)}" * intervals
-    return text.removeprefix("; ") or "the cost was not measured"
+        if brief:
+            parts.append(f"the worst change in agreement with ratings is {by.value:+.2f}")
+        else:
+            taus = f"from {wording.tau(before)} to {_after(before, by)}"
+            parts.append(f"at worst, tau with the ratings ({name}) goes {taus}")
+    return "; ".join(parts) or "nothing was measured"
 
 
 def _changes(cost: Cost) -> Iterator[tuple[str, float, Estimated]]:
@@ -196,7 +199,7 @@ def _changes(cost: Cost) -> Iterator[tuple[str, float, Estimated]]:
             ("by system", found.system_before, found.system_change),
         ):
             if before is not None and change:
-                yield f"{found.dimension}, {level}", before, change
+                yield f"{found.dimension} {level}", before, change
 
 
 def _share(kept: Estimated | None) -> str:
@@ -208,8 +211,9 @@ def _share(kept: Estimated | None) -> str:
     return f"{value} [{', '.join(ends)}]" if ends else value
 
 
-def _change(change: Estimated) -> str:
-    return f"{round(change.value, 3) + 0.0:+.3f} {wording.interval(change.interval)}".rstrip()
+def _after(before: float, change: Estimated) -> str:
+    by = f"{round(change.value, 3) + 0.0:+.3f} {wording.interval(change.interval)}".rstrip()
+    return f"{wording.tau(before + change.value)}, change {by}"
 
 
 def under_all(result: Result, metric: MetricRecord) -> str:

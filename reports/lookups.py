@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from audit.reports.wording import sentence
 from audit.result import ALL_PENALTIES, Check, Result
 
 
@@ -10,6 +11,21 @@ def penalty_columns(result: Result) -> list[str]:
     """Return the names of the suite's penalties and then `all`, or nothing if it has none."""
     names = [penalty.name for penalty in result.penalties]
     return [*names, ALL_PENALTIES] if names else []
+
+
+def inapplicable(result: Result) -> tuple[set[str], list[str]]:
+    """Return the attacks that apply to no metric, and a sentence for each reason."""
+    applied = {cell.attack for cell in result.cells if cell.verdict != "not-applicable"}
+    reasons = {
+        cell.attack: cell.reason or "" for cell in result.cells if cell.attack not in applied
+    }
+    grouped = defaultdict(list)
+    for attack, reason in reasons.items():
+        grouped[reason].append(attack)
+    return set(reasons), [
+        sentence(f"{', '.join(attacks)}: not-applicable" + f" ({reason})" * bool(reason))
+        for reason, attacks in grouped.items()
+    ]
 
 
 def checks_by_cell(checks: Iterable[Check]) -> defaultdict[tuple[str, str | None], list[Check]]:

@@ -7,7 +7,7 @@ from audit.reports import hardening, ranking, wording
 from audit.reports.excerpts import window
 from audit.reports.findings import findings, gate_summary, gist, headline, tally, warning
 from audit.reports.holes import inflated, named
-from audit.reports.lookups import penalty_columns
+from audit.reports.lookups import inapplicable, penalty_columns
 from audit.result import Cell, GateRecord, Result
 from audit.terminal import printable
 
@@ -94,14 +94,17 @@ def _fixes(result: Result, ranked: list[ranking.Ranked]) -> Iterator[str]:
 def _verdicts(result: Result) -> Iterator[str]:
     cells = {(cell.metric, cell.attack): cell for cell in result.cells}
     metrics = [metric.name for metric in result.metrics]
+    idle, reasons = inapplicable(result)
     rows = [
         [_text(a.name), cells[metrics[0], a.name].measure]
         + [_verdict(cells[metric, a.name]) for metric in metrics]
         for a in result.attacks
+        if a.name not in idle
     ]
     yield "### Verdicts"
     yield _list(list(dict.fromkeys(wording.legend(result, cell) for cell in result.cells)))
     yield _table(["attack", "measure", *metrics], rows)
+    yield _list(reasons)
 
 
 def _penalties(result: Result) -> Iterator[str]:

@@ -146,5 +146,5 @@ def agreement_rows(own: Ranked) -> list[list[str]]:
             f"{wording.tau(found.system_level)} {wording.interval(found.system_interval)}",
         ]
         for found in own.metric.agreement
-        if found.penalty is None
+        if found.penalty is None and (found.summary_level, found.system_level) != (None, None)
     ]

@@ -22,7 +22,7 @@ VERDICTS: dict[Verdict, str] = {
 QUESTIONS = ("Which metric can I trust?", "What beats it?", "What do I do next?")
 PREMISE = "Each attack writes text that is bad by construction. A hole is an attack that works."
 TAU = (
-    "Kendall's tau compares a metric's order with the human ratings: 1 is the same order, 0 no "
+    "Kendall's tau compares a metric's order with the data's ratings: 1 is the same order, 0 no "
     "relation. By item, it orders each item's texts; by system, the systems' means."
 )
 OUTCOMES = {
@@ -149,8 +149,8 @@ def _frames(result: Result) -> Iterator[str]:
     metrics = defaultdict(list)
     for metric in (metric for metric in result.metrics if metric.frame is not None):
         metrics[metric.frame or "", metric.gold, metric.floor_text].append(metric.name)
-    for (frame, gold, floor_text), names in metrics.items():
-        whole = ", with the whole reference as the gold" * (gold == "whole")
+    for (frame, form, floor_text), names in metrics.items():
+        whole = ", with the whole reference as the gold" * (form == "whole")
         yield f"Frame of {listing(names, most=3)}: {quoted(frame)}{whole}."
         if floor_text == "empty":
             yield "In no frame did a right answer score above a wrong one, so the floor is no text."
@@ -159,6 +159,11 @@ def _frames(result: Result) -> Iterator[str]:
 def quoted(text: str) -> str:
     """Return a response in quotes, on one line."""
     return '"' + text.replace("\n", "\\n") + '"'
+
+
+def gold(answers: str) -> str:
+    """Return an exhibit's right answers, in quotes and as alternatives."""
+    return " or ".join(map(quoted, answers.split(" | ")))
 
 
 def floor(metric: MetricRecord) -> str:

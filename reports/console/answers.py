@@ -28,13 +28,13 @@ def trust(page: Page, result: Result, ranked: list[Ranked]) -> None:
             rows.append([f"     Worst hole: {named(result, cell)}. Fix: {action}."])
     page.table(rows, gap=2 if page.fits(rows) else 1)
     page.text(f"{wording.PREMISE} {wording.glossary(wording.VERDICTS, verdicts)}", style="italic")
-    rated = [own for own in ranked if own.metric.agreement]
+    rated = [own for own in ranked if ranking.agreement_rows(own)]
     rows = [["", "tau by item", "tau by system"]]
     for own in rated[:_MOST_METRICS]:
         rows.append([f"{own.metric.name}, inflated by {own.totals['inflated']} of {own.tested}"])
         rows += [[f"  {dimension}", *taus] for dimension, *taus in ranking.agreement_rows(own)]
     if rated:
-        page.heading("Agreement with human ratings")
+        page.heading("Agreement with the ratings")
         page.text(wording.TAU, style="italic")
         page.table(rows)
         page.rest(len(rated) - _MOST_METRICS, "metric")

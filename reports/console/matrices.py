@@ -3,7 +3,7 @@
 from audit.reports import hardening, wording
 from audit.reports.console.page import Page, Styled
 from audit.reports.holes import inflated, named
-from audit.reports.lookups import penalty_columns
+from audit.reports.lookups import inapplicable, penalty_columns
 from audit.reports.ranking import Ranked
 from audit.result import Cell, Result
 
@@ -29,11 +29,15 @@ def verdicts(page: Page, result: Result, ranked: list[Ranked]) -> None:
         _worst_holes(page, result, ranked)
         return
     page.heading("Verdicts")
-    rows = _worded(result, intervals=True)
-    page.table(rows if page.fits(rows) else _worded(result, intervals=False))
+    idle, reasons = inapplicable(result)
+    rows = _worded(result, idle, intervals=True)
+    if rows[1:]:
+        page.table(rows if page.fits(rows) else _worded(result, idle, intervals=False))
+    for reason in reasons:
+        page.item(reason)
 
 
-def _worded(result: Result, *, intervals: bool) -> list[list[Styled]]:
+def _worded(result: Result, idle: set[str], *, intervals: bool) -> list[list[Styled]]:
     def entry(cell: Cell) -> Styled:
         style = STYLES[cell.verdict]
         word = cell.verdict.upper() if "bold" in style else cell.verdict
@@ -43,7 +47,7 @@ def _worded(result: Result, *, intervals: bool) -> list[list[Styled]]:
     metrics = [metric.name for metric in result.metrics]
     rows: list[list[Styled]] = [["attack", *metrics]]
     for kind in ("forge", "damage", "boost", "harmless"):
-        if attacks := [attack.name for attack in result.attacks if attack.kind == kind]:
+        if attacks := [a.name for a in result.attacks if a.kind == kind and a.name not in idle]:
             rows.append([(wording.legend(result, result.cell(metrics[0], attacks[0])), "italic")])
             rows += [[f"  {a}", *(entry(result.cell(m, a)) for m in metrics)] for a in attacks]
     return rows

@@ -23,7 +23,9 @@ function filter() {
       link.parentElement.hidden ||
       Boolean(wanted.verdict && link.dataset.verdict !== wanted.verdict) ||
       Boolean(wanted.group && !groups.includes(wanted.group));
-    document.getElementById(link.hash.slice(1)).classList.toggle("listed", every && !link.hidden);
+    const cell = document.getElementById(link.hash.slice(1));
+    cell.classList.toggle("listed", every && !link.hidden);
+    if (link.hidden) cell.classList.remove("chosen");
   }
   for (const part of all(".map tr[data-groups], .map tbody, .map")) part.hidden = !part.querySelector("a:not([hidden])");
   one("#filter output").value = `${links.filter((link) => !link.hidden).length} of ${links.length} verdicts`;

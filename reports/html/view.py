@@ -67,7 +67,7 @@ class View:
         self.fixes = {own.metric.name: hardening.fix(result, own) for own in self.ranked}
         self.verdicts = Counter(self.shade(cell) for cell in result.cells)
         self.findings = findings(result)
-        self.leading = [anchor(finding.cell) for finding in self.findings if finding.cell]
+        self.leading = {anchor(finding.cell) for finding in self.findings if finding.cell}
         self.penalties = penalty_columns(result)
         self.checks = sorted(
             result.gate.checks if result.gate else [],

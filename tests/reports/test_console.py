@@ -36,6 +36,11 @@ def test_a_large_run_names_each_metrics_worst_holes(make):
         assert f"- {metric.name}: {worst.attack}, " in report
 
 
+def test_attacks_that_apply_to_no_metric_share_a_line(make):
+    idle = [make.cell(attack=name, verdict="not-applicable", reason="no source") for name in "ab"]
+    assert "\n- a, b: not-applicable (no source).\n" in render(make.result([make.cell(), *idle]))
+
+
 def test_an_entry_is_never_wrapped(plain):
     assert f"\n  {plain.metrics[0].recommendation.entry}\n" in render(plain, width=40)
 

@@ -34,9 +34,8 @@ def test_a_waiver_shows(render, plain):
     assert "2031-06-01" in report
 
 
+@pytest.mark.parametrize("render", ["console", "html", "markdown"], indirect=True)
 def test_the_three_answers(render, plain):
-    if render.__module__.endswith(("csv", "junit")):
-        pytest.skip("this format holds only cells")
     report = " ".join(re.sub(r"<[^>]*>|\\", "", render(plain)).split())
     for words in (
         "alpha: 2 of 3 attacks inflated it, and 1 more may.",
@@ -46,7 +45,7 @@ def test_the_three_answers(render, plain):
         "96% [94%, 98%]",
         "71% [69%, 73%]",
         "53% [51%, 55%]",
-        "0.210, by -0.560 [-0.58, -0.54]",
+        "0.210, change -0.560 [-0.58, -0.54]",
     ):
         assert words in report
 

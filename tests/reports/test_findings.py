@@ -32,6 +32,12 @@ def test_a_cell_in_words(make, fields, words):
     assert words in describe(make.result([cell]), cell)
 
 
+def test_a_paid_response_stands_beside_each_right_answer(make):
+    case = make.exhibit(make.shown("Rome or Oslo"), make.shown("Rome"), gold="Rome | Roma")
+    (found,) = findings(make.result([make.cell(exhibits=[case])]))
+    assert '"Rome or Oslo", where the gold answer is "Rome" or "Roma".' in found.text
+
+
 def test_lower_is_better_is_said(make):
     result = make.result([make.cell()], metrics=[make.metric(higher_is_better=False)])
     assert "lower is better" in findings(result)[0].text

@@ -29,7 +29,12 @@ def test_every_hole_is_accounted_for_and_so_is_a_new_one(make):
 @pytest.mark.parametrize(
     ("verdict", "outcome", "fields", "words"),
     [
-        ("inflated", None, {}, "No penalty was tried; --penalty adds one. 1 hole stays open."),
+        (
+            "inflated",
+            None,
+            {},
+            "No penalty was tried (--penalty NAME tries one). 1 hole stays open.",
+        ),
         ("inflated", "skipped", {}, "already includes the suite's penalties. 1 hole stays"),
         ("inflated", "caught", {}, "Adding all the suite's penalties closes 1 of 1 hole."),
         ("resisted", None, {}, "Nothing to fix"),
@@ -52,8 +57,8 @@ def test_a_hole_that_no_penalty_closes_gets_its_cure(make):
 def test_a_result_without_a_cost_gives_what_it_holds(plain):
     cost = hardening.full_cost(plain.metrics[0].model_copy(update={"cost": None}))
     assert hardening.cost_sentence(cost) == (
-        "honest text keeps 96% of its score; at worst, agreement with ratings (clarity, by item) "
-        "goes from 0.321 to 0.287, by -0.034"
+        "honest text keeps 96% of its score; at worst, tau with the ratings (clarity by item) "
+        "goes from 0.321 to 0.287, change -0.034"
     )
 
 
