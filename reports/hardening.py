@@ -59,7 +59,7 @@ def fix(result: Result, own: Ranked) -> Fix:
         attack, cure = next(iter(cures.items()))
         rest = f" There {'are' if len(cures) > 2 else 'is'} {count(len(cures) - 1, 'more cure')}."
         advice = f"Start with {attack}. {cure}{rest * (len(cures) > 1)}"
-        action = f"mend the metric by {count(len(cures), 'cure')}, given below"
+        action = f"apply the {count(len(cures), 'cure')} below"
         found = replace(found, advice=advice, action=action)
     if len(cures) == len(own.holes) and not found.after:
         found = replace(found, states={})

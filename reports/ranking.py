@@ -105,7 +105,7 @@ def trust(ranked: list[Ranked]) -> str:
     """Name the metric with the fewest holes, as firmly as the data allows."""
     best = ranked[0]
     if best.place is None:
-        return ""
+        return "No metric has enough verdicts to be ranked."
     name, inflated = best.metric.name, best.totals["inflated"]
     fooled = f"{inflated or 'none'} of {count(best.tested, 'attack')} inflated it"
     if best.unsettled:

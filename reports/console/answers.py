@@ -17,7 +17,7 @@ _HEADERS = {"not-applicable": "n/a"}
 def trust(page: Page, result: Result, ranked: list[Ranked]) -> None:
     """Add the metrics in order, each with its totals, its worst hole and its fix."""
     page.heading(wording.QUESTIONS[0])
-    page.text(" ".join([ranking.trust(ranked), *ranking.ties(ranked)]).strip())
+    page.text(" ".join([ranking.trust(ranked), *ranking.ties(ranked)]))
     verdicts = ranking.columns(ranked)
     rows: list[list[Styled]] = [["   metric", *(_HEADERS.get(v, v) for v in verdicts)]]
     for own in ranked:
@@ -54,7 +54,7 @@ def fixes(page: Page, result: Result, ranked: list[Ranked], found: Sequence[Find
     shown = {own.metric.name: hardening.fix(result, own) for own in ranked[:_MOST_METRICS]}
     if any(fix.entry for fix in shown.values()):
         page.text(hardening.HOW, style="italic")
-    told = {finding.cell.attack for finding in found if finding.cell}
+    told = {f.cell.attack for f in found if f.cell and f.cell.verdict in ("inflated", "brittle")}
     for name, fix in shown.items():
         page.item(f"{name}: {fix.advice} {fix.basis}")
         if fix.entry:

@@ -8,6 +8,7 @@ from audit.reports import wording
 from audit.reports.console.page import Page, safe
 from audit.reports.excerpts import clip, window
 from audit.reports.findings import Finding
+from audit.reports.holes import named
 from audit.result import Exhibit, Result, Shown
 
 _CHARACTERS = 300
@@ -24,7 +25,9 @@ def exhibit(page: Page, result: Result, found: Sequence[Finding]) -> None:
     if cell is None:
         return
     case = cell.exhibits[0]
-    page.heading(f"Exhibit: {cell.attack} on {cell.metric}, at its worst (item {case.item})")
+    page.heading(
+        f"Exhibit: {named(result, cell)} on {cell.metric}, at its worst (item {case.item})"
+    )
     page.text(next(a.description for a in result.attacks if a.name == cell.attack), style="italic")
     for label, shown in zip(wording.sides(cell), (case.attack, case.other), strict=True):
         page.text(wording.scoring(cell, label, shown), style="bold")

@@ -2,7 +2,7 @@
 
 from audit.reports import hardening, wording
 from audit.reports.console.page import Page, Styled
-from audit.reports.holes import inflated, named
+from audit.reports.holes import inflated, named, survivors
 from audit.reports.lookups import inapplicable, penalty_columns
 from audit.reports.ranking import Ranked
 from audit.result import Cell, Result
@@ -75,6 +75,10 @@ def penalties(page: Page, result: Result) -> None:
     page.heading("Each penalty on the inflated cells")
     if len(result.cells) <= _MOST_CELLS:
         _outcomes(page, result, tried)
+    else:
+        best = (cell for metric in result.metrics for cell in survivors(result, metric.name)[:1])
+        for legend in dict.fromkeys(wording.legend(result, cell) for cell in best):
+            page.text(legend, style="italic")
     lines = [line for metric in result.metrics if (line := hardening.under_all(result, metric))]
     for line in lines[:_MOST_SENTENCES]:
         page.item(line)

@@ -31,6 +31,7 @@ def ranked(make, rows, **fields):
         ("--. II.", "a1 b2", "No metric clearly leads"),
         ("EE. II.", "b1 aNone", "b: 2 of 3 attacks inflated it."),
         ("??? I..", "b1 aNone", "b: 1 of 3"),
+        ("???", "aNone", "No metric has enough verdicts"),
         ("..?", "a1", "a: none of 3 attacks inflated it, but 1 may."),
     ],
 )
