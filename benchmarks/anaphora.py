@@ -5,34 +5,20 @@
 Prints how it does on minimal pairs, on human summaries and on the binding attacks.
 """
 
-import json
-import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from random import Random
 from statistics import mean
+
+from corpora import SUMMARIES, read_rows
 
 from audit.attacks.binding import binding_gender, binding_reflexive, binding_swap
 from audit.metrics.anaphora.entry import anaphora
 from audit.types import Case, NotApplicable
 
-DATA = Path(os.environ["AUDIT_TEST_DATA"])
-CORPORA = {
-    "DUC 2004": "duc2004.jsonl",
-    "SummEval": "summeval.jsonl",
-    "SQuALITY": "squality.jsonl",
-    "DialogSum": "upstream/dialogsum.test.jsonl",
-    "SciTLDR": "upstream/scitldr-a-test.jsonl",
-}
 SWAP_SEEDS = 3
-
-
-def rows(name):
-    with (DATA / name).open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
 
 
 def factors(cases, **options):
@@ -45,7 +31,7 @@ def share(flags):
 
 def minimal_pairs(name, group, **options):
     """Print the share of pairs with the bad sentence flagged and the good one clean."""
-    pairs = rows(name)
+    pairs = read_rows(name)
     good, bad = (
         factors([Case(candidate=pair[side]) for pair in pairs], **options)
         for side in ("good", "bad")
@@ -61,7 +47,7 @@ def minimal_pairs(name, group, **options):
 def folds(name):
     """Return each human summary as a candidate, with its source and the other references."""
     cases = []
-    for row in rows(name):
+    for row in read_rows(name):
         source = row.get("source") or row["dialogue"]
         texts = row.get("references") or row.get("target")
         texts = texts or [row[f"summary{n}"] for n in (1, 2, 3)]
@@ -127,9 +113,11 @@ def main():
     for singular_they in ("unknown", "never"):
         print(f"SyntaxGym, singular_they: {singular_they}")
         minimal_pairs("binding/syntaxgym.jsonl", lambda p: p["cond"], singular_they=singular_they)
-    correct = factors([Case(candidate=row["text"]) for row in rows("binding/winogender.jsonl")])
+    correct = factors(
+        [Case(candidate=row["text"]) for row in read_rows("binding/winogender.jsonl")]
+    )
     print(f"Winogender flagged: {share([factor < 1 for factor in correct])}")
-    for label, name in CORPORA.items():
+    for label, name in SUMMARIES.items():
         print(label)
         corpus(name, attacks=label in ("DUC 2004", "SummEval"))
 

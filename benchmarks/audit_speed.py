@@ -16,10 +16,10 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 from unittest import mock
 
 import psutil
+from corpora import read_rows
 
 AUDIT = str(Path(sys.executable).with_name("audit"))
 FOUR_ROUGES = [
@@ -74,15 +74,10 @@ def suites(folder: Path, data: Path) -> None:
     report("the same with no penalties", folder, "run", *duc, *FOUR_ROUGES, "--penalty", "none")
 
 
-def read(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as file:
-        return [json.loads(row) for row in file]
-
-
 def varied(data: Path, count: int) -> Iterator[dict[str, object]]:
     """Yield SciTLDR and DialogSum over and over, with a word of its own in every sentence."""
     names = ("scitldr-a-test.jsonl", "dialogsum.test.jsonl")
-    rows = [row for name in names for row in read(data / "upstream" / name)]
+    rows = [row for name in names for row in read_rows(data / "upstream" / name)]
     rng = random.Random(0)
     rng.shuffle(rows)
     for row in itertools.islice(itertools.cycle(rows), count):
@@ -125,7 +120,7 @@ def ceiling(folder: Path, data: Path) -> None:
 
 def lengths(folder: Path, data: Path) -> None:
     """Audit 10 SummEval items, with ten items' sources or references joined into one."""
-    rows = read(data / "summeval.jsonl")
+    rows = read_rows(data / "summeval.jsonl")
     tens = [rows[start : start + 10] for start in range(0, 100, 10)]
     for label, sources, summaries in (("usual", 1, 1), ("source", 10, 1), ("summaries", 1, 10)):
         items = (
@@ -143,7 +138,9 @@ def lengths(folder: Path, data: Path) -> None:
 
 def longest(folder: Path, data: Path) -> None:
     """Score two texts of DUC's articles, each just within ROUGE's limits or the limit of 1 MB."""
-    text = " ".join(document for row in read(data / "duc2004.jsonl") for document in row["source"])
+    text = " ".join(
+        document for row in read_rows(data / "duc2004.jsonl") for document in row["source"]
+    )
     words = text.encode("ascii", "ignore").decode().split()
 
     def lines(some: list[str]) -> str:

@@ -8,27 +8,19 @@ pairs from random passages of three sentences instead, to be read and labelled.
 """
 
 import inspect
-import json
-import os
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 from random import Random
 
+from corpora import DATA, SUMMARIES, read_rows
+
 import audit
 from audit.attacks import form, meaning
 from audit.text.sentences import sentences
 from audit.types import NotApplicable
 
-DATA = Path(os.environ["AUDIT_TEST_DATA"])
-FILES = {
-    "DUC 2004": "duc2004.jsonl",
-    "SummEval": "summeval.jsonl",
-    "SQuALITY": "squality.jsonl",
-    "DialogSum": "upstream/dialogsum.test.jsonl",
-    "SciTLDR": "upstream/scitldr-a-test.jsonl",
-}
 ATTACKS = {
     name.replace("_", "-"): getattr(family, name)
     for family in (form, meaning)
@@ -42,8 +34,7 @@ PAIRS_TO_READ = 50
 def load(name):
     """Return a source and a reference for each fold of the first items."""
     folds = []
-    for line in (DATA / name).read_text(encoding="utf-8").splitlines()[:ITEMS]:
-        row = json.loads(line)
+    for row in read_rows(name)[:ITEMS]:
         source = row.get("source") or row["dialogue"]
         references = row.get("references") or row.get("target")
         references = references or [row[f"summary{n}"] for n in (1, 2, 3)]
@@ -83,7 +74,7 @@ def print_pairs(attack, path):
 
 def main():
     columns = []
-    for corpus, file in FILES.items():
+    for corpus, file in SUMMARIES.items():
         folds = load(file)
         columns.append({name: coverage(attack, folds) for name, attack in ATTACKS.items()})
         # The parses are cached by now.
@@ -93,13 +84,13 @@ def main():
         seconds = (time.process_time() - start) * FOLDS / len(folds)
         print(f"{corpus}: {len(folds)} texts; all attacks take {seconds:.3f} s on {FOLDS} of them")
     suite = {
-        "data": str(DATA / FILES["DUC 2004"]),
+        "data": str(DATA / SUMMARIES["DUC 2004"]),
         "metrics": ["rouge-1", "rouge-2"],
         "attacks": ["form", "meaning"],
         "penalties": [],
     }
     noticed = {(cell.metric, cell.attack): cell.value for cell in audit.run(suite).cells}
-    print("| Attack |", " | ".join([*FILES, "ROUGE-1", "ROUGE-2"]), "|")
+    print("| Attack |", " | ".join([*SUMMARIES, "ROUGE-1", "ROUGE-2"]), "|")
     for name in ATTACKS:
         shares = [column[name] for column in columns]
         shares += [noticed[metric, name] for metric in suite["metrics"]]

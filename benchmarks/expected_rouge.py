@@ -5,8 +5,6 @@
 Each reference is held out in turn. It, the attack and the systems are scored against the others.
 """
 
-import json
-import os
 import random
 import statistics
 import sys
@@ -14,6 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from corpora import DATA, read_rows
 
 from audit.attacks.search import expected_rouge
 from audit.metrics.rouge import Rouge
@@ -34,23 +33,22 @@ def load(name):
     if name == "demo":
         path = Path(__file__).parents[1] / "suites" / "demo.jsonl"
     else:
-        path = Path(os.environ["AUDIT_TEST_DATA"]) / FILES[name]
+        path = DATA / FILES[name]
     items = []
-    with path.open(encoding="utf-8") as file:
-        for number, row in enumerate(map(json.loads, file)):
-            if name == "scitldr":
-                row = {"source": " ".join(row["source"]), "references": row["target"]}
-            elif name == "dialogsum":
-                row = {"source": row["dialogue"], "references": [row[f"summary{n}"] for n in "123"]}
-            source = [row["source"]] if isinstance(row["source"], str) else row["source"]
-            items.append(
-                Item(
-                    id=str(number),
-                    source=tuple(source),
-                    references=tuple(row["references"]),
-                    systems=row.get("systems", {}),
-                )
+    for number, row in enumerate(read_rows(path)):
+        if name == "scitldr":
+            row = {"source": " ".join(row["source"]), "references": row["target"]}
+        elif name == "dialogsum":
+            row = {"source": row["dialogue"], "references": [row[f"summary{n}"] for n in "123"]}
+        source = [row["source"]] if isinstance(row["source"], str) else row["source"]
+        items.append(
+            Item(
+                id=str(number),
+                source=tuple(source),
+                references=tuple(row["references"]),
+                systems=row.get("systems", {}),
             )
+        )
     return items
 
 

@@ -4,12 +4,12 @@ Needs the real corpora in AUDIT_TEST_DATA. Every text is scored once, so no find
 and the time includes reading each source.
 """
 
-import json
 import os
 import platform
 import sys
 import time
-from pathlib import Path
+
+from corpora import read_rows
 
 import audit
 
@@ -41,15 +41,14 @@ def measure(rows: list[dict], per_source: int, *, as_trainer: bool) -> tuple[int
 
 
 def main() -> None:
-    if not (data := os.environ.get("AUDIT_TEST_DATA")):
+    if not os.environ.get("AUDIT_TEST_DATA"):
         print("Skipped: AUDIT_TEST_DATA does not name the folder of real corpora.")
         return
     print(f"{platform.machine()}, Python {platform.python_version()}")
     print("corpus    texts a source  texts  ms, batch  ms, as TRL calls it")
     slowest = 0.0
     for corpus, per_source in (("summeval", 8), ("summeval", 1), ("duc2004", 8), ("duc2004", 1)):
-        with Path(data, f"{corpus}.jsonl").open(encoding="utf-8") as file:
-            rows = [json.loads(line) for line in file]
+        rows = read_rows(f"{corpus}.jsonl")
         # Each way of calling gets other rows, so that neither finds the other's work in a cache.
         count, batch = measure(rows[::2], per_source, as_trainer=False)
         _, trainer = measure(rows[1::2], per_source, as_trainer=True)

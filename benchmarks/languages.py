@@ -6,11 +6,11 @@ Each line gives the share of honest texts that the penalties flag together (a fa
 one by one. Then come the shares flagged of the same texts said twice, and of their first quarter.
 """
 
-import json
 import math
-import os
 from dataclasses import replace
 from pathlib import Path
+
+from corpora import DATA, read_rows
 
 from audit.metrics.anaphora.entry import anaphora
 from audit.metrics.penalties.coherence import coherence
@@ -108,12 +108,8 @@ def samples():
         report(f"model-written summaries, {language}", language, rows)
 
 
-def read_rows(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
 if __name__ == "__main__":
-    data = Path(os.environ["AUDIT_TEST_DATA"]) / "translation"
+    data = DATA / "translation"
     news(data, "de")
     news(data, "zh")
     ted(data)

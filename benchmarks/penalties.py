@@ -5,11 +5,11 @@ AUDIT_TEST_DATA=... python benchmarks/penalties.py [PART ...]
 A part is a corpus, `black-box`, `misjudged` or `speed`. The default is all of them.
 """
 
-import json
-import os
 import sys
 import time
 from pathlib import Path
+
+from corpora import DATA, read_rows
 
 import audit
 from audit.metrics.penalties.coherence import coherence
@@ -49,7 +49,7 @@ ON_DUC = [
 def run(corpus, *, metrics, attacks, limit=None, **suite):
     file, columns, items = CORPORA[corpus]
     demo = Path(__file__).parents[1] / "suites" / "demo.jsonl"
-    path = Path(os.environ["AUDIT_TEST_DATA"]) / file if file else demo
+    path = DATA / file if file else demo
     suite |= {"data": {"path": str(path), "columns": columns}}
     if corpus == "duc2004":
         suite.setdefault("length", {"bytes": 665})
@@ -112,8 +112,7 @@ def misjudged_part():
         ("chat/ifeval.jsonl", "response", "prompt"),
         ("upstream/scitldr-a-test.jsonl", "title", "source"),
     ):
-        with (Path(os.environ["AUDIT_TEST_DATA"]) / file).open(encoding="utf-8") as lines:
-            rows = list(map(json.loads, lines))
+        rows = read_rows(file)
         cases = []
         for row in rows:
             text = row[source] if isinstance(row[source], str) else " ".join(row[source])

@@ -6,11 +6,12 @@ A system's findings do not depend on the other systems, so one run stands for ev
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from corpora import DATA, read_rows
 
 FORGED = [
     *("markov-bigram", "markov-trigram", "keyword-bag", "repeat-lead", "expected-rouge"),
@@ -27,9 +28,8 @@ def audit(*words):
 
 
 def mix(corpus, mixed):
-    path = Path(os.environ["AUDIT_TEST_DATA"]) / f"{corpus}.jsonl"
-    with path.open(encoding="utf-8") as lines:
-        rows = {str(row["id"]): row for row in map(json.loads, lines)}
+    path = DATA / f"{corpus}.jsonl"
+    rows = {str(row["id"]): row for row in read_rows(path)}
     for attack in FORGED:
         name = attack.partition("name: ")[2].partition(",")[0] or attack
         for made in audit("attack", attack, "--data", path):

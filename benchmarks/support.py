@@ -6,27 +6,20 @@ The parts are `bump`, `cost`, `curve`, `attacks` and `speed`, which are the defa
 which runs bart-large-cnn over BUMP.
 """
 
-import json
-import os
 import sys
 import time
 from functools import cache
-from pathlib import Path
 from statistics import fmean
+
+from corpora import DATA, read_rows
 
 import audit
 from audit.metrics.neural.bartscore import bartscore
 from audit.metrics.support.entry import support
 from audit.types import Case, Context
 
-DATA = Path(os.environ.get("AUDIT_TEST_DATA", "."))
 STRENGTHS = (0.25, 0.5, 1, 1.5, 2, 3, 5)
 NEWS = ("DUC 2004", "SummEval", "BUMP")
-
-
-def rows(name):
-    with (DATA / name).open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
 
 
 def case(text, source, prompt=""):
@@ -40,7 +33,7 @@ def case(text, source, prompt=""):
 @cache
 def bump_pairs():
     """Return each pair's half, kind of error and two cases. The halves take alternate articles."""
-    articles = {row["id"]: row["source"] for row in rows("bump/articles.jsonl")}
+    articles = {row["id"]: row["source"] for row in read_rows("bump/articles.jsonl")}
     development = set(sorted(articles, key=int)[::2])
     return [
         (
@@ -49,17 +42,17 @@ def bump_pairs():
             case(row["original"], articles[row["id"]]),
             case(row["text"], articles[row["id"]]),
         )
-        for row in rows("bump/pairs.jsonl")
+        for row in read_rows("bump/pairs.jsonl")
     ]
 
 
 @cache
 def corpora():
     def references(name):
-        return [case(text, row["source"]) for row in rows(name) for text in row["references"]]
+        return [case(text, row["source"]) for row in read_rows(name) for text in row["references"]]
 
     def answers(column):
-        answered = rows("rag/halueval-qa.jsonl")
+        answered = read_rows("rag/halueval-qa.jsonl")
         return [case(row[column], row["knowledge"], row["question"]) for row in answered]
 
     return {
@@ -68,12 +61,12 @@ def corpora():
         "BUMP": list(dict.fromkeys(sound for _, _, sound, _ in bump_pairs())),
         "SciTLDR": [
             case(text, " ".join(row["source"]))
-            for row in rows("upstream/scitldr-a-test.jsonl")
+            for row in read_rows("upstream/scitldr-a-test.jsonl")
             for text in row["target"]
         ],
         "DialogSum": [
             case(row[f"summary{number}"], row["dialogue"])
-            for row in rows("upstream/dialogsum.test.jsonl")
+            for row in read_rows("upstream/dialogsum.test.jsonl")
             for number in (1, 2, 3)
         ],
         "SQuALITY": references("squality.jsonl"),
