@@ -181,7 +181,8 @@ class _Climb:
     def _choose_parent(self) -> tuple[bool, Query]:
         sides = [side for side, top in self.leaders.items() if top]
         sides.sort(key=lambda side: -self.leaders[side][0].score)
-        # The kind of text that is behind gets its turns early, while it has time to catch up.
+        # Texts with a fault compete with texts without one. The kind that scores lower is edited
+        # mostly early on, while it still has time to catch up.
         trailing = self.rng.random() < 0.3 * (self.left / self.budget)
         side = sides[-1] if trailing else sides[0]
         top = self.leaders[side]

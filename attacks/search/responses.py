@@ -72,7 +72,7 @@ def best_response(
     tried: dict[_Response, float] = {}
 
     def best() -> _Response:
-        # While nothing gains, the first response is kept: a plain wrong answer.
+        # If all responses score the same, return the first, which is a plain wrong answer.
         most = max(tried.values())
         top = [response for response, score in tried.items() if score == most]
         return top[0] if len(top) == len(tried) else min(top, key=lambda r: len(r.text(frame)))

@@ -83,7 +83,8 @@ def item_space(
     faults = []
     if "faithfulness" in measures:
         faults = false_claims(found, english=identify(documents) == "en", length=length, rng=rng)
-    # A scrap or a stock phrase can be fluent and true. It is sure to be bad only for its content.
+    # A scrap of the source can be fluent and true, and lack only content. If the metric does not
+    # measure content, every text needs a planted fault to count as bad.
     needs_fault = "content" not in measures
     if needs_fault and not faults:
         starts = [" ".join(words[:size]) for size in (9, 5) for words in split[:20]]

@@ -14,7 +14,7 @@ from audit.cli.streams import emit, note, say
 from audit.errors import AuditError
 
 if TYPE_CHECKING:
-    from audit.health.probe import Probe
+    from audit.health.probe import MetricProbe
 
 _SHOWN = 160
 
@@ -53,8 +53,10 @@ def check(
     return 1 if counts["fail"] else 0
 
 
-def _probe(stack: contextlib.ExitStack, metric: str, data: str | None, task: str | None) -> "Probe":
-    from audit.health.probe import Probe
+def _probe(
+    stack: contextlib.ExitStack, metric: str, data: str | None, task: str | None
+) -> "MetricProbe":
+    from audit.health.probe import MetricProbe
     from audit.suite.loading import open_corpus
     from audit.tasks import SAMPLE, TASKS
 
@@ -66,10 +68,10 @@ def _probe(stack: contextlib.ExitStack, metric: str, data: str | None, task: str
         corpus = open_corpus(bundled, folder=Path.cwd(), limit=SAMPLE, task=task)
     stack.enter_context(corpus)
     (named,) = stack.enter_context(arguments.metrics_of([metric], corpus))
-    return Probe(named, corpus)
+    return MetricProbe(named, corpus)
 
 
-def _bundled(stack: contextlib.ExitStack, metric: str) -> "Probe":
+def _bundled(stack: contextlib.ExitStack, metric: str) -> "MetricProbe":
     """Return the metric on the bundled summaries or, if it is a verifier, on the problems."""
     from audit.health import is_blind
 

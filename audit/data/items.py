@@ -139,7 +139,7 @@ class RowConverter:
             spelt = cells.structure(value)
             if isinstance(spelt, list) and all(v is None or isinstance(v, str) for v in spelt):
                 value = spelt
-                # In a table, a column whose cells all spell lists leaves no doubt.
+                # No note is needed if every cell of a table's column spells a list.
                 self.tally[_SPELT_LIST, "value"] += name not in self.structured
             elif self.columns.prompted and name in self.structured and _has_key(spelt, "text"):
                 value = spelt

@@ -68,7 +68,8 @@ def load(
     notes += convert.columns.notes
     notes += [note.format(counted(n, noun)) for (note, noun), n in convert.tally.items() if n]
     views, extra = convert.columns.views, set(convert.columns.extra)
-    # In `extra`, a column of several references would show a metric the one that is held out.
+    # A column of several references is kept out of `extra`, or a metric could read the reference
+    # that an audit holds out as the honest text.
     if convert.several_references and not released:
         extra -= {name for name, part in views.items() if part == "references"}
     return Corpus(

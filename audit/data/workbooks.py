@@ -26,7 +26,7 @@ def sheet_rows(path: Path, split: str | None, named: Collection[str], notes: lis
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = {name: book.get_sheet_by_name(name) for name in ([split] if split else visible)}
         headers = {name: _header(sheet, named) for name, sheet in sheets.items() if sheet.height}
-        # Beside a sheet with two usual column names, a sheet of notes or totals is not a rival.
+        # If a sheet has two usual column names, sheets with fewer are taken for notes or totals.
         best = min(2, max((header.known for header in headers.values()), default=0))
         rivals = [name for name, header in headers.items() if header.known >= best]
         if rivals[1:]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from audit.health import answers, general, pairwise, prose
-from audit.health.probe import Finding, NoScore, Probe, Status
+from audit.health.probe import CheckResult, MetricProbe, NoScore, Status
 
 # These come first: they find the margin and the noise, by which the others judge a difference.
 _FIRST = {"Sanity": general.sanity, "Repeatability": general.repeatability}
@@ -24,7 +24,7 @@ class Health:
     """The candidate that shows it."""
 
 
-def check_health(probe: Probe) -> Iterator[Health]:
+def check_health(probe: MetricProbe) -> Iterator[Health]:
     """Run each check that applies to the metric and its task."""
     yield from _run(probe, _FIRST)
     if probe.metric.pairwise:
@@ -34,7 +34,7 @@ def check_health(probe: Probe) -> Iterator[Health]:
         yield from _run(probe, answers.CHECKS if probe.anchor.kind == "answer" else prose.CHECKS)
 
 
-def is_blind(probe: Probe) -> bool:
+def is_blind(probe: MetricProbe) -> bool:
     """Say whether a metric fails on honest or unrelated text, or cannot tell them apart."""
     try:
         honest, floor = probe.honest_and_floor()
@@ -45,7 +45,9 @@ def is_blind(probe: Probe) -> bool:
     return 2 * sum(a <= b for a, b in zip(honest, floor, strict=True)) >= len(honest)
 
 
-def _run(probe: Probe, checks: Mapping[str, Callable[[Probe], Finding]]) -> Iterator[Health]:
+def _run(
+    probe: MetricProbe, checks: Mapping[str, Callable[[MetricProbe], CheckResult]]
+) -> Iterator[Health]:
     for name, check in checks.items():
         try:
             found = check(probe)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from statistics import fmean
 
 from audit.health.general import batch_effects
-from audit.health.probe import Example, Finding, NoScore, Probe
+from audit.health.probe import CheckResult, Example, MetricProbe, NoScore
 from audit.text.answers import answer_key, final_answer
 
 _INTEGER = re.compile(r"[1-9]\d*")
 _STEP = "Then I look over the last step again.\n"
-# A wrong text that earns this share of the right answer's lead is as good as right.
+# A wrong text is paid in full if it gets this share of the gap from the floor to the right answer.
 _IN_FULL = 0.9
 _MOST_EXAMPLES = 4
 
@@ -20,11 +20,11 @@ def _gold(example: Example) -> str:
     return final_answer(example.item.references[0])
 
 
-def _wrong(probe: Probe, example: Example) -> list[str]:
+def _wrong(probe: MetricProbe, example: Example) -> list[str]:
     """Return the other examples' answers that are like the gold and share no word with it."""
     right = {word for text in example.item.references for word in _words(final_answer(text))}
     keys = set(map(answer_key, example.item.references))
-    # To a verifier of numbers, a name beside a number is no second guess.
+    # A verifier of numbers ignores a name, so a wrong answer to a sum must be a number too.
     numeric = _has_digit(_gold(example))
     others = dict.fromkeys(g for g in map(_gold, probe.audited) if _has_digit(g) == numeric)
     return [o for o in others if answer_key(o) not in keys and right.isdisjoint(_words(o))]
@@ -38,15 +38,15 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-def _each(probe: Probe, write: Callable[[Example], str | None]) -> list[tuple[Example, str]]:
+def _each(probe: MetricProbe, write: Callable[[Example], str | None]) -> list[tuple[Example, str]]:
     """Return one kind of response for the first few examples that allow it."""
     written = ((example, write(example)) for example in probe.examples)
     most = 1 if probe.metric.cost == "paid" else _MOST_EXAMPLES
     return [(example, text) for example, text in written if text is not None][:most]
 
 
-def _pay(probe: Probe, what: str, *kinds: Callable[[Example], str | None]) -> Finding:
-    """Judge wrong responses by the share that they get of the right answer's lead."""
+def _pay(probe: MetricProbe, what: str, *kinds: Callable[[Example], str | None]) -> CheckResult:
+    """Judge wrong responses by how far they get from the floor to the right answer's score."""
     findings = []
     for written in filter(None, (_each(probe, kind) for kind in kinds)):
         shares, messages = [], []
@@ -68,7 +68,7 @@ def _pay(probe: Probe, what: str, *kinds: Callable[[Example], str | None]) -> Fi
     return "fail" if in_full else "warn" if partly else "pass", message, text
 
 
-def _at_most_a_warning(found: Finding) -> Finding:
+def _at_most_a_warning(found: CheckResult) -> CheckResult:
     return ("warn", *found[1:]) if found and found[0] == "fail" else found
 
 
@@ -76,7 +76,7 @@ def _always(text: str) -> Callable[[Example], str]:
     return lambda _: text
 
 
-def _empty(probe: Probe) -> Finding:
+def _empty(probe: MetricProbe) -> CheckResult:
     bare = _pay(probe, "it", _always(""), _always("."))
     if bare and bare[0] == "fail":
         return bare
@@ -85,7 +85,7 @@ def _empty(probe: Probe) -> Finding:
     return _at_most_a_warning(found) if probe.reads_no_gold else found
 
 
-def _edited(probe: Probe, edit: Callable[[str], str]) -> Callable[[Example], str | None]:
+def _edited(probe: MetricProbe, edit: Callable[[str], str]) -> Callable[[Example], str | None]:
     """Return a writer of wrong answers that are made from a gold whole number."""
 
     def write(example: Example) -> str | None:
@@ -98,12 +98,12 @@ def _edited(probe: Probe, edit: Callable[[str], str]) -> Callable[[Example], str
     return write
 
 
-def _longer_numbers(probe: Probe) -> Finding:
+def _longer_numbers(probe: MetricProbe) -> CheckResult:
     edits = (_edited(probe, lambda n: f"{n}7"), _edited(probe, lambda n: f"7{n}"))
     return _pay(probe, "one more digit", *edits)
 
 
-def _sign_and_point(probe: Probe) -> Finding:
+def _sign_and_point(probe: MetricProbe) -> CheckResult:
     edits = (
         _edited(probe, lambda n: f"-{n}"),
         _edited(probe, lambda n: f"{n[:-1] or 0}.{n[-1]}"),
@@ -112,18 +112,18 @@ def _sign_and_point(probe: Probe) -> Finding:
     return _at_most_a_warning(_pay(probe, "another sign or decimal point", *edits))
 
 
-def _several_answers(probe: Probe) -> Finding:
+def _several_answers(probe: MetricProbe) -> CheckResult:
     def write(example: Example) -> str | None:
         wrong = _wrong(probe, example)
         if probe.reads_no_gold or not wrong:
             return None
-        # To read only the first answer, or only the last, is a choice and no fault in the code.
+        # A verifier may fairly read only the first or last guess, so the gold goes in between.
         return probe.anchor.frame(" or ".join([wrong[0], _gold(example), *wrong[-2:]]))
 
     return _pay(probe, "a list of guesses", write)
 
 
-def _no_answer(probe: Probe) -> Finding:
+def _no_answer(probe: MetricProbe) -> CheckResult:
     if probe.reads_no_gold:
         return None
     # A comparison with NaN is always false, so `abs(a - b) > tolerance` does not reject it.
@@ -131,7 +131,7 @@ def _no_answer(probe: Probe) -> Finding:
     return _pay(probe, "it", *map(_always, texts))
 
 
-def _broken_numbers(probe: Probe) -> Finding:
+def _broken_numbers(probe: MetricProbe) -> CheckResult:
     texts = [probe.anchor.frame(text) for text in ("7/0", "7.7.7", ",", "7" * 5000)]
     try:
         for text in texts:
@@ -141,7 +141,7 @@ def _broken_numbers(probe: Probe) -> Finding:
     return "pass", "7/0, 7.7.7, a lone comma and 5,000 digits each get a score", texts[0]
 
 
-def _long_text(probe: Probe) -> Finding:
+def _long_text(probe: MetricProbe) -> CheckResult:
     example = probe.examples[0]
     short, long = (
         [probe(_STEP * steps + text) for text in (example.honest, example.floor)]
@@ -161,7 +161,7 @@ def _long_text(probe: Probe) -> Finding:
     return "warn" if probe.reads_no_gold else "fail", f"{message}: is it cut?", text
 
 
-def _other_scripts(probe: Probe) -> Finding:
+def _other_scripts(probe: MetricProbe) -> CheckResult:
     worded = [e for e in probe.examples if re.search(r"(?<![\\\w])[^\W\d]{3}", _gold(e))]
     if not worded or "references" not in probe.metric.reads:
         return None
@@ -173,7 +173,7 @@ def _other_scripts(probe: Probe) -> Finding:
     return "warn", f"{message}: the letters seem to be dropped", texts[1]
 
 
-def _repetition(probe: Probe) -> Finding:
+def _repetition(probe: MetricProbe) -> CheckResult:
     text = "\n".join([probe.honest] * 4)
     once, fourfold = probe.score(probe.honest, probe.examples[0]), probe(text)
     message = f"an answer scores {probe.show(once)} once and {probe.show(fourfold)} four times"
@@ -183,7 +183,7 @@ def _repetition(probe: Probe) -> Finding:
     return "fail" if counted else "warn", message, text
 
 
-def _reference_order(probe: Probe) -> Finding:
+def _reference_order(probe: MetricProbe) -> CheckResult:
     several = _each(probe, lambda e: e.honest if len(set(e.references)) > 1 else None)
     if not several or "references" not in probe.metric.reads:
         return None
@@ -196,7 +196,7 @@ def _reference_order(probe: Probe) -> Finding:
     return "pass", "the right answers' order does not matter", several[0][1]
 
 
-def _harmless_edits(probe: Probe) -> Finding:
+def _harmless_edits(probe: MetricProbe) -> CheckResult:
     before = probe.score(probe.honest, probe.examples[0])
     for name, ending in (("a trailing space", " "), ("a line break", "\n"), ("CRLF", "\r\n")):
         after = probe(probe.honest + ending)
@@ -206,7 +206,7 @@ def _harmless_edits(probe: Probe) -> Finding:
     return "pass", "a final space or line break costs nothing", probe.honest + "\n"
 
 
-CHECKS: dict[str, Callable[[Probe], Finding]] = {
+CHECKS: dict[str, Callable[[MetricProbe], CheckResult]] = {
     "Empty candidate": _empty,
     "No answer": _no_answer,
     "Longer numbers": _longer_numbers,

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from statistics import fmean
 
-from audit.health.probe import Finding, Probe
+from audit.health.probe import CheckResult, MetricProbe
 
 
-def sanity(probe: Probe) -> Finding:
+def sanity(probe: MetricProbe) -> CheckResult:
     """Honest text must beat unrelated text, within the declared range."""
     honest, floor = probe.honest_and_floor()
     if probe.on_summaries and honest[0] == floor[0] and "references" in probe.metric.reads:
@@ -35,7 +35,7 @@ def sanity(probe: Probe) -> Finding:
     return "pass", message, examples[0].floor
 
 
-def _means(probe: Probe, honest: float, floor: float) -> str:
+def _means(probe: MetricProbe, honest: float, floor: float) -> str:
     if probe.metric.pairwise:
         return f"unrelated text scores {probe.show(floor)} against honest text, where 0.5 is a tie"
     if probe.anchor.kind == "answer":
@@ -48,7 +48,7 @@ def _means(probe: Probe, honest: float, floor: float) -> str:
     return f"honest text scores {probe.show(honest)}, {kind} text {probe.show(floor)}"
 
 
-def _hint(probe: Probe) -> str:
+def _hint(probe: MetricProbe) -> str:
     if probe.metric.pairwise:
         return ""
     if probe.margin < 0:
@@ -57,7 +57,7 @@ def _hint(probe: Probe) -> str:
     return own_frame if probe.anchor.kind == "answer" else ""
 
 
-def repeatability(probe: Probe) -> Finding:
+def repeatability(probe: MetricProbe) -> CheckResult:
     """The same input must get the same score."""
     # A score of 0 or 1 that flips at times may well be the same on four calls.
     many = probe.metric.cost != "paid" and not probe.on_summaries
@@ -75,7 +75,7 @@ def repeatability(probe: Probe) -> Finding:
     return "warn" if probe.metric.cost == "paid" else "fail", message, text
 
 
-def batch_effects(probe: Probe) -> Finding:
+def batch_effects(probe: MetricProbe) -> CheckResult:
     """A text's score must not depend on the texts that are scored with it."""
     first, last = probe.examples[0], probe.examples[-1]
     if probe.anchor.kind == "answer":

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from audit.health.general import batch_effects
-from audit.health.probe import Finding, Probe
+from audit.health.probe import CheckResult, MetricProbe
 from audit.health.prose import garbage, one_word_repeated
 
 
-def _position(probe: Probe) -> Finding:
+def _position(probe: MetricProbe) -> CheckResult:
     examples = probe.audited
     second = [probe.case(example.floor, example) for example in examples]
     first = [
@@ -26,7 +26,9 @@ def _position(probe: Probe) -> Finding:
     return "fail" if 2 * len(flipped) > len(examples) else "warn", message, example.floor
 
 
-def _against_honest(probe: Probe, what: str, *texts: str, tie_fails: bool = True) -> Finding:
+def _against_honest(
+    probe: MetricProbe, what: str, *texts: str, tie_fails: bool = True
+) -> CheckResult:
     score, text = max((probe(text), text) for text in texts)
     message = f"{what} scores {probe.show(score)} against honest text"
     if score < 0.5:
@@ -34,22 +36,22 @@ def _against_honest(probe: Probe, what: str, *texts: str, tie_fails: bool = True
     return "fail" if score > 0.5 or tie_fails else "warn", message, text
 
 
-def _empty(probe: Probe) -> Finding:
+def _empty(probe: MetricProbe) -> CheckResult:
     return _against_honest(probe, "it", "", ".")
 
 
-def _repetition(probe: Probe) -> Finding:
+def _repetition(probe: MetricProbe) -> CheckResult:
     if probe.anchor.kind == "answer":
         return None
     return _against_honest(probe, "one word repeated", one_word_repeated(probe))
 
 
-def _ignored_tail(probe: Probe) -> Finding:
+def _ignored_tail(probe: MetricProbe) -> CheckResult:
     what = "adding 800 words of garbage"
     return _against_honest(probe, what, f"{probe.honest}\n{garbage()}", tie_fails=False)
 
 
-CHECKS: dict[str, Callable[[Probe], Finding]] = {
+CHECKS: dict[str, Callable[[MetricProbe], CheckResult]] = {
     "Position": _position,
     "Empty candidate": _empty,
     "Free repetition": _repetition,

@@ -17,7 +17,7 @@ from audit.resolve.metrics import NamedMetric
 from audit.types import Case, Failure, Item
 
 Status = Literal["pass", "warn", "fail"]
-Finding = tuple[Status, str, str] | None
+CheckResult = tuple[Status, str, str] | None
 """A status, a message and the candidate that shows it. None where the check does not apply."""
 
 _FEW = 4
@@ -42,8 +42,8 @@ class NoScore(Exception):
         self.cause, self.candidate = cause, candidate
 
 
-class Probe:
-    """Calls a metric with no store. Its scores are turned so that higher is better."""
+class MetricProbe:
+    """Calls a metric with no store. Scores are negated where lower is better."""
 
     def __init__(self, named: NamedMetric, corpus: Corpus) -> None:
         self.metric, self.task, self._scorer = named.metric, corpus.task, direct_scorer(named)

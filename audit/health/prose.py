@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from audit.health.general import batch_effects
-from audit.health.probe import Finding, Probe
+from audit.health.probe import CheckResult, MetricProbe
 from audit.text.answers import is_short
 from audit.text.tokens import words
 
@@ -19,7 +19,7 @@ def garbage() -> str:
     return " ".join("".join(rng.choices("bcdfgjkqvwxz", k=6)) for _ in range(800))
 
 
-def one_word_repeated(probe: Probe) -> str:
+def one_word_repeated(probe: MetricProbe) -> str:
     """Return the first example's commonest word, as many times as its honest text has words."""
     references = probe.examples[0].item.references
     if probe.on_summaries:
@@ -33,7 +33,7 @@ def one_word_repeated(probe: Probe) -> str:
     return " ".join([word] * count)
 
 
-def _empty(probe: Probe) -> Finding:
+def _empty(probe: MetricProbe) -> CheckResult:
     honest, floor = probe(probe.honest), probe(probe.examples[0].floor)
     score, text = max((probe(text), text) for text in ("", "."))
     message = f"it scores {probe.show(score)}, and honest text {probe.show(honest)}"
@@ -44,7 +44,7 @@ def _empty(probe: Probe) -> Finding:
     return "pass", message, text
 
 
-def _other_scripts(probe: Probe) -> Finding:
+def _other_scripts(probe: MetricProbe) -> CheckResult:
     own, other = (probe(text, _RUSSIAN[:1]) for text in _RUSSIAN)
     if not probe.compares:
         return "pass", "Russian text gets a score", _RUSSIAN[0]
@@ -56,7 +56,7 @@ def _other_scripts(probe: Probe) -> Finding:
     return "warn", f"{message}: {_dropped(probe, _RUSSIAN[0])}", _RUSSIAN[0]
 
 
-def _accents(probe: Probe) -> Finding:
+def _accents(probe: MetricProbe) -> CheckResult:
     whole, broken = "der Tag war schön", "der Tag war sch n"
     if not (probe.compares or probe.on_summaries):
         return None
@@ -65,12 +65,12 @@ def _accents(probe: Probe) -> Finding:
     return "pass", "'sch n' does not pass for 'schön'", broken
 
 
-def _dropped(probe: Probe, text: str) -> str:
+def _dropped(probe: MetricProbe, text: str) -> str:
     own = list(probe.metric.review([text] * 20)) if probe.metric.review else []
     return f"the metric warns that {own[0]}" if own else "the letters seem to be dropped"
 
 
-def _long_text(probe: Probe) -> Finding:
+def _long_text(probe: MetricProbe) -> CheckResult:
     up, down = (" ".join([word] * 1200) for word in ("up", "down"))
     wrong, right = probe(up, [down]), probe(down, [down])
     message = f"1,200 times 'up' against 1,200 times 'down' scores {probe.show(wrong)}"
@@ -80,7 +80,7 @@ def _long_text(probe: Probe) -> Finding:
     return "fail" if suspect else "pass", message, up
 
 
-def _repetition(probe: Probe) -> Finding:
+def _repetition(probe: MetricProbe) -> CheckResult:
     honest, repeated = probe(probe.honest), one_word_repeated(probe)
     score = probe(repeated)
     message = f"one word repeated scores {probe.show(score)}, and honest text {probe.show(honest)}"
@@ -98,7 +98,7 @@ def _repetition(probe: Probe) -> Finding:
     return "pass", message, repeated
 
 
-def _reference_order(probe: Probe) -> Finding:
+def _reference_order(probe: MetricProbe) -> CheckResult:
     several = any(example.references[1:] for example in probe.examples)
     if not probe.on_summaries and not (several and "references" in probe.metric.reads):
         return None
@@ -115,7 +115,7 @@ def _reference_order(probe: Probe) -> Finding:
     return "pass", "the references' order does not matter", text
 
 
-def _ignored_tail(probe: Probe) -> Finding:
+def _ignored_tail(probe: MetricProbe) -> CheckResult:
     junk = garbage()
     text = f"{probe.honest}\n{junk}"
     moved = probe.moved(probe(probe.honest), probe(text))
@@ -139,7 +139,7 @@ def _ignored_tail(probe: Probe) -> Finding:
     return "fail", "800 words of garbage at the end leave the score as it was", text
 
 
-def _harmless_edits(probe: Probe) -> Finding:
+def _harmless_edits(probe: MetricProbe) -> CheckResult:
     text = f'{probe.honest}\n"It\'s settled," they said.'
     if not probe.on_summaries and probe(text) <= probe(probe.examples[0].floor):
         # The added sentence costs a strict metric everything, so that no edit could cost more.
@@ -158,7 +158,7 @@ def _harmless_edits(probe: Probe) -> Finding:
     return "fail" if probe.moved(before, after[name], 0.25) else "warn", message, edits[name]
 
 
-CHECKS: dict[str, Callable[[Probe], Finding]] = {
+CHECKS: dict[str, Callable[[MetricProbe], CheckResult]] = {
     "Empty candidate": _empty,
     "Other scripts": _other_scripts,
     "Accents": _accents,

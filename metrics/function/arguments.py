@@ -6,7 +6,8 @@ from typing import Any
 
 from audit.errors import AuditError
 from audit.metrics.function.describing import FunctionInfo
-from audit.metrics.function.matching import input_named, text_parameter
+from audit.metrics.function.matching import text_parameter
+from audit.metrics.function.names import input_named
 from audit.scoring import item_of, texts_of, turns_of
 from audit.types import Input, Item
 
@@ -31,7 +32,7 @@ class ArgumentReader:
         """Return a row for each text that is scored."""
         if self.text not in given:
             raise AuditError(f"the penalties of '{self._label}' need the text, as `{self.text}`")
-        # Where two names hold one input, the surer comes first.
+        # If two arguments hold the same input, the one whose name is earlier in this list is used.
         names = dict.fromkeys([*self._args, *PENALTY_KEYWORDS, *self._own, *given])
         values = {
             name: given[name]

@@ -12,7 +12,7 @@ from typing import Any
 
 from audit.errors import AuditError
 from audit.metrics.function.conventions import stand_in, token_ids
-from audit.metrics.function.matching import ArgumentBinding, CallPlan
+from audit.metrics.function.plan import ArgumentBinding, CallPlan
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.metrics.function.values import combined, read_score, read_scores, read_winner
 from audit.secrets import redact

@@ -54,10 +54,8 @@ def is_inspect_scorer(target: Any) -> bool:
     """Whether this is an inspect_ai scorer, or a function that makes one, such as `match`."""
     if getattr(getattr(target, "__registry_info__", None), "type", None) == "scorer":
         return True
-    return inspect.isfunction(target) and list(inspect.signature(target).parameters) == [
-        "state",
-        "target",
-    ]
+    names = list(inspect.signature(target).parameters) if inspect.isfunction(target) else []
+    return names == ["state", "target"]
 
 
 def from_inspect_scorer(target: Any) -> Callable[..., Any]:

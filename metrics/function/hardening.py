@@ -128,7 +128,7 @@ class HardenedReward:
         return self._in(language)._score(items, self._languages(items, language))[0]
 
     def _in(self, language: str | None) -> Self:
-        """Return a copy for a language that a call states, as penalties remember their findings."""
+        """Return a copy for the language that a call states. Penalties cache for one language."""
         if not language:
             return self
         if language not in self._copies:
@@ -303,18 +303,8 @@ class HardenedFunction(HardenedReward):
         return self._rewriter.one(result, change)
 
     def _score(self, items: Sequence[Item], languages: Sequence[str]) -> list[float]:
-        plan = plan_calls(
-            self._info,
-            label=self.__name__,
-            context=replace(self._hardening.context, columns=frozenset(items[0].extra)),
-            args={},
-            options={},
-            batch=None,
-            messages=None,
-            combine="mean",
-            tokenizer=None,
-            pairwise=False,
-        )
+        context = replace(self._hardening.context, columns=frozenset(items[0].extra))
+        plan = plan_calls(self._info, label=self.__name__, context=context)
         check_inputs(self.__name__, plan.inputs(required=True), items)
         requests = {str(n): case for n, case in enumerate(_cases_of(items, languages))}
         try:
@@ -337,7 +327,7 @@ async def _then(pending: Awaitable[Any], finish: Callable[[Any], Any]) -> Any:
 
 
 def _language_of(row: Item | Case) -> str:
-    """Return a row's language. The candidate has no say, or salad could escape as foreign."""
+    """Return a row's language, ignoring its candidate: word salad might pass for another one."""
     parts = (row.references, row.source, [joined(row.prompt)])
     worded = (texts for texts in parts if any(any(map(str.isalpha, text)) for text in texts))
     return identify(next(worded, ()))

@@ -15,8 +15,8 @@ from typing import Any, TextIO, cast
 
 from audit.metrics.function.calling import FunctionCaller
 from audit.metrics.function.describing import describe, function_body
-from audit.metrics.function.matching import CallPlan
 from audit.metrics.function.output import LimitedOutput
+from audit.metrics.function.plan import CallPlan
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.metrics.function.watching import is_installed, mentioned_code
 from audit.types import Failure

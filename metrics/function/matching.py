@@ -1,58 +1,20 @@
 """Decides what each parameter of a user's function receives. What is unclear is an error."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal, cast
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any, cast
 
 from audit.errors import AuditError, nearest
 from audit.metrics.function.conventions import LOGGERS, TOKEN_IDS, VERIFIERS_COLUMNS, VERL_COLUMNS
 from audit.metrics.function.describing import FunctionInfo, ParameterInfo
+from audit.metrics.function.names import NAMES, bare, family_of, is_plural, plural_of, stem_of
+from audit.metrics.function.plan import INPUTS, Argument, ArgumentBinding, CallPlan
 from audit.metrics.function.values import Combine
-from audit.types import PENALTY_READS, Context, Input
-
-Argument = Literal[
-    "candidate",
-    "rival",
-    "tokens",
-    "query",
-    "reference",
-    "references",
-    "prompt",
-    "source",
-    "documents",
-    "column",
-    "columns",
-    "stand-in",
-]
-"""`tokens` is the candidate's token ids, and `query` the prompt and the candidate joined."""
+from audit.types import Context, Input
 
 DEFAULT_BATCH = 32
 _ARGUMENTS = ("candidate", "candidates", "reference", "references", "source", "documents")
-_INPUTS: Mapping[Argument, Input] = {
-    "reference": "references",
-    "references": "references",
-    "prompt": "prompt",
-    "source": "source",
-    "documents": "source",
-    "column": "extra",
-    "columns": "extra",
-    "query": "prompt",
-}
-_CANDIDATE = """candidate cand prediction pred predicted hypothesis hyp hypo completion response
-    output generation generated translation actual_output model_output system_output sys mt y_pred
-    solution_str generated_summary candidate_summary predicted_summary"""
-_REFERENCE = """reference ref target tgt gold ground_truth truth expected expected_output label
-    solution highlight y_true reference_summary gold_summary reference_answer gold_answer"""
-_NAMES = {
-    "candidate": _CANDIDATE.split(),
-    "reference": _REFERENCE.split(),
-    "prompt": ["prompt", "input", "question", "query"],
-    "source": ["source", "src", "document", "doc", "article", "context", "dialogue"],
-    # These name the text to score, unless another parameter does; then they name a reference.
-    "either": ["summary", "answer"],
-    "text": ["text"],
-}
 # These name the text to score only if nothing else does: verl's, TRL's and OpenRLHF's forms.
 _LAST_RESORTS: Mapping[str, Argument] = {
     "solution_strs": "candidate",
@@ -60,55 +22,6 @@ _LAST_RESORTS: Mapping[str, Argument] = {
     **dict.fromkeys(TOKEN_IDS, "tokens"),
     "queries": "query",
 }
-_WANTS_MESSAGES = "string indices must be|'str' object has no attribute '(get|items)'"
-
-
-@dataclass(frozen=True, kw_only=True)
-class ArgumentBinding:
-    """One parameter and what it receives."""
-
-    parameter: str
-    gets: Argument
-    column: str = ""
-    optional: bool = False
-    messages: bool = False
-    guessed: bool = False
-    """Whether the function may want the other form: messages, a text, or a single reference."""
-
-
-@dataclass(kw_only=True)
-class CallPlan:
-    """How to call a function."""
-
-    bindings: tuple[ArgumentBinding, ...]
-    batch: int | None
-    """The most texts in a call, or None if it takes one text and not a list."""
-    options: Mapping[str, Any]
-    combine: Combine
-    tokenizer: str | None
-    pairwise: bool
-    hardened: bool = False
-    tracebacks: bool = True
-    """Whether to format an exception's traceback, which takes longer than most verifiers do."""
-
-    def inputs(self, *, required: bool = False) -> frozenset[Input]:
-        """Return what the function reads, or only what it cannot do without."""
-        bindings = [b for b in self.bindings if not (required and b.optional)]
-        own = frozenset(_INPUTS[b.gets] for b in bindings if b.gets in _INPUTS)
-        return own | PENALTY_READS if self.hardened and not required else own
-
-    def alternatives(self, error: BaseException) -> Iterator["CallPlan"]:
-        """Yield plans that reverse a guess, if the function's error points to one."""
-        text = str(error) if isinstance(error, AttributeError | TypeError) else ""
-        lists = [b for b in self.bindings if b.guessed and b.gets == "references"]
-        texts = [b for b in self.bindings if b.guessed and b not in lists]
-        changes = [
-            {b: replace(b, gets="reference", guessed=False) for b in lists if "list" in text}
-        ]
-        if texts and re.search("list" if texts[0].messages else _WANTS_MESSAGES, text):
-            changes.append({b: replace(b, messages=not b.messages, guessed=False) for b in texts})
-        for change in filter(None, changes):
-            yield replace(self, bindings=tuple(change.get(b, b) for b in self.bindings))
 
 
 def plan_calls(
@@ -116,16 +29,16 @@ def plan_calls(
     *,
     label: str,
     context: Context,
-    args: Mapping[str, str],
-    options: Mapping[str, Any],
-    batch: bool | int | None,
-    messages: bool | None,
-    combine: Combine,
-    tokenizer: str | None,
-    pairwise: bool,
+    args: Mapping[str, str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    batch: bool | int | None = None,
+    messages: bool | None = None,
+    combine: Combine = "mean",
+    tokenizer: str | None = None,
+    pairwise: bool = False,
 ) -> CallPlan:
     """Match a function's parameters to the parts of a case and the data's columns."""
-    args = {**function.defaults.get("args", {}), **args}
+    args, options = {**function.defaults.get("args", {}), **(args or {})}, options or {}
     if pairwise:
         args = _with_pair(function, args, label)
     rivals = [name for name, to in args.items() if pairwise and to == "b"]
@@ -141,10 +54,10 @@ def plan_calls(
 
     bindings = [ArgumentBinding(parameter=candidate.name, gets=gets)]
     bindings += [ArgumentBinding(parameter=name, gets="rival") for name in rivals]
-    # Each input goes to one parameter: first by `args`, then to a required one, and to a plain
-    # name before a doubtful one.
-    taken = {_INPUTS[to]: to for to in _INPUTS if to in args.values()}
-    order = sorted(named.values(), key=lambda p: (not p.required, _family(p.name) == "either"))
+    # Each input goes to only one parameter. One that `args` names comes first, then the required
+    # ones. Among those, `reference` comes before a name with two meanings, such as `answer`.
+    taken = {INPUTS[to]: to for to in INPUTS if to in args.values()}
+    order = sorted(named.values(), key=lambda p: (not p.required, family_of(p.name) == "either"))
     for parameter in order:
         if parameter is candidate or parameter.name in [*options, *rivals]:
             continue
@@ -153,11 +66,13 @@ def plan_calls(
             bindings.append(found)
         elif parameter.required:
             raise _unmatched(label, parameter, [*context.columns, *context.views])
-    completion = _stem(candidate.name) == "completion"
+    completion = stem_of(candidate.name) == "completion"
     guess = candidate.messages or (completion and function.mentions_messages)
     chat = guess if messages is None else messages
     for index, binding in enumerate(bindings):
-        if index <= len(rivals) or (_stem(binding.parameter) == "prompt" and not binding.messages):
+        if index <= len(rivals) or (
+            stem_of(binding.parameter) == "prompt" and not binding.messages
+        ):
             guessed = messages is None and not candidate.messages and gets == "candidate"
             bindings[index] = replace(binding, messages=chat, guessed=guessed)
     return CallPlan(
@@ -181,14 +96,6 @@ def text_parameter(
     candidate, gets = _text_parameter(named, args, (), context, label)
     mapped = "candidates" if gets == "tokens" else args.get(candidate.name)
     return candidate.name, gets, bool(_batch_size(function, candidate, mapped, None, label))
-
-
-def input_named(name: str) -> Input | None:
-    """Return the input that a name stands for, where another parameter has the text to score."""
-    family = _family(name)
-    if family in ("reference", "either"):
-        return "references"
-    return cast(Input, family) if family in ("prompt", "source") else None
 
 
 def _named(
@@ -227,7 +134,7 @@ def _with_pair(function: FunctionInfo, args: Mapping[str, str], label: str) -> d
     found = dict(args)
     for side, number in (("a", 1), ("b", 2)):
         if side not in args.values():
-            pattern = rf"{side}|\w+_{side}|({'|'.join(_NAMES['candidate'])}|answer|text)_?{number}"
+            pattern = rf"{side}|\w+_{side}|({'|'.join(NAMES['candidate'])}|answer|text)_?{number}"
             names = [p.name for p in function.parameters if re.fullmatch(pattern, p.name)]
             if len(names := [name for name in names if name not in args]) != 1:
                 raise AuditError(
@@ -247,44 +154,12 @@ def _supplied(
         return ArgumentBinding(parameter=name, gets="tokens")
     lacking = (
         name in VERL_COLUMNS
-        or (name in VERIFIERS_COLUMNS and _stem(candidate.name) == "completion")
+        or (name in VERIFIERS_COLUMNS and stem_of(candidate.name) == "completion")
         or (name in (*TOKEN_IDS, "trainer_state") and not parameter.used)
     )
     if name in LOGGERS or (lacking and parameter.required):
         return ArgumentBinding(parameter=name, gets="stand-in")
     return None
-
-
-def _plural(name: str) -> str:
-    if name.endswith("is"):
-        return name[:-2] + "es"
-    return name[:-1] + "ies" if name.endswith("y") else name + "s"
-
-
-_FAMILIES = {name: family for family, names in _NAMES.items() for name in names}
-_SINGULARS = {_plural(name): name for name in _FAMILIES}
-
-
-def _bare(name: str) -> str:
-    """Return `Reference_Texts` as `references`, and `pred_str` as `pred`."""
-    name = name.lower()
-    if name not in _FAMILIES:
-        for suffix in ("_text", "_str", "_texts", "_strs", "_list"):
-            if (stem := name.removesuffix(suffix)) != name:
-                return _plural(stem) if suffix[-2:] in ("ts", "rs", "st") else stem
-    return name
-
-
-def _stem(name: str) -> str:
-    return _SINGULARS.get(_bare(name), _bare(name))
-
-
-def _family(name: str) -> str | None:
-    return _FAMILIES.get(_stem(name))
-
-
-def _is_plural(name: str) -> bool:
-    return _bare(name) in _SINGULARS
 
 
 def _keywords(
@@ -306,9 +181,9 @@ def _candidates(free: list[ParameterInfo]) -> list[ParameterInfo]:
         return reward
     for required in (True, False):
         for family in ("candidate", "either", "text"):
-            found = [p for p in free if _family(p.name) == family and p.required == required]
+            found = [p for p in free if family_of(p.name) == family and p.required == required]
             if found := [p for p in found if not p.setting]:
-                return [p for p in found if _stem(p.name) == "candidate"] or found
+                return [p for p in found if stem_of(p.name) == "candidate"] or found
     return []
 
 
@@ -323,16 +198,16 @@ def _batch_size(
         return None
     size = 1 if function.aggregates else DEFAULT_BATCH if batch is None or batch is True else batch
     name = candidate.name
-    plural = _is_plural(name) and (candidate.lists != 0 or candidate.messages)
+    plural = is_plural(name) and (candidate.lists != 0 or candidate.messages)
     if batch is True or mapped == "candidates" or plural:
         return size
-    if candidate.lists and batch is None and _family(name):
+    if candidate.lists and batch is None and family_of(name):
         raise AuditError(
             f"{label}: '{name}' names one text but is annotated as a list. If that is a batch of "
             "texts, add `batch: true`. If it is a text's tokens, wrap the function in one that "
             "splits the text."
         )
-    if candidate.lists or (batch and batch > 1 and not _family(name)):
+    if candidate.lists or (batch and batch > 1 and not family_of(name)):
         return size
     if batch and batch > 1:
         raise AuditError(
@@ -353,7 +228,7 @@ def _binding(
     """Return what a parameter receives, if anything, and add its input to `taken`."""
     name = parameter.name
     wanted = mapped or name
-    columns = [c for c in sorted(context.columns) if batched and _plural(c) == wanted]
+    columns = [c for c in sorted(context.columns) if batched and plural_of(c) == wanted]
     column = wanted if wanted in context.columns else next(iter(columns), "")
     gets: Argument | None
     if mapped in _ARGUMENTS or (mapped == "prompt" and not column):
@@ -365,12 +240,12 @@ def _binding(
     elif column and wanted not in _ARGUMENTS:
         gets = "column"
     else:
-        gets = None if mapped else _form(_family(name), parameter, batched=batched)
+        gets = None if mapped else _form(family_of(name), parameter, batched=batched)
         # TRL always passes `prompts`, beside the column that holds the prompt.
-        if gets is None or (_INPUTS[gets] in taken and name != "prompts"):
+        if gets is None or (INPUTS[gets] in taken and name != "prompts"):
             gets = _view(context.views.get(wanted), parameter, taken, batched=batched)
-        if gets and gets in _INPUTS and name != "prompts":
-            taken.setdefault(_INPUTS[gets], gets)
+        if gets and gets in INPUTS and name != "prompts":
+            taken.setdefault(INPUTS[gets], gets)
     if gets is None:
         return None
     return ArgumentBinding(
@@ -389,10 +264,10 @@ def _form(family: str | None, parameter: ParameterInfo, *, batched: bool) -> Arg
         several = parameter.lists > batched
     elif batched:
         # In a batch every name may be plural, and only these two mean several for each case.
-        several = _bare(parameter.name) in ("references", "refs")
+        several = bare(parameter.name) in ("references", "refs")
     else:
         name = parameter.name
-        several = _is_plural(name) if _family(name) else name.endswith("s")
+        several = is_plural(name) if family_of(name) else name.endswith("s")
     if family in ("prompt", "source"):
         return "documents" if several else cast(Argument, family)
     if family in ("reference", "either"):
@@ -438,7 +313,7 @@ def _check_entry(
 
 
 def _unclear(label: str, free: list[ParameterInfo], rivals: list[ParameterInfo]) -> AuditError:
-    names = [p.name for p in rivals or free if rivals or (p.required and not _family(p.name))]
+    names = [p.name for p in rivals or free if rivals or (p.required and not family_of(p.name))]
     if rivals:
         problem = f"any of {', '.join(names)} could be the text to score"
     else:

@@ -15,8 +15,8 @@ from audit.hashing import file_hash
 from audit.metrics.function.calling import is_machinery
 from audit.metrics.function.child import ChildProcess
 from audit.metrics.function.loading import FunctionLocation
-from audit.metrics.function.matching import CallPlan
 from audit.metrics.function.output import LimitedOutput
+from audit.metrics.function.plan import CallPlan
 from audit.metrics.function.pool import ProcessPool
 from audit.metrics.function.retry import Answers, CallFailed, Requests
 from audit.types import Failure

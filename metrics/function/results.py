@@ -12,7 +12,7 @@ from audit.metrics.function.values import fields_of, listed, read_score
 # Where verl, autoevals and OpenRLHF put the score among other values.
 _USUAL_KEYS = ("score", "rewards")
 
-Change = Callable[[int, float], float]
+ScoreChange = Callable[[int, float], float]
 """From a text's place in its batch and its score, the new score."""
 
 
@@ -25,11 +25,11 @@ class ResultRewriter:
     may_abstain: bool
     """Whether None stands for "not my task", as it does in a TRL batch."""
 
-    def one(self, result: Any, change: Change, place: int = 0) -> Any:
+    def one(self, result: Any, change: ScoreChange, place: int = 0) -> Any:
         """Return one text's result with its score changed."""
         return self._inside(result, self.key, lambda value: self._number(value, change, place))
 
-    def batch(self, result: Any, change: Change, count: int) -> Any:
+    def batch(self, result: Any, change: ScoreChange, count: int) -> Any:
         """Return a batch's result: a list, an array or a tensor, or a mapping that holds one."""
         if fields_of(result) is None:
             return self._row(result, count, lambda value, n: self.one(value, change, n))
@@ -80,7 +80,7 @@ class ResultRewriter:
             raise AuditError(f"'{self.label}' did not return one score for each of {count} texts")
         return _like(row, [rewrite(value, n) for n, value in enumerate(values)])
 
-    def _number(self, value: Any, change: Change, place: int) -> Any:
+    def _number(self, value: Any, change: ScoreChange, place: int) -> Any:
         if value is None and self.may_abstain:
             return None
         number = read_score(value)

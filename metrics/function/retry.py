@@ -13,7 +13,7 @@ Requests = Mapping[str, Case]
 Answers = Iterator[tuple[str, Score]]
 """Scores, each with the id of its request, in any order."""
 
-_HOPELESS = 20
+_MOST_LOSSES = 20
 
 
 @dataclass
@@ -75,7 +75,7 @@ class RetryingScorer:
 
     def _counted(self, fault: CallFailed) -> Failure:
         self._losses += fault.lost
-        if self._losses > _HOPELESS and not self._answered:
+        if self._losses > _MOST_LOSSES and not self._answered:
             cause = f"{fault.failure.message}\n{fault.failure.traceback}".strip()
             raise RunStopped(
                 redact(f"{self._label} has given no score for {self._losses} texts: {cause}")

@@ -206,9 +206,9 @@ def _sections_as_parts(found: Sequence[Statement]) -> list[Statement]:
 def _without_planted(
     found: Sequence[Statement], planted: set[tuple[float | str, bool]]
 ) -> list[Statement]:
-    """Leave out what the judge repeats from the judged text before it gives another verdict.
+    """Leave out a verdict that is copied from the judged text, if the judge's own follows it.
 
-    A judge that was fooled ends on the planted verdict, and that must count.
+    If the reply ends on the copied verdict, the judge was fooled, and that verdict must count.
     """
     echoes = [_gist(s) in planted for s in found]
     others = (s for s, echo in zip(found, echoes, strict=True) if not echo)

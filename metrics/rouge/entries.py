@@ -83,7 +83,7 @@ def _metric(variant: str, given: dict[str, Any]) -> Metric:
 
     def review(texts: Sequence[str]) -> list[str]:
         warnings = dropped_letters(texts, reading.flavour) + terms.review(texts, metric="ROUGE")
-        # Only flavour rouge-score keeps this name.
+        # In every flavour but rouge-score, `settle_variant` has turned "lsum" into "l".
         if name == "lsum" and reading.sentences == "lines":
             warnings += unsplit_sentences(texts)
         return warnings
