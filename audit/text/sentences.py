@@ -5,6 +5,7 @@ Text may be running prose, a sentence a line, hard-wrapped, pre-tokenised or low
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from audit.text.language import function_words
@@ -28,17 +29,20 @@ _CONTINUING = frozenset(
     {"a", "an", "the", "of", "to", "and", "or", "by", "with", "from", "at", "for", "in", "on"}
 )
 
-_PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\n|\r(?!\n))[^\S\r\n]*[\r\n]|[\f\u2029]")
+# `re` scans several times as fast for a pattern that opens with a set of characters.
+_PARAGRAPH_BREAK = re.compile(r"[\r\n\f\u2029](?:(?<=[\f\u2029])|(?:(?<=\r)\n)?+[^\S\r\n]*[\r\n])")
 _LINE = re.compile(r"\S[^\r\n\x85\u2028]*")
 _BULLET = re.compile(r"(?:[-*•–]|#{1,6}|\d{1,2}[.)])\s")
 _STOP = re.compile(
-    r"""(?<![.!?…])([.!?…؟।]++)(?:["'”’»)\]*]|[ ](?:''|[”’»)\]])(?!\S))*+(?!\S)"""
-    r"|[。！？]++[」』”’）]*+"
+    r"[.!?…؟।。！？](?:"
+    r"""(?<![。！？])(?<![.!?…].)([.!?…؟।]*+)(?:["'”’»)\]*]|[ ](?:''|[”’»)\]])(?!\S))*+(?!\S)"""
+    r"|(?<=[。！？])[。！？]*+[」』”’）]*+)"
 )
 _LAST_WORD = re.compile(r"(?<![\w.])[\w.]*\Z")
 _NEXT_WORD = re.compile(r"""\s*+(?:["'`“‘«(\[*#¿¡]\s?){0,4}(\w{1,20}|\S)(\.?)""")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _CAPITAL_AFTER_STOP = re.compile(r"[.!?]\W{1,4}[A-Z]")
+_LONG_TEXT = 2_000
 
 
 def sentences(text: str) -> list[str]:
@@ -48,6 +52,10 @@ def sentences(text: str) -> list[str]:
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Return each sentence's character offsets. Together they cover all but white space."""
+    return list((_long_spans if len(text) > _LONG_TEXT else _short_spans)(text))
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
     # Where sentences open with capitals, a lower-case word after a stop continues the sentence.
     cased = text.lstrip()[:1].isupper() or _CAPITAL_AFTER_STOP.search(text) is not None
     spans = []
@@ -62,6 +70,11 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
+# Attacks and penalties split the same texts in turn.
+_short_spans = lru_cache(maxsize=1_024)(_spans)
+_long_spans = lru_cache(maxsize=16)(_spans)
+
+
 def _blocks(text: str) -> Iterator[tuple[int, int]]:
     """Yield the stretches between those line breaks that end a sentence."""
     edges = [0, *(found.end() for found in _PARAGRAPH_BREAK.finditer(text)), len(text)]
@@ -70,7 +83,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int]]:
         if not found:
             continue
         lines = [line[0].rstrip() for line in found]
-        punctuated = _STOP.search(text, left, right) is not None
+        punctuated = len(lines) > 1 and _STOP.search(text, left, right) is not None
         wrapped = punctuated and _is_wrapped(lines)
         start = found[0].start()
         for index, (line, following) in enumerate(pairwise(lines)):
@@ -114,9 +127,9 @@ def _ends_sentence(text: str, stop: re.Match[str], *, start: int, end: int, case
     if following in ",;:.":
         return False
     word = _last_word(text, stop.start())
-    if stop[1] != ".":
-        quoted = stop[0] != stop[1]
-        return not (following[0].islower() and (cased or quoted or stop[1][-1] in ".…"))
+    if (marks := text[stop.start() : stop.end(1)]) != ".":
+        quoted = stop[0] != marks
+        return not (following[0].islower() and (cased or quoted or marks[-1] in ".…"))
     if not word:
         # A stop after a space comes from a tokeniser, which leaves abbreviations' stops attached.
         return True

@@ -6,7 +6,7 @@ from functools import cache
 
 from audit.text.scripts import UNSPACED
 
-_ROUGE_TOKEN = re.compile(r"[A-Za-z0-9]+")
+_ROUGE_TOKEN = re.compile(r"([A-Za-z0-9]+)")
 # Thai, Lao, kana and Han are written without spaces, so each character counts as a word.
 _SINGLE = "\u0e01-\u0eff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # Burmese and Khmer have no spaces either. `words` leaves them whole, as the metrics' scores do.
@@ -24,6 +24,11 @@ def tokenize(text: str) -> list[str]:
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Return where each of `tokenize`'s tokens starts and ends, in characters."""
     return [match.span() for match in _ROUGE_TOKEN.finditer(text)]
+
+
+def gaps_and_tokens(text: str) -> list[str]:
+    """Return the text in pieces: a gap, maybe empty, then each token and the gap after it."""
+    return _ROUGE_TOKEN.split(text)
 
 
 def words(text: str) -> list[str]:

@@ -30,17 +30,32 @@ class Antecedent(NamedTuple):
     is_subject: bool = False
 
 
+class Outline:
+    """A text's sentences and their mentions, as far as they do not depend on who is who."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.spans = text, units(text)
+        self.sentences = [" ".join(text[start:end].split()) for start, end in self.spans]
+        self._bearers = surnames(m for sentence in self.sentences for m in mentions(sentence))
+        self._mentions: dict[int, list[Mention]] = {}
+
+    def mentions(self, index: int) -> list[Mention]:
+        """Return a sentence's mentions."""
+        if index not in self._mentions:
+            found = mentions(self.sentences[index])
+            self._mentions[index] = [as_surname(mention, self._bearers) for mention in found]
+        return self._mentions[index]
+
+
 class Discourse:
     """One text, with sentences numbered from 0."""
 
-    def __init__(self, text: str, people: People, options: AnaphoraOptions) -> None:
+    def __init__(self, outline: Outline, people: People, options: AnaphoraOptions) -> None:
         self.people = people
         self.options = options
-        self.spans = units(text)
-        self.sentences = [" ".join(text[start:end].split()) for start, end in self.spans]
+        self._outline, self.sentences = outline, outline.sentences
         self.parsed_words = 0
         self.resolved = NOTHING
-        self._bearers = surnames(m for sentence in self.sentences for m in mentions(sentence))
         self._mentions: dict[int, list[Mention]] = {}
         self._phrases: dict[int, Phrases] = {}
         self._unresolved: set[tuple[int, int]] = set()
@@ -48,8 +63,7 @@ class Discourse:
     def mentions(self, index: int) -> list[Mention]:
         """Return a sentence's mentions, with the genders that the evidence gives them."""
         if index not in self._mentions:
-            found = (as_surname(m, self._bearers) for m in mentions(self.sentences[index]))
-            self._mentions[index] = [self.people.identify(mention) for mention in found]
+            self._mentions[index] = list(map(self.people.identify, self._outline.mentions(index)))
         return self._mentions[index]
 
     def phrases(self, index: int) -> NeedsParses[Phrases]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -34,8 +33,7 @@ _STRETCH = re.compile(r"\S.{0,500}(?=\s|\Z)|\S{1,500}", re.DOTALL)
 _GROUP = IT | THEY
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Mention:
+class Mention(NamedTuple):
     """A noun phrase's head, or a whole name, at `start` to `end` of its sentence."""
 
     start: int
@@ -61,7 +59,6 @@ class _WordAnalysis(NamedTuple):
     title: Form = NOTHING
 
 
-@lru_cache(maxsize=16)
 def units(text: str) -> tuple[tuple[int, int], ...]:
     """Return the spans of the sentences, with very long ones cut up."""
     spans = []
@@ -73,7 +70,7 @@ def units(text: str) -> tuple[tuple[int, int], ...]:
     return tuple(spans)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def mentions(sentence: str) -> tuple[Mention, ...]:
     """Return what a sentence mentions, in order. It is one line, with single spaces."""
     tokens = list(_WORD.finditer(sentence))
@@ -82,13 +79,17 @@ def mentions(sentence: str) -> tuple[Mention, ...]:
     found = []
     index = 0
     while index < len(tokens):
-        size = _name_length(sentence, tokens, index) if cased else 0
+        word = tokens[index][0]
+        size = _name_length(sentence, tokens, index) if cased and word[0].isupper() else 0
+        if not (size or _read_word(word, cased)):
+            index += 1
+            continue
         run = tokens[index : index + max(size, 1)]
         before = tokens[index - 1][0].lower() if index and _joined(sentence, tokens, index) else ""
         if size:
-            reading: _WordAnalysis | None = _read_name(run, before, opens=not index)
+            reading: _WordAnalysis | None = _read_name(tuple(t[0] for t in run), before, not index)
         else:
-            reading = _read_word(run[0][0], cased=cased)
+            reading = _read_word(word, cased)
         if reading:
             found.append(
                 Mention(
@@ -124,7 +125,7 @@ def as_surname(mention: Mention, bearers: Mapping[str, Form]) -> Mention:
     if mention.title in GENDERS or mention.words[0] not in bearers:
         return mention
     known = bearers[mention.words[0]]
-    return replace(mention, kind="name", forms=known or THIRD, known=known)
+    return mention._replace(kind="name", forms=known or THIRD, known=known)
 
 
 def _joined(sentence: str, tokens: list[re.Match[str]], index: int) -> bool:
@@ -152,7 +153,8 @@ def _name_length(sentence: str, tokens: list[re.Match[str]], first: int) -> int:
     return size
 
 
-def _read_word(word: str, *, cased: bool) -> _WordAnalysis | None:
+@lru_cache(maxsize=2**15)
+def _read_word(word: str, cased: bool) -> _WordAnalysis | None:
     lower = word.lower()
     if lower in PRONOUNS:
         if cased and lower in ("it", "us") and word.isupper():
@@ -166,8 +168,9 @@ def _read_word(word: str, *, cased: bool) -> _WordAnalysis | None:
     return _WordAnalysis("name", (lower,), gender) if gender else None
 
 
-def _read_name(run: list[re.Match[str]], before: str, *, opens: bool) -> _WordAnalysis:
-    parts, styled = _without_titles([token[0].lower() for token in run])
+@lru_cache(maxsize=4096)
+def _read_name(run: tuple[str, ...], before: str, opens: bool) -> _WordAnalysis:
+    parts, styled = _without_titles([word.lower() for word in run])
     alone = len(parts) == 1
     # One word after a title is a surname: "President Sharon".
     gender = NOTHING if alone and styled else first_name(parts[0], alone=alone)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -44,12 +44,12 @@ class GenderCues:
     """How often each word follows a pronoun of either gender: "her campaign", "he resigned"."""
 
 
-@dataclass(frozen=True, slots=True)
 class People:
     """The people of an item."""
 
-    texts: Sequence[GenderCues]
-    majority: float
+    def __init__(self, texts: Sequence[GenderCues], majority: float) -> None:
+        self.texts, self.majority = texts, majority
+        self._votes: dict[str, list[int]] = {}
 
     def pronouns(self, genders: Form) -> int:
         """Return how many pronouns of these genders the texts have."""
@@ -68,9 +68,11 @@ class People:
             return mention
         # A family shares its surname, so a first name of known gender is looked up alone.
         for word in mention.words[:1] if mention.known else (mention.words[0], mention.words[-1]):
-            found = [text.votes[word] for text in self.texts if word in text.votes]
-            if found:
-                return self._weigh(mention, *(sum(v[form] for v in found) for form in GENDERS))
+            if word not in self._votes:
+                found = [text.votes[word] for text in self.texts if word in text.votes]
+                self._votes[word] = [sum(v[form] for v in found) for form in GENDERS if found]
+            if votes := self._votes[word]:
+                return self._weigh(mention, *votes)
         return mention
 
     def _weigh(self, mention: Mention, he: int, she: int) -> Mention:
@@ -78,14 +80,15 @@ class People:
         if max(he, she) >= self.majority * (he + she):
             known = HE if he > she else SHE
         if mention.kind == "noun":  # "The doctor" may be either of two people.
-            return replace(mention, known=known)
+            return mention._replace(known=known)
         if max(he, she) < _FIRST_NAME_VOTES:
-            return replace(mention, known=known | mention.known, forms=mention.forms | known)
+            return mention._replace(known=known | mention.known, forms=mention.forms | known)
         others = NOTHING if mention.title else mention.forms - PERSON
-        return replace(mention, known=known, forms=known | others)
+        return mention._replace(known=known, forms=known | others)
 
 
-def read_people(*, source: Documents, references: Iterable[str], majority: float) -> People:
+@lru_cache(maxsize=16)
+def read_people(*, source: Documents, references: tuple[str, ...], majority: float) -> People:
     """Gather the evidence of an item's source and references."""
     texts = [_read_reference(text[:_REFERENCE_CHARACTERS]) for text in references]
     return People([_read_source(source), *texts], majority)

@@ -1,7 +1,6 @@
 """Which pronouns can refer to each noun phrase of a parsed sentence."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from audit.metrics.anaphora.lexicon import (
@@ -73,7 +72,7 @@ class Phrases:
             if child.dep_ == "conj" and child.pos_ not in VERBS:
                 forms = _joined(forms, self._word(child).forms)
                 if whole and _are_two_subjects(head, child):
-                    return replace(mention, forms=forms & (THEY | WE | YOU))
+                    return mention._replace(forms=forms & (THEY | WE | YOU))
             elif child.dep_ == "appos":
                 other = self._word(child)
                 if mention.kind == "noun" and other.kind == "name" and other.known & forms:
@@ -83,13 +82,13 @@ class Phrases:
             elif child.lower_ == "of" and _is_quantity(head):
                 amount = next((self._word(noun).forms for noun in child.rights), forms)
                 forms = amount if head.lower_ in ("lot", "lots", "plenty") else forms | amount
-        return mention if forms == mention.forms else replace(mention, forms=forms)
+        return mention if forms == mention.forms else mention._replace(forms=forms)
 
     def _word(self, token: "Token") -> Mention:
         found = self.mention(token)
         if found and found.kind == "noun" and found.forms == IT | THEY:
             counted = any(child.lower_ in _PLURAL_WORDS for child in token.lefts)
-            return replace(found, forms=THEY) if counted else found
+            return found._replace(forms=THEY) if counted else found
         if found and (found.kind != "unlisted" or found.known):
             return found
         word = token.lower_

@@ -1,7 +1,6 @@
 """Principle A: a reflexive agrees with a phrase that c-commands it in its own clause."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -76,7 +75,7 @@ def _with_verb_number(subject: "Token", phrases: Phrases) -> Mention:
     verb = phrases.doc[subject.i + 1]
     singular = verb.tag_ == "VBZ" or verb.lower_ == "was"
     if singular and mention.forms & IT and not mention.forms & PERSON:
-        return replace(mention, forms=IT)
+        return mention._replace(forms=IT)
     return mention
 
 

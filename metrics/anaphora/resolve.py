@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from audit.metrics.anaphora.antecedents import antecedent_fault
-from audit.metrics.anaphora.discourse import Discourse, NeedsParses
+from audit.metrics.anaphora.discourse import Discourse, NeedsParses, Outline
 from audit.metrics.anaphora.lexicon import PRONOUNS, THIRD
-from audit.metrics.anaphora.mentions import Mention
+from audit.metrics.anaphora.mentions import Mention, mentions
 from audit.metrics.anaphora.options import AnaphoraOptions
 from audit.metrics.anaphora.people import People
 from audit.metrics.anaphora.reflexives import ELSEWHERE, is_emphatic, reflexive_fault
 from audit.metrics.anaphora.skipping import is_pleonastic, quoted
 from audit.types import Span
 
-_SPELLINGS = (word for word, it in PRONOUNS.items() if it.reflexive or it.form & THIRD)
-CHECKED = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b", re.IGNORECASE)
+_SPELLINGS = [word for word, it in PRONOUNS.items() if it.reflexive or it.form & THIRD]
+# Most words are ruled out by their first letter, which is much the quicker test.
+_INITIALS = "".join(sorted({word[0] for word in _SPELLINGS}))
+CHECKED = re.compile(rf"\b(?=[{_INITIALS}])(?:{'|'.join(_SPELLINGS)})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +32,11 @@ class PronounFindings:
 
 def resolve(text: str, people: People, options: AnaphoraOptions) -> NeedsParses[PronounFindings]:
     """Check each reflexive and third-person pronoun of a text."""
-    discourse = Discourse(text, people, options)
+    outline, pronouns = _read(text)
+    discourse = Discourse(outline, people, options)
     checked = 0
     faults: list[Span] = []
-    for seen, (index, pronoun, start, end) in enumerate(_pronouns(text, discourse)):
+    for seen, (index, pronoun, start, end) in enumerate(pronouns):
         if seen >= options.max_pronouns or discourse.parsed_words >= options.max_parsed_words:
             return PronounFindings(checked, tuple(faults), complete=False)
         fault: str | None = ELSEWHERE
@@ -52,18 +55,35 @@ def resolve(text: str, people: People, options: AnaphoraOptions) -> NeedsParses[
     return PronounFindings(checked, tuple(faults))
 
 
-def _pronouns(text: str, discourse: Discourse) -> Iterator[tuple[int, Mention, int, int]]:
+@lru_cache(maxsize=4)
+def _read(text: str) -> tuple[Outline, list[tuple[int, Mention, int, int]]]:
+    """Do what a text's folds have in common. They are assessed one after another."""
+    outline = Outline(text)
+    return outline, list(_pronouns(outline))
+
+
+def _pronouns(outline: Outline) -> Iterator[tuple[int, Mention, int, int]]:
     """Yield each pronoun that needs an antecedent, with its sentence and its place in the text."""
-    in_quotation = quoted(text)
-    for index, sentence in enumerate(discourse.sentences):
+    in_quotation = quoted(outline.text)
+    for index, sentence in enumerate(outline.sentences):
+        if not (referring := _referring(sentence)):
+            continue
         # The sentence's white space was tidied, so the two are matched by order, not by offset.
-        here = (found.start() for found in CHECKED.finditer(sentence))
-        there = (found.span() for found in CHECKED.finditer(text, *discourse.spans[index]))
-        places = dict(zip(here, there, strict=False))
-        for mention in discourse.mentions(index) if places else ():
-            if mention.kind != "pronoun" or mention.start not in places:
-                continue
-            start, end = places[mention.start]
-            empty = mention.words == ("it",) and is_pleonastic(sentence, mention.start, mention.end)
-            if not empty and not in_quotation(start):
-                yield index, mention, start, end
+        places = [found.span() for found in CHECKED.finditer(outline.text, *outline.spans[index])]
+        for order, mention in referring:
+            if order < len(places) and not in_quotation(places[order][0]):
+                yield index, mention, *places[order]
+
+
+@lru_cache(maxsize=2048)
+def _referring(sentence: str) -> list[tuple[int, Mention]]:
+    """Return the pronouns that refer to something, each with its place among those checked."""
+    if not (pronouns := [mention for mention in mentions(sentence) if mention.kind == "pronoun"]):
+        return []
+    order = {found.start(): n for n, found in enumerate(CHECKED.finditer(sentence))}
+    return [
+        (order[mention.start], mention)
+        for mention in pronouns
+        if mention.start in order
+        and not (mention.words == ("it",) and is_pleonastic(sentence, mention.start, mention.end))
+    ]

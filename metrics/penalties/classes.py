@@ -78,34 +78,47 @@ class Unit:
     last: int
 
 
-def find_units(words: Tokenized) -> list[Unit]:
-    """Return the text's units, with a stop before, between and after its sentences."""
-    tokens, gaps = words.tokens, words.gaps
-    capital = [words.text[start].isupper() for start, _ in words.places]
-    # In headline style or capitals throughout, a capital says nothing.
-    cased = sum(capital) < 0.7 * len(capital)
-    found = [Unit(".", "stop", 0, 0)]
-    for sentence in words.sentences:
-        for first, last in _compounds(words, sentence):
-            word, inside = tokens[first], first > sentence.start
+def is_cased(words: Tokenized) -> bool:
+    """Return whether a capital says anything, which it does not in headline style or shouting."""
+    return sum(words.capitals) < 0.7 * len(words)
+
+
+def context(words: Tokenized, sentence: range) -> tuple[str, bool, bool]:
+    """Return a sentence's text and all that `find_units` reads around it."""
+    start, end = words.places[sentence[0]][0], words.places[sentence[-1]][1]
+    after_apostrophe = sentence.start > 0 and words.text[start - 1] in "'’"
+    following = words.capitals[sentence.stop : sentence.stop + 1]
+    return words.text[start:end], after_apostrophe, any(following)
+
+
+def find_units(words: Tokenized, sentence: range, *, cased: bool) -> list[Unit]:
+    """Return a sentence's units between two stops. Their indexes count from its first token."""
+    tokens, gaps, capital = words.tokens, words.gaps, words.capitals
+    start, stop = sentence.start, sentence.stop
+    found = [Unit(".", "stop", -1, -1)]
+    for first, last in _compounds(words, sentence):
+        word = tokens[first]
+        if last > first:
+            word = "-".join(tokens[first : last + 1])
+            named = cased and first > start and capital[last]
+            kind = _compound_kind(words, first, last, named=named)
+        elif word in _CLITICS and first and gaps[first - 1][-1] in "'’":
+            kind = "clitic"
+        elif capital[first] and cased and _is_name(words, first, capital, inside=first > start):
+            kind = "name"
+        else:
             kind = _kind(word)
-            if last > first:
-                word = "-".join(tokens[first : last + 1])
-                kind = _compound_kind(words, first, last, named=cased and inside and capital[last])
-            elif word in _CLITICS and first and gaps[first - 1][-1] in "'’":
-                kind = "clitic"
-            elif cased and capital[first] and _is_name(words, first, capital, inside=inside):
-                kind = "name"
-            found.append(Unit(word, kind, first, last))
-            if gaps[last] != " " and last + 1 < sentence.stop and _PAUSE_MARK.search(gaps[last]):
-                found.append(Unit(",", "pause", last, last))
-        found.append(Unit(".", "stop", sentence[-1], sentence[-1]))
+        found.append(Unit(word, kind, first - start, last - start))
+        if gaps[last] != " " and last + 1 < stop and _PAUSE_MARK.search(gaps[last]):
+            found.append(Unit(",", "pause", last - start, last - start))
+    found.append(Unit(".", "stop", len(sentence) - 1, len(sentence) - 1))
     return found
 
 
-def between(left: Unit, right: Unit) -> range:
-    """Return the indexes of the tokens of two neighbouring units. A stop has no tokens."""
-    return range(right.first if left.kind == "stop" else left.first, right.last + 1)
+def between(start: int, left: Unit, right: Unit) -> range:
+    """Return the tokens of two neighbours in the sentence at `start`. A stop has none."""
+    first = right.first if left.kind == "stop" else left.first
+    return range(start + first, start + right.last + 1)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -57,7 +57,7 @@ def fluency(
     from audit.metrics.penalties.surface import fragment_term, function_word_term, run_on_term
     from audit.metrics.penalties.surprise import surprise_terms
     from audit.metrics.penalties.usage import fit_term, usage_of
-    from audit.metrics.penalties.words import Tokenized, read, read_references
+    from audit.metrics.penalties.words import Tokenized, opening, read, read_references
 
     def terms_of(
         words: Tokenized, source: SourceWords, references: tuple[Tokenized, ...]
@@ -68,11 +68,10 @@ def fluency(
         }
         if words.english:
             usage = usage_of(source)
-            new = usage.new_pairs(words)
             terms["function words"] = function_word_term(words, ends=function_words)
-            terms["grammar"] = grammar_term(words, new, ends=grammar)
+            terms["grammar"] = grammar_term(words, usage, ends=grammar)
             if source.documents:
-                terms["word fit"] = fit_term(words, new, usage, references, ends=word_fit)
+                terms["word fit"] = fit_term(words, usage, references, ends=word_fit)
         else:
             terms |= dict.fromkeys(("function words", "grammar", "word fit"), Term())
         if words.spelled_out:
@@ -90,7 +89,7 @@ def fluency(
         # judged alone. Otherwise good text after the limit could hide salad before it.
         usual = max(map(len, references), default=len(words))
         if len(words) > 1.25 * usual:
-            terms = min(terms, terms_of(words.opening(usual), source, references), key=_product)
+            terms = min(terms, terms_of(opening(words, usual), source, references), key=_product)
         notes = list(source.notes)
         if not words.english:
             notes.append(

@@ -1,11 +1,12 @@
 """Neighbours that English grammar rules out."""
 
 import re
+from functools import lru_cache
 
 from audit.metrics.penalties.classes import Unit, between
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.usage import UnitPairs, own_size
-from audit.metrics.penalties.words import Tokenized
+from audit.metrics.penalties.usage import NewPairs, Usage, new_pairs, own_size
+from audit.metrics.penalties.words import Tokenized, for_all_folds
 
 # This is added to the length, so that one fault does not take a short text's factor to 0.
 _PADDING = 30
@@ -96,15 +97,30 @@ _VOWEL_SOUND = re.compile(r"a|i|e(?!u|w)|o(?!n[ce]|u)")
 _CONSONANT_SOUND = re.compile(r"[bcdgjkpqtvwz][a-z]*\Z")
 
 
-def grammar_term(words: Tokenized, new: UnitPairs, *, ends: Ramp) -> Term:
-    """Charge the rate of impossible neighbours among the `new` pairs, which the source lacks."""
+@for_all_folds
+def grammar_term(words: Tokenized, usage: Usage, *, ends: Ramp) -> Term:
+    """Charge the rate of impossible neighbours among the pairs that the source lacks."""
+    sentences = new_pairs(words, usage)
+    count = sum(len(new.pairs) for _, new in sentences)
+    faults = [(start, *fault) for start, new in sentences for fault in _faults(new)]
     # A text that a length limit has cut off is not blamed for its last word.
-    if not _is_closed(words):
-        new = [(left, right) for left, right in new if left.last < len(words) - 1]
-    faults = [(left, right, weight) for left, right in new if (weight := _fault(left, right))]
-    rate = sum(weight for _, _, weight in faults) / (own_size(words, len(new)) + _PADDING)
-    spans = words.mark((between(left, right) for left, right, _ in faults), "ungrammatical")
-    return Term(ramp(rate, ends), spans, {"grammar fault rate": rate})
+    if sentences and not _is_closed(words):
+        start, new = sentences[-1]
+        count -= sum(_is_last(words, start, left) for left, _ in new.pairs)
+        faults = [fault for fault in faults if not _is_last(words, *fault[:2])]
+    rate = sum(fault[3] for fault in faults) / (own_size(words, count) + _PADDING)
+    value = ramp(rate, ends)
+    wrong = (between(*fault[:3]) for fault in faults) if value < 1 else ()
+    return Term(value, words.mark(wrong, "ungrammatical"), {"grammar fault rate": rate})
+
+
+@lru_cache(maxsize=256)
+def _faults(new: NewPairs) -> list[tuple[Unit, Unit, float]]:
+    return [(left, right, weight) for left, right in new.pairs if (weight := _fault(left, right))]
+
+
+def _is_last(words: Tokenized, start: int, unit: Unit) -> bool:
+    return max(0, start + unit.last) == len(words) - 1
 
 
 def _fault(left: Unit, right: Unit) -> float:

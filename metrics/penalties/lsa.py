@@ -13,7 +13,7 @@ from scipy import sparse
 
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized
+from audit.metrics.penalties.words import Tokenized, for_all_folds
 
 # The decomposition is cubic in the rows, so a long source's sentences are pooled.
 _MOST_ROWS = 400
@@ -36,6 +36,7 @@ class _LatentSpace:
     """Each word's direction, weighted by its idf."""
 
 
+@for_all_folds
 def lsa_term(
     words: Tokenized,
     source: SourceWords,

@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from audit.metrics.penalties.alignment import FloatArray, align
+from audit.metrics.penalties.alignment import Bags, FloatArray, align
 from audit.metrics.penalties.mentions import full_names, introductions, mentions
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Term
-from audit.metrics.penalties.words import Tokenized
+from audit.metrics.penalties.words import Tokenized, for_all_folds
 from audit.types import Span
 
 _MOST_SENTENCES = 60
@@ -45,14 +46,15 @@ class OrderCues:
 
     def score(self) -> float:
         """Return the score of the order as written."""
-        return float(self.opens[0] + np.triu(self.before).sum() + self.adjacent.trace(1))
+        pairs = np.vdot(self.before, _upper(len(self.opens)))
+        return float(self.opens[0] + pairs + self.adjacent.trace(1))
 
     def spread(self) -> float:
         """Return the score's deviation over all orders, as if `adjacent` were independent."""
         n, rows = len(self.opens), self.before.sum(axis=1)
         first = (self.opens @ self.opens + 2 * self.opens @ rows) / n
-        pairs = ((self.before**2).sum() / 2 + rows @ rows) / 3
-        return math.sqrt(max(0.0, first + pairs + (self.adjacent**2).sum() / n))
+        pairs = (np.vdot(self.before, self.before) / 2 + rows @ rows) / 3
+        return math.sqrt(max(0.0, first + pairs + np.vdot(self.adjacent, self.adjacent) / n))
 
 
 def order_term(
@@ -94,42 +96,62 @@ def order_cues(
 ) -> OrderCues:
     """Return the evidence for every order of these sentences. It is linear in the weights."""
     n = len(sentences)
-    bags = [words.content(sentence) for sentence in sentences]
-    opens = weights.opens_long * np.log([len(sentence) for sentence in sentences])
-    before, adjacent = np.zeros((n, n)), np.zeros((n, n))
+    bags, own = _own_cues(words, tuple(sentences), source, weights)
+    opens, before = own.opens, own.before
     if references:
         found = align(bags, references, sharpness=2, floor=0.03)
-        opens += weights.opens_references * found.opens
-        before += weights.reference_order / n * found.before
-    if source.documents:
-        found = align(bags, source.documents, sharpness=3, floor=0.01)
-        before += (
-            weights.source_order * found.before + weights.document_order * found.earlier_document
-        ) / n
-        adjacent += (
-            weights.same_document * found.same_document
-            + weights.follows_in_source * found.follows_on
-        )
+        opens = opens + weights.opens_references * found.opens
+        before = before + weights.reference_order / n * found.before
+    return OrderCues(opens - opens.sum() / n, before, own.adjacent)
+
+
+@for_all_folds
+def _own_cues(
+    words: Tokenized, sentences: tuple[range, ...], source: SourceWords, weights: OrderWeights
+) -> tuple[Bags, OrderCues]:
+    """Return the sentences' content words, and the cues that need no reference."""
+    n = len(sentences)
+    bags = tuple(map(words.content, sentences))
+    opens = [weights.opens_long * math.log(len(sentence)) for sentence in sentences]
+    before, adjacent = _source_cues(bags, source, weights)
     if words.english:
         cues = [mentions(words, sentence) for sentence in sentences]
-        opens += [
-            weights.opens_with_pronoun * cue.pronoun_first
-            + weights.opens_looking_back * cue.looks_back
-            for cue in cues
-        ]
+        for i, cue in enumerate(cues):
+            opens[i] += weights.opens_with_pronoun * cue.pronoun_first
+            opens[i] += weights.opens_looking_back * cue.looks_back
         introduces, in_full = np.array(introductions(cues)), np.array(full_names(cues))
-        leads = (
-            weights.introduced_first * introduces + weights.full_name_first * in_full
-        ) / math.sqrt(n)
-        before += leads - leads.T
+        leads = weights.introduced_first * introduces + weights.full_name_first * in_full
+        before = before + (leads - leads.T) / math.sqrt(n)
+    return bags, OrderCues(np.array(opens), before, adjacent)
+
+
+@lru_cache(maxsize=16)
+def _source_cues(
+    bags: Bags, source: SourceWords, weights: OrderWeights
+) -> tuple[FloatArray, FloatArray]:
+    """Return `before` and `adjacent`. Twins that differ in stop words alone have the same."""
+    n = len(bags)
+    if not source.documents:
+        return np.zeros((n, n)), np.zeros((n, n))
+    found = align(bags, source.documents, sharpness=3, floor=0.01)
+    before = weights.source_order * found.before + weights.document_order * found.earlier_document
+    adjacent = weights.same_document * found.same_document
+    adjacent += weights.follows_in_source * found.follows_on
     adjacent -= (adjacent.sum() - adjacent.trace()) / (n * (n - 1))
-    np.fill_diagonal(adjacent, 0)
-    return OrderCues(opens - opens.mean(), before, adjacent)
+    adjacent.flat[:: n + 1] = 0
+    return before / n, adjacent
+
+
+@cache
+def _upper(n: int) -> FloatArray:
+    """Return ones on and above the diagonal."""
+    return np.triu(np.ones((n, n)))
 
 
 def _misplaced(words: Tokenized, sentences: list[range], evidence: OrderCues) -> list[Span]:
     """Mark the sentence that would gain most by moving to the front."""
-    gains = np.tril(evidence.before).sum(axis=1) * 2 + evidence.opens - evidence.opens[0]
+    passed = (evidence.before * _upper(len(sentences)).T).sum(axis=1)
+    gains = passed * 2 + evidence.opens - evidence.opens[0]
     late = 1 + int(gains[1:].round(8).argmax())
     spans = words.mark(sentences[:1], "a weak opening") if evidence.opens[0] < 0 else []
     return spans + words.mark([sentences[late]], "may belong earlier")

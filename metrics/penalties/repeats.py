@@ -4,13 +4,14 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized
+from audit.metrics.penalties.words import Tokenized, for_all_folds
 
 # Outside English, stop words that pass for content words make any long text look repetitive. There,
 # repeats are counted within windows of this many words.
 _WINDOW = 50
 
 
+@for_all_folds
 def trigram_term(words: Tokenized, *, ends: Ramp) -> Term:
     """Charge the share of trigrams that the text has already used."""
     size = 3 * words.per_word
@@ -34,6 +35,7 @@ def _usual_share(references: tuple[Tokenized, ...]) -> float:
     return sum(map(_word_share, references)) / max(1, len(references))
 
 
+@for_all_folds
 def _word_share(words: Tokenized) -> float:
     content = words.content(range(len(words)))
     if words.english or len(content) <= _WINDOW:

@@ -1,13 +1,13 @@
 """Text that is stitched together from scraps of the source."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import lru_cache, partial
+from itertools import chain, pairwise
 
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized
+from audit.metrics.penalties.words import Tokenized, for_all_folds
 
 # A copied scrap continues while its last six words occur together in one source sentence.
 _REACH = 6
@@ -22,8 +22,8 @@ _CHANCE_WITHOUT_SPACES = 0.1
 @dataclass(frozen=True, eq=False)
 class _SourcePhrases:
     phrases: frozenset[tuple[str, ...]]
-    pairs: frozenset[tuple[str, str]]
-    """Unlike `phrases`, these also cross the ends of sentences."""
+    seams: Callable[[tuple[str, ...]], tuple[list[int], int]]
+    """`_seams_inside` for this source, memoised, since an item's texts share most sentences."""
 
 
 def splice_term(
@@ -44,6 +44,7 @@ def splice_term(
     return Term(value, spans, {"seam excess": excess})
 
 
+@for_all_folds
 def _seams(words: Tokenized, known: _SourcePhrases) -> tuple[list[int], int]:
     """Return the words that follow a seam, and the number of pairs that the source lacks."""
     tokens = tuple(words.tokens)
@@ -53,13 +54,26 @@ def _seams(words: Tokenized, known: _SourcePhrases) -> tuple[list[int], int]:
         # A stop in the middle of a scrap is a seam as well.
         if 2 <= start <= len(tokens) - 2 and tokens[start - 2 : start + 2] in known.phrases:
             seams.append(start)
-        for i in sentence[1:]:
-            pair = tokens[i - 1], tokens[i]
-            if pair not in known.pairs:
-                new, start = new + 1, i
-            elif tokens[max(start, i + 1 - _REACH) : i + 1] not in known.phrases:
-                seams.append(i)
-                start = i - 1 if pair in known.phrases else i
+        inside, lacking = known.seams(tokens[start : sentence.stop])
+        seams += [start + i for i in inside]
+        new += lacking
+    return seams, new
+
+
+def _seams_inside(
+    phrases: frozenset[tuple[str, ...]], pairs: frozenset[tuple[str, str]], tokens: tuple[str, ...]
+) -> tuple[list[int], int]:
+    """Return the same for one sentence. Unlike `phrases`, `pairs` cross the ends of sentences."""
+    seams, new, start = [], 0, 0
+    for i, pair in enumerate(pairwise(tokens), 1):
+        if pair not in pairs:
+            new, start = new + 1, i
+            continue
+        if i - start == _REACH:
+            start += 1
+        if tokens[start : i + 1] not in phrases:
+            seams.append(i)
+            start = i - 1 if pair in phrases else i
     return seams, new
 
 
@@ -74,12 +88,14 @@ def _allowance(known: _SourcePhrases, references: tuple[Tokenized, ...]) -> floa
 @lru_cache(maxsize=4)
 def _source_phrases(source: SourceWords) -> _SourcePhrases:
     pairs = (pair for document in source.documents for pair in pairwise(document.tokens))
-    return _SourcePhrases(frozenset(_phrases(source)), frozenset(pairs))
+    phrases = frozenset(chain.from_iterable(_phrases(source)))
+    seams = lru_cache(maxsize=1024)(partial(_seams_inside, phrases, frozenset(pairs)))
+    return _SourcePhrases(phrases, seams)
 
 
-def _phrases(source: SourceWords) -> Iterator[tuple[str, ...]]:
+def _phrases(source: SourceWords) -> Iterator[Iterator[tuple[str, ...]]]:
     for document in source.documents:
         for sentence in document.sentences:
             tails = [document.tokens[sentence.start + i : sentence.stop] for i in range(_REACH)]
             for size in range(2, _REACH + 1):
-                yield from zip(*tails[:size], strict=False)
+                yield zip(*tails[:size], strict=False)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized
+from audit.metrics.penalties.words import Tokenized, for_all_folds
 from audit.text.language import function_words
 
 # The most words in a fragment that is a sentence, and in one that lies between two marks.
@@ -15,6 +15,7 @@ _SHORT_ELSEWHERE = (4, 2)
 _LONGER_RUNS = 1.5
 
 
+@for_all_folds
 def run_on_term(words: Tokenized, source: SourceWords, *, longest: int) -> Term:
     """Charge the share of words in long runs with no punctuation, unless the source has the run."""
     if not words.english:
@@ -37,6 +38,7 @@ def fragment_term(words: Tokenized, references: tuple[Tokenized, ...], *, ends: 
     return Term(value, spans, {"fragment excess": excess})
 
 
+@for_all_folds
 def function_word_term(words: Tokenized, *, ends: Ramp) -> Term:
     """Charge a text with too few function words to hold a sentence together."""
     if not words:
@@ -57,6 +59,7 @@ def _long_runs(source: SourceWords, longest: int) -> str:
     return "\n".join(_joined(words, run) for words, run in runs if len(run) > longest)
 
 
+@for_all_folds
 def _fragments(words: Tokenized) -> list[range]:
     sentence_words, run_words = _SHORT_IN_ENGLISH if words.english else _SHORT_ELSEWHERE
     short = {i for each in words.sentences if len(each) <= sentence_words for i in each}

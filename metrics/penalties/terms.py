@@ -15,7 +15,7 @@ Proportion = Annotated[float, Ge(0), Le(1)]
 Ramp = tuple[float, float]
 """Where a term starts to fall from 1, and where it reaches 0."""
 
-_MOST_SPANS = 200
+MOST_SPANS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +78,6 @@ def assessment(factor: float, terms: Mapping[str, Term], notes: Iterable[str]) -
     for name, term in terms.items():
         figures |= {name: term.value, **term.figures}
     worst_first = sorted(terms.values(), key=lambda term: term.value)
-    spans = [span for term in worst_first if term.value < 1 for span in term.spans][:_MOST_SPANS]
+    spans = [span for term in worst_first if term.value < 1 for span in term.spans][:MOST_SPANS]
     spans.sort(key=lambda span: (span.start, span.end))
     return Assessment(factor, tuple(spans), figures, tuple(notes))

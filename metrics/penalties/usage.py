@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 
-from audit.metrics.penalties.classes import Unit, between, find_units
+from audit.metrics.penalties.classes import Unit, between, context, find_units, is_cased
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized
+from audit.metrics.penalties.words import Tokenized, for_all_folds
 
 # These are added to observed and expected counts, so that rare words give little evidence.
 _WORD_PRIOR = 0.7
@@ -18,8 +18,15 @@ _CLASS_WEIGHT = 0.4
 # The misfit of n honest words has a standard deviation of about 0.65 √n. Twice that is not charged.
 _CHANCE = 1.3
 _MARKED = 1.0
+_SENTENCES_KEPT = 2_000
 
-UnitPairs = list[tuple[Unit, Unit]]
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NewPairs:
+    """The neighbours in one sentence that the source lacks."""
+
+    pairs: list[tuple[Unit, Unit]]
+    misfits: list[float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +40,8 @@ class Usage:
     word_class: Counter[tuple[str, str]]
     class_word: Counter[tuple[str, str]]
     size: int
-
-    def new_pairs(self, words: Tokenized) -> UnitPairs:
-        """Return the neighbours that the source lacks."""
-        pairs = pairwise(find_units(words))
-        return [(a, b) for a, b in pairs if (a.word, b.word) not in self.pairs]
+    seen: dict[object, NewPairs] = field(default_factory=dict)
+    """By sentence, since an item's texts share most of theirs."""
 
     def misfit(self, left: Unit, right: Unit) -> float:
         """Return how much rarer than chance each word is beside the other's class, in nats."""
@@ -57,28 +61,50 @@ class Usage:
 @lru_cache(maxsize=4)
 def usage_of(source: SourceWords) -> Usage:
     """Count the neighbours in a source."""
-    pairs = [pair for document in source.documents for pair in pairwise(find_units(document))]
+    units = [Unit(".", "stop", 0, 0)]
+    for document in source.documents:
+        cased = is_cased(document)
+        for sentence in document.sentences:
+            units += find_units(document, sentence, cased=cased)[1:]
+    words, kinds = [unit.word for unit in units], [unit.kind for unit in units]
     return Usage(
-        pairs=frozenset((left.word, right.word) for left, right in pairs),
-        words=Counter(left.word for left, _ in pairs),
-        classes=Counter(left.kind for left, _ in pairs),
-        class_class=Counter((left.kind, right.kind) for left, right in pairs),
-        word_class=Counter((left.word, right.kind) for left, right in pairs),
-        class_word=Counter((left.kind, right.word) for left, right in pairs),
-        size=len(pairs),
+        pairs=frozenset(pairwise(words)),
+        words=Counter(words[:-1]),
+        classes=Counter(kinds[:-1]),
+        class_class=Counter(pairwise(kinds)),
+        word_class=Counter(zip(words, kinds[1:], strict=False)),
+        class_word=Counter(zip(kinds, words[1:], strict=False)),
+        size=len(units) - 1,
     )
 
 
-def own_size(words: Tokenized, new_pairs: int) -> float:
+@for_all_folds
+def new_pairs(words: Tokenized, usage: Usage) -> list[tuple[int, NewPairs]]:
+    """Return where each sentence starts, and its neighbours that the source lacks."""
+    if len(usage.seen) > _SENTENCES_KEPT:
+        usage.seen.clear()
+    found, cased, known = [], is_cased(words), usage.pairs
+    for sentence in words.sentences:
+        key = cased, context(words, sentence)
+        if not (new := usage.seen.get(key)):
+            units = find_units(words, sentence, cased=cased)
+            pairs = [(a, b) for a, b in pairwise(units) if (a.word, b.word) not in known]
+            misfits = list(starmap(usage.misfit, pairs)) if usage.size else []
+            new = usage.seen[key] = NewPairs(pairs, misfits)
+        found.append((sentence.start, new))
+    return found
+
+
+def own_size(words: Tokenized, new: int) -> float:
     """Return the length by which to divide a count of faults.
 
     Stretches copied from the source have no faults, so they are left out, up to half of the text.
     """
-    return min(len(words), max(len(words) / 2, 2 * new_pairs))
+    return min(len(words), max(len(words) / 2, 2 * new))
 
 
 def fit_term(
-    words: Tokenized, new: UnitPairs, usage: Usage, references: tuple[Tokenized, ...], *, ends: Ramp
+    words: Tokenized, usage: Usage, references: tuple[Tokenized, ...], *, ends: Ramp
 ) -> Term:
     """Charge words that stand beside classes of word which they avoid in the source.
 
@@ -86,12 +112,17 @@ def fit_term(
     """
     if not words:
         return Term()
-    misfits = [usage.misfit(left, right) for left, right in new]
-    size = own_size(words, len(new))
+    misfits = _misfits(words, usage)
+    size = own_size(words, len(misfits))
     total = sum(misfits) - _CHANCE * math.sqrt(size)
     excess = total / size - _usual_misfit(usage, references)
     value = ramp(excess, ends)
-    odd = (between(*pair) for pair, misfit in zip(new, misfits, strict=True) if misfit > _MARKED)
+    odd = (
+        between(start, *pair)
+        for start, new in new_pairs(words, usage)
+        for pair, misfit in zip(new.pairs, new.misfits, strict=True)
+        if misfit > _MARKED
+    )
     spans = words.mark(odd, "unlike the source's use of these words") if value < 1 else []
     return Term(value, spans, {"misfit excess": excess})
 
@@ -99,5 +130,9 @@ def fit_term(
 @lru_cache(maxsize=8)
 def _usual_misfit(usage: Usage, references: tuple[Tokenized, ...]) -> float:
     """Return the references' misfit per word. It is above 0 if their style is not the source's."""
-    new = (pair for reference in references for pair in usage.new_pairs(reference))
-    return max(0.0, sum(usage.misfit(*pair) for pair in new) / max(1, sum(map(len, references))))
+    misfits = chain.from_iterable(_misfits(reference, usage) for reference in references)
+    return max(0.0, sum(misfits) / max(1, sum(map(len, references))))
+
+
+def _misfits(words: Tokenized, usage: Usage) -> list[float]:
+    return list(chain.from_iterable(new.misfits for _, new in new_pairs(words, usage)))

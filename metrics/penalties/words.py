@@ -6,13 +6,14 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median_high
 
+from audit.metrics.penalties.terms import MOST_SPANS
 from audit.text.sentences import sentence_spans
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
-from audit.text.tokens import token_spans, tokenize, word_spans
+from audit.text.tokens import gaps_and_tokens, word_spans
 from audit.types import Span
 
 _PAUSE = re.compile(r"[,;:.!?…()—–،؛؟।，、；：。！？۔։።፣፤၊။។།]|--|\s-\s")
@@ -25,6 +26,9 @@ _TOKENS_PER_WORD = {"CJK": 2, "HIRAGANA": 3, "KATAKANA": 3} | dict.fromkeys(
 _SHORTEST_CONTENT_WORD = 5
 _LONG_TEXT = 5_000
 
+for_all_folds = lru_cache(maxsize=4)
+"""Keeps work that reads no reference. A text's folds are assessed one after another."""
+
 
 @dataclass(frozen=True, eq=False)
 class Tokenized:
@@ -34,6 +38,8 @@ class Tokenized:
     english: bool
     places: list[tuple[int, int]]
     tokens: list[str]
+    gaps: list[str]
+    """The characters that follow each word, up to the next."""
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -41,15 +47,14 @@ class Tokenized:
     @cached_property
     def sentences(self) -> list[range]:
         """The indexes of each sentence's words."""
-        starts = [start for start, _ in self.places]
-        cuts = {bisect_left(starts, start) for start, _ in sentence_spans(self.text)}
+        cuts = {bisect_left(self.places, (start,)) for start, _ in sentence_spans(self.text)}
         return [range(*pair) for pair in pairwise(sorted(cuts | {0, len(self)}))]
 
     @cached_property
-    def gaps(self) -> list[str]:
-        """The characters that follow each word, up to the next."""
-        places = [*self.places, (len(self.text), 0)]
-        return [self.text[left[1] : right[0]] for left, right in pairwise(places)]
+    def capitals(self) -> list[bool]:
+        """Whether each word opens with a capital."""
+        text = self.text
+        return [text[start].isupper() for start, _ in self.places]
 
     @cached_property
     def runs(self) -> list[range]:
@@ -81,13 +86,7 @@ class Tokenized:
             return ["".join(self.tokens[i : i + size]) for i in range(len(self))]
         if not self.english:
             return [token if _is_long(token) else "" for token in self.tokens]
-        stopwords = rouge_stopwords()
-        return ["" if token in stopwords else stem(token) for token in self.tokens]
-
-    def opening(self, size: int) -> "Tokenized":
-        """Return the first `size` words, at least one, as a text of their own."""
-        places = self.places[:size]
-        return Tokenized(self.text[: places[-1][1]], self.english, places, self.tokens[:size])
+        return list(map(_content_stem, self.tokens))
 
     def content(self, indexes: range) -> tuple[str, ...]:
         """Return the stems of the content words at `indexes`."""
@@ -95,22 +94,37 @@ class Tokenized:
 
     def mark(self, stretches: Iterable[range], note: str) -> list[Span]:
         """Turn stretches of words, in order, into spans. Those that overlap become one."""
-        spans: list[Span] = []
+        found: list[tuple[int, int]] = []
         for stretch in stretches:
             start, end = self.places[stretch[0]][0], self.places[stretch[-1]][1]
-            if spans and start < spans[-1].end:
-                last = spans.pop()
-                start, end = min(start, last.start), max(end, last.end)
-            spans.append(Span(start, end, note))
-        return spans
+            if found and start < found[-1][1]:
+                found[-1] = min(start, found[-1][0]), max(end, found[-1][1])
+            elif len(found) < MOST_SPANS:
+                found.append((start, end))
+            else:
+                break
+        return [Span(start, end, note) for start, end in found]
 
 
 def split(text: str, *, english: bool) -> Tokenized:
     """Find the words of `text`."""
     if english:
-        return Tokenized(text, english, token_spans(text), tokenize(text))
+        pieces = gaps_and_tokens(text)
+        ends = list(accumulate(map(len, pieces)))
+        places = list(zip(ends[::2], ends[1::2], strict=False))
+        return Tokenized(text, english, places, list(map(str.lower, pieces[1::2])), pieces[2::2])
     places = word_spans(text)
-    return Tokenized(text, english, places, [text[start:end].casefold() for start, end in places])
+    tokens = [text[start:end].casefold() for start, end in places]
+    gaps = [text[left[1] : right[0]] for left, right in pairwise([*places, (len(text), 0)])]
+    return Tokenized(text, english, places, tokens, gaps)
+
+
+@for_all_folds
+def opening(words: Tokenized, size: int) -> Tokenized:
+    """Return the first `size` words, at least one, as a text of their own."""
+    places = words.places[:size]
+    gaps = [*words.gaps[: len(places) - 1], ""]
+    return Tokenized(words.text[: places[-1][1]], words.english, places, words.tokens[:size], gaps)
 
 
 def read(text: str, english: bool) -> Tokenized:
@@ -127,6 +141,11 @@ _read_long = lru_cache(maxsize=4)(split)
 def read_references(references: tuple[str, ...], english: bool) -> tuple[Tokenized, ...]:
     """Return the references that have any words."""
     return tuple(words for text in references if (words := read(text, english)).tokens)
+
+
+@lru_cache(maxsize=1 << 16)
+def _content_stem(token: str) -> str:
+    return "" if token in rouge_stopwords() else stem(token)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -14,7 +14,7 @@ def read_number(words: Sequence[str], start: int) -> tuple[float, int] | None:
     word = words[start]
     if word in NUMBERS or word in SCALES:
         value = float(NUMBERS.get(word, SCALES.get(word, 0)))
-    elif _DECIMAL.fullmatch(word):
+    elif word[0].isdigit() and _DECIMAL.fullmatch(word):
         value = float(word.replace(",", ""))
     else:
         return None

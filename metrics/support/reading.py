@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
@@ -81,19 +81,23 @@ class Sentence:
 
 def read(text: str, *, english: bool) -> list[Sentence]:
     """Return the sentences of a text. An endless one is cut into pieces."""
-    return [(_english if english else _foreign)(tokens) for tokens in _tokens(text)]
+    spans = sentence_spans(text)
+    return [piece for span in spans for piece in read_sentence(text, *span, english=english)]
 
 
-def _tokens(text: str) -> Iterator[list[re.Match[str]]]:
-    for start, end in sentence_spans(text):
-        labels = {
-            start + offset
-            for label in _LABEL.finditer(text[start:end])
-            for offset in range(*label.span())
-        }
-        tokens = [t for t in _TOKEN.finditer(text, start, end) if t.start() not in labels]
-        for first in range(0, len(tokens), _LONGEST_SENTENCE):
-            yield tokens[first : first + _LONGEST_SENTENCE]
+def read_sentence(text: str, start: int, end: int, *, english: bool) -> list[Sentence]:
+    """Return the pieces of one sentence. Of the text around it, one character before is read."""
+    labels = {
+        start + offset
+        for label in _LABEL.finditer(text[start:end])
+        for offset in range(*label.span())
+    }
+    tokens = list(_TOKEN.finditer(text, start, end))
+    tokens = [token for token in tokens if token.start() not in labels] if labels else tokens
+    return [
+        (_english if english else _foreign)(tokens[first : first + _LONGEST_SENTENCE])
+        for first in range(0, len(tokens), _LONGEST_SENTENCE)
+    ]
 
 
 @lru_cache(maxsize=50_000)
@@ -132,7 +136,10 @@ def _english(tokens: Sequence[re.Match[str]]) -> Sentence:
     index = 0
     while index < len(tokens):
         token, word = tokens[index], words[index]
-        unit, after = _unit(tokens, words, index, tuple(before), cased=cased)
+        if _is_plain_function_word(token[0]):
+            unit, after = None, index + 1
+        else:
+            unit, after = _unit(tokens, words, index, tuple(before), cased=cased)
         if unit:
             unit.negation, negation, before = negation, None, []
             _append(sentence.units, unit, token.string)
@@ -146,6 +153,15 @@ def _english(tokens: Sequence[re.Match[str]]) -> Sentence:
                 negation = token.span()
         index = after
     return sentence
+
+
+@lru_cache(maxsize=50_000)
+def _is_plain_function_word(token: str) -> bool:
+    """Say whether a token opens no unit, wherever it stands. Most such are found by this alone."""
+    word = _folded(token)
+    if token.isupper() or word in lexicon.DATES or word[0].isdigit() or read_number([word], 0):
+        return False
+    return word in lexicon.IGNORED or word in _PAUSES
 
 
 def _denies(words: Sequence[str], index: int) -> bool:

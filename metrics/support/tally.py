@@ -59,12 +59,14 @@ def unrelated_cost(charges: Iterable[Charge], *, claimed: int) -> float:
     return _UNRELATED * max(0.0, min(1.0, new / max(claimed, 1)) - _MOST_NEW) / (1 - _MOST_NEW)
 
 
-def marks(charges: Sequence[Charge]) -> tuple[Span, ...]:
-    """Return the spans in the text's order. Where findings share words, the costliest speaks."""
+def marks(located: Sequence[tuple[int, Charge]]) -> tuple[Span, ...]:
+    """Return the spans in the text's order, each moved by its offset. The costliest speaks."""
     weights = _FACTS | _WORDS
-    chosen: dict[tuple[int, int], Span] = {}
-    for charge in sorted(charges, key=lambda c: -c.amount * weights[c.kind][1]):
+    notes: dict[tuple[int, int], str] = {}
+    marked = [(offset, charge, charge.span) for offset, charge in located if charge.span]
+    marked.sort(key=lambda found: -found[1].amount * weights[found[1].kind][1])
+    for offset, charge, span in marked:
         faint = charge.kind in _FAINT_KINDS and charge.amount < _FAINTEST_MARK
-        if charge.span and not faint and len(chosen) < _MOST_SPANS:
-            chosen.setdefault((charge.span.start, charge.span.end), charge.span)
-    return tuple(chosen[place] for place in sorted(chosen))
+        if not faint and len(notes) < _MOST_SPANS:
+            notes.setdefault((offset + span.start, offset + span.end), span.note)
+    return tuple(Span(*place, notes[place]) for place in sorted(notes))
