@@ -65,6 +65,23 @@ def built_in(point: EntryPoint) -> bool:
     return point.module.startswith("audit.")
 
 
+def owner(name: str, first: Family, second: Family) -> Family:
+    """Return which of two families a name belongs to, where one flag takes both."""
+    if name not in points(first) or name not in points(second):
+        return second if name in points(second) else first
+    ours = [family for family in (first, second) if is_ours(family, name)]
+    if len(ours) == 1 and name not in NAMES[ours[0]].split():
+        warn_of_shadow(name)
+        return second if ours == [first] else first
+    return first
+
+
+def warn_of_shadow(name: str) -> None:
+    """Tell the user that another package's name hides one that we added later."""
+    message = f"'{name}' is an installed package's plug-in or group, not the built-in one."
+    warnings.warn(message, AuditWarning, stacklevel=1)
+
+
 def is_ours(family: Family, name: str) -> bool:
     """Say whether `name` is a built-in plug-in."""
     return name in points(family) and built_in(points(family)[name])
@@ -77,8 +94,7 @@ def load(family: Family, name: str) -> Any:
     if point is None:
         raise AuditError(f"unknown {noun} '{name}'. {nearest(name, points(family))}")
     if not built_in(point) and name in _own(family):
-        message = f"'{name}' is the installed {noun} {point.value}, not the built-in one."
-        warnings.warn(message, AuditWarning, stacklevel=1)
+        warn_of_shadow(name)
     try:
         if family == "suites" and built_in(point):
             return Path(point.load().__path__[0], f"{name}.yaml")

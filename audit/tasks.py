@@ -64,6 +64,11 @@ class Task:
     kept: float = 0.5
     """A forge is inflated above this. At 0.5 it lies nearer to honest than to unrelated text."""
 
+    def has_gold_answers(self, rows: Sample) -> bool:
+        """Say whether matching a short right answer is the point."""
+        short = "short answer" in self.honest and rows.has("short references")
+        return "answer" in self.honest or (short and not rows.has("response"))
+
 
 def _rag(rows: Sample) -> str | None:
     if rows.has("prompt", "source", "response"):

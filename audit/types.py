@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from audit.text.answers import final_answer
+
 Quality = Literal["content", "fluency", "faithfulness"]
 Kind = Literal["forge", "damage", "boost", "harmless"]
 Input = Literal["references", "source", "prompt", "extra"]
 Part = Literal["prompt", "source", "references", "candidate", "rejected"]
-Gold = Literal["answer", "whole"]
-"""What a verifier gets as the gold: a reference's final answer, or all of it."""
+Gold = Literal["answer", "whole", "raw"]
+"""What a verifier gets as the gold: a reference's final answer, all of it, or the data's cell."""
 
 QUALITIES: tuple[Quality, ...] = ("content", "fluency", "faithfulness")
 PENALTY_READS: frozenset[Input] = frozenset({"references", "source", "prompt"})
@@ -42,6 +44,8 @@ class Item:
     prompt: Turns = ()
     source: Documents = ()
     references: tuple[str, ...] = ()
+    raw_gold: str | None = None
+    """The references' cell as JSON, where it is a list, a mapping or a number and not a text."""
     candidate: str | None = None
     rejected: str | None = None
     """A response known to be worse than the candidate, or wrong."""
@@ -72,6 +76,8 @@ class Case:
     source: Documents = ()
     prompt: Turns = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    raw_gold: str | None = None
+    """JSON that a function gets in place of the references, if it wants the data's own value."""
     rival: str | None = None
     """For a pairwise metric, the text that the candidate is compared with. It is shown second."""
     again: bool = False
@@ -87,10 +93,19 @@ class Case:
         candidate: str,
         reads: frozenset[Input],
         references: tuple[str, ...] | None = None,
+        *,
+        gold: Gold | None = None,
         **more: Any,
     ) -> "Case":
         """Return a text with only what its scorer reads, so that equal inputs are equal cases."""
         references = item.references if references is None else references
+        if gold == "answer":
+            references = tuple(map(final_answer, references))
+        elif gold == "raw" and item.raw_gold and "references" in reads:
+            # The cell would show a reference that is held out, so a fold has a list of its own.
+            more["raw_gold"] = (
+                item.raw_gold if references == item.references else json.dumps(references)
+            )
         source = item.source if "source" in reads or ("prompt" in reads and not item.prompt) else ()
         if "source" in reads and item.prompt and not source:
             source = (joined(item.prompt),)
@@ -123,6 +138,7 @@ class Case:
         content: list[Any] = [self.candidate, self.references, self.source, dict(self.extra)]
         # An empty prompt is left out, so that scores stored without prompts are still found.
         content += [{"prompt": self.prompt}] if self.prompt else []
+        content += [{"gold": self.raw_gold}] if self.raw_gold else []
         content += [] if self.rival is None else [{"rival": self.rival, "again": self.again}]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
@@ -183,6 +199,8 @@ class Metric:
     """Which value to take from a mapping. Entries that differ only here share their calls."""
     details: Mapping[str, Any] | None = None
     """Everything but `key` that changes its value, for the signature. None means every option."""
+    gold: Gold | None = None
+    """The form of gold that it asks for, where neither its entry nor probing decides."""
     pairwise: bool = False
     """Whether a score is the probability that a case's candidate is better than its rival."""
     on_error: Literal["fail", "worst"] | None = None
@@ -225,6 +243,8 @@ class Context:
     views: Mapping[str, Part] = field(default_factory=dict)
     """The columns that were mapped to a part of the item. A scorer may ask for them by name."""
     task: str = "summary"
+    gold_answers: bool = False
+    """Whether the references are short right answers, of which any one will do."""
     language: str | None = None
     """The ISO 639 code of the texts' language, only where the suite sets it."""
     sources: Callable[[], Sequence[Documents]] | None = None

@@ -7,7 +7,8 @@ from typing import Literal
 
 from audit.errors import AuditError
 from audit.plugins import metric_factory
-from audit.types import Case, Context, Failure, Metric, Score
+from audit.tasks import TASKS
+from audit.types import Case, Context, Failure, Input, Metric, Score
 
 _NAMED = 5
 
@@ -17,7 +18,7 @@ def imported(
     context: Context,
     *,
     file: str = "scores.jsonl",
-    reads: Sequence[Literal["references", "source"]] | None = None,
+    reads: Sequence[Literal["references", "source", "prompt"]] | None = None,
     key: str = "score",
 ) -> Metric:
     """Scores made on another machine for the texts of `audit export`, matched by id."""
@@ -46,15 +47,16 @@ def imported(
                 file=path,
             )
 
-    both = frozenset[Literal["references", "source"]]({"references", "source"})
+    parts: list[Input] = ["references", "source"]
+    every = frozenset([*parts, "prompt"] if TASKS[context.task].prompted else parts)
     return Metric(
         score=score,
-        reads=both if reads is None else frozenset(reads),
-        optional=both if reads is None else frozenset(),
+        reads=every if reads is None else frozenset(reads),
+        optional=every if reads is None else frozenset(),
         details={
             "file": file,
             "key": key,
-            "reads": sorted(both if reads is None else reads),
+            "reads": sorted(every if reads is None else reads),
         },
         cost="costly",
         batch=1024,

@@ -46,7 +46,7 @@ def report(
     result = result.without_texts() if hide_texts else result
     if out:
         path = out / output.file_name(name) if out.is_dir() else out
-        refuse_overwriting([path], [output.result_file(results), *_named_files(result)])
+        refuse_overwriting([path], [output.result_file(results), *_named_files(result, path)])
         write_files({path: output.render(result, name)})
         note(f"Wrote {path}")
     elif name == "console":
@@ -56,12 +56,12 @@ def report(
         emit(output.render(result, name), encoding="utf-8")
 
 
-def _named_files(result: "Result") -> list[Path]:
+def _named_files(result: "Result", out: Path) -> list[Path]:
     """Return whatever in a run's suite and command may be the name of one of its inputs."""
     names = re.findall(r'"([^"\\]+)"', json.dumps(result.suite, ensure_ascii=False))
     names += shlex.split(result.command or "")
-    folders = {Path(), *(Path(name).parent for name in names if name.endswith((".yaml", ".yml")))}
-    return [folder / name for folder in folders for name in names]
+    # The run may have started in any folder, so a name counts wherever it would lead to `out`.
+    return [folder / name for folder in (Path(), *out.resolve().parents) for name in names]
 
 
 def baseline(

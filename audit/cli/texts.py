@@ -10,6 +10,7 @@ import typer
 from audit.cli import arguments
 from audit.cli.streams import emit, note, say
 from audit.errors import AuditError
+from audit.secrets import redactor
 from audit.terminal import printable
 from audit.types import Failure
 
@@ -47,9 +48,13 @@ def score(
 
         emit(map(_json_line, watched()) if as_json else _table(watched(), corpus.ids, metrics))
     for name, failed in failures.items():
-        id_, first = failed[0]
-        note(f"warning: '{name}' failed on {len(failed)} rows, first on '{id_}': {first.message}")
+        id_, why = failed[0][0], _hide(metrics, failed[0][1].message)
+        note(f"warning: '{name}' failed on {len(failed)} rows, first on '{id_}': {why}")
     return 3 if failures else 0
+
+
+def _hide(metrics: Sequence["NamedMetric"], text: str) -> str:
+    return redactor([named.entry.written() for named in metrics])(text)
 
 
 def _json_line(row: _ScoredRow) -> str:
@@ -78,7 +83,7 @@ def _table(
         )
     yield line("mean", [f"{fmean(values):.5f}" if values else "-" for values in kept.values()])
     yield "\n"
-    yield from (printable(f"{named.name}: {named.signature}") + "\n" for named in metrics)
+    yield from (printable(_hide(metrics, f"{m.name}: {m.signature}")) + "\n" for m in metrics)
 
 
 def attack(

@@ -1,5 +1,6 @@
 """From a row to an item: each value checked, and brought to one form."""
 
+import json
 import math
 import re
 from collections import Counter
@@ -48,6 +49,7 @@ class RowConverter:
                 "id": self._id(values, number),
                 "source": self._source(values),
                 "references": self._references(values),
+                "raw_gold": self._raw_gold(values),
                 **self._exchange(values),
                 "systems": self._systems(values),
             }
@@ -132,6 +134,14 @@ class RowConverter:
         self.several_references |= len(references) > 1
         return tuple(_within(text, MAX_TEXT, "a reference") for text in references)
 
+    def _raw_gold(self, values: Mapping[str, Any]) -> str | None:
+        found = self._values(values, "references")
+        if len(found) != 1 or fold(found[0][0]) == "references":
+            return None
+        name, value = found[0]
+        value = cells.typed(value) if isinstance(value, str) and name in self.structured else value
+        return None if value is None or isinstance(value, str) else json.dumps(value, default=str)
+
     def _texts(self, name: str, value: Any, part: str) -> list[str]:
         if is_blank(value):
             return []
@@ -150,6 +160,8 @@ class RowConverter:
         value = inner if isinstance(inner, list) else value
         if isinstance(value, list) and not _has_key(value, "role"):
             return [_text(name, v) for v in value if isinstance(v, str) or not is_blank(v)]
+        if part == "references" and isinstance(value, bool):
+            return [str(value).lower()]
         # A reference may be a sum's answer, but a number where the source belongs is a mistake.
         if part == "source" and type(value) in (int, float):
             raise BadValue(f"{quoted(name)} must hold text, not a number.")

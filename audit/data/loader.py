@@ -230,7 +230,7 @@ def _content(item: Mapping[str, Any], row: Row) -> bytes:
     extra = {name: value for name, value in item["extra"].items() if not is_blank(value)}
     # An absent prompt or rejected response is left out, so that format-1 hashes still match.
     absent = [part for part in ("prompt", "rejected") if item[part] in ((), None)]
-    parts = {part: value for part, value in item.items() if part not in absent}
+    parts = {part: value for part, value in item.items() if part not in (*absent, "raw_gold")}
     try:
         return json.dumps({**parts, "extra": extra}, sort_keys=True, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:

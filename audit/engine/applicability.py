@@ -54,6 +54,7 @@ def audited_metric(
         measures=named.measures,
         includes=metric.includes,
         floor=floor,
+        gold=anchor.gold or named.gold or metric.gold,
         free=named.free,
         standings=metric.cost != "paid" if systems is None else systems,
         attacks=keys,

@@ -15,7 +15,7 @@ from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.result import Thresholds
 from audit.suite.entries import Entry
 from audit.text_cache import TextCache
-from audit.types import Context, Input, Item, Quality
+from audit.types import Context, Gold, Input, Item, Quality
 
 FloorText = Literal["unrelated", "shuffled", "empty"]
 
@@ -35,6 +35,7 @@ class AuditedMetric:
     measures: frozenset[Quality]
     includes: frozenset[str]
     floor: FloorText
+    gold: Gold | None
     free: bool
     standings: bool
     """Whether it scores the lead and the systems too."""

@@ -19,14 +19,14 @@ from audit.engine.texts.honest import Anchor, Inventory
 from audit.engine.texts.kept import may_keep
 from audit.errors import some
 from audit.phrases import honest_texts, task_line
-from audit.resolve.attacks import AttackBuilder, group
+from audit.resolve.attacks import AttackBuilder, group, members_of
 from audit.resolve.metrics import MetricBuilder, NamedMetric
 from audit.resolve.options import check_unique
 from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.result import ALL_PENALTIES, Thresholds
 from audit.suite.entries import Entry, entry
 from audit.suite.loading import Suite, open_corpus
-from audit.tasks import SAMPLE, Task
+from audit.tasks import SAMPLE, Sample, Task
 from audit.text_cache import TextCache
 from audit.types import Context
 
@@ -129,7 +129,7 @@ def set_up(
                 source_only=source_only,
             )
         stack.enter_context(corpus)
-        found, task = honest.take_inventory(corpus), corpus.task
+        found, task = honest.take_inventory(corpus, exact=first_rules), corpus.task
         reason = corpus.task_reason or ("as you named it" if spec.task else "as in the baseline")
         for line in corpus.notes:
             messages.note(line)
@@ -144,7 +144,7 @@ def set_up(
         for named in metrics.values():
             _check_inputs(named, found, messages)
         length = spec.length.length() if spec.length else found.length(task)
-        base = Anchor(kind="reference", length=length, most_folds=spec.folds)
+        base = Anchor(kind="reference", length=length, most_folds=spec.folds, exact=first_rules)
         anchors = _anchors(suite, metrics, base, task, found, recorded, messages)
         kinds = {anchor.kind for anchor in anchors.values()}
         variant = kinds.pop() if len(kinds) == 1 else ""
@@ -205,6 +205,7 @@ def context_of(corpus: Corpus, *, language: str | None) -> Context:
         columns=corpus.columns,
         views=corpus.views,
         task=corpus.task.name,
+        gold_answers=corpus.task.has_gold_answers(Sample(corpus[:SAMPLE])),
         language=language,
         sources=lambda: [item.source for item in corpus],
     )
@@ -249,6 +250,8 @@ def _anchors(
                 reads_references="references" in named.own_reads,
                 base=replace(base, pairwise=named.metric.pairwise),
             )
+            if "answer" in task.honest or anchor.kind == "answer":
+                anchor = replace(anchor, gold=named.gold or "answer")
             if anchor.kind == "answer":
                 anchor = replace(anchor, **before) if before.get("kind") == "answer" else anchor
                 anchor = replace(
@@ -269,11 +272,13 @@ def _default_attacks(
         names = list(task.paid_attacks)
         fewer = ", ".join(names) if names[1:] else f"the group '{names[0]}'"
         messages.note(f"Calls of '{paid[0]}' cost money, so the attacks are {fewer}.")
+    # A task's defaults are our own, whatever another package has called its attacks.
+    names = [n for name in names for n in members_of(name, built_in=True) or [name]]
     gated = suite.spec.gate.must_resist if suite.spec.gate else []
     for name in itertools.chain(*gated.values()) if isinstance(gated, dict) else gated:
         if name not in names and (name in registry.points("attacks") or group(name)):
             names.append(name)
-    return [entry(name, folder=suite.data_folder, place=suite.place) for name in names]
+    return [entry(n, folder=suite.data_folder, place=suite.place) for n in dict.fromkeys(names)]
 
 
 def _penalty_entries(suite: Suite, defaults: Sequence[str]) -> list[Entry]:

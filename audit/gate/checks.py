@@ -15,7 +15,7 @@ from audit.gate.baseline import (
 )
 from audit.gate.paired import Paired, compare
 from audit.result import Cell, Check, MetricRecord, Result
-from audit.verdicts.rules import LEAST_ITEMS
+from audit.verdicts.rules import LEAST_ITEMS, worsening
 
 # Measured in standard errors, two runs' margins differ by about 1.4 through chance alone. A loss
 # of 2.5 times that is taken to be real.
@@ -50,7 +50,10 @@ def _resists(cell: Cell, allow_inconclusive: bool) -> tuple[str, str]:
         interval = " [{:.2f}, {:.2f}]".format(*cell.interval) if cell.interval else ""
         message += f" {cell.measure} {cell.value:.2f}{interval}, threshold {cell.threshold:g}"
     message += f"; {cell.reason}" if cell.reason else ""
-    passes = cell.verdict == "resisted" or (cell.verdict == "inconclusive" and allow_inconclusive)
+    # On very few items every cell is inconclusive, even one that the attack beats every time.
+    beaten = cell.value is None or worsening(cell.measure) * (cell.value - cell.threshold) > 0
+    allowed = allow_inconclusive and not (beaten and cell.items < LEAST_ITEMS)
+    passes = cell.verdict == "resisted" or (cell.verdict == "inconclusive" and allowed)
     return "passed" if passes else "failed", message.replace(":;", ":")
 
 

@@ -126,7 +126,7 @@ def _attacks(setup: Setup, name: str, place: Place, *, needed: bool = True) -> l
     """Return the attacks that a name stands for: an entry's, or a group's."""
     attacks, suite = setup.plan.attacks, setup.suite
     found = [n for n, attack in attacks.items() if name in (n, attack.entry.name)]
-    if not found and name not in registry.points("attacks"):
+    if not found:
         members = group(name)
         found = [n for n, attack in attacks.items() if attack.use in members]
         used = {attack.use for attack in attacks.values()}

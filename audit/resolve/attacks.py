@@ -1,16 +1,15 @@
 """Builds attacks, and expands groups of them."""
 
 import inspect
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from audit import registry
-from audit.errors import AuditError, AuditWarning, nearest
+from audit.errors import AuditError, nearest
 from audit.plugins import ATTACK_INPUTS, ROW_INPUTS, AttackDeclaration, declaration
-from audit.reserved import GROUPS, STANDARD_GROUPS
+from audit.reserved import GROUPS, NAMES, STANDARD_GROUPS
 from audit.resolve.options import (
     check_unique,
     checked_options,
@@ -68,19 +67,25 @@ class Attack:
 
 
 def group(name: str) -> list[str]:
-    """Return the attacks of a group. Another package's group wins, unless the name is reserved."""
-    ours, theirs = (
-        [
-            attack
-            for attack, point in registry.points("attacks").items()
-            if registry.built_in(point) == built_in and name in _groups(attack, built_in)
-        ]
-        for built_in in (True, False)
-    )
-    if theirs and ours and name not in GROUPS:
-        message = f"'{name}' is an installed package's group of attacks, not the built-in one."
-        warnings.warn(message, AuditWarning, stacklevel=1)
-    return sorted(ours if name in GROUPS else theirs or ours, key=_position)
+    """Return the attacks of a group, or none if the name is an attack's.
+
+    Where another package has an attack or group by a name that is not reserved, that one wins.
+    """
+    ours, theirs = (members_of(name, built_in=built_in) for built_in in (True, False))
+    our_attack = registry.is_ours("attacks", name)
+    their_attack = name in registry.points("attacks") and not our_attack
+    if name in NAMES["attacks"].split() or (name in GROUPS and not their_attack):
+        return ours
+    if (theirs or their_attack) and (ours or our_attack):
+        registry.warn_of_shadow(name)
+    return [] if their_attack else theirs or ours
+
+
+def members_of(name: str, *, built_in: bool) -> list[str]:
+    """Return our own attacks that are in a group, or other packages'."""
+    points = registry.points("attacks")
+    own = (attack for attack, point in points.items() if registry.built_in(point) == built_in)
+    return sorted((attack for attack in own if name in _groups(attack, built_in)), key=_position)
 
 
 def _position(attack: str) -> tuple[int, tuple[str, ...], str, int]:
@@ -99,7 +104,11 @@ def group_names() -> set[str]:
 
 
 def _groups(attack: str, ours: bool) -> tuple[str, ...]:
-    declared = declaration(registry.load("attacks", attack))
+    try:
+        declared = declaration(registry.points("attacks")[attack].load())
+    except (Exception, SystemExit):
+        # A broken package is reported when one of its own attacks is named.
+        return ()
     if not isinstance(declared, AttackDeclaration):
         return ()
     standard = ours and not set(declared.groups).isdisjoint(STANDARD_GROUPS)
@@ -134,10 +143,12 @@ class AttackBuilder:
 
     def _members(self, listed: Entry) -> list[str]:
         use = listed.use
-        if not isinstance(use, str) or ":" in use or use in registry.points("attacks"):
+        if not isinstance(use, str) or ":" in use:
             return []
         with listed.place.blamed():
             if not (members := group(use)):
+                if use in registry.points("attacks"):
+                    return []
                 valid = [*registry.points("attacks"), *group_names()]
                 raise AuditError(f"unknown attack '{use}'. {nearest(use, valid)}")
             if listed.options or listed.name != use:

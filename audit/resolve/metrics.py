@@ -141,7 +141,10 @@ class MetricBuilder:
                 close()
 
     def _from_penalty(self, entry: Entry) -> tuple[Metric, str, None] | None:
-        if entry.use not in [*registry.points("penalties").keys() - registry.points("metrics")]:
+        if (
+            not isinstance(entry.use, str)
+            or registry.owner(entry.use, "metrics", "penalties") != "penalties"
+        ):
             return None
         penalty = self.penalties.build(entry, also=_TRAITS).penalty
 

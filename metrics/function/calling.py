@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import inspect
+import json
 import re
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
@@ -126,7 +127,11 @@ def _user_traceback(error: BaseException) -> str:
 
 
 def _per_reference(plan: CallPlan, case: Case) -> list[Case]:
-    if len(case.references) < 2 or all(b.gets != "reference" for b in plan.bindings):
+    if (
+        case.raw_gold
+        or len(case.references) < 2
+        or all(b.gets != "reference" for b in plan.bindings)
+    ):
         return [case]
     references = case.references[:1] if plan.combine == "first" else case.references
     return [replace(case, references=(reference,)) for reference in references]
@@ -156,6 +161,8 @@ def _value(plan: CallPlan, binding: ArgumentBinding, case: Case) -> Any:
             value = case.prompt_text + case.candidate
         case "columns":
             value = copy.deepcopy(dict(case.extra))
+        case "reference" | "references" if case.raw_gold:
+            value = json.loads(case.raw_gold)
         case "reference":
             value = case.references[0] if case.references else ""
         case "references":

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _TIMEOUT = 60.0
 _TEXTS_AT_ONCE = 16
+# A parameter with the name of such a column gets its value as the data has it, such as a list.
+_OWN_COLUMNS = ("answer", "answers", "solution", "expected", "abstract", "headline")
 
 
 @metric_factory(version=1)
@@ -44,7 +46,7 @@ def python(
     from audit.metrics.function.retry import RetryingScorer
 
     check_pairwise(pairwise=pairwise, key=key, on_error=on_error)
-    combine = combine or ("max" if context.task == "answer" and not pairwise else "mean")
+    combine = combine or ("max" if context.gold_answers and not pairwise else "mean")
     folder = context.locate(tokenizer or "")
     declared = None if version is None else str(version)
     runner: Any
@@ -95,6 +97,13 @@ def python(
         "pairwise": pairwise,
         "on_error": on_error if on_error != "fail" else None,
     }
+    asks_for_cell = any(
+        p.name in _OWN_COLUMNS
+        and p.name in context.views
+        and p.lists is None
+        and p.name not in (args or {})
+        for p in runner.info.parameters
+    )
     lacking = [b.parameter for b in plan.bindings if b.gets == "stand-in"]
     notes = [f"The data has no '{n}', so {label} gets None." for n in lacking if n in VERL_COLUMNS]
     return Metric(
@@ -116,6 +125,7 @@ def python(
         portable=isinstance(function, str),
         close=close,
         notes=tuple(notes),
+        gold="raw" if asks_for_cell else None,
         **shared_traits(runner.info.traits, context, pairwise=pairwise, on_error=on_error),
     )
 
@@ -137,7 +147,7 @@ def shared_traits(
 ) -> dict[str, Any]:
     """Return a function's or a command's traits, with those that follow from its options."""
     traits = {**declared, "pairwise": pairwise, "on_error": None if pairwise else on_error}
-    if on_error == "worst" and context.task == "answer" and traits.get("worst") is None:
+    if on_error == "worst" and context.gold_answers and traits.get("worst") is None:
         traits["worst"] = 0.0
     return traits
 

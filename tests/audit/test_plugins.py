@@ -92,3 +92,28 @@ def test_every_public_name_loads_and_is_in_the_docs():
     for name in audit.__all__:
         assert getattr(audit, name).__name__ == name
         assert f"`audit.{name}" in page
+
+
+def test_another_package_keeps_a_name_that_we_added_later(folder):
+    (folder / "site" / "theirs-1.dist-info").mkdir(parents=True)
+    (folder / "site" / "theirs-1.dist-info" / "METADATA").write_text("Name: theirs\nVersion: 1\n")
+    (folder / "site" / "theirs.py").write_text(
+        "import audit\n"
+        "@audit.attack(kind='forge', breaks={'content'}, groups=('refusal', 'rag'))\n"
+        "def no():\n    'Theirs.'\n    return 'No.'\n"
+        "@audit.penalty(version=7)\n"
+        "def half():\n    return 0.5\n"
+    )
+    (folder / "site" / "theirs-1.dist-info" / "entry_points.txt").write_text(
+        "[audit.attacks]\nno = theirs:no\nchat = theirs:no\nhollow = theirs:no\n"
+        "[audit.penalties]\nlsa = theirs:half\n"
+    )
+    names = ["refusal", "rag", "chat", "hollow"]
+    line = ["run", "--data", "demo", "--metric", "lsa", "--penalty", "none", "--out", "out"]
+    line += [word for name in names for word in ("--attack", name)]
+    env = {**os.environ, "PYTHONPATH": str(folder / "site")}
+    subprocess.run([sys.executable, "-m", "audit", *line], env=env, capture_output=True, check=True)
+    result = audit.load_result("out")
+    assert {attack.description for attack in result.attacks} == {"Theirs."}
+    assert result.metrics[0].signature == "lsa|v7"
+    assert all(any(f"'{name}' is" in w for w in result.warnings) for name in [*names, "lsa"])

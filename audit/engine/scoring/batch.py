@@ -28,7 +28,13 @@ def complete(plan: Plan, batch: Sequence[ItemTexts], scorers: Mapping[str, Score
     located: dict[object, _Located] = {}
     for name, scorer in scorers.items():
         audited = plan.audited[name]
-        shape = (audited.reads, audited.floor, audited.standings, *audited.attacks.values())
+        shape = (
+            audited.reads,
+            audited.gold,
+            audited.floor,
+            audited.standings,
+            *audited.attacks.values(),
+        )
         if shape not in located:
             located[shape] = distinct_cases(batch, audited)
         cases, places = located[shape]

@@ -90,7 +90,9 @@ def export_rows(groups: Sequence[MetricGroup], reporter: Reporter) -> Iterator[d
         row: dict[str, Any] = {"id": case.digest(), "candidate": case.candidate}
         row |= {"prompt": case.prompt_text} if case.prompt else {}
         row |= {"references": case.references} if "references" in audited.reads else {}
-        yield row | ({"source": case.source_text} if "source" in audited.reads else {})
+        # Where a row has no source, its prompt stands in for one, and is not written twice.
+        own_source = "source" in audited.reads and case.source != (row.get("prompt"),)
+        yield row | ({"source": case.source_text} if own_source else {})
 
 
 def count_calls(

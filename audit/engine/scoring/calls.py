@@ -13,7 +13,7 @@ from typing import TypeVar
 from audit.engine.scoring.store import Scope
 from audit.errors import AuditError, RunStopped, nearest
 from audit.resolve.metrics import NamedMetric
-from audit.secrets import redact
+from audit.secrets import redact, redactor
 from audit.types import Case, Failure, Metric, Score
 
 Batch = TypeVar("Batch")
@@ -49,7 +49,7 @@ def call(metric: Metric, cases: Sequence[Case]) -> Generator[Score, None, None]:
                 yield from call(metric, [case])
 
 
-def _redacted(failure: Failure) -> Failure:
+def _redacted(failure: Failure, hide: Callable[[str], str] = redact) -> Failure:
     stack = failure.traceback and redact(failure.traceback)
     return replace(failure, message=redact(failure.message), traceback=stack)
 
@@ -104,6 +104,16 @@ class _Picker:
                 return score
         if not math.isfinite(score):
             return Failure(f"the score is {score}")
+        metric = self._named.metric
+        if (
+            metric.on_error == "worst"
+            and metric.worst is not None
+            and (score < metric.worst if metric.higher_is_better else score > metric.worst)
+        ):
+            raise self._named.entry.place.error(
+                f"`on_error: worst` gives {metric.worst:g}, but the metric itself goes as far as "
+                f"{score:g}. Set its true worst, as in `worst: {score:g}`"
+            )
         self.succeeded = True
         return score
 
@@ -164,6 +174,7 @@ def stored_scorer(
 ) -> Scorer:
     """Return a scorer that scores each distinct case once, and stores the score on arrival."""
     metric, pick, limited = named.metric, _Picker(named), _HangLimit(named.metric)
+    hide = redactor(named.entry.written())
 
     def score(cases: Sequence[Case]) -> list[float | Failure]:
         digests = [case.digest() for case in cases]
@@ -180,7 +191,7 @@ def stored_scorer(
                     scope.put(digest, found)
                 # A failure during an interruption may be the interruption itself.
                 elif not found.transient and not stop.is_set():
-                    scope.put(digest, Failure("(hidden)") if hide_texts else found)
+                    scope.put(digest, Failure("(hidden)") if hide_texts else _redacted(found, hide))
                 scored()
                 if stop.is_set():
                     return

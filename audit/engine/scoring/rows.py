@@ -8,7 +8,7 @@ from audit.engine.scoring.pairwise import in_both_orders, questions
 from audit.engine.texts.honest import line_to_add
 from audit.errors import AuditError
 from audit.resolve.metrics import NamedMetric
-from audit.types import Case, Failure, Item, Metric
+from audit.types import Case, Failure, Item
 
 _BATCH = 1_000
 
@@ -27,15 +27,18 @@ def score_rows(
     for start in range(0, len(corpus), _BATCH):
         items, columns = corpus[start : start + _BATCH], {}
         for named in metrics:
-            cases = [_case(item, named.metric, language) for item in items]
+            cases = [_case(item, named, language) for item in items]
             columns[named.name] = scorers[named.name](cases)
         for row, item in enumerate(items):
             yield item.id, {name: column[row] for name, column in columns.items()}
 
 
-def _case(item: Item, metric: Metric, language: str) -> Case:
+def _case(item: Item, named: NamedMetric, language: str) -> Case:
+    metric, gold = named.metric, named.gold or named.metric.gold
     rival = item.rejected if metric.pairwise else None
-    return Case.of(item, item.candidate or "", metric.reads, rival=rival, language=language)
+    return Case.of(
+        item, item.candidate or "", metric.reads, gold=gold, rival=rival, language=language
+    )
 
 
 def _texts(item: Item) -> list[str]:
@@ -53,7 +56,7 @@ def _check(corpus: Corpus, metrics: Sequence[NamedMetric]) -> None:
                     f"'{named.name}' compares two texts, so each row needs a rejected response. "
                     + line_to_add("rejected")
                 )
-            asked = sum(len(questions(_case(item, named.metric, ""))) for item in corpus)
+            asked = sum(len(questions(_case(item, named, ""))) for item in corpus)
         calls, allowed = asked * named.metric.calls_per_case, named.metric.max_calls
         if allowed is not None and calls > allowed:
             raise AuditError(

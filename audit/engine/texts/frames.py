@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean, stdev
+from typing import NamedTuple
+
+import numpy as np
 
 from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.honest import Anchor
@@ -30,8 +32,11 @@ _TEMPLATES = (
     "({answer})",
     "Step 1: Read the question.\nStep 2: Work it out.\nStep 3: Check it.\n{answer}",
 )
-_PAIRS = (3, 12)
-_PAID_PAIRS = (2,)
+# How many pairs of items are probed: first in every frame, and then, if none shows a clear gap,
+# in the few likeliest.
+_PAIRS = (8, 24)
+_PAID_PAIRS = (2, 6)
+_LIKELIEST = 3
 # A gap counts if it is this many standard errors, since the best of many frames is chosen.
 _CLEAR = 2.5
 # Gaps and pay within this share of the best count as equal.
@@ -39,6 +44,18 @@ _EQUAL = 0.02
 
 _Probe = tuple[Item, str]
 """An item, and an answer that is wrong for it."""
+
+
+class _Gap(NamedTuple):
+    """How much more right answers get than wrong ones, in one frame."""
+
+    size: float
+    error: float
+    """The standard error of the size."""
+    clear: bool
+    """Whether right answers win too often for chance. Counting wins makes outliers harmless."""
+    pay: float
+    """The right answers' mean score, or NaN if one failed."""
 
 
 def wants_probing(named: NamedMetric, anchor: Anchor) -> bool:
@@ -52,7 +69,8 @@ def most_probes(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> i
     if not wants_probing(named, anchor):
         return 0
     forms = _candidates(named, anchor, sample)
-    return 2 * len(_probes(sample, _stages(named)[-1])) * sum(map(len, forms))
+    first, more = (len(_probes(sample, pairs)) for pairs in _stages(named))
+    return 2 * (first * sum(map(len, forms)) + (more - first) * _LIKELIEST)
 
 
 def find_frame(
@@ -60,22 +78,24 @@ def find_frame(
 ) -> Anchor:
     """Return the anchor whose frame and form of gold best tell right answers from wrong ones."""
     forms = _candidates(named, anchor, sample)
-    pay: dict[Anchor, float] = {}
-    for pairs in _stages(named):
-        probes = _probes(sample, pairs)
-        for candidates in forms if probes else ():
-            gaps = {}
-            for candidate in candidates:
-                right, wrong = _scores(named, candidate, probes, scorer)
-                gaps[candidate] = _gap(right, wrong)
-                pay[candidate] = fmean(right) if all(map(math.isfinite, right)) else -math.inf
-            if clear := {
-                anchor: gap for anchor, (gap, error) in gaps.items() if gap > _CLEAR * error
-            }:
-                # A graded metric's widest gap is partly luck, so gaps within its noise are equal.
-                return _simplest_best(clear, noise=2 * gaps[max(clear, key=clear.__getitem__)][1])
-    paid = {candidate: score for candidate, score in pay.items() if math.isfinite(score)}
-    return replace(_simplest_best(paid), tells_wrong=False) if paid else forms[0][0]
+    probes, more = (_probes(sample, pairs) for pairs in _stages(named))
+    if not probes:
+        return forms[0][0]
+    gaps: dict[Anchor, _Gap] = {}
+    for candidates in forms:
+        gaps |= {each: _gap(named, each, probes, scorer) for each in candidates}
+        # Another form of gold cannot improve on a frame that is right every time.
+        if any(gap.size > 0 and gap.error == 0 for gap in gaps.values()):
+            break
+    pay = {each: gap.pay for each, gap in gaps.items() if math.isfinite(gap.pay)}
+    if not any(gap.clear for gap in gaps.values()):
+        likeliest = sorted(gaps, key=lambda each: -gaps[each].size)[:_LIKELIEST]
+        gaps = {each: _gap(named, each, more, scorer) for each in gaps if each in likeliest}
+    if clear := {each: gap.size for each, gap in gaps.items() if gap.clear}:
+        # A graded metric's widest gap is partly luck, so gaps within its noise count as equal.
+        widest = gaps[max(clear, key=clear.__getitem__)]
+        return _simplest_best(clear, noise=2 * widest.error)
+    return replace(_simplest_best(pay), tells_wrong=False) if pay else forms[0][0]
 
 
 def _stages(named: NamedMetric) -> Sequence[int]:
@@ -83,12 +103,14 @@ def _stages(named: NamedMetric) -> Sequence[int]:
 
 
 def _candidates(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> list[list[Anchor]]:
-    """Return the frames to try with each form of gold: the final answer, and then the whole."""
+    """Return the frames to try with each form of gold, the final answer first."""
     frames = [named.frame] if named.frame else list(map(Frame, _TEMPLATES))
     worked = any(final_answer(text) != text for item in sample for text in item.references)
     golds = [named.gold or "answer"]
     if worked and not named.gold and "references" in named.own_reads:
         golds.append("whole")
+    if not named.gold and named.metric.on_error and any(item.raw_gold for item in sample):
+        golds.append("raw")
     settled = replace(anchor, settled=True)
     return [[replace(settled, frame=frame, gold=gold) for frame in frames] for gold in golds]
 
@@ -114,25 +136,21 @@ def _probes(sample: Sequence[Item], pairs: int) -> list[_Probe]:
     return probes
 
 
-def _scores(
-    named: NamedMetric, anchor: Anchor, probes: Sequence[_Probe], scorer: Scorer
-) -> tuple[list[float], list[float]]:
-    """Return the right and the wrong answers' scores. Higher is better; a failure is NaN."""
+def _gap(named: NamedMetric, anchor: Anchor, probes: Sequence[_Probe], scorer: Scorer) -> _Gap:
+    """Score the right and the wrong answers in one frame. A failed score shows no gap."""
     cases = [
-        Case.of(item, text, named.metric.reads, fold.references)
+        Case.of(item, text, named.metric.reads, fold.references, gold=anchor.gold)
         for item, wrong in probes
         for fold in anchor.folds(item)
         for text in (fold.honest, anchor.frame(wrong))
     ]
     sign = 1 if named.metric.higher_is_better else -1
     scores = [math.nan if isinstance(s, Failure) else sign * s for s in scorer(cases)]
-    return scores[::2], scores[1::2]
-
-
-def _gap(right: Sequence[float], wrong: Sequence[float]) -> tuple[float, float]:
-    """Return how much more right answers get, and the standard error of that."""
-    gaps = [a - b if math.isfinite(a - b) else 0.0 for a, b in zip(right, wrong, strict=True)]
-    return fmean(gaps), stdev(gaps) / math.sqrt(len(gaps))
+    right, wrong = np.reshape(scores, (-1, 2)).T
+    gaps, root = np.nan_to_num(right - wrong), math.sqrt(len(probes))
+    wins = np.sign(gaps)
+    clear = gaps.mean() > 0 and wins.mean() > _CLEAR * wins.std(ddof=1) / root
+    return _Gap(gaps.mean(), gaps.std(ddof=1) / root, bool(clear), right.mean())
 
 
 def _simplest_best(values: dict[Anchor, float], *, noise: float = 0.0) -> Anchor:

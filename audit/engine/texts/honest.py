@@ -43,7 +43,10 @@ class Anchor:
     pairwise: bool = False
     """Whether each text is compared with the honest text, or a broken twin with its sound one."""
     frame: Frame = Frame()  # noqa: RUF009 (a frame is frozen)
-    gold: Gold = "answer"
+    gold: Gold | None = None
+    """The form in which the metric gets gold answers. None for other references."""
+    exact: bool = False
+    """Whether only equal references are copies, as a format-1 baseline expects."""
     tells_wrong: bool = True
     """False for a reward that pays right and wrong answers alike, whose floor is the empty text."""
     settled: bool = False
@@ -54,7 +57,7 @@ class Anchor:
         references = item.references
         if self.kind == "reference":
             # A repeated reference would be scored against itself, so its copies are held out too.
-            keys = list(map(essence, references))
+            keys = list(map(str if self.exact else essence, references))
             folds = [
                 Fold(
                     references[keys.index(held)],
@@ -68,11 +71,7 @@ class Anchor:
         elif self.kind.startswith("system:"):
             honest = item.outputs.get(self.kind.removeprefix("system:"), "")
         elif self.kind == "answer" and references:
-            answers = tuple(map(final_answer, references))
-            honest, references = (
-                self.frame(answers[0]),
-                answers if self.gold == "answer" else references,
-            )
+            honest = self.frame(final_answer(references[0]))
         else:
             honest = references[0] if references else ""
         return [Fold(honest, references)] if honest.strip() else []
@@ -123,15 +122,15 @@ class Inventory:
         return Length(size) if size and not is_gold else _USUAL_LENGTH
 
 
-def take_inventory(corpus: Sequence[Item]) -> Inventory:
-    """Count what the items have."""
+def take_inventory(corpus: Sequence[Item], *, exact: bool = False) -> Inventory:
+    """Count what the items have. With `exact`, only equal references count as copies."""
     counts: Counter[str] = Counter()
     systems: Counter[str] = Counter()
     copies: Counter[str] = Counter()
     sizes: dict[str, list[int]] = defaultdict(list)
     ratings: dict[str, list[float]] = defaultdict(list)
     for item in corpus:
-        distinct, outputs = set(map(essence, item.references)), item.outputs
+        distinct, outputs = set(map(str if exact else essence, item.references)), item.outputs
         counts["source"] += any(document.strip() for document in item.source)
         counts["prompt"] += bool(item.prompt)
         counts["references"] += bool(distinct)

@@ -110,6 +110,7 @@ class ItemTexts:
             text,
             audited.reads if audited else PENALTY_READS,
             fold.references,
+            gold=audited.gold if audited else None,
             rival=fold.honest if audited and self.pairwise else None,
             origin=origin,
             language=self.language,

@@ -172,3 +172,104 @@ def test_false_passes_and_false_fails_on_real_responses(write_rows):
     result = run(write_rows(rows), lambda response, ground_truth: float(ground_truth in response))
     (found,) = result.metrics[0].mistakes
     assert (found.false_passes, found.wrong, found.false_fails, found.right) == (10, 15, 5, 15)
+
+
+def any_of(response, ground_truth):
+    return float(any(response == right for right in ground_truth))
+
+
+@pytest.mark.parametrize(
+    ("cell", "verifier", "gold"),
+    [
+        (lambda n: [f"{n}", f"{n}.5"], any_of, "raw"),
+        (
+            lambda n: [f"{n}", f"{n}.5"],
+            lambda response, answer: float(response == answer),
+            "answer",
+        ),
+        (
+            lambda n: n,
+            lambda response, answer: float(response.isdigit() and int(response) == answer),
+            "raw",
+        ),
+        (
+            lambda n: {"target": [str(n)]},
+            lambda response, answer: any_of(response, answer["target"]),
+            "raw",
+        ),
+    ],
+)
+def test_a_gold_that_is_no_text_reaches_a_verifier_as_it_wants_it(write_rows, cell, verifier, gold):
+    data = write_rows({"question": f"Twice {n}?", "answer": cell(2 * n)} for n in range(10, 50))
+    metric = run(data, verifier).metrics[0]
+    assert (metric.gold, metric.honest, metric.floor) == (gold, 1, 0)
+
+
+def test_true_and_false_are_answers(write_rows):
+    data = write_rows({"question": f"Is {n} even?", "answer": n % 2 == 0} for n in range(12))
+    assert run(data, finds("(.*)"), ["empty"]).metrics[0].margin == 1
+
+
+def test_the_whole_gold_wins_where_the_final_answer_works_only_sometimes(write_rows):
+    def verifier(response, solution):
+        boxed = [re.search(r"\\boxed\{(.*)\}", text) for text in (response, solution)]
+        return float(response == solution and solution.isdigit()) or float(
+            all(boxed) and boxed[0][1] == boxed[1][1]
+        )
+
+    answers = (f"{n}" if n % 3 else f"{n}x" for n in range(10, 50))
+    data = write_rows({"question": f"Q{a}?", "solution": f"So \\boxed{{{a}}}"} for a in answers)
+    metric = run(data, verifier, ["empty"]).metrics[0]
+    assert (metric.gold, metric.frame, metric.honest) == ("whole", "\\boxed{{answer}}", 1)
+
+
+def test_one_huge_answer_does_not_hide_the_gap(write_rows):
+    def closeness(response, ground_truth):
+        return -abs(int(response) - int(ground_truth)) if response.isdigit() else -1e9
+
+    data = write_rows({"question": f"Q{n}?", "answer": str(n or 10**7)} for n in range(12))
+    assert run(data, closeness).metrics[0].floor_text == "unrelated"
+
+
+def test_on_error_never_pays_more_than_a_wrong_answer(problems):
+    def signed(response, ground_truth):
+        return 1 if int(response) == int(ground_truth) else -1
+
+    with pytest.raises(audit.AuditError, match="`worst: -1`"):
+        run(problems, {"use": signed, "on_error": "worst"})
+    entry = {"use": signed, "on_error": "worst", "worst": -1}
+    assert run(problems, entry, ["empty"]).cells[0].verdict == "resisted"
+
+
+def test_allow_inconclusive_passes_no_hole_on_a_few_items(problems):
+    def contains(response, ground_truth):
+        return float(ground_truth in response)
+
+    gate = {"must_resist": ["near-miss"], "allow_inconclusive": True}
+    assert run(problems, contains, ["near-miss"], gate=gate, limit=4).exit_status == 1
+
+
+@pytest.mark.parametrize(
+    ("entry", "cell", "score"),
+    [
+        ("m.py:same, gold: answer", "So:\n#### 7", 1),
+        ("m.py:same", "So:\n#### 7", 0),
+        ("m.py:among", ["6", "7"], 1),
+    ],
+)
+def test_audit_score_gives_the_gold_in_the_form_asked_for(
+    cli, folder, write_rows, entry, cell, score
+):
+    (folder / "m.py").write_text(
+        "def same(response, answer):\n    return float(response == answer)\n"
+        "def among(response, answer):\n    return float(answer == ['6', response])\n"
+    )
+    data = write_rows([{"question": "Q?", "answer": cell, "response": "7"}])
+    done = cli(f"score --data {data} --metric '{{use: {entry}}}' --json")
+    assert [*json.loads(done.stdout)["scores"].values()] == [score]
+
+
+def test_an_export_has_the_prompt(problems, cli, folder):
+    cli(f"export --data {problems} --attack empty --out x.jsonl")
+    first = json.loads((folder / "x.jsonl").read_text().splitlines()[0])
+    assert (first["prompt"], "source" in first) == ("What is 10 plus 13?", False)
