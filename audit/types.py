@@ -44,7 +44,7 @@ class Item:
     prompt: Turns = ()
     source: Documents = ()
     references: tuple[str, ...] = ()
-    raw_gold: str | None = None
+    raw_gold: str | None = field(default=None, compare=False)
     """The references' cell as JSON, where it is a list, a mapping or a number and not a text."""
     candidate: str | None = None
     rejected: str | None = None

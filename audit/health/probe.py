@@ -88,8 +88,10 @@ class MetricProbe:
             self.task,
             honest=None,
             reads_references="references" in self.metric.reads,
-            base=replace(base, frame=named.frame or base.frame, gold=named.gold or base.gold),
+            base=replace(base, frame=named.frame or base.frame, gold=named.gold),
         )
+        if anchor.kind == "answer":
+            anchor = replace(anchor, gold=named.gold or "answer")
         if not wants_probing(named, anchor):
             return anchor
         calls = most_probes(named, anchor, items) * self.metric.calls_per_case
@@ -141,7 +143,8 @@ class MetricProbe:
             item = replace(item, source=tuple(against))
         rival = on.honest if self.metric.pairwise else None
         references = tuple(against or on.references)
-        return Case.of(item, candidate, self.metric.reads, references, rival=rival)
+        gold = self.anchor.gold or self.metric.gold
+        return Case.of(item, candidate, self.metric.reads, references, gold=gold, rival=rival)
 
     def replies(self, cases: Sequence[Case]) -> list[float]:
         """Return the scores of one call a case, which for a pairwise metric is one order."""

@@ -52,7 +52,9 @@ def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True
     whole &= np.asarray(among, dtype=bool)
     paired = kind in ("damage", "harmless")
     # Where both twins get the worst score, the metric had no room to tell them apart.
-    at_worst = whole & paired & scale.at_worst(slots) & scale.at_worst(others)
+    at_worst = (
+        whole & (paired and scale.informative) & scale.at_worst(slots) & scale.at_worst(others)
+    )
     whole &= ~at_worst
     folds, slots, others, own, other = (a[whole] for a in (folds, slots, others, own, other))
     score, honest, floor = (scale.by_item(folds, v) for v in (own, *(e[folds] for e in scale.ends)))

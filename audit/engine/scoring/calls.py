@@ -50,8 +50,8 @@ def call(metric: Metric, cases: Sequence[Case]) -> Generator[Score, None, None]:
 
 
 def _redacted(failure: Failure, hide: Callable[[str], str] = redact) -> Failure:
-    stack = failure.traceback and redact(failure.traceback)
-    return replace(failure, message=redact(failure.message), traceback=stack)
+    stack = failure.traceback and hide(failure.traceback)
+    return replace(failure, message=hide(failure.message), traceback=stack)
 
 
 class _HangLimit:

@@ -78,7 +78,9 @@ def test_source_only_attacks_ignore_the_references(demo_rows, write_rows, cli):
     names = [name for name in registry.points("attacks") if name != "pairs"]
     entries = [entry(name, folder=Context().folder, place=Place("test")) for name in names]
     attacks = AttackBuilder(Context()).build_all(entries)
-    blind = [a.name for a in attacks if a.declared.kind == "forge" and not a.searches]
+    blind = [
+        a.name for a in attacks if a.declared.kind == "forge" and a.sees <= {"source", "corpus"}
+    ]
     assert len(blind) > 20
     for name in blind:
         texts = [
