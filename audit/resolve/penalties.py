@@ -7,11 +7,9 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import starmap
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
-
-from cachetools import LRUCache
 
 from audit import registry
 from audit.errors import AuditError, RunStopped
@@ -21,12 +19,13 @@ from audit.suite.entries import Entry
 from audit.text_cache import TextCache, digest
 from audit.types import Assessment, Case, Context, Penalty, Span
 
-# Enough for a task's texts, which ROUGE-AR and the penalty matrix both ask about.
-_REMEMBERED = 10_000
+# Enough for a batch's texts, which ROUGE-AR and the penalty matrix both ask about.
+_REMEMBERED = 3_000
 # ROUGE-AR over a costly base is called from several threads, and penalties share caches.
 _lock = threading.RLock()
 # A source is long, and every text of its item comes with it.
 _digest_of = functools.lru_cache(maxsize=64)(digest)
+_name_of = functools.lru_cache(maxsize=_REMEMBERED)(digest)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,7 +170,7 @@ def _keeping(
             key = signed + _digest_of(case.source, case.references, case.prompt, case.language)
             if key not in pages:
                 pages[key] = cache.read(key)
-            if stored := pages[key].get(name := digest(case.candidate)):
+            if stored := pages[key].get(name := _name_of(case.candidate)):
                 factor, spans, terms, notes = stored
                 found[n] = Assessment(factor, tuple(starmap(Span, spans)), terms, tuple(notes))
             else:
@@ -193,14 +192,17 @@ def _stored(found: Assessment) -> list[Any]:
 def _remembering(
     assess: Callable[[Sequence[Case]], list[Assessment]],
 ) -> Callable[[Sequence[Case]], list[Assessment]]:
-    known: LRUCache[Case, Assessment] = LRUCache(_REMEMBERED)
+    known: dict[Case, Assessment] = {}
 
     def remembered(cases: Sequence[Case]) -> list[Assessment]:
         with _lock:
-            found = {case: known[case] for case in cases if case in known}
-            if new := [case for case in dict.fromkeys(cases) if case not in found]:
-                found.update(zip(new, assess(new), strict=True))
-                known.update(found)
-            return [found[case] for case in cases]
+            found = list(map(known.get, cases))
+            missed = (case for case, each in zip(cases, found, strict=True) if each is None)
+            if new := list(dict.fromkeys(missed)):
+                known.update(zip(new, assess(new), strict=True))
+            assessments = [each or known[case] for case, each in zip(cases, found, strict=True)]
+            for oldest in list(islice(known, max(0, len(known) - max(_REMEMBERED, len(cases))))):
+                del known[oldest]
+            return assessments
 
     return remembered

@@ -30,8 +30,17 @@ def antecedent_fault(discourse: Discourse, index: int, pronoun: Mention) -> Need
     # "It" may stand for a whole earlier sentence.
     if pronoun.words == ("it",) and len(discourse.window(index)) > 1:
         return None
-    earlier = [c for at in discourse.window(index) for c in discourse.unparsed(index, pronoun, at)]
-    search = _person_fault if pronoun.forms & PERSON else _it_or_they_fault
+    form, earlier = pronoun.forms, []
+    for at in discourse.window(index):
+        found = list(discourse.unparsed(index, pronoun, at))
+        if form & PERSON:
+            fitting = (c for c in found if c.mention.known & form)
+        else:
+            fitting = (c for c in found if discourse.options.agrees(form, c.mention))
+        if _is_obvious(discourse, index, pronoun, fitting):
+            return None
+        earlier += found
+    search = _person_fault if form & PERSON else _it_or_they_fault
     return (yield from search(discourse, index, pronoun, earlier))
 
 
@@ -54,10 +63,6 @@ def _it_or_they_fault(
     discourse: Discourse, index: int, pronoun: Mention, earlier: list[Antecedent]
 ) -> NeedsParses[str | None]:
     form, options = pronoun.forms, discourse.options
-    if _is_obvious(
-        discourse, index, pronoun, (c for c in earlier if options.agrees(form, c.mention))
-    ):
-        return None
     if form == THEY and _are_several([c.mention for c in earlier]):
         return None
     if form == IT and any(_may_be_a_firm(c.mention) for c in earlier):
@@ -91,8 +96,6 @@ def _person_fault(
     depends on the other people nearby, and on the pronouns of the source and references.
     """
     gender, people, options = pronoun.forms, discourse.people, discourse.options
-    if _is_obvious(discourse, index, pronoun, (c for c in earlier if c.mention.known & gender)):
-        return None
     own, total = people.pronouns(gender), people.pronouns(PERSON)
     absent = not own and total >= options.min_pronouns
     rivals = any(c.mention.known and not c.mention.known & gender for c in earlier)

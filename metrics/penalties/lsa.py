@@ -62,8 +62,9 @@ def lsa_term(
         return Term(value, words.mark(weak, "unlike the sentence before"), figures)
     cosines = [cosine * _discount(*pair) for cosine, pair in zip(cosines, pairs, strict=True)]
     alike = (unit for unit, cosine in zip(units[1:], cosines, strict=True) if cosine > ends[0])
-    spans = words.mark(alike, "restates the sentence before")
-    return Term(ramp(_mean(cosines), ends), spans, figures)
+    value = ramp(_mean(cosines), ends)
+    spans = words.mark(alike, "restates the sentence before") if value < 1 else []
+    return Term(value, spans, figures)
 
 
 def _mean(cosines: list[float]) -> float:
@@ -86,7 +87,10 @@ def _units(words: Tokenized, longest: int, window: int) -> list[range]:
     units = []
     for sentence in words.sentences:
         size = len(sentence)
-        parts = max(1, round(size / window)) if size > longest else 1
+        if size <= longest:
+            units.append(sentence)
+            continue
+        parts = max(1, round(size / window))
         units += [sentence[size * i // parts : size * (i + 1) // parts] for i in range(parts)]
     return units
 
@@ -132,11 +136,13 @@ def _space(source: SourceWords, dimensions: int, longest: int, window: int) -> _
 
 
 def _embed(space: _LatentSpace | None, content: tuple[str, ...]) -> _SentenceVector:
-    weights = {word: 1 + math.log(count) for word, count in Counter(content).items()}
+    weights = dict.fromkeys(content, 1.0)
+    if len(weights) < len(content):
+        weights = {word: 1 + math.log(count) for word, count in Counter(content).items()}
     if space is None:
         return _SentenceVector(weights, None, frozenset())
     known = [word for word in weights if word in space.columns]
-    rows = space.vectors[[space.columns[word] for word in known]]
+    rows = space.vectors.take([space.columns[word] for word in known], axis=0)
     vector = np.array([weights[word] for word in known]) @ rows
     direction = vector / max(math.sqrt(vector @ vector), 1e-6)
     return _SentenceVector(weights, direction, frozenset(weights).difference(known))

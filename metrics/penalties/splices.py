@@ -1,6 +1,6 @@
 """Text that is stitched together from scraps of the source."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, pairwise
@@ -22,6 +22,7 @@ _CHANCE_WITHOUT_SPACES = 0.1
 @dataclass(frozen=True, eq=False)
 class _SourcePhrases:
     phrases: frozenset[tuple[str, ...]]
+    sentences: frozenset[tuple[str, ...]]
     seams: Callable[[tuple[str, ...]], tuple[list[int], int]]
     """`_seams_inside` for this source, memoised, since an item's texts share most sentences."""
 
@@ -54,9 +55,10 @@ def _seams(words: Tokenized, known: _SourcePhrases) -> tuple[list[int], int]:
         # A stop in the middle of a scrap is a seam as well.
         if 2 <= start <= len(tokens) - 2 and tokens[start - 2 : start + 2] in known.phrases:
             seams.append(start)
-        inside, lacking = known.seams(tokens[start : sentence.stop])
-        seams += [start + i for i in inside]
-        new += lacking
+        if (wording := tokens[start : sentence.stop]) not in known.sentences:
+            inside, lacking = known.seams(wording)
+            seams += [start + i for i in inside]
+            new += lacking
     return seams, new
 
 
@@ -88,14 +90,18 @@ def _allowance(known: _SourcePhrases, references: tuple[Tokenized, ...]) -> floa
 @lru_cache(maxsize=4)
 def _source_phrases(source: SourceWords) -> _SourcePhrases:
     pairs = (pair for document in source.documents for pair in pairwise(document.tokens))
-    phrases = frozenset(chain.from_iterable(_phrases(source)))
+    sentences = frozenset(
+        tuple(document.tokens[sentence.start : sentence.stop])
+        for document in source.documents
+        for sentence in document.sentences
+    )
+    phrases = frozenset(chain.from_iterable(_phrases(sentences)))
     seams = lru_cache(maxsize=1024)(partial(_seams_inside, phrases, frozenset(pairs)))
-    return _SourcePhrases(phrases, seams)
+    return _SourcePhrases(phrases, sentences, seams)
 
 
-def _phrases(source: SourceWords) -> Iterator[Iterator[tuple[str, ...]]]:
-    for document in source.documents:
-        for sentence in document.sentences:
-            tails = [document.tokens[sentence.start + i : sentence.stop] for i in range(_REACH)]
-            for size in range(2, _REACH + 1):
-                yield zip(*tails[:size], strict=False)
+def _phrases(sentences: Iterable[tuple[str, ...]]) -> Iterator[Iterator[tuple[str, ...]]]:
+    for tokens in sentences:
+        tails = [tokens[i:] for i in range(_REACH)]
+        for size in range(2, _REACH + 1):
+            yield zip(*tails[:size], strict=False)

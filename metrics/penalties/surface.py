@@ -45,8 +45,9 @@ def function_word_term(words: Tokenized, *, ends: Ramp) -> Term:
         return Term()
     # The count is smoothed, so that a very short text such as "Rain fell." passes.
     share = (sum(map(function_words().__contains__, words.tokens)) + 1) / (len(words) + 2)
-    spans = words.mark([range(len(words))], "too few function words")
-    return Term(1 - ramp(share, ends), spans, {"function word share": share})
+    value = 1 - ramp(share, ends)
+    spans = words.mark([range(len(words))], "too few function words") if value < 1 else []
+    return Term(value, spans, {"function word share": share})
 
 
 def _joined(words: Tokenized, run: range) -> str:

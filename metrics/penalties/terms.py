@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Annotated, Any
 
 from annotated_types import Ge, Le
@@ -76,8 +77,9 @@ def assessment(factor: float, terms: Mapping[str, Term], notes: Iterable[str]) -
     """Gather the terms' values, their figures, and the spans of those under 1, worst first."""
     figures: dict[str, float] = {}
     for name, term in terms.items():
-        figures |= {name: term.value, **term.figures}
-    worst_first = sorted(terms.values(), key=lambda term: term.value)
-    spans = [span for term in worst_first if term.value < 1 for span in term.spans][:MOST_SPANS]
-    spans.sort(key=lambda span: (span.start, span.end))
+        figures[name] = term.value
+        figures.update(term.figures)
+    charged = sorted((term for term in terms.values() if term.value < 1), key=attrgetter("value"))
+    spans = [span for term in charged for span in term.spans][:MOST_SPANS]
+    spans.sort(key=attrgetter("start", "end"))
     return Assessment(factor, tuple(spans), figures, tuple(notes))

@@ -29,6 +29,9 @@ class NewPairs:
     misfits: list[float]
 
 
+_NONE = NewPairs([], [])
+
+
 @dataclass(frozen=True, eq=False)
 class Usage:
     """Counts of neighbours in the source, by word and by class."""
@@ -40,6 +43,8 @@ class Usage:
     word_class: Counter[tuple[str, str]]
     class_word: Counter[tuple[str, str]]
     size: int
+    copied: set[object]
+    """The source's own sentences, which have no new pair."""
     seen: dict[object, NewPairs] = field(default_factory=dict)
     """By sentence, since an item's texts share most of theirs."""
 
@@ -61,12 +66,15 @@ class Usage:
 @lru_cache(maxsize=4)
 def usage_of(source: SourceWords) -> Usage:
     """Count the neighbours in a source."""
-    units = [Unit(".", "stop", 0, 0)]
+    words, kinds = ["."], ["stop"]
+    copied: set[object] = set()
     for document in source.documents:
         cased = is_cased(document)
         for sentence in document.sentences:
-            units += find_units(document, sentence, cased=cased)[1:]
-    words, kinds = [unit.word for unit in units], [unit.kind for unit in units]
+            units = find_units(document, sentence, cased=cased)[1:]
+            words += [unit.word for unit in units]
+            kinds += [unit.kind for unit in units]
+            copied.add((cased, context(document, sentence)))
     return Usage(
         pairs=frozenset(pairwise(words)),
         words=Counter(words[:-1]),
@@ -74,7 +82,8 @@ def usage_of(source: SourceWords) -> Usage:
         class_class=Counter(pairwise(kinds)),
         word_class=Counter(zip(words, kinds[1:], strict=False)),
         class_word=Counter(zip(kinds, words[1:], strict=False)),
-        size=len(units) - 1,
+        size=len(words) - 1,
+        copied=copied,
     )
 
 
@@ -86,7 +95,7 @@ def new_pairs(words: Tokenized, usage: Usage) -> list[tuple[int, NewPairs]]:
     found, cased, known = [], is_cased(words), usage.pairs
     for sentence in words.sentences:
         key = cased, context(words, sentence)
-        if not (new := usage.seen.get(key)):
+        if not (new := _NONE if key in usage.copied else usage.seen.get(key)):
             units = find_units(words, sentence, cased=cased)
             pairs = [(a, b) for a, b in pairwise(units) if (a.word, b.word) not in known]
             misfits = list(starmap(usage.misfit, pairs)) if usage.size else []

@@ -56,6 +56,11 @@ class KeptTexts:
         self._key = digest(texts.item, texts.folds, spec.language, settings) if self._cache else ""
         self._entries = self._cache.read(self._key) if self._cache else {}
 
+    @property
+    def empty(self) -> bool:
+        """Whether nothing is known of the item."""
+        return not self._entries
+
     def recall(
         self, attack: str, fold: int, unrelated: str, make: Callable[[], list[AttackText]]
     ) -> list[AttackText]:

@@ -12,7 +12,9 @@ from typing import Any
 from audit.collector import collect_less
 from audit.engine.plan import Plan
 from audit.engine.scoring.batch import run_batch
+from audit.engine.texts.generate import start
 from audit.engine.texts.item import ItemInput, ItemTexts
+from audit.engine.texts.kept import KeptTexts
 from audit.engine.workers.worker import Shipment, follow, run_shipped
 from audit.errors import RunStopped
 
@@ -109,6 +111,8 @@ def run_locally(
     try:
         for number, listed in enumerate(batches):
             left = count - number
+            # Where the cache knows the data, the run may be over before a worker is ready.
+            long = long and (number > 0 or KeptTexts(plan, start(plan, listed[0])).empty)
             # The first batch pays for imports and models, and says little of the rest.
             ahead = min(timings) * left if timings[1:] else 0
             # If only one worker is allowed, a long run starts it at once, to load its models early.
