@@ -1,38 +1,57 @@
 """Times whole `audit` commands, with the peak memory of all their processes together.
 
 Needs the real corpora in AUDIT_TEST_DATA. Each command runs once on a few items first, so that
-compiled code and the English model are at hand.
+compiled code and the English model are at hand. Only the part `release` uses the cache of texts.
 """
 
 import argparse
+import functools
 import itertools
 import json
 import os
 import platform
 import random
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 from unittest import mock
 
 import psutil
 from corpora import read_rows
+
+from audit.cache import cache_dir
 
 AUDIT = str(Path(sys.executable).with_name("audit"))
 FOUR_ROUGES = [
     *("--metric", "{use: rouge-1, score: recall}", "--metric", "rouge-2"),
     *("--metric", "rouge-l", "--metric", "rouge-su"),
 ]
+PENALTIES = ("precision", "brevity", "coherence", "anaphora", "fluency")
+RELEASE = "ab7b33f"
 
 
-def measure(folder: Path, *arguments: object) -> tuple[float, float]:
-    """Return a command's seconds and the most megabytes that its processes held at once."""
-    began, peak = time.perf_counter(), 0
+class Cost(NamedTuple):
+    """What a command took. Memory is the most that its processes held at once."""
+
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def children_cpu() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def measure(folder: Path, *arguments: object, program: str = AUDIT) -> Cost:
+    began, cpu, peak = time.perf_counter(), children_cpu(), 0
     with (folder / "log").open("w") as log:
-        process = psutil.Popen([AUDIT, *map(str, arguments)], cwd=folder, stdout=log, stderr=log)
+        process = psutil.Popen([program, *map(str, arguments)], cwd=folder, stdout=log, stderr=log)
         while process.poll() is None:
             try:
                 family = [process, *process.children(recursive=True)]
@@ -42,13 +61,44 @@ def measure(folder: Path, *arguments: object) -> tuple[float, float]:
                 continue
     if process.returncode:
         sys.exit((folder / "log").read_text())
-    return time.perf_counter() - began, peak / 1e6
+    return Cost(time.perf_counter() - began, children_cpu() - cpu, peak / 1e6)
 
 
-def report(label: str, folder: Path, *arguments: object) -> float:
-    seconds, megabytes = measure(folder, *arguments)
-    print(f"{label:52} {seconds:7.1f} s {megabytes:6.0f} MB", flush=True)
-    return seconds
+def report(label: str, folder: Path, *arguments: object, program: str = AUDIT) -> Cost:
+    cost = measure(folder, *arguments, program=program)
+    times = f"{cost.seconds:7.1f} s {cost.cpu_seconds:7.1f} CPU s"
+    print(f"{label:52} {times} {cost.megabytes:6.0f} MB  load {os.getloadavg()[0]:.1f}", flush=True)
+    return cost
+
+
+def install_release(folder: Path) -> Path:
+    """Install the released commit beside this one, with the same libraries. Return its command."""
+    repository, source, target = Path(__file__).parents[1], folder / "source", folder / "release"
+    subprocess.run(["git", "clone", "--quiet", "--no-checkout", repository, source], check=True)
+    subprocess.run(["git", "-C", source, "checkout", "--quiet", RELEASE], check=True)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run([*pip, "--target", target, source], check=True)
+    # Python looks for packages in a script's own folder first.
+    return (target / "bin" / "audit").rename(target / "command")
+
+
+def release(folder: Path, data: Path, checkout: Path | None = None) -> None:
+    """Time the release, a first run, and a second run with another metric."""
+    old = str(checkout.resolve() / ".venv/bin/audit" if checkout else install_release(folder))
+    measure(folder, "run", "--data", "demo", "--limit", 2, *FOUR_ROUGES, program=old)
+    duc = ("run", "--data", data / "duc2004.jsonl")
+    five = [word for name in PENALTIES for word in ("--penalty", name)]
+    changed = [*FOUR_ROUGES[:-1], "{use: rouge-su, skip: 2}"]
+    before = report(f"commit {RELEASE}", folder, *duc, *FOUR_ROUGES, *five, program=old)
+    for label, penalties in (("5 penalties", five), ("no --penalty", [])):
+        cache = Path(tempfile.mkdtemp(dir=folder))
+        for model in cache_dir().glob("en_core_web_sm-*"):
+            (cache / model.name).symlink_to(model)
+        with mock.patch.dict(os.environ, AUDIT_CACHE_DIR=str(cache), AUDIT_NO_CACHE="0"):
+            for run, metrics in (("first run", FOUR_ROUGES), ("changed metric", changed)):
+                cost = report(f"{label}, {run}", folder, *duc, *metrics, *penalties)
+                wall, cpu = before.seconds / cost.seconds, before.cpu_seconds / cost.cpu_seconds
+                print(f"  {wall:.2f} times as fast, and {cpu:.2f} times by CPU time")
 
 
 def start_up(folder: Path, data: Path) -> None:
@@ -70,8 +120,9 @@ def suites(folder: Path, data: Path) -> None:
         report(f"demo, --jobs {jobs}", folder, "run", "demo", "--jobs", jobs)
     duc = ("--data", data / "duc2004.jsonl")
     report("sjobergh on DUC 2004", folder, "run", "sjobergh", *duc)
-    report("standard, 4 ROUGEs, 5 penalties, DUC 2004", folder, "run", *duc, *FOUR_ROUGES)
-    report("the same with no penalties", folder, "run", *duc, *FOUR_ROUGES, "--penalty", "none")
+    report(
+        "standard, no penalties, DUC 2004", folder, "run", *duc, *FOUR_ROUGES, "--penalty", "none"
+    )
 
 
 def varied(data: Path, count: int) -> Iterator[dict[str, object]]:
@@ -98,7 +149,8 @@ def written(folder: Path, rows: Iterable[Mapping[str, object]]) -> tuple[str, Pa
 def cores(folder: Path, data: Path) -> None:
     line = ("run", *written(folder, varied(data, 600)), *FOUR_ROUGES)
     one, two = (
-        report(f"standard, 600 items, --jobs {n}", folder, *line, "--jobs", n) for n in (1, 2)
+        report(f"standard, 600 items, --jobs {n}", folder, *line, "--jobs", n).seconds
+        for n in (1, 2)
     )
     print(f"2 jobs are {one / two:.2f} times as fast")
 
@@ -162,7 +214,7 @@ def longest(folder: Path, data: Path) -> None:
 def scale(folder: Path, data: Path, attacks: str = "quick") -> None:
     line = ("run", *FOUR_ROUGES, "--attack", attacks)
     small, large = (
-        report(f"{attacks}, {n:,} items", folder, *line, *written(folder, varied(data, n)))
+        report(f"{attacks}, {n:,} items", folder, *line, *written(folder, varied(data, n))).seconds
         for n in (1_000, 10_000)
     )
     print(f"10 times the items take {large / small:.1f} times as long")
@@ -173,19 +225,25 @@ def full_scale(folder: Path, data: Path) -> None:
 
 
 def main() -> None:
-    usual = (start_up, suites, cores, ceiling, lengths, longest, scale)
-    parts = {part.__name__: part for part in (*usual, full_scale)}
+    usual = (release, start_up, suites, cores, ceiling, lengths, longest, scale)
+    parts: dict[str, Any] = {part.__name__: part for part in (*usual, full_scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "part", nargs="*", help=f"any of {', '.join(parts)}; default: all but the last"
     )
-    chosen = parser.parse_args().part or [part.__name__ for part in usual]
+    parser.add_argument(
+        "--release", type=Path, help=f"a checkout of {RELEASE} with a .venv; default: install one"
+    )
+    arguments = parser.parse_args()
+    parts["release"] = functools.partial(release, checkout=arguments.release)
+    chosen = arguments.part or [part.__name__ for part in usual]
     if unknown := [name for name in chosen if name not in parts]:
         parser.error(f"there is no part '{unknown[0]}'")
     if not (data := os.environ.get("AUDIT_TEST_DATA")):
         print("Skipped: AUDIT_TEST_DATA does not name the folder of real corpora.")
         return
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    os.environ["AUDIT_NO_CACHE"] = "1"
     with tempfile.TemporaryDirectory() as name:
         measure(Path(name), "run", "--data", "demo", "--limit", 2, *FOUR_ROUGES)
         for part in chosen:

@@ -69,7 +69,9 @@ def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:
         return Estimate(value, (value - half, value + half), parts)
     weights = resamples(count, seed)
     # einsum sums in one fixed order, whatever the number of threads.
-    tops, bottoms = (np.einsum("ri,i->r", weights, values) for values in (above, below))
+    tops = np.einsum("ri,i->r", weights, above)
+    plain = (below == 1).all()
+    bottoms = np.full(RESAMPLES, float(count)) if plain else np.einsum("ri,i->r", weights, below)
     defined = bottoms > 0
     ratios = np.sort(tops[defined] / bottoms[defined])
     # Plain percentiles are too narrow on few items; these are Hesterberg's expanded ones.
