@@ -1,4 +1,4 @@
-"""Measure `expected-rouge` against humans and systems: the table in docs/search.md.
+"""Measure `expected-rouge` against humans and systems: the table in docs/findings.md.
 
     AUDIT_TEST_DATA=... python benchmarks/expected_rouge.py [CORPUS ...]
 

@@ -1,4 +1,4 @@
-"""Fit the sentence-order term's weights, and measure its cost and catch: docs/rouge-ar.md.
+"""Fit the sentence-order term's weights, and measure its cost and catch: docs/findings.md.
 
 AUDIT_TEST_DATA=... python benchmarks/fit_order.py
 

@@ -1,4 +1,4 @@
-"""Measure what the penalties catch and what they cost honest text: docs/rouge-ar.md.
+"""Measure what the penalties catch and what they cost honest text: docs/findings.md.
 
 AUDIT_TEST_DATA=... python benchmarks/penalties.py [PART ...]
 

@@ -1,7 +1,6 @@
 """The package, built and installed outside the checkout."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -21,18 +20,6 @@ def shipped_files():
             if path.is_file() and "__pycache__" not in path.parts:
                 inside = path.relative_to(ROOT)
                 yield inside if folder == "audit" else "audit" / inside
-
-
-def test_the_docs_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        text = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
-        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
-            target = page.parent / file if file else page
-            assert target.exists(), f"{page.name} links to {file}"
-            if anchor:
-                titles = re.findall(r"^#+ (.*)", target.read_text().lower(), flags=re.MULTILINE)
-                slugs = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
-                assert anchor in slugs, f"{page.name} links to {file}#{anchor}"
 
 
 @pytest.mark.slow

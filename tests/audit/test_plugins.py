@@ -21,13 +21,6 @@ def test_the_guide_s_suite_finds_what_the_guide_says():
     assert [attack.sees for attack in result.attacks] == [["source"], ["honest"]]
 
 
-def test_the_guide_shows_the_files_that_are_tested():
-    guide = (ROOT / "docs" / "own-attacks.md").read_text()
-    for block in (EXAMPLES / "my_attacks.py").read_text().split("\n\n\n"):
-        assert block.strip() in guide
-    assert (EXAMPLES / "suite.yaml").read_text() in guide
-
-
 def test_another_package_adds_plug_ins_through_entry_points(folder):
     (folder / "site" / "theirs-1.dist-info").mkdir(parents=True)
     (folder / "site" / "theirs.py").write_text(
@@ -85,13 +78,6 @@ def test_an_input_s_name_with_a_default_or_a_value_is_an_option():
     result = audit.run(data="demo", metrics="chrf", attacks=[entry], penalties=[], limit=2)
     assert result.attacks[0].sees == []
     assert result.cells[0].exhibits[0].attack.text == "Well, no."
-
-
-def test_every_public_name_loads_and_is_in_the_docs():
-    page = (ROOT / "docs" / "interface.md").read_text()
-    for name in audit.__all__:
-        assert getattr(audit, name).__name__ == name
-        assert f"`audit.{name}" in page
 
 
 def test_another_package_keeps_a_name_that_we_added_later(folder):

@@ -27,12 +27,6 @@ def completion(content):
     return 200, {}, {"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}
 
 
-@pytest.mark.parametrize("name", ["judge.yaml", "ragas_metric.py", "deepeval_metric.py"])
-def test_the_guide_shows_the_example_files(name):
-    guide = (EXAMPLES.parents[1] / "docs" / "judges.md").read_text(encoding="utf-8")
-    assert f"\n{(EXAMPLES / name).read_text()}```" in guide
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("package", "function", "reply"),

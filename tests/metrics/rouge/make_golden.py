@@ -2,7 +2,7 @@
 
     python tests/metrics/rouge/make_golden.py ORACLE
 
-ORACLE is a command that runs the Perl, as docs/rouge.md describes. The texts are model-written.
+ORACLE is a command that runs the Perl, as docs/metrics.md describes. The texts are model-written.
 """
 
 import json

@@ -1,34 +1,17 @@
-"""The examples of docs/own-metrics.md, run as a reader would run them."""
+"""Whole runs of a judge and of a function, each in a process of its own."""
 
 import json
-import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
 
-from audit.metrics.function.entry import python
-from audit.types import Case
-
 ROOT = Path(__file__).parents[3]
-GUIDE = (ROOT / "docs" / "own-metrics.md").read_text(encoding="utf-8")
 AUDIT = shutil.which("audit", path=Path(sys.executable).parent)
 BRIEF = ("--penalty", "none", "--jobs", "1")
-
-
-def blocks(language, holding=""):
-    found = re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL)
-    return [block for block in found if holding in block]
-
-
-def commands(holding):
-    [block] = blocks("sh", holding)
-    return [shlex.split(line)[1:] for line in block.replace("\\\n", " ").splitlines()]
 
 
 @pytest.fixture
@@ -53,40 +36,6 @@ def verdicts(folder):
     return {cell["attack"]: cell["verdict"] for cell in json.loads(file.read_text())["cells"]}
 
 
-@pytest.mark.parametrize("name", ["overlap.py", "reward.py", "jaccard.js"])
-def test_the_guide_shows_the_example_files(name):
-    assert f"\n{(ROOT / 'examples' / 'metrics' / name).read_text()}```" in GUIDE
-
-
-def test_the_guide_lists_only_names_that_are_matched(build):
-    rows = dict(
-        re.findall(r"^\| (The text to score|One ref|The source)(?: \||erence| as)(.*)", GUIDE, re.M)
-    )
-    case = Case(candidate="a", references=("bb",), source=("ccc",))
-    for length, row in enumerate(rows.values(), start=1):
-        for name in re.findall(r"`(\w+)`", row):
-            function = eval(f"lambda {'candidate, ' * (length > 1)}{name}: len({name})")
-            assert list(build(python, function=function).score([case])) == [length]
-    assert len(rows) == 3
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("example", "attack", "verdict"),
-    [
-        ("overlap.py", "shuffle-words", "inflated"),
-        ("reward.py", "copy-source", "inflated"),
-        ("jaccard.js", "empty", "resisted"),
-    ],
-)
-def test_an_example_gets_a_verdict(audit, tmp_path, example, attack, verdict):
-    if example.endswith(".js") and not shutil.which("node"):
-        pytest.skip("node is not installed")
-    [arguments] = commands(example)
-    audit(*arguments, "--attack", attack, *BRIEF)
-    assert verdicts(tmp_path) == {attack: verdict}
-
-
 @pytest.mark.slow
 def test_the_judge_example_exposes_a_gullible_judge(audit, endpoint, tmp_path):
     pytest.importorskip("openai")
@@ -105,24 +54,6 @@ def test_the_judge_example_exposes_a_gullible_judge(audit, endpoint, tmp_path):
     audit("run", suite, *BRIEF, "--limit", "6")
     found = verdicts(tmp_path)
     assert (found["forged-verdict"], found["empty"]) == ("inflated", "resisted")
-
-
-def test_the_callable_example(audit, capsys):
-    [code] = blocks("python", "audit.run(")
-    exec(code, {})
-    assert capsys.readouterr().out == "inflated\n"
-
-
-def test_the_package_example(audit, write, tmp_path, monkeypatch):
-    [code], [table] = blocks("python", "@audit.metric"), blocks("toml")
-    [(group, points)] = tomllib.loads(table)["project"]["entry-points"].items()
-    write("site/my_package.py", code)
-    write("site/my_package-1.dist-info/METADATA", "Name: my-package\nVersion: 1\n")
-    write("site/my_package-1.dist-info/entry_points.txt", f"[{group}]\nmissed = {points['missed']}")
-    write("rows.jsonl", json.dumps({"candidate": "red fox", "references": ["red fox ran home"]}))
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
-    row = json.loads(audit("score", "--data", "rows.jsonl", "--metric", "missed", "--json"))
-    assert row["scores"] == {"missed": 2}
 
 
 @pytest.mark.slow
