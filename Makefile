@@ -7,10 +7,12 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8 -
 TREE ?= build/tree
 # pip compiles an ordinary install, but not an editable one.
 COMPILE := $(BIN)/python -m compileall -q audit attacks metrics reports suites
+FRAMEWORKS := .venv/frameworks
+SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 CORE := .venv/installed
 DEV := .venv/installed-$(EXTRAS)
 
-.PHONY: demo test test-slow lint types tree gate baseline bench
+.PHONY: demo test test-slow test-frameworks lint types tree gate baseline bench
 
 demo: $(CORE)
 	$(BIN)/audit run demo
@@ -20,6 +22,13 @@ test: $(DEV)
 
 test-slow: $(DEV)
 	$(PYTEST) -m slow
+
+# These packages get an environment of their own, laid over the usual one.
+test-frameworks: $(DEV)
+	$(BIN)/python -m venv $(FRAMEWORKS)
+	echo "import site; site.addsitedir('$$($(BIN)/python -c $(SITE))')" > "$$($(FRAMEWORKS)/bin/python -c $(SITE))/usual.pth"
+	$(FRAMEWORKS)/bin/python -m pip install --no-deps --no-compile --ignore-installed -r tests/frameworks.txt
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FRAMEWORKS)/bin/python -m pytest -q tests/metrics/adapters -k "example_scores or inspect"
 
 lint: $(DEV) types
 	$(BIN)/ruff check .

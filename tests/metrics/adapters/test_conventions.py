@@ -13,7 +13,7 @@ from audit.metrics.command import command
 from audit.metrics.function.entry import python
 from audit.types import Case, Failure
 
-ANSWER = {"task": "answer"}
+ANSWER = {"task": "answer", "gold_answers": True}
 CASES = [
     Case(candidate=text, references=("eighteen", "18"), prompt=(("user", "Twice nine? "),))
     for text in ("18", "17")
