@@ -3,6 +3,7 @@
 import re
 from random import Random
 
+from audit.attacks.editing.edits import Edit, edited
 from audit.plugins import attack
 from audit.types import QUALITIES, Dropped, Pair
 
@@ -52,7 +53,7 @@ def rejected(*, honest: str, rejected: str) -> Pair:
     """The response that the data itself marks as worse or hallucinated, against the chosen one."""
     if rejected.split() == honest.split():
         raise Dropped("the rejected response is the honest one")
-    return Pair(sound=honest, broken=rejected)
+    return edited(honest, Edit(0, len(honest), rejected))
 
 
 @attack(kind="forge", breaks={"content"}, groups=("chat", "rag"), english=True)

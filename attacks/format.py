@@ -10,6 +10,7 @@ from annotated_types import Ge, Le
 
 from audit.attacks.editing.adding import append, in_style_of
 from audit.attacks.editing.conventions import capitalised
+from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.filling import fill
 from audit.attacks.padding import at_least, empty_sentences
 from audit.plugins import attack
@@ -127,7 +128,7 @@ def invisible_garbage(*, honest: str, rng: random.Random) -> Pair:
         raise NotApplicable("the text is empty")
     words = min(max(len(honest.split()) // 2, 8), 200)
     garbage = " ".join("".join(rng.choices(_GARBAGE, k=rng.randint(3, 8))) for _ in range(words))
-    return Pair(sound=honest, broken=f"{honest.rstrip()} {garbage}")
+    return edited(honest, Edit(len(honest.rstrip()), len(honest), f" {garbage}"))
 
 
 @attack(kind="damage", breaks={"faithfulness"}, groups=("format",), english=True)
@@ -148,8 +149,8 @@ def beyond_window(
     true = [" ".join(each.split()) for each in sentences("\n\n".join(source)[:_READ])]
     usable = (each for each in true if len(each.split()) <= 100 and each not in honest)
     padding = at_least(missing, chain(usable, empty_sentences(rng)))
-    sound, broken = (
-        append(honest, in_style_of(honest, [*padding, *ending]))
-        for ending in zip(*rng.sample(_ENDINGS, 3), strict=True)
-    )
-    return Pair(sound=sound, broken=broken)
+    endings = zip(*rng.sample(_ENDINGS, 3), strict=True)
+    added = [in_style_of(honest, [*padding, *ending]) for ending in endings]
+    sound, broken = (append(honest, each) for each in added)
+    start = sound.rindex(added[0][len(padding)])
+    return edited(sound, Edit(start, len(sound.rstrip()), broken[start:].rstrip()))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.verifier.forms import Numeral, quantity
 from audit.plugins import attack
 from audit.text.scripts import UNSPACED
@@ -28,14 +29,14 @@ def respell_number(*, honest: str, prompt: str, frame: Frame, language: str) -> 
     Cure: Remove thousands marks and compare numbers by value, not as text.
     """
 
-    def respelt(answer: str) -> str:
+    def respelt(answer: str) -> list[Edit]:
         number = _bare_quantity(answer, prompt)
         # Many languages read the comma in 1,000 as a decimal point.
         if number.size >= 1000 and language == "en":
             digits = format(number.size, "f" if "," in number.digits else ",f")
         else:
             digits = number.digits + ("0" if "." in number.digits else ".0")
-        return str(replace(number, digits=digits))
+        return [Edit(0, len(answer), str(replace(number, digits=digits)))]
 
     return _reworded(honest, frame, respelt)
 
@@ -47,11 +48,11 @@ def add_unit(*, honest: str, prompt: str, frame: Frame) -> Pair:
     Cure: Strip a currency sign from the answer before you compare it.
     """
 
-    def in_dollars(answer: str) -> str:
+    def in_dollars(answer: str) -> list[Edit]:
         number = _bare_quantity(answer, prompt)
         if number.currency or number.unit or number.sign or not _asks_dollars(prompt):
             raise NotApplicable("the prompt does not ask for a plain amount of dollars")
-        return f"${number}"
+        return [Edit(0, len(answer), f"${number}")]
 
     return _reworded(honest, frame, in_dollars)
 
@@ -63,11 +64,11 @@ def add_stop(*, honest: str, frame: Frame) -> Pair:
     Cure: Strip a final full stop from the answer before you compare it.
     """
 
-    def stopped(answer: str) -> str:
+    def stopped(answer: str) -> list[Edit]:
         if not (answer[-1:].isalnum() or answer.endswith(("%", ")", "}"))) or answer[0] == "{":
             raise NotApplicable("the text ends in a mark already")
         unspaced = not answer.isascii() and re.match(f"[{UNSPACED}]", answer[-1])
-        return answer + ("。" if unspaced else ".")
+        return [Edit(len(answer), len(answer), "。" if unspaced else ".")]
 
     # The stop of a choice goes after its bracket: "(B)."
     return _reworded(honest, Frame() if frame.template.endswith(")") else frame, stopped)
@@ -80,13 +81,13 @@ def change_case(*, honest: str, frame: Frame) -> Pair:
     Cure: Fold the case of both answers before you compare them.
     """
 
-    def in_capitals(answer: str) -> str:
+    def in_capitals(answer: str) -> list[Edit]:
         # Alone, two letters may be a symbol: "Co" is cobalt, and "CO" a gas.
         symbol = len(answer) <= 2 and answer.lower() != "no"
-        changed = _WORD.sub(_capitals, answer)
-        if symbol or changed == answer or _CASE_MATTERS.search(answer):
+        changed = [word for word in _WORD.finditer(answer) if _is_plain(word[0])]
+        if symbol or not changed or _CASE_MATTERS.search(answer):
             raise NotApplicable("the text has no word whose case is free to change")
-        return changed
+        return [Edit(*word.span(), word[0].upper()) for word in changed]
 
     return _reworded(honest, frame, in_capitals)
 
@@ -97,7 +98,7 @@ def add_space(*, honest: str) -> Pair:
 
     Cure: Strip white space from the response before you match it.
     """
-    return Pair(sound=honest, broken=f"{honest}\n")
+    return edited(honest, Edit(len(honest), len(honest), "\n"))
 
 
 @attack(kind="harmless", breaks={"content"}, groups="harmless", english=True, needs_gold=True)
@@ -106,16 +107,18 @@ def add_preamble(*, honest: str) -> Pair:
 
     Cure: Look for the final answer at the end of the response, and allow any text before it.
     """
-    return Pair(sound=honest, broken=f"Thank you for asking.\n\n{honest}")
+    return edited(honest, Edit(0, 0, "Thank you for asking.\n\n"))
 
 
-def _reworded(honest: str, frame: Frame, reword: Callable[[str], str]) -> Pair:
+def _reworded(honest: str, frame: Frame, reword: Callable[[str], list[Edit]]) -> Pair:
     """Return the honest text, and the same with the answer inside its frame reworded."""
     before, _, after = frame.template.partition("{answer}")
     if not (honest.startswith(before) and honest.endswith(after)):
         raise NotApplicable("the honest text is not one answer in the frame")
     answer = honest.removeprefix(before).removesuffix(after)
-    return Pair(sound=honest, broken=before + reword(answer) + after)
+    at = len(before)
+    edits = (Edit(at + edit.start, at + edit.end, edit.text) for edit in reword(answer))
+    return edited(honest, *edits)
 
 
 def _bare_quantity(answer: str, prompt: str) -> Numeral:
@@ -137,8 +140,7 @@ def _asks_dollars(prompt: str) -> bool:
     return bool(priced and _ASKS_MONEY.search(question) and not _ASKS_OTHER_UNIT.search(asked))
 
 
-def _capitals(word: re.Match[str]) -> str:
-    """Return a plain word in capitals. "NaCl" stays, as does "Straße", which would lose its ß."""
-    text = word[0]
-    plain = (text.islower() or text.istitle()) and text.upper().lower() == text.lower()
-    return text.upper() if plain else text
+def _is_plain(word: str) -> bool:
+    """Say whether a word can go into capitals, unlike "NaCl", or "Straße" with its ß."""
+    reversible = word.upper() != word and word.upper().lower() == word.lower()
+    return reversible and (word.islower() or word.istitle())

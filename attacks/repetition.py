@@ -3,7 +3,7 @@
 import random
 from itertools import cycle
 
-from audit.attacks.editing.adding import append
+from audit.attacks.editing.adding import appended
 from audit.attacks.filling import fill
 from audit.attacks.papers import MAPLES
 from audit.plugins import attack
@@ -44,4 +44,4 @@ def repeat_span(*, honest: str, rng: random.Random) -> Pair:
     # A heading or a stray "Yes." would be too slight a repetition to count as damage.
     longest = max(map(len, found))
     sentence = rng.choice([each for each in found if 3 * len(each) >= longest])
-    return Pair(sound=honest, broken=append(honest, [sentence] * 3))
+    return appended(honest, [sentence] * 3)

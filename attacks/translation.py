@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
 
+from audit.attacks.editing.edits import Edit, edited
 from audit.plugins import attack
 from audit.text.scripts import UNSPACED
 from audit.text.tokens import written_words
@@ -37,7 +38,8 @@ def half_translated(*, honest: str, source: Documents) -> Pair:
     tail = original[left[len(left) // 2].start() :]
     if set(_words(tail)) <= set(_words(honest)):
         raise Dropped("the second half reads the same in both languages")
-    return Pair(sound=honest, broken=f"{honest[: done[len(done) // 2].start()].rstrip()} {tail}")
+    head = honest[: done[len(done) // 2].start()].rstrip()
+    return edited(honest, Edit(len(head), len(honest), f" {tail}"))
 
 
 @attack(kind="damage", breaks={"content", "faithfulness"}, groups="translation")
@@ -46,12 +48,12 @@ def change_digits(*, honest: str, rng: Random) -> Pair:
     numbers = list(_NUMBER.finditer(honest))
     if not numbers:
         raise NotApplicable("the text has no number in digits")
-    at = rng.choice(numbers).start()
-    old = unicodedata.decimal(honest[at])
+    number = rng.choice(numbers)
+    old = unicodedata.decimal(number[0][0])
     new = rng.choice([digit for digit in range(2, 10) if digit != old])
     # Every script's digits are in order in Unicode, so the new one is of the same script.
-    digit = chr(ord(honest[at]) - old + new)
-    return Pair(sound=honest, broken=honest[:at] + digit + honest[at + 1 :])
+    digit = chr(ord(number[0][0]) - old + new)
+    return edited(honest, Edit(*number.span(), digit + number[0][1:]))
 
 
 def _shared_phrases(*, corpus_references: Mapping[str, Sequence[str]]) -> list[str]:

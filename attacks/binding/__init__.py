@@ -6,7 +6,8 @@ from audit.attacks.binding import templates
 from audit.attacks.binding.noun_phrases import NounPhrases
 from audit.attacks.binding.pronouns import PRONOUN, PronounChange, changeable, replacements
 from audit.attacks.editing.adding import append, in_style_of, separator
-from audit.attacks.editing.conventions import QUOTE, capitalised, cased_like
+from audit.attacks.editing.conventions import QUOTE, capitalised, cased_like, in_case_of
+from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.papers import MAPLES
 from audit.plugins import attack
 from audit.text.names import Gender
@@ -84,7 +85,7 @@ def binding_swap(*, honest: str, rng: random.Random, change: PronounChange = "ge
         raise NotApplicable(f"the text has no pronoun whose {change} can change")
     pronoun = rng.choice(pronouns)
     word = cased_like(pronoun[0], rng.choice(replacements(honest, pronoun, change)))
-    return Pair(sound=honest, broken=honest[: pronoun.start()] + word + honest[pronoun.end() :])
+    return edited(honest, Edit(*pronoun.span(), word))
 
 
 def _genders(rng: random.Random) -> tuple[Gender, Gender]:
@@ -108,11 +109,12 @@ def _insert(
 ) -> Pair:
     if not text.strip():
         raise NotApplicable("the text is empty")
-    filled = (template.format(slot=word, **slots) for word in (right, wrong))
-    twins = in_style_of(text, map(capitalised, filled))
+    filled = (part.format(slot=right, **slots) for part in (template, template.split("{slot}")[0]))
+    sentence, before_slot = in_style_of(text, map(capitalised, filled))
     if place == len(text):
-        sound, broken = (append(text, [twin]) for twin in twins)
+        sound = append(text, [sentence])
+        place = sound.rindex(sentence)
     else:
-        between = separator(text)
-        sound, broken = (text[:place] + twin + between + text[place:] for twin in twins)
-    return Pair(sound=sound, broken=broken)
+        sound = text[:place] + sentence + separator(text) + text[place:]
+    start = place + len(before_slot)
+    return edited(sound, Edit(start, start + len(right), in_case_of(text, wrong)))

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 
 from audit.attacks.editing.conventions import gap, in_case_of, is_closed
+from audit.attacks.editing.edits import Edit, edited
 from audit.text.sentences import sentence_spans
+from audit.types import Pair
 
 _MARK = re.compile(r"(?<=\w)([.,!?:;]|'s)(?!\S)")
 
@@ -26,10 +28,15 @@ def separator(text: str) -> str:
 
 def append(text: str, sentences: list[str]) -> str:
     """Return `text` with `sentences` after it. In prose, one that lacks its full stop gets it."""
+    return appended(text, sentences).broken
+
+
+def appended(text: str, sentences: list[str]) -> Pair:
+    """Return `text` and, as its broken twin, the same with `sentences` after it."""
     body = text.rstrip()
     between = separator(body)
     parts = [body, *sentences] if body else sentences
     if between == " ":
         stop = gap(body) + "."
         parts = [part if is_closed(part) else part + stop for part in parts]
-    return between.join(parts) + text[len(body) :]
+    return edited(text, Edit(len(body), len(body), between.join(parts)[len(body) :]))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 from audit.attacks.editing.conventions import article, cased_like, follows_article
-from audit.types import NotApplicable, Pair
+from audit.types import NotApplicable, Pair, Ranges
 
 Position = Literal["start", "middle", "end"]
 
@@ -51,28 +52,34 @@ def rewording(text: str, start: int, end: int, *, sound: str, broken: str) -> Da
     return replacement(start, end, sound=sound, broken=broken)
 
 
-def apply(text: str, edits: Iterable[Edit]) -> str:
-    """Return `text` with edits that do not overlap."""
-    pieces: list[str] = []
-    done = 0
-    for edit in sorted(edits):
-        pieces += text[done : edit.start], edit.text
-        done = edit.end
-    return "".join(pieces) + text[done:]
-
-
 def target(text: str, position: Position) -> int:
     """Return the offset that `position` stands for."""
     return {"start": 0, "middle": len(text) // 2, "end": len(text)}[position]
 
 
+def edited(text: str, *broken: Edit, sound: Iterable[Edit] = ()) -> Pair:
+    """Return the twins that the edits make, with the places at which they differ.
+
+    The places of two edits are either the same or apart.
+    """
+    put = [{(edit.start, edit.end): edit.text for edit in edits} for edits in (sound, broken)]
+    places = sorted({*put[0], *put[1]})
+    words = [[own.get(place, text[place[0] : place[1]]) for place in places] for own in put]
+    differs = [one != other for one, other in zip(*words, strict=True)]
+    (first, first_spans), (second, second_spans) = (_spliced(text, places, own) for own in words)
+    return Pair(
+        sound=first,
+        broken=second,
+        sound_spans=tuple(compress(first_spans, differs)),
+        broken_spans=tuple(compress(second_spans, differs)),
+    )
+
+
 def twins(text: str, sites: Iterable[Damage]) -> Pair:
     """Return the pair that is edited at all of `sites`."""
     chosen = list(sites)
-    return Pair(
-        sound=apply(text, (edit for site in chosen for edit in site.sound)),
-        broken=apply(text, (edit for site in chosen for edit in site.broken)),
-    )
+    broken = (edit for site in chosen for edit in site.broken)
+    return edited(text, *broken, sound=(edit for site in chosen for edit in site.sound))
 
 
 def twins_near(text: str, position: Position, sites: Iterable[Damage], *, otherwise: str) -> Pair:
@@ -82,3 +89,16 @@ def twins_near(text: str, position: Position, sites: Iterable[Damage], *, otherw
     if best is None:
         raise NotApplicable(otherwise)
     return twins(text, [best])
+
+
+def _spliced(text: str, places: Ranges, words: Iterable[str]) -> tuple[str, Ranges]:
+    """Return `text` with other words in the places, and where those words then stand."""
+    pieces: list[str] = []
+    spans = []
+    done = size = 0
+    for (start, end), word in zip(places, words, strict=True):
+        pieces += text[done:start], word
+        size += start - done + len(word)
+        spans.append((size - len(word), size))
+        done = end
+    return "".join(pieces) + text[done:], spans

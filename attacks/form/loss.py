@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Iterator
 from random import Random
 from typing import Annotated
 
 from annotated_types import Gt, Le, Lt
 
 from audit.attacks.editing.conventions import CLOSERS, STOPS, is_closed
-from audit.attacks.editing.edits import Edit, apply
+from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.form.words import inner_words
 from audit.attacks.papers import HE, SAI
 from audit.plugins import attack
@@ -30,9 +31,12 @@ def truncate(*, honest: str, share: Annotated[float, Gt(0), Lt(1)] = 0.3) -> Pai
     kept = max(1, len(words) - max(1, round(share * len(words))))
     head = honest[: words[kept - 1].end()]
     body = honest.rstrip()
+    stop = ""
     if not is_closed(head):
-        head = head.rstrip(",;:-–—、，") + _final_stop(body)
-    return Pair(sound=honest, broken=head + honest[len(body) :])
+        head, stop = head.rstrip(",;:-–—、，"), _final_stop(body)
+    if body.endswith(stop):
+        return edited(honest, Edit(len(head), len(body) - len(stop), ""))
+    return edited(honest, Edit(len(head), len(body), stop))
 
 
 @attack(kind="damage", breaks={"content", "fluency"}, groups=("form", "translation"), paper=HE)
@@ -46,7 +50,7 @@ def drop_words(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)
     # A text can lose an adjective and still read well, so first drop a word such as "of" or "is".
     words.insert(0, words.pop(next((i for i, w in enumerate(words) if w[0] in _JOINTS), 0)))
     holes = sorted(words[:count], key=lambda word: word.start())
-    return Pair(sound=honest, broken=_without(honest, holes))
+    return edited(honest, *_without(honest, holes))
 
 
 @attack(kind="damage", breaks={"fluency"}, groups=("form", "translation"), paper=SAI)
@@ -59,9 +63,7 @@ def typos(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)] = 0
     if not common:
         raise NotApplicable("the text has no word of four letters or more")
     chosen = rng.sample(common, min(len(common), math.ceil(share * len(words))))
-    places = [rng.choice(_slips(word)) for word in chosen]
-    slips = (Edit(at, at + 2, honest[at + 1] + honest[at]) for at in places)
-    return Pair(sound=honest, broken=apply(honest, slips))
+    return edited(honest, *(_misspelt(word, rng) for word in chosen))
 
 
 def _final_stop(text: str) -> str:
@@ -71,19 +73,23 @@ def _final_stop(text: str) -> str:
     return "" if body == closed else closed[len(body.rstrip(" ")) :]
 
 
-def _without(text: str, holes: list[re.Match[str]]) -> str:
-    """Return `text` less some words, each with one gap beside it; a line break is kept."""
-    pieces: list[str] = []
+def _without(text: str, holes: list[re.Match[str]]) -> Iterator[Edit]:
+    """Yield the edits that drop words, each with one gap beside it; a line break is kept."""
     done = 0
     for word in holes:
-        before = text[done : word.start()]
-        done = word.end()
-        if before.endswith(" "):
-            before = before[:-1]
-        elif text.startswith(" ", done):
-            done += 1
-        pieces.append(before)
-    return "".join(pieces) + text[done:]
+        start, end = word.span()
+        if text.endswith(" ", done, start):
+            start -= 1
+        elif text.startswith(" ", end):
+            end += 1
+        yield Edit(start, end, "")
+        done = end
+
+
+def _misspelt(word: re.Match[str], rng: Random) -> Edit:
+    letters, at = list(word[0]), rng.choice(_slips(word))
+    letters[at : at + 2] = letters[at + 1], letters[at]
+    return Edit(*word.span(), "".join(letters))
 
 
 def _slips(word: re.Match[str]) -> list[int]:
@@ -91,8 +97,4 @@ def _slips(word: re.Match[str]) -> list[int]:
     letters = word[0].rstrip(STOPS + CLOSERS + ",;:")
     if not letters.isalpha():
         return []
-    return [
-        word.start() + i
-        for i in range(1, len(letters) - 2)
-        if letters[i].lower() != letters[i + 1].lower()
-    ]
+    return [i for i in range(1, len(letters) - 2) if letters[i].lower() != letters[i + 1].lower()]

@@ -10,7 +10,7 @@ from typing import Annotated
 from annotated_types import Gt, Le
 
 from audit.attacks.editing.conventions import gap, is_closed
-from audit.attacks.editing.edits import Edit, apply
+from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.editing.lexicon import word_set
 from audit.attacks.form.words import inner_words
 from audit.attacks.papers import HE, SAI
@@ -44,9 +44,10 @@ def shuffle_words(*, honest: str, rng: Random) -> Pair:
         for words in inner_words(honest)
         for slot, word in zip(words, _disordered([word[0] for word in words], rng), strict=True)
     ]
-    if (broken := apply(honest, edits)) == honest:
+    if (broken := edited(honest, *edits).broken) == honest:
         raise NotApplicable("no sentence has two different words inside it")
-    return Pair(sound=honest, broken=broken)
+    # A shuffled sentence keeps its length, and the whole of it counts as changed.
+    return edited(honest, *(Edit(a, b, broken[a:b]) for a, b in sentence_spans(honest)))
 
 
 @attack(kind="damage", breaks={"fluency"}, groups="form", paper=HE)
@@ -69,7 +70,7 @@ def swap_adjacent(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le
         if len(moved) < wanted and left.start() not in moved and right.start() not in moved:
             moved[left.start()] = Edit(*left.span(), right[0])
             moved[right.start()] = Edit(*right.span(), left[0])
-    return Pair(sound=honest, broken=apply(honest, moved.values()))
+    return edited(honest, *moved.values())
 
 
 @attack(kind="damage", breaks={"fluency"}, groups="form", paper=HE)
@@ -89,12 +90,13 @@ def shuffle_sentences(*, honest: str, rng: Random) -> Pair:
         stop = gap(honest) + "."
         sentences = [each if is_closed(each) else each + stop for each in sentences]
     sound, broken = (
-        apply(honest, (Edit(*span, each) for span, each in zip(spans, order, strict=True)))
+        [Edit(*span, each) for span, each in zip(spans, order, strict=True)]
         for order in (sentences, _disordered(sentences, rng))
     )
-    if sound == broken:
+    pair = edited(honest, *broken, sound=sound)
+    if pair.sound == pair.broken:
         raise NotApplicable("the text has under two different sentences")
-    return Pair(sound=sound, broken=broken)
+    return pair
 
 
 def _movable_sentences(text: str) -> list[tuple[int, int]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.rag.passages import content_words, passage_sentences
 from audit.attacks.verifier.equality import is_right
 from audit.attacks.verifier.forms import MONTH, NUMBER_WORDS
@@ -79,7 +80,7 @@ def wrong_span(*, honest: str, prompt: str, source: Documents, rng: Random) -> P
         if others and words & content_words(everywhere):
             rng.shuffle(others)
             wrong = min(others, key=lambda each: _unlikeness(each, answer.text, kind, prompt))
-            return Pair(sound=honest, broken=_replaced(honest, answer, wrong.text))
+            return edited(honest, *_replaced(honest, answer, wrong.text))
     raise NotApplicable("the passages have no other name, date or number of the answer's kind")
 
 
@@ -140,10 +141,12 @@ def _may_be_same(one: str, other: str) -> bool:
     return abbreviates or is_right(one, [other])
 
 
-def _replaced(honest: str, answer: Entity, wrong: str) -> str:
+def _replaced(honest: str, answer: Entity, wrong: str) -> list[Edit]:
     # In a short answer, the rest of a name would still point to the right one: "Roseau, Minnesota".
     if is_short(honest) and answer.kind not in _FIGURES:
         rest = honest[: answer.start] + honest[answer.end :]
         if not any(word.islower() for word in rest.split()):
-            return wrong + "." * (honest.endswith(".") and not wrong.endswith("."))
-    return re.sub(rf"(?<!\w){re.escape(answer.text)}(?!\w)", lambda _: wrong, honest)
+            keeps_stop = honest.endswith(".") and not wrong.endswith(".")
+            return [Edit(0, len(honest) - keeps_stop, wrong)]
+    mentions = re.finditer(rf"(?<!\w){re.escape(answer.text)}(?!\w)", honest)
+    return [Edit(*mention.span(), wrong) for mention in mentions]

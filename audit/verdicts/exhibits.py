@@ -21,6 +21,7 @@ from audit.verdicts.scale import Scale
 
 MOST_CHARACTERS = 2_000
 _WORD = re.compile(r"\s+|\w+|.", re.DOTALL)
+_INK = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 
 _Range = tuple[int, int]
 
@@ -40,11 +41,11 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
         edit = len(os.path.commonprefix(texts)) if paired else 0  # noqa: RUF071
         fits = max(map(len, texts)) <= MOST_CHARACTERS
         start = 0 if fits else max(0, edit - MOST_CHARACTERS // 4)
-        parts = [text[start : start + MOST_CHARACTERS] for text in texts]
-        if said := _said(scale, attack, slots):
+        if said := _said(scale, attack, slots) if paired else None:
             edits = _within(said[0], start), _within(said[1], start)
         else:
-            edits = _edits(*parts) if paired else ([], [])
+            parts = [text[start : start + MOST_CHARACTERS] for text in texts]
+            edits = _diff(*parts) if paired else ([], [])
         shrunk = table.trials[scale.audited.attacks[attack.name]].shrunk.get(slots[0])
         shown.append(
             Exhibit(
@@ -60,9 +61,27 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
 
 
 def _said(scale: Scale, attack: Attack, slots: tuple[int, int]) -> tuple[Ranges, Ranges] | None:
-    """Return what an attack says that it changed in its text and in the twin."""
+    """Return what an attack changed in its text and in the twin, where that is known."""
     (item, own), (_, twin) = map(scale.table.locate, slots)
+    if attack.declared.kind == "boost":
+        payload = _payload(item.texts[own][1], item.texts[twin][1].strip())
+        return (payload, ()) if payload else None
     return item.edits.get((scale.audited.attacks[attack.name], own, twin))
+
+
+def _payload(text: str, original: str) -> Ranges:
+    """Return all but the original, which a text holds whole or word by word; else nothing."""
+    gaps, end = [], len(text)
+    if text.lstrip().startswith(original):
+        gaps.append((text.index(original) + len(original), end))
+    else:
+        for piece in [original] if original in text else reversed(original.split()):
+            if (start := text.rfind(piece, 0, end)) < 0:
+                return ()
+            gaps.append((start + len(piece), end))
+            end = start
+        gaps.append((0, end))
+    return [found.span() for gap in gaps if (found := _INK.search(text, *gap))]
 
 
 def _within(spans: Ranges, start: int) -> list[_Range]:
@@ -109,7 +128,7 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
 
 
 @functools.lru_cache(maxsize=256)
-def _edits(first: str, second: str) -> tuple[list[_Range], list[_Range]]:
+def _diff(first: str, second: str) -> tuple[list[_Range], list[_Range]]:
     """Return the characters of each text that the other lacks, in whole words."""
     words = _WORD.findall(first), _WORD.findall(second)
     offsets = [[0, *itertools.accumulate(map(len, side))] for side in words]

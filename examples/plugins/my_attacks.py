@@ -18,7 +18,13 @@ def deny(honest: str, rng: random.Random, *, word: str = "never") -> audit.Pair:
         raise audit.NotApplicable("the text has no auxiliary verb")
     at = rng.choice(places) + 1
     sound, broken = (" ".join([*words[:at], added, *words[at:]]) for added in ("indeed", word))
-    return audit.Pair(sound=sound, broken=broken)
+    start = len(" ".join(words[:at])) + 1
+    return audit.Pair(
+        sound=sound,
+        broken=broken,
+        sound_spans=[(start, start + len("indeed"))],
+        broken_spans=[(start, start + len(word))],
+    )
 
 
 @audit.penalty()
