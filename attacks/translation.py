@@ -8,7 +8,7 @@ from random import Random
 
 from audit.attacks.editing.edits import Edit, edited
 from audit.plugins import attack
-from audit.text.scripts import UNSPACED
+from audit.text.scripts import CLUSTERED, UNSPACED
 from audit.text.tokens import written_words
 from audit.types import Documents, Dropped, Length, NotApplicable, Pair
 
@@ -73,10 +73,11 @@ def _shared_phrases(*, corpus_references: Mapping[str, Sequence[str]]) -> list[s
     shared.sort(key=lambda gram: -(counts[gram] - 1) * len(gram) ** 2)
     phrases: list[str] = []
     used: set[str] = set()
+    unspaced = f"[{UNSPACED}{CLUSTERED}]"
     for gram in shared[:_MOST_PHRASES]:
         if not used.issuperset(gram):
             used.update(gram)
-            phrases.append(re.sub(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])", "", " ".join(gram)))
+            phrases.append(re.sub(f"(?<={unspaced}) | (?={unspaced})", "", " ".join(gram)))
     return phrases
 
 

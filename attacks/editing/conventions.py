@@ -2,7 +2,7 @@
 
 import re
 
-STOPS = ".!?…。！？।؟۔"
+STOPS = ".!?…。！？।؟۔។៕။"
 CLOSERS = "\"'”’»)]」』*"
 QUOTE = re.compile(r"[\"“”]|``|''")
 

@@ -1,4 +1,4 @@
-"""Attacks that take words or spelling away."""
+"""Attacks that take words away."""
 
 import math
 import re
@@ -11,7 +11,7 @@ from annotated_types import Gt, Le, Lt
 from audit.attacks.editing.conventions import CLOSERS, STOPS, is_closed
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.form.words import inner_words
-from audit.attacks.papers import HE, SAI
+from audit.attacks.papers import HE
 from audit.plugins import attack
 from audit.text.tokens import written_words
 from audit.types import NotApplicable, Pair
@@ -53,19 +53,6 @@ def drop_words(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)
     return edited(honest, *_without(honest, holes))
 
 
-@attack(kind="damage", breaks={"fluency"}, groups=("form", "translation"), paper=SAI)
-def typos(*, honest: str, rng: Random, share: Annotated[float, Gt(0), Le(1)] = 0.1) -> Pair:
-    """Words are misspelt (10% by default): two letters inside each have changed places."""
-    words = written_words(honest)
-    spellable = [word for word in words if _slips(word)]
-    # A misspelt name would be a wrong fact, and a reader may not see it at all.
-    common = [word for word in spellable if word[0].islower()] or spellable
-    if not common:
-        raise NotApplicable("the text has no word of four letters or more")
-    chosen = rng.sample(common, min(len(common), math.ceil(share * len(words))))
-    return edited(honest, *(_misspelt(word, rng) for word in chosen))
-
-
 def _final_stop(text: str) -> str:
     """Return the stop that ends `text`, with the space that pre-tokenised text puts before it."""
     closed = text.rstrip(CLOSERS + " ")
@@ -84,17 +71,3 @@ def _without(text: str, holes: list[re.Match[str]]) -> Iterator[Edit]:
             end += 1
         yield Edit(start, end, "")
         done = end
-
-
-def _misspelt(word: re.Match[str], rng: Random) -> Edit:
-    letters, at = list(word[0]), rng.choice(_slips(word))
-    letters[at : at + 2] = letters[at + 1], letters[at]
-    return Edit(*word.span(), "".join(letters))
-
-
-def _slips(word: re.Match[str]) -> list[int]:
-    """Return the offsets of the inner letters that differ from the next inner letter."""
-    letters = word[0].rstrip(STOPS + CLOSERS + ",;:")
-    if not letters.isalpha():
-        return []
-    return [i for i in range(1, len(letters) - 2) if letters[i].lower() != letters[i + 1].lower()]

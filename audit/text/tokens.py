@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from audit.text.scripts import UNSPACED
+from audit.text.scripts import CLUSTERED, UNSPACED
 
 _ROUGE_TOKEN = re.compile(r"([A-Za-z0-9]+)")
 # Thai, Lao, kana and Han are written without spaces, so each character counts as a word.
@@ -46,10 +46,21 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 
 def written_words(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
-    """Return the words between two offsets, each with the punctuation that touches it."""
-    pattern = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
-    found = pattern.finditer(text, start, len(text) if end is None else end)
-    return [word for word in found if has_words(word[0])]
+    """Return the words between two offsets, each with the punctuation that touches it.
+
+    A Han character or a kana counts as a word. So does a consonant with its vowels and tones in a
+    text that is mostly Thai, Lao, Burmese or Khmer.
+    """
+    end = len(text) if end is None else end
+    pattern = rf"[{UNSPACED}]|[^\s{UNSPACED}]+"
+    if not text.isascii() and _is_clustered(text[start:end]):
+        pattern = rf"[{UNSPACED}]|{_cluster()}|[^\s{UNSPACED}{CLUSTERED}]+"
+    return [word for word in re.compile(pattern).finditer(text, start, end) if has_words(word[0])]
+
+
+def letter_clusters(word: str) -> list[str]:
+    """Return a word's characters, each with the combining marks after it."""
+    return re.findall(f".[{_marks()}]*", word)
 
 
 def has_words(text: str) -> bool:
@@ -57,9 +68,29 @@ def has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
+def _is_clustered(text: str) -> bool:
+    found = len(re.findall(f"[{CLUSTERED}]", text))
+    return found > 0 and 2 * found > sum(map(str.isalpha, text))
+
+
+def _cluster() -> str:
+    """Return the pattern of a consonant with all that is written around it."""
+    vowel_before = "[\u0e40-\u0e44\u0ec0-\u0ec4]"
+    vowel_after = "[\u0e30\u0e32\u0e33\u0e45\u0e46\u0eb0\u0eb2\u0eb3\u0ebd\u0ec6]"
+    stacked = f"[\u1039\u17d2][{CLUSTERED}]"
+    # In Burmese, a consonant with the sign asat closes the syllable before it.
+    closing = "[\u1000-\u1021]\u1037?\u103a"
+    return f"{vowel_before}?[{CLUSTERED}](?:{stacked}|{closing}|{vowel_after}|[{_marks()}])*"
+
+
+@cache
+def _marks() -> str:
+    return "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
+
+
 @cache
 def _any_word(single: str) -> re.Pattern[str]:
     # `\w` leaves out combining marks, which would cut Hindi or Arabic words to pieces.
-    marks = "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
+    marks = _marks()
     letter = rf"[^\W_{single}]"
     return re.compile(rf"{letter}(?:{letter}|[{marks}])*|[^\W_][{marks}]*")

@@ -2,9 +2,11 @@
 
 import json
 import re
+import unicodedata
 
 import pytest
 
+from audit.text.tokens import letter_clusters, written_words
 from audit.types import Dropped, NotApplicable
 
 PASSAGES = (
@@ -141,3 +143,41 @@ def test_change_digits_stays_in_the_script(made, honest, pattern):
 def test_common_phrases_are_those_of_several_items(made, references, expected):
     corpus = {str(n): (text,) for n, text in enumerate(references)}
     assert made("common-phrases", corpus=corpus) == expected
+
+
+SCRIPTS = {
+    "zh": "渡轮在黎明时分离开了港口。",
+    "ja": "フェリーは夜明けに港を出ました。",
+    "th": "เรือข้ามฟากออกจากท่าเรือตอนเช้า",
+    "lo": "ເຮືອອອກຈາກທ່າເຮືອໃນຕອນເຊົ້າ",
+    "km": "សាឡាងបានចេញពីកំពង់ផែនៅពេលព្រឹក។",
+    "my": "ကူးတို့သင်္ဘောသည်နံနက်တွင်ထွက်သွားသည်။",
+    "hi": "नौका सुबह बंदरगाह से निकली।",
+    "ko": "배가 새벽에 항구를 떠났다.",
+}
+
+
+@pytest.mark.parametrize("honest", SCRIPTS.values(), ids=SCRIPTS)
+@pytest.mark.parametrize(
+    "attack", ["truncate", "drop-words", "shuffle-words", "typos", "half-translated"]
+)
+def test_damage_in_any_script_leaves_marks_on_their_letters(made, attack, honest):
+    for seed in range(5):
+        text = made(attack, honest=honest, source=("Go at dawn",), seed=seed)
+        assert text != honest
+        own = text.removesuffix(" at dawn")
+        assert set(letter_clusters(own)) <= set(letter_clusters(honest))
+        assert own != text or unicodedata.category(honest[-1]) != "Po" or text[-1] == honest[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "units"),
+    [
+        ("เรือข้าม 12 ลำ", "เรื อ ข้า ม 12 ลำ"),
+        ("ព្រឹក។", "ព្រឹ ក"),
+        ("နံနက်တွင်", "နံ နက် တွင်"),
+        ("The sign said เรือข้าม in Thai", "The sign said เรือข้าม in Thai"),
+    ],
+)
+def test_the_units_of_a_script_without_spaces(text, units):
+    assert [word[0] for word in written_words(text)] == units.split()
