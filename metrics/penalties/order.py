@@ -99,9 +99,8 @@ def order_cues(
     bags, own = _own_cues(words, tuple(sentences), source, weights)
     opens, before = own.opens, own.before
     if references:
-        found = align(bags, references, sharpness=2, floor=0.03)
-        opens = opens + weights.opens_references * found.opens
-        before = before + weights.reference_order / n * found.before
+        their_opens, their_before = _reference_cues(bags, references, weights)
+        opens, before = opens + their_opens, before + their_before
     return OrderCues(opens - opens.sum() / n, before, own.adjacent)
 
 
@@ -123,6 +122,16 @@ def _own_cues(
         leads = weights.introduced_first * introduces + weights.full_name_first * in_full
         before = before + (leads - leads.T) / math.sqrt(n)
     return bags, OrderCues(np.array(opens), before, adjacent)
+
+
+@lru_cache(maxsize=64)
+def _reference_cues(
+    bags: Bags, references: tuple[Tokenized, ...], weights: OrderWeights
+) -> tuple[FloatArray, FloatArray]:
+    """Return `opens` and `before`."""
+    found = align(bags, references, sharpness=2, floor=0.03)
+    opens = weights.opens_references * found.opens
+    return opens, weights.reference_order / len(bags) * found.before
 
 
 @lru_cache(maxsize=16)

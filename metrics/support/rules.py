@@ -16,7 +16,7 @@ from audit.types import Case, Documents, Span
 
 _MOST_CHARACTERS = 1_000_000
 # An index takes about 100 bytes for each character of its source.
-_CACHED_CHARACTERS = 300_000
+_CACHED_CHARACTERS = 150_000
 # What the findings on its texts take, in the same measure.
 _LEAST_CHARACTERS = 10_000
 
