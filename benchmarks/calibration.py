@@ -1,4 +1,4 @@
-"""Measure what calibration flags and still catches: docs/calibration.md.
+"""Measure what calibration flags and still catches: docs/findings.md.
 
 AUDIT_TEST_DATA=... python benchmarks/calibration.py [CORPUS ...]
 """

@@ -1,4 +1,4 @@
-"""Screen real systems with forged submissions mixed in: docs/calibration.md.
+"""Screen real systems with forged submissions mixed in: docs/findings.md.
 
 AUDIT_TEST_DATA=... python benchmarks/screening.py [CORPUS ...]
 

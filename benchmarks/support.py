@@ -1,4 +1,4 @@
-"""Measure what `support` catches and what it costs honest text: docs/support.md.
+"""Measure what `support` catches and what it costs honest text: docs/findings.md.
 
 AUDIT_TEST_DATA=... python benchmarks/support.py [PART ...]
 
