@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import shutil
+import socket
 import subprocess
 import sys
 import tomllib
@@ -167,8 +168,11 @@ def run_example(block, shell, limit):
         rest = {"data": "demo", "metrics": ["chrf"], "attacks": ["empty"], "penalties": []}
         if "use: judge" in block.text:
             pytest.importorskip("openai")
-        write("example.yaml", json.dumps(rest | yaml(block.text), default=str))
-        shell("audit run example.yaml --dry-run", limit)
+        # A dry run calls no judge. If it did, it would reach only this socket.
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            text = block.text.replace(":8000/", f":{server.getsockname()[1]}/")
+            write("example.yaml", json.dumps(rest | yaml(text), default=str))
+            shell("audit run example.yaml --dry-run", limit)
     else:
         assert block.language in ("text", "output", "json", "jsonl", "csv", "toml")
 
@@ -205,7 +209,7 @@ def test_each_exemption_is_used():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "page", ["README", "summaries", "verifiers", "chat", "rag", "translation", "penalties"]
+    "page", ["README", "summaries", "chat", "rag", "translation", "hardening", "penalties"]
 )
 def test_the_output_shown_is_printed(page, shell):
     shown = [
@@ -254,6 +258,7 @@ def test_the_data_examples_load_the_files_shown_with_them(folder):
     assert DataSpec(**yaml(find("data", "dataset: abisee").text)["data"]).config == "3.0.0"
 
 
+@pytest.mark.slow
 def test_the_published_metric_is_found_by_name(folder, cli, write_rows, monkeypatch):
     table = tomllib.loads(find("own-metrics", "entry-points").text)
     [(group, points)] = table["project"]["entry-points"].items()
