@@ -7,7 +7,7 @@ from typing import Literal
 
 from audit.attacks.meaning.numerals import spelt
 
-Form = Literal["number", "yes-no", "choice", "formula", "date", "phrase"]
+AnswerForm = Literal["number", "yes-no", "choice", "formula", "date", "phrase"]
 
 MINUS = "\u2212"
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
@@ -110,7 +110,7 @@ def options(letter: str, prompt: str) -> list[str]:
     return list(alphabet[: max(count if count > 1 else 4, alphabet.index(letter) + 1)])
 
 
-def form(answer: str, prompt: str = "") -> Form:
+def form(answer: str, prompt: str = "") -> AnswerForm:
     """Return which kind of answer this is."""
     text = unwrapped(answer)
     if numeral(text):

@@ -12,7 +12,7 @@ from audit.attacks.verifier.equality import first_wrong, words
 from audit.attacks.verifier.forms import (
     NUMBER_WORDS,
     OPPOSITES,
-    Form,
+    AnswerForm,
     Numeral,
     choice,
     form,
@@ -33,7 +33,7 @@ class CorpusAnswer:
 
     item_id: str
     text: str
-    form: Form
+    form: AnswerForm
 
 
 def corpus_answers(*, corpus_references: Mapping[str, Sequence[str]]) -> list[CorpusAnswer]:

@@ -24,7 +24,6 @@ NEUTER = PronounForms("it", "it", "its", "its", "itself")
 PLURAL = PronounForms("they", "them", "their", "theirs", "themselves")
 
 THIRD_PERSON = (MALE, FEMALE, NEUTER, PLURAL)
-PERSONAL = (FIRST_SINGULAR, FIRST_PLURAL, SECOND, *THIRD_PERSON)
 BY_GENDER: dict[Gender, PronounForms] = {"male": MALE, "female": FEMALE}
 
 THIRD_PERSON_WORDS = frozenset(

@@ -33,7 +33,8 @@ def _kept(under: Scale, before: Floats, after: Floats) -> Estimated | None:
     both = np.isfinite(before + after)
     if not both.any():
         return None
-    above, below = after[both] - under.worst, before[both] - under.worst
+    # A penalty leaves a score under the worst as it is, so such a score has nothing to lose.
+    above, below = (np.maximum(scores[both] - under.worst, 0) for scores in (after, before))
     return estimated(intervals.ratio(above, below, seed=under.seed))
 
 

@@ -3,14 +3,17 @@
 import io
 import math
 import random
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML
 
 from audit.result import Cell, Recommendation, Remedied
+from audit.suite.entries import Entry
 from audit.verdicts import rules
 from audit.verdicts.cost import cost
 from audit.verdicts.measures import Measured, measure
@@ -18,6 +21,8 @@ from audit.verdicts.scale import Scale, finite_mean, number
 
 # More items would slow the choice and seldom change it.
 _MOST_CHOSEN_ON = 100
+# On fewer items, not even noticing every pair would count as resisting.
+_LEAST_MEASURED_ON = 13
 
 
 def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
@@ -37,7 +42,7 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
     if not (holes and tried) or len(items) < 2 * rules.LEAST_ITEMS:
         return None
     random.Random(f"{plain.seed}|recommendation").shuffle(items)
-    half = len(items) // 2
+    half = max(rules.LEAST_ITEMS, min(len(items) // 2, len(items) - _LEAST_MEASURED_ON))
     first, second = frozenset(items[: min(half, _MOST_CHOSEN_ON)]), frozenset(items[half:])
     worst = _worst(plain)
     chosen = _choose(replace(plain, items=first, worst=worst), tried, judged)
@@ -52,7 +57,8 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
             after[cell.attack] = Remedied(value=value, interval=interval, verdict=found.verdict)
     entry = {
         "use": "hardened",
-        "base": plan.metrics[plain.audited.name].entry.shortest(),
+        "name": f"{plain.audited.name}-hardened",
+        "base": _base(plan.metrics[plain.audited.name].entry),
         "penalties": [plan.penalties[name].entry.shortest() for name in chosen],
         "worst": plain.own(worst),
     }
@@ -68,6 +74,16 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
         unsettled=[n for n, f in after.items() if f.verdict in ("inconclusive", "uninformative")],
         cost=cost(alone, hardened) if chosen else None,
     )
+
+
+def _base(entry: Entry) -> str | dict[str, Any]:
+    """Return a metric's entry without its name. A callable is named by its file or module."""
+    use = entry.label
+    if not isinstance(entry.use, str):
+        module = getattr(entry.use, "__module__", "")
+        script = Path(getattr(sys.modules["__main__"], "__file__", "my_metric.py")).name
+        use = f"{script if module == '__main__' else module}:{use}"
+    return replace(entry, use=use, name=use).shortest()
 
 
 def _worst(plain: Scale) -> float:

@@ -13,7 +13,7 @@ Link = tuple[Phrase, Phrase]
 
 
 @dataclass(frozen=True, eq=False)
-class Phrases:
+class PhraseTable:
     """A text's words, and those of its phrases that the table holds."""
 
     length: int
@@ -23,7 +23,7 @@ class Phrases:
     """Which of them each of the table's sets holds."""
 
 
-def phrases_of(text: str, *, table: ParaphraseTable) -> Phrases:
+def phrases_of(text: str, *, table: ParaphraseTable) -> PhraseTable:
     """Look up every run of words within a sentence."""
     places: dict[Phrase, list[range]] = {}
     sets = defaultdict(list)
@@ -40,10 +40,10 @@ def phrases_of(text: str, *, table: ParaphraseTable) -> Phrases:
                         sets[number].append(phrase)
                 places.setdefault(phrase, []).append(range(offset + start, offset + end))
         offset += len(sentence)
-    return Phrases(offset, places, dict(sets))
+    return PhraseTable(offset, places, dict(sets))
 
 
-def recall(candidate: Phrases, reference: Phrases) -> float:
+def recall(candidate: PhraseTable, reference: PhraseTable) -> float:
     """Return the share of the reference's words that some tier matches."""
     links = {(phrase, phrase) for phrase in reference.places.keys() & candidate.places.keys()}
     for number in reference.sets.keys() & candidate.sets.keys():
@@ -64,7 +64,7 @@ def recall(candidate: Phrases, reference: Phrases) -> float:
 class _Side:
     """The reference or the candidate, and the places of its words that are already matched."""
 
-    text: Phrases
+    text: PhraseTable
     taken: set[int]
 
     def free(self, phrase: Phrase) -> list[range]:

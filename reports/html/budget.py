@@ -12,8 +12,8 @@ BRIEF_CHARACTERS = 280
 Draw = Callable[[Cell, Exhibit, int | None], str]
 """Renders an exhibit with at most so many characters of each text."""
 
-_Key = tuple[int, int]
-_Drawn = dict[_Key, str]
+_ExhibitKey = tuple[int, int]
+_Drawn = dict[_ExhibitKey, str]
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ def choose(result: Result, draw: Draw, *, room: int) -> Chosen:
     # A page that overflows still uses most of the whole forms that were tried first.
     forms: dict[tuple[int, int, int | None], str] = {}
 
-    def fill(*rounds: tuple[list[tuple[Cell, int]], int | None]) -> tuple[_Drawn, set[_Key]]:
+    def fill(*rounds: tuple[list[tuple[Cell, int]], int | None]) -> tuple[_Drawn, set[_ExhibitKey]]:
         drawn: _Drawn = {}
-        whole: set[_Key] = set()
+        whole: set[_ExhibitKey] = set()
         left = room
         for wanted, most in rounds:
             for cell, number in wanted:

@@ -16,7 +16,7 @@ _TAU_LEFT, _TAU_RIGHT, _TAU_TOP, _LEAST_BLOCK_HEIGHT = 262, 428, 28, 50
 
 
 @dataclass(frozen=True)
-class Row:
+class PlotRow:
     """An attack in a plot. What lies off the axis is put at its end."""
 
     cell: Cell
@@ -30,7 +30,7 @@ class Row:
 class Plot:
     """One metric's measure under the attacks of one kind, the worst first."""
 
-    rows: list[Row]
+    rows: list[PlotRow]
     ticks: list[tuple[float, str]]
     zero: float
     one: float
@@ -61,7 +61,7 @@ def plot(cells: Sequence[Cell]) -> Plot | None:
         under = penalised[id(cell)]
         drawn = [value, *(cell.interval or ()), value if under is None else under]
         rows.append(
-            Row(
+            PlotRow(
                 cell=cell,
                 x=x(value),
                 interval=cell.interval and (x(cell.interval[0]), x(cell.interval[1])),

@@ -34,7 +34,7 @@ _RERUN_CHARACTERS = 300_000
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailureView:
     """A first failure, and the metrics and cells that met it."""
 
     first: FirstFailure
@@ -140,12 +140,12 @@ class View:
                 return
             yield command
 
-    def _failures(self) -> list[Failure]:
-        found: dict[FirstFailure, Failure] = {}
+    def _failures(self) -> list[FailureView]:
+        found: dict[FirstFailure, FailureView] = {}
         for metric in self._result.metrics:
             if first := metric.failure:
-                found.setdefault(first, Failure(first, [], [])).metrics.append(metric)
+                found.setdefault(first, FailureView(first, [], [])).metrics.append(metric)
         for cell in self._result.cells:
             if first := cell.failure:
-                found.setdefault(first, Failure(first, [], [])).cells.append(cell)
+                found.setdefault(first, FailureView(first, [], [])).cells.append(cell)
         return list(found.values())

@@ -63,7 +63,7 @@ def test_the_smallest_and_cheapest_set_is_chosen_and_its_entry_runs(data, cli):
     attacks = [forge(mark) for mark in ("XX", "**", "!")]
     result = run(data, attacks, ["marked_at_a_price", "marked", "slight", "starred", "harsh"])
     found = result.metrics[0].recommendation
-    assert (found.penalties, found.chosen_on, found.measured_on) == (["marked", "starred"], 12, 12)
+    assert (found.penalties, found.chosen_on, found.measured_on) == (["marked", "starred"], 11, 13)
     assert (found.closed, found.open) == (["with XX", "with **"], ["with !"])
     assert (
         cli(f"run --data {data} --metric '{found.entry}' --attack empty --penalty none").exit_code
@@ -89,6 +89,8 @@ def test_an_undeclared_worst_is_spelt_out_from_the_lowest_score(data):
     metric = {"use": distance, "higher_is_better": False}
     found = run(data, [forge("XX"), "empty"], ["marked"], metric).metrics[0].recommendation
     assert found.entry.endswith("worst: 7.0}")
+    assert "name: distance-hardened" in found.entry
+    assert f"{__name__}:distance" in found.entry
 
 
 def test_no_hole_needs_no_recommendation_and_no_cure_gives_no_entry(data):
@@ -103,3 +105,11 @@ def test_a_pair_is_flagged_only_by_over_a_hundredth(data):
         return audit.Pair(sound=honest, broken=honest + "?")
 
     assert run(data, [doubt], ["slight"]).cells[0].penalties["slight"].flagged == 0
+
+
+def test_a_system_under_the_floor_makes_no_share_negative(data):
+    def recall(candidate, references):
+        return len(set(candidate.split()) & set(" ".join(references).split()))
+
+    cost = run(data, [forge("**")], ["starred"], recall).metrics[0].cost
+    assert 0 <= cost.systems.interval[0] <= cost.systems.value <= 1
