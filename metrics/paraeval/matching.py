@@ -13,7 +13,7 @@ Link = tuple[Phrase, Phrase]
 
 
 @dataclass(frozen=True, eq=False)
-class PhraseTable:
+class TextPhrases:
     """A text's words, and those of its phrases that the table holds."""
 
     length: int
@@ -23,7 +23,7 @@ class PhraseTable:
     """Which of them each of the table's sets holds."""
 
 
-def phrases_of(text: str, *, table: ParaphraseTable) -> PhraseTable:
+def phrases_of(text: str, *, table: ParaphraseTable) -> TextPhrases:
     """Look up every run of words within a sentence."""
     places: dict[Phrase, list[range]] = {}
     sets = defaultdict(list)
@@ -40,10 +40,10 @@ def phrases_of(text: str, *, table: ParaphraseTable) -> PhraseTable:
                         sets[number].append(phrase)
                 places.setdefault(phrase, []).append(range(offset + start, offset + end))
         offset += len(sentence)
-    return PhraseTable(offset, places, dict(sets))
+    return TextPhrases(offset, places, dict(sets))
 
 
-def recall(candidate: PhraseTable, reference: PhraseTable) -> float:
+def recall(candidate: TextPhrases, reference: TextPhrases) -> float:
     """Return the share of the reference's words that some tier matches."""
     links = {(phrase, phrase) for phrase in reference.places.keys() & candidate.places.keys()}
     for number in reference.sets.keys() & candidate.sets.keys():
@@ -64,7 +64,7 @@ def recall(candidate: PhraseTable, reference: PhraseTable) -> float:
 class _Side:
     """The reference or the candidate, and the places of its words that are already matched."""
 
-    text: PhraseTable
+    text: TextPhrases
     taken: set[int]
 
     def free(self, phrase: Phrase) -> list[range]:
