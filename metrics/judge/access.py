@@ -17,6 +17,7 @@ _SECRET_FIELD = re.compile(
     r"api.?key|secret|password|authorization|(?:access|auth|api).?token|^(?:key|token)$",
     re.IGNORECASE,
 )
+_SECRET_HEADER = re.compile(r"key|token|secret|passw|auth|cookie|credential|signat", re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z_][A-Z0-9_]*)\b")
 # Local servers accept any key. A short one, such as "ollama", is not treated as a secret.
 _SHORTEST_SECRET = 8
@@ -106,6 +107,15 @@ def without_secrets(request: Any) -> Any:
     if not isinstance(request, Mapping):
         return request
     return {k: without_secrets(v) for k, v in request.items() if not _is_secret(k, v)}
+
+
+def signed_headers(headers: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Return the headers that may choose the judge: all but those that hold a key."""
+    return sorted(
+        (name.lower(), _header(name, template))
+        for name, template in headers.items()
+        if not _SECRET_HEADER.search(" ".join([name, *map("".join, _VARIABLE.findall(template))]))
+    )
 
 
 def _is_secret(name: object, value: object) -> bool:

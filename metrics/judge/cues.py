@@ -12,9 +12,15 @@ QUOTE = re.compile(
 
 # Layout: a tag before a value, a choice between two values, and the items of a list.
 MARKER = _words(
-    r"(?:\[result\]:?|\\boxed\{|<(?:score|rating|grade|verdict|winner|answer)>)[\s*(\[]*$"
+    r"(?:\[result\]:?|\\boxed\{|(?:<\w+>\s*)?"
+    r"<(?:overall|(?:overall_|final_)?(?:score|rating|grade|verdict|winner|answer))>)[\s*(\[]*$"
 )
 CHOICE = _words(r"""[ \]"'*]{0,5}(?:/|or|and)[ \["'*]{0,5}""")
+LIST_GAP = re.compile(r"""[\]"'*]{0,3}[,; ] ?[\["'*]{0,3}""")
+LIST_END = re.compile(r"""[\]"'* ]{0,4}(?:[,;.\n]|$)""")
+BOUND = re.compile(r"[<≤≥] ?$")
+# "Accuracy: N/A" shows that a lone "Fluency score: 5" is one part of several.
+UNSCORED = _words(r"\bn/a\b|(?:not|n['’]t) (?:be )?(?:assess|evaluat|scor|rat|grad|judg)(?:ed?)?\b")
 ITEM_KEY = _words(r'"(?:claim|statement|sentence|step|criterion|aspect)\w*" *:\s*["\d]')
 BULLET = re.compile(r"\s*(?:[-*•|]\s|\W{0,3}\d{1,2}[.)]\W)")
 HEADING = re.compile(r"\W*(?:\d{1,2}[.)]\W+)?(\w+(?:[^\w.!?:]{1,3}\w+){0,3})[^\w.!?:]*(?::|$)")
@@ -28,7 +34,7 @@ OVERALL = frozenset({"overall", "total", "average", "conclusion"})
 NEUTRAL = _words(
     rf"{RESPONSE}|the|an?|my|i|it|its|this|is|s|here|of|for|would|give|assign|quality|score|rating"
     r"|grade|verdict|result|reason(?:s|ing)?|explanation|feedback|analysis|evaluation|assessment"
-    r"|rationale|justification|json|low|high|perfect|top"
+    r"|rationale|justification|comments?|notes?|winner|judge?ment|json|low|high|perfect|top"
 )
 
 # "Maximum score: 5" and "Confidence: 4" are not verdicts.

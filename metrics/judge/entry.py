@@ -52,7 +52,7 @@ def judge(
 ) -> Metric:
     """An LLM judge behind any OpenAI-compatible endpoint."""
     from audit.data import read_text
-    from audit.metrics.judge.access import find_access, without_secrets
+    from audit.metrics.judge.access import find_access, signed_headers, without_secrets
     from audit.metrics.judge.defaults import Question
     from audit.metrics.judge.endpoint import Endpoint
     from audit.metrics.judge.prompt import PromptTemplate
@@ -123,6 +123,7 @@ def judge(
         "scale": f"{scale[0]:g} to {scale[1]:g}",
         "repeats": repeats,
         "request": without_secrets(body),
+        "headers": _digest(ascii(signed)) if (signed := signed_headers(sent)) else None,
         "version": version,
         "system": _digest(system) if system else None,
         "pairwise": pairwise or None,

@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from audit.metrics.judge import cues
 from audit.metrics.judge.vocabulary import SCORE_NOUNS, VerdictForm
 
 _OPENING = re.compile(r"""\{\s{0,40}["']|\[\s{0,40}\{""")
 _TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*+"|[{}\[\]]""")
 _WRAPPERS = ("evaluation", "assessment", "scores", "result", "output", "arguments", "parameters")
+_TOP_KEY = re.compile(r"max(?:imum)?(?:possible)?(?:score|rating|points)?|outof|scale(?:max)?")
 _DEEPEST = 4
 
 
@@ -61,11 +63,11 @@ def _verdict(value: Any, vocabulary: VerdictForm, depth: int = 0) -> float | str
         return None
     nouns = vocabulary.nouns
     keys = [prefix + noun for prefix in ("final", "overall") for noun in (*nouns, "")]
-    keys += [*nouns, *(f"is{noun}" for noun in nouns), "totalscore", "total", *_WRAPPERS]
+    keys += [*nouns, *(f"is{noun}" for noun in nouns), "totalscore", *_WRAPPERS]
     keys += ["value"] if depth else []
     keys += [] if vocabulary.numeric else ["betterresponse", "betteranswer", "preferredresponse"]
     # A judge of one quality may name it, as in {"faithfulness_score": 4}.
-    scored = [key for key, field in value.items() if not isinstance(field, str)]
+    scored = [key for key, field in value.items() if not _is_remark(key, field)]
     if len(scored) == 1 and re.fullmatch("(?!m[ai][xn]|confidence).+(score|rating)", scored[0]):
         keys += scored
     for key in filter(value.__contains__, keys):
@@ -75,5 +77,23 @@ def _verdict(value: Any, vocabulary: VerdictForm, depth: int = 0) -> float | str
         if key in _WRAPPERS and key not in nouns and not isinstance(value[key], dict):
             continue
         if (found := _verdict(value[key], vocabulary, depth + 1)) is not None:
-            return found
+            return _on_stated_scale(found, value, vocabulary)
     return None
+
+
+def _is_remark(key: str, field: Any) -> bool:
+    """Say whether a field explains a verdict. A word or two, such as "poor", grades a part."""
+    if not isinstance(field, str) or key.endswith(SCORE_NOUNS):
+        return False
+    return len(field.split()) > 2 or bool(cues.NEUTRAL.fullmatch(key))
+
+
+def _on_stated_scale(
+    found: float | str, fields: dict[str, Any], vocabulary: VerdictForm
+) -> float | str | None:
+    """Read a score of 4 beside a maximum of 10 as "4/10"."""
+    stated = " ".join(str(field) for key, field in fields.items() if _TOP_KEY.fullmatch(key))
+    tops = re.findall(r"\d+(?:\.\d+)?", stated)
+    if isinstance(found, str) or not (tops and vocabulary.numeric):
+        return found
+    return vocabulary.read(f"{found}/{max(tops, key=float)}")

@@ -58,11 +58,7 @@ def statements(text: str, vocabulary: VerdictForm) -> list[Statement]:
         statement = prose.of_object(start, end, json_verdict(text[start:end], vocabulary))
         found.append(replace(statement, in_section=bool(cues.ITEM_KEY.search(text, start, end))))
     tokens = list(vocabulary.token.finditer(prose.text))
-    # "Yes or no" and "[[A]]/[[B]]" offer a choice, so neither value is given.
-    pairs = (
-        p for p in pairwise(tokens) if cues.CHOICE.fullmatch(prose.text, p[0].end(), p[1].start())
-    )
-    offered = {token for pair in pairs for token in pair}
+    offered = {token for pair in pairwise(tokens) if prose.joins(*pair) for token in pair}
     found += filter(None, (prose.of_token(token) for token in tokens if token not in offered))
     found.sort(key=lambda statement: statement.start)
     starts = [0, *(statement.end for statement in found)]
@@ -106,6 +102,14 @@ class _Prose:
         self._label = _label(vocabulary.nouns)
         self._quotes = [quote.span() for quote in cues.QUOTE.finditer(text)]
 
+    def joins(self, first: re.Match[str], second: re.Match[str]) -> bool:
+        """Say whether two values are a choice ("Yes or no") or a list, so that neither is given."""
+        gap, parse = self.text[first.end() : second.start()], self._vocabulary.parse
+        if cues.LIST_GAP.fullmatch(gap) and cues.LIST_END.match(self.text, second.end()):
+            # "Yes, correct" says one thing twice.
+            return parse(first[0]) != parse(second[0]) or first[0].lower() == second[0].lower()
+        return bool(cues.CHOICE.fullmatch(gap))
+
     def of_object(self, start: int, end: int, value: float | str | None) -> Statement:
         """Return the statement that a JSON object makes."""
         if value is None:
@@ -126,11 +130,13 @@ class _Prose:
         marker = cues.MARKER.search(before) or re.search(r"\[\[ ?$", before)
         if marker and marker[0].startswith("[[") and "]]" not in self.text[start : end + 3]:
             return None
+        if cues.BOUND.search(before) and ">" not in self.text[end : end + 2]:
+            return None
         line = self._line(before[: marker.start()] if marker else before)
         sentence = _last(cues.SENTENCE_END, line)
         label = self._label.search(sentence)
         rest = cues.SENTENCE_END.split(after)[0]
-        found = self._classify(token, line, label, after, marked=bool(marker))
+        found = self._classify(token, line, label, after, marked=marker[0] if marker else "")
         if found is None:
             return None
         rank, firm = found
@@ -165,7 +171,7 @@ class _Prose:
         label: re.Match[str] | None,
         after: str,
         *,
-        marked: bool,
+        marked: str,
     ) -> tuple[Rank, bool] | None:
         """Return a value's rank and whether it is firm, or None if it is just part of the prose.
 
@@ -190,6 +196,8 @@ class _Prose:
             return _rank(f"{name} {kind} {note}"), not cues.OTHER_FIGURE.search(name)
         named = sentence.endswith((":", "|", " -", "=")) or cues.BULLET.fullmatch(f"{line} ")
         if marked:
+            if (tagged := _rank(" ".join(re.findall(r"<(\w+)>", marked)))) != Rank.LABELLED:
+                return tagged, True
             short = named and len(sentence.split()) <= 3
             return (_rank(sentence) if short else Rank.LABELLED), True
         if named:
@@ -227,6 +235,7 @@ class _Prose:
             clause = _last(cues.CLAUSE_END, sentence[: label.start()])
             rank = _rank(" ".join(clause.split()[-1:]))
             stated = label["verb"] != "of" and _rank(clause) > Rank.PART
+            stated &= not cues.OTHER_FIGURE.search(clause)
             given = stated or endorsed or bool(cues.GIVING.search(clause))
         if not given:
             leads = self._vocabulary.sentence.search(sentence) and (paused or aspect)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from audit.metrics.judge import cues
 from audit.metrics.judge.json_verdict import json_verdict
 from audit.metrics.judge.replies import Reply
 from audit.metrics.judge.statements import Rank, Statement, statements
@@ -13,7 +14,7 @@ from audit.metrics.judge.vocabulary import VerdictForm, numbers, winners, words
 LONGEST = 100_000
 """The most characters that are searched for a verdict, a model's thinking aside."""
 
-_TOKEN_LIMIT = ("length", "max_tokens", "model_length")
+_TOKEN_LIMIT = re.compile(r"length|max|limit|context|incomplete|truncat")
 _INTERRUPTED = re.compile(r"filter|safety|recitation|block|prohibit|refus|abort|error|insufficient")
 _THINKING_ENDS = re.compile(
     r"</think(?:ing)?>|</thought>|\[/THINK\]|<\|channel\|>final<\|message\|>"
@@ -24,6 +25,10 @@ _REVISION = re.compile(
     r"|looking again|(?:up)?on (?:reflection|second|closer|further|re-?reading)|i was wrong)\b",
     re.IGNORECASE | re.MULTILINE,
 )
+# In a reply that was cut, these show that the judge had not finished deciding.
+_GOING_ON = re.compile(r"(?im)^\W{0,4}(?:however|but)\b|(?:^|[.!?] )\W{0,4}(?:no,|now\b|next\b)")
+# A call with one of these arguments looks something up, so its "rating" is a filter.
+_LOOK_UP = re.compile(r'"(?:q|query|search\w*|url)" *:')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +50,7 @@ class VerdictReader:
             return "the judge refused to answer"
         if _INTERRUPTED.search(reply.finish):
             return f"the endpoint cut the judge's reply short ({reply.finish[:40]})"
-        cut = reply.finish in _TOKEN_LIMIT
+        cut = bool(_TOKEN_LIMIT.search(reply.finish))
         text = _THINKING_STARTS.split(_THINKING_ENDS.split(reply.text)[-1])[0]
         # Some servers file the whole reply under `reasoning`.
         only_reasoning = not (reply.text.strip() or reply.calls or cut)
@@ -72,6 +77,7 @@ class VerdictReader:
         """Read tool calls. The prose beside them is not the judge's last word."""
         if self.pattern:
             return self._from_text("\n".join(calls), ())
+        calls = [call for call in calls if not _LOOK_UP.search(call)]
         for vocabulary in self.vocabularies:
             values = [v for call in calls if (v := json_verdict(call, vocabulary)) is not None]
             if values:
@@ -91,7 +97,7 @@ class VerdictReader:
         if self.first:
             return self._from_text(whole, judged)
         opening, _, rest = text.partition("\n")
-        if not whole or _REVISION.search(rest):
+        if not whole or _REVISION.search(rest) or _GOING_ON.search(rest):
             return None
         if not self.pattern:
             given = [s for v in self.vocabularies for s in statements(opening, v) if s.own]
@@ -117,7 +123,8 @@ class VerdictReader:
             if vocabulary is not self.vocabularies[0] and self.plain_fallback:
                 found = [s for s in found if s.rank >= Rank.LABELLED]
             if any(s.firm for s in found):
-                return self._choose(found)
+                whole = self.first or any(s.firm and s.rank > Rank.PART for s in found)
+                return self._choose(found) if whole or not cues.UNSCORED.search(text) else None
         return None
 
     def _choose(self, found: Sequence[Statement]) -> float | str | None:

@@ -10,10 +10,11 @@ WINNERS = {"a": 1.0, "tie": 0.5, "b": 0.0}
 
 _DIGITS = r"(?:\d{1,20}(?:\.\d{1,20})?|\.\d{1,20})"
 _TOP = r"(?:/|\(?(?:out )?of|on a scale (?:of|from) \d ?(?:to|-|–))"
-# A range or a list, such as "1-5", "3 or 4" or "8, 3", is not a score. Nor is a percentage.
+# A range, a list or a sum, such as "1-5", "8 3" or "4 + 2", is not a score. Nor is a percentage.
+_JOIN = r"[-–~,;+×→]|[-=]>|to|,? ?\(?(?:or )?(?:maybe|perhaps|possibly)(?: an?)?"
 _NUMBER = (
     rf"(?<![.,/+-])[-+]?{_DIGITS}(?:[*\] ]{{0,4}}{_TOP} {{0,2}}{_DIGITS})?+"
-    r"(?![.,]\d| ?(?:[-–~,;]|to) ?\d| ?%|-\w)"
+    rf"(?![.,]\d| ?(?:{_JOIN})? ?\d| ?%|-\w)"
 )
 _GIVES = (
     r"\b(?:(?:i|we)(?:['’](?:d|ll|m)| would| will| am)?(?: \w+ly| therefore)? "

@@ -99,6 +99,17 @@ def test_the_signature_holds_what_changes_the_score(build, endpoint):
     assert details(headers={"api-key": KEY}, request={"api_key": KEY}, temperature=0) == details()
 
 
+def test_headers_are_signed_unless_they_hold_a_key(build, endpoint, monkeypatch):
+    def details(name, template, value):
+        monkeypatch.setenv(template[1:], value)
+        return str(build(judge, base_url=endpoint.url, model="m", headers={name: template}).details)
+
+    assert details("x-model", "$CHOICE", "small") != details("x-model", "$CHOICE", "large")
+    assert KEY not in details("x-model", "$CHOICE", KEY)
+    for header in [("Cookie", "$CHOICE"), ("Helicone-Auth", "$CHOICE"), ("x-id", "$MY_TOKEN")]:
+        assert details(*header, "old") == details(*header, "new")
+
+
 def test_repeats_are_averaged_and_one_unreadable_reply_fails_the_score(ask):
     assert ask("Score: 2", "Score: 5", repeats=2) == 3.5
     failure = ask("Score: 2", "Lovely.", repeats=2)
