@@ -22,6 +22,13 @@ from audit.types import Case, Context, Failure, Input, Item, Turns
 Texts = str | Sequence[str] | None
 Prompt = str | Sequence[Mapping[str, Any]] | None
 
+PENALTY_NEEDS: Mapping[str, Input] = {
+    "brevity": "references",
+    "precision": "references",
+    "support": "source",
+}
+"""The penalties that pass every text when one input is missing."""
+
 
 def score(
     entry: Any,
@@ -56,11 +63,13 @@ class EntryScorer:
         if self.named.metric.pairwise or self.named.metric.expect:
             raise AuditError(f"'{self.named.name}' cannot score a text alone: use `audit run`")
         self._score = direct_scorer(self.named)
+        self._unwarned = set(self.named.metric.includes)
 
     def __call__(self, items: Sequence[Item], languages: Sequence[str]) -> list[float]:
         """Return the score of each item's candidate."""
         name, metric = self.named.name, self.named.metric
         check_inputs(name, metric.reads - metric.optional, items)
+        warn_of_idle(self._unwarned, items)
         sample = [text for item in items[:1] for text in item.references]
         for warning in metric.review(sample) if metric.review and sample else ():
             warnings.warn(warning, AuditWarning, stacklevel=3)
@@ -111,6 +120,15 @@ def check_inputs(name: str, needed: Iterable[Input], items: Sequence[Item]) -> N
     for part in sorted(needed):
         if not all(item.has(part) for item in items):
             raise AuditError(f"'{name}' reads the {part}, so pass `{part}` for every text")
+
+
+def warn_of_idle(unwarned: set[str], items: Sequence[Item]) -> None:
+    """Warn of each penalty that has nothing to read, and take it out of `unwarned`."""
+    for use, part in PENALTY_NEEDS.items():
+        if use in unwarned and not all(item.has(part) for item in items):
+            unwarned.discard(use)
+            message = f"the penalty '{use}' passes every text that has no {part}: pass `{part}`"
+            warnings.warn(message, AuditWarning, stacklevel=4)
 
 
 def item_of(

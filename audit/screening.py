@@ -17,6 +17,7 @@ from audit.formula import penalised
 from audit.resolve.metrics import NamedMetric
 from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.result import Interval
+from audit.scoring import PENALTY_NEEDS
 from audit.suite.entries import Entry
 from audit.text.language import identify
 from audit.types import PENALTY_READS, Assessment, Case, Context, Failure
@@ -78,6 +79,7 @@ def screen(
     if not found.counts["references"]:
         message = f"screening needs references as honest text. {line_to_add('references')}"
         raise AuditError(message, file=corpus.label)
+    _check_inputs(corpus, entries, tell)
     # The references alone decide, so that salad cannot escape the English rules by looking foreign.
     language = context.language or identify(
         [text for item in found.sample.items for text in item.references]
@@ -115,6 +117,17 @@ def screen(
     systems = [_findings(system, tally, limit) for system, tally in tallies.items()]
     systems.sort(key=lambda each: -each.flagged)
     return Screening(systems=systems, honest_flagged=honest_flagged, limit=limit, language=language)
+
+
+def _check_inputs(corpus: Corpus, entries: Sequence[Entry], tell: Callable[[str], None]) -> None:
+    """Refuse a penalty that has nothing to read, since it would clear every system."""
+    for entry in entries:
+        part = PENALTY_NEEDS.get(entry.label)
+        if part and (lacking := sum(not item.has(part) for item in corpus)):
+            message = f"'{entry.name}' reads the {part}"
+            if lacking == len(corpus):
+                raise AuditError(f"{message}, and no row has one", file=corpus.label)
+            tell(f"warning: {message}, so it passes the {lacking:,} rows that have none.")
 
 
 def _assess(

@@ -26,6 +26,9 @@ class ArgumentReader:
             self.text = "completions"
         self._args, self._label = args, label
         self._own = [p.name for p in function.parameters if not p.setting]
+        # What the base takes for itself may hold anything. What only the penalties take is text.
+        added = () if function.takes_keywords else set(PENALTY_KEYWORDS) - set(self._own)
+        self._texts = {*args, *added}
         self._settings = {p.name for p in function.parameters if p.setting} - args.keys()
 
     def items(self, given: Mapping[str, Any]) -> list[Item]:
@@ -68,7 +71,7 @@ class ArgumentReader:
                     found[part] = value
             except AuditError:
                 # A name such as `target` may hold the base's own data, like a set of tests.
-                if name in (*self._args, *PENALTY_KEYWORDS):
+                if name in self._texts:
                     raise
         if self._gets == "query" and isinstance(prompt := found.get("prompt"), str):
             text = text.split(prompt, 1)[-1]

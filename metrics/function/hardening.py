@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import numbers
 import sys
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from audit.scoring import (
     context_for,
     failed,
     item_of,
+    warn_of_idle,
 )
 from audit.suite.document import Place
 from audit.suite.entries import entry
@@ -60,11 +62,15 @@ def harden(
     penalties pull; the base must declare it unless it is given. `language` defaults to that of
     the references or the source. `key` and `args` are as in a function's entry.
     """
-    if worst is not None and not (isinstance(worst, int | float) and math.isfinite(worst)):
+    if worst is not None and not (isinstance(worst, numbers.Real) and math.isfinite(worst)):
         raise _PLACE.error(f"`worst` should be a number, not {worst!r:.60}")
+    worst = None if worst is None else float(worst)
+    listed = tuple(penalties) if isinstance(penalties, list | tuple) else (penalties,)
+    if twice := [penalty for penalty in listed if listed.count(penalty) > 1]:
+        raise _PLACE.error(f"the penalty {twice[0]!r:.60} is listed twice")
     stated = {"worst": worst, "higher_is_better": higher_is_better, "key": key, "args": args}
     hardening = Hardening(
-        penalties=tuple(penalties) if isinstance(penalties, list | tuple) else (penalties,),
+        penalties=listed,
         stated={name: value for name, value in stated.items() if value is not None},
         context=context_for(language=language),
     )
@@ -239,6 +245,7 @@ class HardenedFunction(HardenedReward):
         ]
         built = [builder.build(each).penalty for each in listed]
         self._penalties = [penalty for penalty in built if penalty.use not in included]
+        self._unwarned = {penalty.use for penalty in self._penalties}
         traits["includes"] = included | {penalty.use for penalty in built}
         # This enters the fingerprint by which an audit tells one callable from another.
         self._signature = repr([stated, defaults, *(penalty.signature for penalty in built)])
@@ -277,6 +284,7 @@ class HardenedFunction(HardenedReward):
         stated = None if self._reader.batched or cases else added.get("language")
         if not cases:
             items = self._reader.items({**bound.arguments, **keywords})
+            warn_of_idle(self._unwarned, items)
             cases = _cases_of(items, self._languages(items, stated))
         if self._base_info.hardened:
             passed = {**passed, "_cases": cases}
@@ -306,6 +314,7 @@ class HardenedFunction(HardenedReward):
         context = replace(self._hardening.context, columns=frozenset(items[0].extra))
         plan = plan_calls(self._info, label=self.__name__, context=context)
         check_inputs(self.__name__, plan.inputs(required=True), items)
+        warn_of_idle(self._unwarned, items)
         requests = {str(n): case for n, case in enumerate(_cases_of(items, languages))}
         try:
             return [self._number(score) for _, score in self._caller.ask(plan, requests)]

@@ -77,6 +77,7 @@ def test_too_few_outputs_are_said_to_be(cli, write_rows, rows):
         ("systems", "", "no systems' outputs"),
         ("references", "", "needs references"),
         ("source", "--metric sera", "source"),
+        ("source", "--penalty support", "reads the source"),
     ],
 )
 def test_data_that_cannot_be_screened_is_refused(cli, write_rows, rows, dropped, flags, message):

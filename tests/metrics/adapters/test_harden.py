@@ -4,6 +4,7 @@ import math
 import pickle
 import subprocess
 import sys
+import warnings
 from collections import namedtuple
 
 import numpy as np
@@ -11,6 +12,9 @@ import pytest
 
 import audit
 from audit import AuditError
+from audit.errors import AuditWarning
+
+pytestmark = pytest.mark.filterwarnings("ignore:the penalty .* passes every text")
 
 # The reference has 4 words and the text 8, so `precision` at this slack gives a factor of a half.
 REFERENCE, LONG = "Rain fell all day.", "Rain fell all day in the old town."
@@ -115,6 +119,7 @@ def test_every_convention_has_the_same_batch(base):
     [
         (plain, {"worst": 0.6}, 0.7),
         (plain, {"worst": 0.9}, 0.8),
+        (plain, {"worst": np.float32(0)}, 0.4),
         (plain, {"worst": 1, "higher_is_better": False}, 0.9),
         (audit.metric(worst=-0.8)(lambda candidate: 0.8), {}, 0),
         (lambda a, b: 0.8, {"worst": 0, "args": {"a": "candidate", "b": "references"}}, 0.4),
@@ -127,6 +132,29 @@ def test_every_convention_has_the_same_batch(base):
 def test_options(base, options, expected):
     reward = audit.harden(base, HALVING, **options)
     assert reward.batch(candidates=[LONG], references=[[REFERENCE]]) == pytest.approx([expected])
+
+
+def test_a_column_of_the_base_may_hold_anything():
+    reward = audit.harden(trl, HALVING, worst=0)
+    assert reward(["Why?"], [chat(LONG)], source=[3], solution=[REFERENCE]) == [0.4]
+
+
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize(
+    ("base", "penalty", "given", "missing"),
+    [
+        (alone, "precision", {}, ["`references`"]),
+        (alone, "precision", {"references": REFERENCE}, []),
+        (plain, "support", {"references": REFERENCE}, ["`source`"]),
+        ("rouge-1", "support", {"references": REFERENCE}, ["`source`"]),
+    ],
+)
+def test_a_penalty_without_its_input_warns_once(base, penalty, given, missing, batch):
+    reward = audit.harden(base, [penalty], worst=0)
+    with warnings.catch_warnings(record=True, action="always", category=AuditWarning) as caught:
+        for _ in range(2):
+            reward.batch(candidates=[LONG], **given) if batch else reward(candidate=LONG, **given)
+    assert [str(w.message).split()[-1] for w in caught if w.category is AuditWarning] == missing
 
 
 def test_an_array_stays_an_array():
@@ -156,6 +184,8 @@ def test_a_failing_base_raises():
     [
         (lambda: audit.harden(plain, HALVING), "worst=0"),
         (lambda: audit.harden(plain, HALVING, worst=math.nan), "a number"),
+        (lambda: audit.harden(plain, ["fluency", "fluency"], worst=0), "listed twice"),
+        (lambda: audit.harden(alone, HALVING, worst=0)(LONG, source=3), "should be a text"),
         (lambda: audit.harden(plain, ["fluent"], worst=0), "Did you mean 'fluency'"),
         (lambda: audit.harden(plain, [], worst=0, language="German!"), "ISO 639"),
         (lambda: rebound.batch(candidates=[LONG]), "reads the references"),
