@@ -32,12 +32,15 @@ def _expand(
 
     path = context.locate(file)
     texts: dict[_Key, dict[str, list[AttackText]]] = defaultdict(lambda: defaultdict(list))
+    decimals = set()
     for line, row in read_json_lines(path):
         try:
             key, given = _read_row(row, kind, breaks)
         except AuditError as error:
             raise AuditError(str(error), file=path, line=line) from None
         texts[key][str(row["id"])].append(given)
+        if isinstance(row["id"], float):
+            decimals.add(str(row["id"]))
     if not texts:
         raise AuditError("the file holds no texts", file=path)
     labels = [label for label, _, _ in texts]
@@ -46,7 +49,7 @@ def _expand(
         label = key[0] if labels.count(key[0]) == 1 else f"{key[0]}/{key[1]}".lstrip("/")
         if label in parts:
             raise AuditError(f"the rows of '{key[0]}' differ in what they break", file=path)
-        parts[label] = _replay(key, by_item)
+        parts[label] = _replay(key, by_item, decimals)
     return parts, [path]
 
 
@@ -92,9 +95,15 @@ def _spelled(by_item: Mapping[str, list[AttackText]]) -> str:
     return f"[{', '.join(rows)}]"
 
 
-def _replay(key: _Key, by_item: Mapping[str, list[AttackText]]) -> AttackDeclaration:
+def _replay(
+    key: _Key, written: Mapping[str, list[AttackText]], decimals: set[str]
+) -> AttackDeclaration:
     # The content is the version, so cells made from other texts are never compared.
-    content = hashlib.sha256(_spelled(by_item).encode()).hexdigest()[:12]
+    content = hashlib.sha256(_spelled(written).encode()).hexdigest()[:12]
+    by_item: dict[str, list[AttackText]] = {}
+    for id_, texts in written.items():
+        # Spreadsheets and pandas turn whole numbers into decimals.
+        by_item.setdefault(id_.removesuffix(".0") if id_ in decimals else id_, []).extend(texts)
 
     @attack(kind=key[1], breaks=key[2], version=f"1+{content}")
     def replay(item_id: str) -> list[AttackText]:

@@ -77,6 +77,17 @@ def test_a_file_with_no_known_id_is_refused(write_rows):
         replay()
 
 
+@pytest.mark.parametrize(
+    ("in_data", "in_file"), [(int, float), (float, float), ("{}.0".format,) * 2]
+)
+def test_ids_saved_as_decimals_match(write_rows, demo_rows, in_data, in_file):
+    data = write_rows([row | {"id": in_data(n)} for n, row in enumerate(demo_rows[:6])])
+    write_rows([{"id": in_file(n), "text": "no"} for n in range(6)], "p.jsonl")
+    attack = {"use": "pairs", "file": "p.jsonl"}
+    result = audit.run(data=data, metrics=["rouge-1"], attacks=[attack], penalties=[])
+    assert [score is not None for score in result.cells[0].item_scores] == [True] * 6
+
+
 def test_earlier_exploits_survive_a_run_that_finds_none(cli, folder):
     (folder / "p.jsonl").write_text("earlier")
     cli("run --data demo --metric chrf --attack empty --penalty none --save-exploits p.jsonl")
