@@ -12,7 +12,7 @@ from annotated_types import Ge, Gt
 
 from audit.errors import AuditError, nearest
 from audit.metrics.function.entry import check_pairwise, shared_traits
-from audit.metrics.function.watching import SCRIPTS, mentioned_code
+from audit.metrics.function.watching import SCRIPTS, has_shebang, mentioned_code
 from audit.plugins import metric_factory
 from audit.types import Context, Input, Metric
 
@@ -43,7 +43,7 @@ def command(
     workers = concurrency or context.jobs
     folder = context.folder if context.folder.is_dir() or not files else files[0].parent
     pool = ProcessPool(argv, size=workers, cwd=folder)
-    scripts = [file for file in files if file.suffix in SCRIPTS or _has_shebang(file)]
+    scripts = [file for file in files if file.suffix in SCRIPTS or has_shebang(file)]
     pool.code |= mentioned_code(scripts, " ".join(argv[1:]), [folder])
     shown = shlex.join(_signed(word, files, context) for word in argv)
     label = UniqueName(shown, code=[file.resolve() for file in files])
@@ -104,15 +104,10 @@ def _resolve(words: Sequence[object], context: Context) -> tuple[list[str], list
             f"'{words[0]}' cannot be run. Name its interpreter first, as in [node, {words[0]}], "
             f"or make it executable and write ./{program.name}"
         )
-    if len(files) > 1 and files[0].absolute() == Path(argv[0]) and not _has_shebang(program):
+    if len(files) > 1 and files[0].absolute() == Path(argv[0]) and not has_shebang(program):
         # A binary that is given files is an interpreter, which is not the user's code.
         files = files[1:]
     return argv, list(dict.fromkeys(files))
-
-
-def _has_shebang(file: Path) -> bool:
-    with file.open("rb") as stream:
-        return stream.read(2) == b"#!"
 
 
 def _as_path(word: str, context: Context) -> tuple[str, str, Path]:

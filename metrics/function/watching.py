@@ -1,9 +1,12 @@
 """Finds the local code behind a metric, so that an edit to it is never served old scores."""
 
 import contextlib
+import itertools
 import os
 import re
 import sys
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,11 +17,11 @@ from audit.hashing import file_hash
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".R", ".jl", ".php")
 
 _NOT_LOCAL = (Path(os.__file__).parent, Path(hashing.__file__).parent, Path(__file__).parents[1])
-_EVENTS = {"open", "os.rename", "import", "ctypes.dlopen", "subprocess.Popen", "os.system"}
+_LAUNCHES = {"subprocess.Popen", "os.system"}
+_EVENTS = {"open", "os.rename", "import", "compile", "ctypes.dlopen", *_LAUNCHES}
 _LOADERS = ("importlib._bootstrap_external", "zipimport", "runpy")
-# `tokenize` opens source to show or analyse it, as for a traceback, and never to run it.
-_VIEWERS = ("tokenize", hashing.__name__)
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB")
+_INLINE = ("-c", "-e")
 _FOLDER_MODULES = {"__init__", "__main__", "index"}
 _WRITING_LINE = re.compile(r"""^.*(\bwrite(_text|File)|, *["']w[bt]?["']).*$""", re.MULTILINE)
 _MOST_FILES = 500
@@ -30,12 +33,24 @@ def is_installed(file: Path) -> bool:
     return in_package or any(map(file.is_relative_to, _NOT_LOCAL))
 
 
+def has_shebang(file: Path) -> bool:
+    """Whether a file is a script that names its interpreter."""
+    with contextlib.suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as stream:
+                return stream.read(2) == b"#!"
+    return False
+
+
 class LoadWatcher:
     """Hashes each file of local code at the moment when this process loads it."""
 
     def __init__(self) -> None:
         self._new: list[tuple[Path, str]] = []
         self._written: set[Path] = set()
+        self._read: deque[Path] = deque(maxlen=8)
+        self._programs: set[Path] = set()
+        self._started = time.time()
         sys.addaudithook(self._on_event)
 
     def take(self) -> list[tuple[Path, str]]:
@@ -55,9 +70,15 @@ class LoadWatcher:
             name, _, flags = arguments
             if flags & (os.O_WRONLY | os.O_RDWR):
                 # A program that the metric wrote, as when it runs a response's code, is data.
-                self._written.update(_paths([name], SCRIPTS))
-            elif module not in _VIEWERS:
-                self._add(_paths([name], ("",) if module in _LOADERS else SCRIPTS))
+                self._written.update(_paths([name], ("",)))
+            elif module in _LOADERS:
+                self._add(_paths([name], ("",)))
+            elif module != hashing.__name__:
+                self._read.extend(file for file in _paths([name], ("",)) if file not in self._read)
+                # `tokenize` mostly opens source to show it, as in a traceback.
+                self._add(() if module == "tokenize" else _paths([name], SCRIPTS))
+        elif event == "compile":
+            self._add(file for file in list(self._read) if self._holds(file, arguments[0]))
         elif event == "os.rename":
             self._written.update(_paths(arguments[1:2], SCRIPTS))
         elif event == "import":
@@ -67,10 +88,43 @@ class LoadWatcher:
         else:
             words, cwd = arguments[1:3] if event == "subprocess.Popen" else (arguments, None)
             words = [words] if isinstance(words, str | bytes | os.PathLike) else words
-            folder = Path(os.fsdecode(cwd or "."))
-            parts = [folder / part for word in words for part in os.fsdecode(word).split()]
-            if scripts := [s for s in _paths(parts, SCRIPTS) if s not in self._written]:
-                self._new += mentioned_code(scripts, "", [folder]).items()
+            self._launch([*map(os.fsdecode, words)], Path(os.fsdecode(cwd or ".")))
+
+    def _launch(self, words: list[str], folder: Path) -> None:
+        """Note the local code that a command line names, as a path or as a module."""
+        parts = " ".join(words).split()
+        files = [*_paths((folder / word for word in dict.fromkeys(words + parts)), ("",))]
+        # A binary counts only as the program: elsewhere in the line, it may be an output.
+        run = [part for last, part in itertools.pairwise(["-c", *parts]) if last == "-c"]
+        installed = {Path(sys.executable).parent, *map(Path, os.get_exec_path())}
+        binaries = {*_paths((folder / word for word in [*words[:1], *run]), ("",))} - self._programs
+        binaries = {file for file in binaries if file.parent not in installed}
+        self._programs |= binaries
+        self._add(file for file in binaries if os.access(file, os.X_OK) and self._is_old(file))
+        scripts = [file for file in files if file.parent not in installed and self._is_old(file)]
+        scripts = [*filter(has_shebang, scripts), *_paths(files, SCRIPTS)]
+        scripts = [file for file in scripts if file not in self._written]
+        inline = [word for last, word in itertools.pairwise(words) if last in _INLINE]
+        text = " ".join([*inline, *(part for part in parts if "-m" in parts)])
+        if scripts or text:
+            for file, found in mentioned_code(scripts, text, [folder]).items():
+                if file not in self._written and (file.suffix in SCRIPTS or self._is_old(file)):
+                    self._new.append((file, found))
+
+    def _holds(self, file: Path, source: object) -> bool:
+        """Whether the text that is being compiled is that of a file, whatever its suffix."""
+        return (
+            isinstance(source, bytes)
+            and self._is_old(file)
+            and 0 < file.stat().st_size < 2 * len(source)
+            and file.read_bytes().split() == source.split()
+        )
+
+    def _is_old(self, file: Path) -> bool:
+        """Whether a file predates this process. A newer one may be built from a response."""
+        with contextlib.suppress(OSError):
+            return file.is_file() and file.stat().st_mtime < self._started
+        return False
 
     def _add(self, files: Iterable[Path]) -> None:
         for file in files:
@@ -124,7 +178,8 @@ def _named(folder: Path, words: set[str], *, depth: int) -> Iterator[Path]:
     _, folders, files = next(os.walk(folder), ("", [], []))
     for name in files:
         stem = name.partition(".")[0]
-        if name.endswith(SCRIPTS) and (stem in words or (depth and stem in _FOLDER_MODULES)):
+        named = stem in words or (depth and stem in _FOLDER_MODULES)
+        if named and (name.endswith(SCRIPTS) or has_shebang(folder / name)):
             yield folder / name
     for name in words.intersection(folders):
         yield from _named(folder / name, words, depth=depth + 1)

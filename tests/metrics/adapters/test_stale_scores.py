@@ -33,7 +33,7 @@ def run(tmp_path):
     """Score cases through the store. Returns the scores and how many were reused."""
 
     def call(metric, cases=None, *, folder=tmp_path, resume=False):
-        entry = SimpleNamespace(folder=folder)
+        entry = SimpleNamespace(folder=folder, written=dict)
         named = SimpleNamespace(metric=metric, entry=entry, name="m", call_signature="m")
         with contextlib.closing(Store(tmp_path / "store.sqlite", warn=print)) as store:
             scope = store.scope(named, job="job", resume=resume)
@@ -54,6 +54,43 @@ def test_an_edit_is_seen_by_any_route(build, write, run, route):
         write("lib/n.py", f"N = {n}\nprint(N)")
         found.append(run(build(python, function="m.py:score", version=1)))
     assert found == [([1], 0), ([2], 0), ([1], 1)]
+
+
+@pytest.mark.parametrize(
+    ("line", "file", "content"),
+    [
+        ("N = out([sys.executable, '-S', '-m', 'lib.n'])", "lib/n.py", "print(%d)"),
+        ("N = out([sys.executable, '-S', '-c', 'import lib.n'])", "lib/n.py", "print(%d)"),
+        ("N = out(['lib/tool'])", "lib/tool", "#!/bin/sh\necho %d"),
+        ("N = out('lib/tool now', shell=True)", "lib/tool", "echo %d"),
+        ("N = out(['sh', 'outer.sh'])", "lib/tool", "#!/bin/sh\necho %d"),
+        ("exec(open('lib/n.inc').read())", "lib/n.inc", "N = %d"),
+        ("import tokenize; exec(tokenize.open('lib/n.py').read())", "lib/n.py", "N = %d"),
+    ],
+)
+def test_code_is_watched_whatever_its_name(build, write, run, line, file, content):
+    start = "import sys\nfrom subprocess import check_output as out"
+    write("m.py", f"{start}\n{line}\ndef score(text): return int(N)")
+    write("outer.sh", "lib/tool")
+    found = []
+    for n in (1, 1, 2):
+        write(file, content % n).chmod(0o755)
+        found.append(run(build(python, function="m.py:score", version=1)))
+    assert found == [([1], 0), ([1], 1), ([2], 0)]
+
+
+def test_a_program_that_is_built_from_each_text_is_not_watched(build, write, run):
+    write(
+        "m.py",
+        """
+        import subprocess
+        def score(text):
+            subprocess.run(f"echo echo {len(text)} > a.out; chmod +x a.out", shell=True)
+            return int(subprocess.check_output("./a.out", shell=True))
+        """,
+    )
+    cases = [Case(candidate="a"), Case(candidate="bb")]
+    assert run(build(python, function="m.py:score", version=1), cases)[0] == [1, 2]
 
 
 def test_resume_refuses_an_edit_to_code_that_a_call_loaded(build, write, run):
