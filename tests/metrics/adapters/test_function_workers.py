@@ -82,7 +82,7 @@ def test_a_fork_that_returns_too_shifts_no_score(build, write):
 
 
 def test_a_function_that_always_crashes_stops_the_run(build, write, monkeypatch):
-    monkeypatch.setattr("audit.metrics.function.retry._HOPELESS", 1)
+    monkeypatch.setattr("audit.metrics.function.retry._MOST_LOSSES", 1)
     write("faulty.py", FAULTY)
     with pytest.raises(RunStopped, match="has given no score"):
         list(build(python, function="faulty.py:one").score(texts("die", "die")))
