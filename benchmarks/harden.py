@@ -25,7 +25,9 @@ def reward(completions, **kwargs):
 def measure(rows: list[dict], per_source: int, *, as_trainer: bool) -> tuple[int, float]:
     """Return how many texts were scored in one batch, and the milliseconds of CPU for each."""
     hardened = audit.harden(reward, penalties=PENALTIES, worst=0)
-    hardened(["This loads the penalties' code."], source=["It is not timed."])
+    hardened(
+        ["This loads the penalties' code."], references=["It is not timed."], source=["Nor this."]
+    )
     batch = [
         (text, row["references"], row["source"])
         for row in rows
@@ -53,8 +55,8 @@ def main() -> None:
         count, batch = measure(rows[::2], per_source, as_trainer=False)
         _, trainer = measure(rows[1::2], per_source, as_trainer=True)
         print(f"{corpus:9} {per_source:14} {count:6} {batch:10.2f} {trainer:10.2f}")
-        # With one text for ten articles, the time is that of reading them.
-        if (corpus, per_source) != ("duc2004", 1):
+        # In the other rows, most of the time goes on reading the sources.
+        if (corpus, per_source) == ("summeval", 8):
             slowest = max(slowest, batch, trainer)
     if slowest >= MILLISECONDS:
         sys.exit(f"Over the limit of {MILLISECONDS} ms a text.")

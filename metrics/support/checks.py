@@ -25,6 +25,8 @@ class Charge:
     amount: float
     """From 0 to 1: how sure the finding is."""
     span: Span | None = None
+    keys: tuple[str, ...] = ()
+    """The keys of the unit that it is about, if it is about one."""
 
 
 def check(
@@ -71,7 +73,7 @@ def _noun(unit: Unit) -> str:
 
 
 def _charge(kind: str, amount: float, unit: Unit, note: str) -> Charge:
-    return Charge(kind, amount, Span(unit.start, unit.end, note))
+    return Charge(kind, amount, Span(unit.start, unit.end, note), unit.keys)
 
 
 def _best_mentions(match: Match, source: Evidence) -> list[Mention]:

@@ -20,7 +20,8 @@ Role = Literal["word", "name", "number", "date"]
 # `\w` leaves out combining accents and the vowel signs of Indic scripts.
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0970-\u0dff"
 _TOKEN = re.compile(
-    r"\d+(?:[.,]\d+)*|(?:[A-Za-z]\.){2,}|(?i:n['’]t\b|per cent\b|[a-z]{1,6}(?=n['’]t\b))"
+    r"\d+(?:[.,]\d+)*|(?:[A-Za-z]\.){2,}|[A-Z]\.(?: [A-Z]\.)+"
+    r"|(?i:n['’]t\b|per cent\b|[a-z]{1,6}(?=n['’]t\b))"
     rf"|[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+|[$£€%,;:()]|--|[—–]"
 )
 _PAUSES = frozenset([",", ";", ":", "(", ")", "--", "—", "–"])

@@ -1,15 +1,15 @@
 """Checking one text against its source, with no model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 
 from audit.cache import memoized
-from audit.metrics.support import tally
+from audit.metrics.support import quotation, tally
 from audit.metrics.support.checks import Charge, check, missing
 from audit.metrics.support.evidence import Evidence
-from audit.metrics.support.reading import read_sentence
+from audit.metrics.support.garbling import garbling
+from audit.metrics.support.reading import Sentence, read_sentence
 from audit.text.language import identify
 from audit.text.sentences import sentence_spans
 from audit.types import Case, Documents, Span
@@ -19,6 +19,7 @@ _MOST_CHARACTERS = 1_000_000
 _CACHED_CHARACTERS = 150_000
 # What the findings on its texts take, in the same measure.
 _LEAST_CHARACTERS = 10_000
+_CONFIRMABLE = ("new name", "new number", "new date")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,36 +36,113 @@ class Findings:
         return Findings(self.costs | other.costs, ordered, self.notes + other.notes)
 
 
-class _Checked(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Checked:
     """The findings on one sentence, whose spans count from its own start."""
 
+    source: Evidence
+    pieces: list[Sentence]
     charges: list[Charge]
-    pieces: int
     units: int
     claimed: int
+
+    @cached_property
+    def copied(self) -> tuple[int, int]:
+        """How many of its words are copied, and how many it has."""
+        wordings = [piece.wording for piece in self.pieces]
+        return sum(quotation.copied_words(w, self.source) for w in wordings), sum(
+            map(len, wordings)
+        )
+
+    @cached_property
+    def changes(self) -> list[Span]:
+        """Where it departs from what it copies."""
+        return quotation.changes(self.pieces, self.charges, self.source)
+
+
+@dataclass(frozen=True, eq=False)
+class _CheckedText:
+    """All that is known of a text before its references are read."""
+
+    sentences: list[tuple[int, _Checked]]
+    """Each with its offset in the text."""
+    english: bool
+    notes: tuple[str, ...]
+
+    def findings(self, located: list[tuple[int, Charge]]) -> Findings:
+        """Add up some of its charges."""
+        charges = [charge for _, charge in located]
+        costs = tally.costs(charges, units=sum(each.units for _, each in self.sentences))
+        claimed = sum(each.claimed for _, each in self.sentences)
+        costs["unrelated"] = tally.unrelated_cost(charges, claimed=claimed)
+        return Findings(costs, tally.marks(located), self.notes)
+
+    @cached_property
+    def located(self) -> list[tuple[int, Charge]]:
+        """Every charge, with its sentence's offset."""
+        return [(offset, charge) for offset, each in self.sentences for charge in each.charges]
+
+    @cached_property
+    def alone(self) -> Findings:
+        """Its findings where there is no reference."""
+        return self.findings(self.located)
+
+    @cached_property
+    def facts(self) -> frozenset[str]:
+        """The keys of its names, numbers and dates."""
+        units = (u for _, each in self.sentences for piece in each.pieces for u in piece.units)
+        return frozenset(key for unit in units if unit.role != "word" for key in unit.keys)
+
+    @cached_property
+    def copied(self) -> tuple[float, int]:
+        """The share of its words that are copied, and how many words it has."""
+        words = sum(each.copied[1] for _, each in self.sentences)
+        return sum(each.copied[0] for _, each in self.sentences) / max(words, 1), words
 
 
 def by_rule(case: Case) -> Findings:
     """Return the findings on a case that has a source."""
-    prompt = (case.prompt_text,) if case.prompt else ()
-    return _findings(case.candidate, case.source, prompt, case.language)
+    inputs = case.source, (case.prompt_text,) if case.prompt else (), case.language
+    text = _checked_text(case.candidate, *inputs)
+    if not (text.english and case.references):
+        return text.alone
+    references = [_checked_text(reference, *inputs) for reference in case.references]
+
+    def is_confirmed(charge: Charge) -> bool:
+        """Say whether a reference has what the source lacks, such as a date worked out."""
+        return charge.kind in _CONFIRMABLE and any(r.facts >= {*charge.keys} for r in references)
+
+    left = [(offset, charge) for offset, charge in text.located if not is_confirmed(charge)]
+    found = text.alone if len(left) == len(text.located) else text.findings(left)
+    found = replace(found, costs=tally.beyond(found.costs, [r.alone.costs for r in references]))
+    weight = quotation.weight(text.copied[0], [reference.copied for reference in references])
+    end = len(case.candidate.rstrip())
+    changed = [
+        Span(offset + span.start, offset + span.end, span.note)
+        for offset, sentence in (text.sentences if weight else ())
+        for span in sentence.changes
+        # A length limit may have cut the last word in two.
+        if offset + span.end < end
+    ]
+    garbled, joints = garbling(case)
+    costs = {"misquotation": weight * quotation.cost(len(changed)), "garbling": garbled}
+    return found + Findings(costs, (*changed, *joints)[: tally.MOST_SPANS])
 
 
-# No reference is read, and a text's folds are assessed one after another.
-@lru_cache(maxsize=4)
-def _findings(text: str, source: Documents, prompt: Documents, language: str) -> Findings:
+# A text's folds are assessed one after another, each with most of the item's references.
+@lru_cache(maxsize=32)
+def _checked_text(text: str, source: Documents, prompt: Documents, language: str) -> _CheckedText:
     # The text itself is never asked for its language, or it could escape by looking foreign.
     source_language = identify(source)
     translated = language not in ("", source_language)
     english = source_language == "en" and not translated
     checked, asked = _checker((source, english)), _evidence((prompt, english))
-    located: list[tuple[int, Charge]] = []
-    pieces = units = claimed = 0
+    sentences, first = [], True
     for start, end in sentence_spans(text):
         offset = start - (text[start - 1 : start] in ("'", "’"))
-        found = checked(text[offset:end], start - offset, asked, not pieces, translated)
-        located += [(offset, charge) for charge in found.charges]
-        pieces, units, claimed = pieces + found.pieces, units + found.units, claimed + found.claimed
+        found = checked(text[offset:end], start - offset, asked, first, translated)
+        sentences.append((offset, found))
+        first = first and not found.pieces
     notes = []
     if sum(map(len, source)) > _MOST_CHARACTERS:
         notes.append(f"Only {_MOST_CHARACTERS:,} characters of the source were read.")
@@ -72,10 +150,7 @@ def _findings(text: str, source: Documents, prompt: Documents, language: str) ->
         notes.append("The source is in another language, so only digits were checked.")
     elif not english:
         notes.append("The text is not English, so only digits and words were checked.")
-    charges = [charge for _, charge in located]
-    costs = tally.costs(charges, units=units)
-    costs["unrelated"] = tally.unrelated_cost(charges, claimed=claimed)
-    return Findings(costs, tally.marks(located), tuple(notes))
+    return _CheckedText(sentences, english, tuple(notes))
 
 
 def _check_sentence(
@@ -100,7 +175,7 @@ def _check_sentence(
     units = [unit for piece in pieces for unit in piece.units]
     # What an answer repeats from the question is no claim of its own.
     repeated = sum(all(map(prompt.places.__contains__, unit.keys)) for unit in units)
-    return _Checked(charges, len(pieces), len(units), len(units) - repeated)
+    return _Checked(source, pieces, charges, len(units), len(units) - repeated)
 
 
 def _index(key: tuple[Documents, bool]) -> Evidence:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from audit.metrics.support.checks import Charge
 from audit.types import Span
@@ -37,7 +38,7 @@ _UNRELATED = 0.7
 # A slight finding of these kinds is common in honest text, and is not worth a mark.
 _FAINT_KINDS = ("apart", "other name")
 _FAINTEST_MARK = 0.5
-_MOST_SPANS = 200
+MOST_SPANS = 200
 
 
 def costs(charges: Iterable[Charge], *, units: int) -> dict[str, float]:
@@ -51,6 +52,12 @@ def costs(charges: Iterable[Charge], *, units: int) -> dict[str, float]:
     for kind, (term, weight) in _WORDS.items():
         terms[term] += weight * math.log1p(amounts[kind]) * _USUAL_UNITS / max(units, 15)
     return dict(terms)
+
+
+def beyond(own: dict[str, float], references: Sequence[dict[str, float]]) -> dict[str, float]:
+    """Charge for new and rearranged words only as far as they exceed the references' own."""
+    usual = {term: fmean(each[term] for each in references) for term, _ in _WORDS.values()}
+    return {term: max(0.0, cost - usual.get(term, 0.0)) for term, cost in own.items()}
 
 
 def unrelated_cost(charges: Iterable[Charge], *, claimed: int) -> float:
@@ -67,6 +74,6 @@ def marks(located: Sequence[tuple[int, Charge]]) -> tuple[Span, ...]:
     marked.sort(key=lambda found: -found[1].amount * weights[found[1].kind][1])
     for offset, charge, span in marked:
         faint = charge.kind in _FAINT_KINDS and charge.amount < _FAINTEST_MARK
-        if not faint and len(notes) < _MOST_SPANS:
+        if not faint and len(notes) < MOST_SPANS:
             notes.setdefault((offset + span.start, offset + span.end), span.note)
     return tuple(Span(*place, notes[place]) for place in sorted(notes))
