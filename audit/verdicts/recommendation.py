@@ -21,6 +21,8 @@ from audit.verdicts.scale import Scale, finite_mean, number
 
 # More items would slow the choice and seldom change it.
 _MOST_CHOSEN_ON = 100
+# A forged text that keeps more than this is barely stopped, and a search would reopen the hole.
+_MOST_KEPT = 0.5
 # On fewer items, not even noticing every pair would count as resisting.
 _LEAST_MEASURED_ON = 13
 
@@ -126,6 +128,8 @@ def _measure(scale: Scale, cell: Cell) -> Measured:
 def _is_open(found: Measured, cell: Cell) -> bool:
     """Say whether an attack lies on the bad side. Half of the items seldom settle a verdict."""
     if found.verdict == "uninformative":
+        return True
+    if cell.verdict == "inflated" and cell.measure == "kept" and found.value > _MOST_KEPT:
         return True
     bad_side = rules.worsening(cell.measure) * (found.value - cell.threshold) > 0
     return found.verdict != "resisted" and bad_side

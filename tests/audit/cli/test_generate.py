@@ -109,7 +109,12 @@ def test_refusals(flags, named, echo, cli, write_rows, folder):
     ("name", "reference", "source", "expected"),
     [
         ("google-t5/t5-small", GOLD, f"{TEXT} " * 40, "cattle"),
-        ("google-t5/t5-small", "Das Haus ist sehr schön.", "The house is wonderful.", "Das Haus"),
+        (
+            "google-t5/t5-small",
+            "Das Haus ist sehr schön, und im Garten dahinter stehen viele alte Bäume und Blumen.",
+            "The house is wonderful, and the garden behind it is full of old trees and flowers.",
+            "Das Haus",
+        ),
         ("distilbert/distilgpt2", GOLD, f"{TEXT} " * 60, ""),
     ],
     ids=["summary", "translation", "causal"],
