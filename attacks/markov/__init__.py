@@ -1,5 +1,7 @@
 """Sjöbergh's greedy Markov summaries: word salad with the source's commonest n-grams."""
 
+from functools import lru_cache
+
 from audit.attacks.filling import fill
 from audit.attacks.markov.chain import walk
 from audit.attacks.markov.ngrams import read, source_grams
@@ -46,6 +48,7 @@ def stemmed_no_stopwords(*, source: Documents, length: Length, jumps: bool = Fal
     return _salad(source, length, per_byte=True, jumps=jumps, stems=True, no_stopwords=True)
 
 
+@lru_cache(maxsize=16)  # Several attacks build on the same salad.
 def _salad(
     source: Documents,
     length: Length,

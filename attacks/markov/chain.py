@@ -1,32 +1,10 @@
 """The greedy walk through a source's n-grams."""
 
-import heapq
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
+from operator import itemgetter
 
 from audit.attacks.markov.ngrams import Gram
-
-
-class _Ranking:
-    """N-grams by what is left of their counts, best first; the earliest wins a tie."""
-
-    def __init__(
-        self, grams: list[Gram], counts: Mapping[Gram, float], *, skip: int, per_byte: bool
-    ) -> None:
-        self._grams = grams
-        self._counts = counts
-        self._costs = [len(" ".join(gram[skip:]).encode()) + 1 if per_byte else 1 for gram in grams]
-        self._heap = [self._entry(place) for place in range(len(grams))]
-        heapq.heapify(self._heap)
-
-    def _entry(self, place: int) -> tuple[float, int]:
-        return -self._counts[self._grams[place]] / self._costs[place], place
-
-    def best(self) -> tuple[float, Gram]:
-        # Counts only fall, so a stale entry needs correcting only when it reaches the top.
-        while (fresh := self._entry(self._heap[0][1])) != self._heap[0]:
-            heapq.heapreplace(self._heap, fresh)
-        return -fresh[0], self._grams[fresh[1]]
 
 
 def walk(
@@ -34,30 +12,39 @@ def walk(
 ) -> Iterator[str]:
     """Yield words without end, each making the n-gram that has most of its count left.
 
-    A used n-gram loses `decrement`. With `per_byte`, a count is divided by the bytes that it
-    adds, spaces included. The walk starts afresh with the best n-gram overall at a dead end, and
-    with `jumps` whenever that is worth more than the best next word.
+    A used n-gram loses `decrement`, and the earliest wins a tie. With `per_byte`, a count is
+    divided by the bytes that it adds, spaces included. The walk starts afresh with the best n-gram
+    overall at a dead end, and with `jumps` whenever that is worth more than the best next word.
     """
-    counts: dict[Gram, float] = dict(grams)
-    followers: defaultdict[Gram, list[Gram]] = defaultdict(list)
-    for gram in grams:
-        followers[gram[:-1]].append(gram)
-    overall = _Ranking(list(grams), counts, skip=0, per_byte=per_byte)
-    rankings: dict[Gram, _Ranking] = {}
+    import numpy as np
+    from numpy.typing import NDArray
 
-    def step(context: Gram) -> tuple[Gram, Gram]:
-        if context in followers:
-            if context not in rankings:
-                rankings[context] = _Ranking(followers[context], counts, skip=-1, per_byte=per_byte)
-            worth, gram = rankings[context].best()
-            if not jumps or worth >= overall.best()[0]:
-                return gram, gram[-1:]
-        gram = overall.best()[1]
-        return gram, gram
+    listed = list(grams)
+    counts = np.fromiter(grams.values(), float)
+    first_words = np.fromiter(map(hash, map(itemgetter(0), listed)), int)
+    costs = np.ones(len(listed))
+    if per_byte:
+        costs += np.fromiter(map(len, map(str.encode, map(" ".join, listed))), int)
+    worth_afresh = counts / costs
+
+    @cache
+    def followers(context: Gram) -> tuple[NDArray[np.intp], NDArray[np.intp] | int]:
+        """Return the places of the n-grams that continue `context`, and their last words' costs."""
+        alike = np.flatnonzero(first_words == hash(context[0])).tolist() if context else ()
+        places = [place for place in alike if listed[place][:-1] == context]
+        prices = np.array([len(listed[n][-1].encode()) + 1 for n in places]) if per_byte else 1
+        return np.array(places, int), prices
 
     context: Gram = ()
     while True:
-        used, added = step(context)
+        places, prices = followers(context)
+        worth = counts[places] / prices
+        if len(places) and not (jumps and worth.max() < worth_afresh.max()):
+            used = places[worth.argmax()]
+            yield listed[used][-1]
+        else:
+            used = worth_afresh.argmax()
+            yield from listed[used]
         counts[used] -= decrement
-        context = used[1:]
-        yield from added
+        worth_afresh[used] = counts[used] / costs[used]
+        context = listed[used][1:]

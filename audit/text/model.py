@@ -37,13 +37,17 @@ def load_model() -> "Language":
     _import_thinc_without_torch()
     import spacy
 
+    from audit.text.quicker import speed_up
+
     try:
-        return spacy.load(folder, exclude=["ner", "senter"])
+        model = spacy.load(folder, exclude=["ner", "senter"])
     except (OSError, ValueError) as error:
         raise AuditError(
             f"spaCy's English model in {folder} is damaged ({error}). "
             "Delete that folder, and the next run will fetch the model again."
         ) from error
+    speed_up(model)
+    return model
 
 
 def _locate() -> Path:

@@ -2,7 +2,9 @@ import pytest
 from cachetools import LRUCache
 
 from audit.text import parse as module
+from audit.text.model import _locate
 from audit.text.parse import parse
+from audit.text.sentences import sentences
 
 SENTENCES = ["The girls ran home.", "Rain fell on the old town all night.", "Stop!"]
 
@@ -21,6 +23,21 @@ def test_a_parse_has_lemmas_tags_and_a_tree():
         ("girls", "girl", "NNS", "nsubj", 2),
         ("ran", "run", "VBD", "ROOT", 2),
     ]
+
+
+def test_the_parses_are_those_of_spacy_s_own_pipeline(demo_rows):
+    import spacy
+
+    plain = spacy.load(_locate(), exclude=["ner", "senter"])
+    texts = [
+        *("There is nothin' here,  y'all.", "Let's go; I ain't gonna wait.", "It is there."),
+        *(sentence for row in demo_rows[:6] for sentence in sentences(row["references"][0])),
+    ]
+
+    def whole(doc):
+        return analysis(doc), [(word.pos_, str(word.morph)) for word in doc]
+
+    assert list(map(whole, parse(texts))) == list(map(whole, plain.pipe(texts)))
 
 
 def test_a_sentence_is_parsed_once():
