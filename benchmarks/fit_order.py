@@ -16,7 +16,7 @@ from scipy.special import expit
 
 from audit.data.spec import DataSpec
 from audit.engine.texts.honest import Anchor
-from audit.metrics.penalties.order import OrderCues, OrderWeights, order_cues, order_term
+from audit.metrics.penalties.order import OrderWeights, order_cues, order_score, order_term
 from audit.metrics.penalties.source import read_source
 from audit.metrics.penalties.words import read, read_references
 from audit.suite.loading import open_corpus
@@ -58,8 +58,8 @@ def differences(words, source, others, rng):
     for _ in range(SHUFFLES):
         order = other_order(len(words.sentences), rng)
         grid = np.ix_(order, order)
-        moved = [OrderCues(c.opens[order], c.before[grid], c.adjacent[grid]) for c in cues]
-        rows.append([c.score() - m.score() for c, m in zip(cues, moved, strict=True)])
+        moved = [order_score(c.opens[order], c.before[grid], c.adjacent[grid])[0] for c in cues]
+        rows.append([order_score(*c)[0] - m for c, m in zip(cues, moved, strict=True)])
     return rows
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import accumulate, compress, count, repeat
 from typing import Literal, NamedTuple
 
 from audit.metrics.anaphora.lexicon import (
@@ -24,7 +25,7 @@ from audit.text.sentences import sentence_spans
 
 MentionKind = Literal["pronoun", "name", "noun", "unlisted"]
 
-_WORD = re.compile(r"(?:[OD]['’])?[^\W_]+(?:-[^\W_]+)*")
+_WORD = re.compile(r"([^\W_](?:(?<=[OD])['’][^\W_])?[^\W_]*+(?:-[^\W_]++)*+)")
 _PARTICLES = frozenset({"al", "bin", "da", "de", "del", "der", "di", "el", "la", "van", "von"})
 _POSSESSIVE = re.compile(r" ?['’]s\b")
 # A sentence over this many characters is cut into stretches, which count as sentences.
@@ -73,38 +74,31 @@ def units(text: str) -> tuple[tuple[int, int], ...]:
 @lru_cache(maxsize=2048)
 def mentions(sentence: str) -> tuple[Mention, ...]:
     """Return what a sentence mentions, in order. It is one line, with single spaces."""
-    tokens = list(_WORD.finditer(sentence))
+    pieces = _WORD.split(sentence)
+    # Each token has a gap before it and one after it.
+    tokens, gaps, edges = pieces[1::2], pieces[::2], list(accumulate(map(len, pieces)))
     # Capitals mark no names in a sentence that is all in lower case, or all in upper case.
     cased = not (sentence.islower() or sentence.isupper())
     found = []
-    index = 0
-    while index < len(tokens):
-        word = tokens[index][0]
-        size = _name_length(sentence, tokens, index) if cased and word[0].isupper() else 0
-        if not (size or _read_word(word, cased)):
-            index += 1
+    stop = 0
+    for index in compress(count(), map(_may_start_mention, tokens, repeat(cased))):
+        if index < stop:
             continue
-        run = tokens[index : index + max(size, 1)]
-        before = tokens[index - 1][0].lower() if index and _joined(sentence, tokens, index) else ""
-        if size:
-            reading: _WordAnalysis | None = _read_name(tuple(t[0] for t in run), before, not index)
-        else:
-            reading = _read_word(word, cased)
+        word = tokens[index]
+        size = _name_length(tokens, gaps, index) if cased and word[0].isupper() else 0
+        before = tokens[index - 1].lower() if index and _joined(tokens, gaps, index) else ""
+        stop = index + (size or 1)
+        reading: _WordAnalysis | None = (
+            _read_name(tuple(tokens[index:stop]), before, not index)
+            if size
+            else _read_word(word, cased)
+        )
         if reading:
-            found.append(
-                Mention(
-                    start=run[0].start(),
-                    end=run[-1].end(),
-                    kind=reading.kind,
-                    words=reading.words,
-                    forms=reading.forms,
-                    known=reading.forms if reading.forms in GENDERS else NOTHING,
-                    title=reading.title,
-                    before=before,
-                    possessor=bool(_POSSESSIVE.match(sentence, run[-1].end())),
-                )
-            )
-        index += len(run)
+            kind, parts, forms, styled = reading
+            start, end = edges[2 * index], edges[2 * stop - 1]
+            known = forms if forms in GENDERS else NOTHING
+            possessor = bool(_POSSESSIVE.match(sentence, end))
+            found.append(Mention(start, end, kind, parts, forms, known, styled, before, possessor))
     return tuple(found)
 
 
@@ -128,29 +122,32 @@ def as_surname(mention: Mention, bearers: Mapping[str, Form]) -> Mention:
     return mention._replace(kind="name", forms=known or THIRD, known=known)
 
 
-def _joined(sentence: str, tokens: list[re.Match[str]], index: int) -> bool:
+def _joined(tokens: list[str], gaps: list[str], index: int) -> bool:
     """Return whether only a space, or an abbreviation's stop, stands before a word."""
-    previous = tokens[index - 1]
-    gap = sentence[previous.end() : tokens[index].start()]
-    return gap == " " or (gap == ". " and len(previous[0]) <= 4)
+    return gaps[index] == " " or (gaps[index] == ". " and len(tokens[index - 1]) <= 4)
 
 
-def _name_length(sentence: str, tokens: list[re.Match[str]], first: int) -> int:
+def _name_length(tokens: list[str], gaps: list[str], first: int) -> int:
     """Return how many capitalised words in a row start at `first`."""
     size = 0
     for index in range(first, len(tokens)):
-        word = tokens[index][0]
-        if index > first and not _joined(sentence, tokens, index):
+        word = tokens[index]
+        if index > first and not _joined(tokens, gaps, index):
             break
         if index > first and word in _PARTICLES:
             continue
         if not word[0].isupper() or word.lower() in PRONOUNS:
             break
-        initial = len(word) == 1 and sentence.startswith(".", tokens[index].end())
+        initial = len(word) == 1 and gaps[index + 1].startswith(".")
         if word.lower() in function_words() and not initial and word not in ("May", "Will"):
             break
         size = index - first + 1
     return size
+
+
+@lru_cache(maxsize=2**15)
+def _may_start_mention(word: str, cased: bool) -> bool:
+    return (cased and word[0].isupper()) or _read_word(word, cased) is not None
 
 
 @lru_cache(maxsize=2**15)

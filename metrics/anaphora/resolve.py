@@ -69,10 +69,16 @@ def _pronouns(outline: Outline) -> Iterator[tuple[int, Mention, int, int]]:
         if not (referring := _referring(sentence)):
             continue
         # The sentence's white space was tidied, so the two are matched by order, not by offset.
-        places = [found.span() for found in CHECKED.finditer(outline.text, *outline.spans[index])]
+        start, end = outline.spans[index]
+        places = _places(outline.text[start:end])
         for order, mention in referring:
-            if order < len(places) and not in_quotation(places[order][0]):
-                yield index, mention, *places[order]
+            if order < len(places) and not in_quotation(start + places[order][0]):
+                yield index, mention, start + places[order][0], start + places[order][1]
+
+
+@lru_cache(maxsize=2048)
+def _places(sentence: str) -> list[tuple[int, int]]:
+    return [found.span() for found in CHECKED.finditer(sentence)]
 
 
 @lru_cache(maxsize=2048)
@@ -80,7 +86,7 @@ def _referring(sentence: str) -> list[tuple[int, Mention]]:
     """Return the pronouns that refer to something, each with its place among those checked."""
     if not (pronouns := [mention for mention in mentions(sentence) if mention.kind == "pronoun"]):
         return []
-    order = {found.start(): n for n, found in enumerate(CHECKED.finditer(sentence))}
+    order = {start: n for n, (start, _) in enumerate(_places(sentence))}
     return [
         (order[mention.start], mention)
         for mention in pronouns

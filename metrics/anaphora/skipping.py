@@ -4,14 +4,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
+# `re` scans several times as fast for a pattern that opens with a set of characters.
 _QUOTATION = re.compile(
-    r"""
-      "[^"]{1,1500}+" | “[^“”]{1,1500}+” | «[^«»]{1,1500}+»
-    | ``(?:[^`']|'(?!')){1,1500}+''
+    r"""["“«`'‘](?:
+      (?<=") [^"]{1,1500}+" | (?<=“) [^“”]{1,1500}+” | (?<=«) [^«»]{1,1500}+»
+    | (?<=`) `(?:[^`']|'(?!')){1,1500}+''
     # A single quote opens before a word, and is neither a detached clitic nor part of one.
-    | (?<![\w'’`])['‘`](?!(?:s|re|ve|ll|d|m|em)\b)(?=\w)
+    | (?<=['‘`]) (?<![\w'’`].) (?!(?:s|re|ve|ll|d|m|em)\b)(?=\w)
       (?:[^'‘’\n]|['’](?=(?:s|t|re|ve|ll|d|m)\b)){1,600}+['’](?!\w)
-    """,
+    )""",
     re.VERBOSE,
 )
 _LINK = r"""(?:\s?['’](?:s|ll|d)|\s(?:is|was|has|had|will|would|wo|may|might|must|can|could

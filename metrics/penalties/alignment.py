@@ -1,109 +1,142 @@
 """Where a text's sentences fall in other texts: the references, or the source's documents."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from audit.kernels import kernel
+from audit.metrics.penalties.bags import Bags, FloatArray, IntArray, bags_from
 from audit.metrics.penalties.words import Tokenized
-
-FloatArray = NDArray[np.float64]
-Bags = tuple[tuple[str, ...], ...]
-"""The content words of each sentence."""
 
 _MOST_SENTENCES = 3_000
 # This is added to the divisor, so that sentences that barely match give little evidence.
 _SMOOTHING = 0.1
 
 
-@dataclass(frozen=True, eq=False)
-class _DocumentIndex:
-    starts: NDArray[np.intp]
-    """Each document's first sentence."""
-    weights: Callable[[tuple[str, ...]], FloatArray]
-    """How far a sentence matches each of the documents' sentences, memoised."""
+class _Index(NamedTuple):
+    """Stem n occurs in the sentences `places[edges[n] : edges[n + 1]]`."""
+
+    stems: IntArray
+    edges: IntArray
+    places: IntArray
+    weights: FloatArray
+    documents: IntArray
+    """Each sentence's document."""
 
 
-class Alignment:
+class Alignment(NamedTuple):
     """Evidence on a text's sentences. In each matrix, the row's sentence is the earlier one."""
 
-    def __init__(self, weights: FloatArray, starts: NDArray[np.intp]) -> None:
-        self._weights, self._starts = weights, starts
-        by_document = np.add.reduceat(weights, starts, axis=1)
-        self.same_document: FloatArray = by_document @ by_document.T
-        self._divisor = self.same_document + _SMOOTHING
-        self.earlier_document = _precedence(by_document)
-        self.before = (_precedence(weights) - self.earlier_document) / self._divisor
-        """From -1 to 1: whether one sentence's matches precede the other's in one document."""
-
-    @property
-    def opens(self) -> FloatArray:
-        """How far each sentence matches the documents' first sentences."""
-        opens: FloatArray = self._weights.take(self._starts, axis=1).sum(axis=1)
-        return opens
-
-    @property
-    def follows_on(self) -> FloatArray:
-        """How far one sentence's matches come right before the other's."""
-        following = self._weights.copy()
-        following[:, self._starts] = 0
-        return self._weights[:, :-1] @ following[:, 1:].T / self._divisor
+    opens: FloatArray
+    """How far each sentence matches the documents' first sentences."""
+    same_document: FloatArray
+    earlier_document: FloatArray
+    before: FloatArray
+    """From -1 to 1: whether one sentence's matches precede the other's in one document."""
+    follows_on: FloatArray
+    """How far one sentence's matches come right before the other's."""
 
 
 def align(
     bags: Bags, documents: tuple[Tokenized, ...], *, sharpness: int, floor: float
 ) -> Alignment:
-    """Match sentences, given as their content words, to those of `documents` by cosine.
+    """Match sentences to those of `documents` by the cosine of their content words.
 
     Each cosine is raised to `sharpness`; `floor` is the weight of matching nothing.
     """
-    index = _index(documents, sharpness, floor)
-    return Alignment(np.array(list(map(index.weights, bags))), index.starts)
-
-
-def _precedence(weights: FloatArray) -> FloatArray:
-    """Return the chance that the row falls before the column, less the chance of the reverse."""
-    not_after: FloatArray = weights.cumsum(axis=1) @ weights.T
-    return not_after - not_after.T
+    index = _index(documents)
+    size = len(index.documents)
+    matches = _matches(bags.edges, bags.stems, *index[:-1], size, sharpness, floor)
+    return Alignment(*_compare(matches, index.documents))
 
 
 @lru_cache(maxsize=8)
-def _index(documents: tuple[Tokenized, ...], sharpness: int, floor: float) -> _DocumentIndex:
-    every = ((words, sentence) for words in documents for sentence in words.sentences)
+def _index(documents: tuple[Tokenized, ...]) -> _Index:
+    every = ((n, each) for n, words in enumerate(documents) for each in words.sentences)
     sentences = list(islice(every, _MOST_SENTENCES))
-    bags = [dict.fromkeys(words.content(sentence)) for words, sentence in sentences]
-    spread = Counter(word for bag in bags for word in bag)
-    idf = {word: _idf(count, len(bags)) for word, count in spread.items()}
-    places: dict[str, list[int]] = defaultdict(list)
-    weights: dict[str, list[float]] = defaultdict(list)
-    for place, bag in enumerate(bags):
-        norm = math.hypot(*(idf[word] for word in bag))
-        for word in bag:
-            places[word].append(place)
-            weights[word].append(idf[word] ** 2 / norm)
-    postings = cache(lambda word: (np.array(places[word]), np.array(weights[word])))
-    size, unseen = len(bags), _idf(0, len(bags))
-
-    @lru_cache(maxsize=512)
-    def matches(content: tuple[str, ...]) -> FloatArray:
-        bag = dict.fromkeys(content)
-        found = [postings(word) for word in bag if word in idf]
-        if not found:
-            return np.zeros(size)
-        where, products = map(np.concatenate, zip(*found, strict=True))
-        norm = math.hypot(*[idf.get(word, unseen) for word in bag])
-        sharpened: FloatArray = (np.bincount(where, products, size) / norm) ** sharpness
-        return sharpened / (float(sharpened.sum()) + floor)
-
-    return _DocumentIndex(
-        np.flatnonzero([sentence.start == 0 for _, sentence in sentences]), matches
-    )
+    bags = bags_from([documents[n].stems[each.start : each.stop] for n, each in sentences])
+    size = len(sentences)
+    stems, which, spread = np.unique(bags.stems, return_inverse=True, return_counts=True)
+    squares = np.log((size + 1) / (spread + 0.5))[which] ** 2
+    places = np.repeat(np.arange(size), np.diff(bags.edges))
+    weights = squares / np.sqrt(np.bincount(places, squares, size))[places]
+    by_stem = np.argsort(which, kind="stable")
+    edges = np.concatenate([[0], spread.cumsum()])
+    owners = np.array([n for n, _ in sentences])
+    return _Index(stems, edges, places[by_stem], weights[by_stem], owners)
 
 
-def _idf(count: int, size: int) -> float:
-    return math.log((size + 1) / (count + 0.5))
+@kernel
+def _matches(
+    own_edges: IntArray,
+    own_stems: IntArray,
+    stems: IntArray,
+    edges: IntArray,
+    places: IntArray,
+    weights: FloatArray,
+    size: int,
+    sharpness: int,
+    floor: float,
+) -> FloatArray:
+    """Return how far each of the documents' sentences, a row, matches each of the text's."""
+    matches = np.zeros((size, len(own_edges) - 1))
+    for n in range(len(own_edges) - 1):
+        products, squares = np.zeros(size), 0.0
+        for stem in own_stems[own_edges[n] : own_edges[n + 1]]:
+            at, spread = np.searchsorted(stems, stem), 0
+            if at < len(stems) and stems[at] == stem:
+                spread = edges[at + 1] - edges[at]
+                for k in range(edges[at], edges[at + 1]):
+                    products[places[k]] += weights[k]
+            squares += math.log((size + 1) / (spread + 0.5)) ** 2
+        total = floor
+        for place in range(size):
+            if products[place]:
+                products[place] = (products[place] / math.sqrt(squares)) ** sharpness
+                total += products[place]
+        for place in range(size):
+            matches[place, n] = products[place] / total
+    return matches
+
+
+@kernel
+def _compare(
+    matches: FloatArray, documents: IntArray
+) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray, FloatArray]:
+    """Return the fields of an `Alignment`."""
+    size, n = matches.shape
+    opens, here, passed = np.zeros(n), np.zeros(n), np.zeros(n)
+    # Until the last step, these four are indexed by the later sentence first.
+    same, earlier = np.zeros((n, n)), np.zeros((n, n))
+    before, follows = np.zeros((n, n)), np.zeros((n, n))
+    for place in range(size):
+        first = place == 0 or documents[place - 1] != documents[place]
+        for j in range(n):
+            weight = matches[place, j]
+            if first:
+                opens[j] += weight
+            elif weight:
+                for i in range(n):
+                    before[j, i] += weight * here[i]
+                    follows[j, i] += weight * matches[place - 1, i]
+        for j in range(n):
+            here[j] += matches[place, j]
+        if place == size - 1 or documents[place + 1] != documents[place]:
+            for j in range(n):
+                for i in range(n):
+                    same[j, i] += here[j] * here[i]
+                    earlier[j, i] += here[j] * passed[i]
+            for j in range(n):
+                passed[j], here[j] = passed[j] + here[j], 0.0
+    for i in range(n):
+        for j in range(i + 1):
+            divisor = same[i, j] + _SMOOTHING
+            lead = earlier[j, i] - earlier[i, j]
+            earlier[i, j], earlier[j, i] = lead, -lead
+            lead = (before[j, i] - before[i, j]) / divisor
+            before[i, j], before[j, i] = lead, -lead
+            follows[i, j], follows[j, i] = follows[j, i] / divisor, follows[i, j] / divisor
+    return opens, same, earlier, before, follows

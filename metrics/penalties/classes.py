@@ -85,10 +85,9 @@ def is_cased(words: Tokenized) -> bool:
 
 def context(words: Tokenized, sentence: range) -> tuple[str, bool, bool]:
     """Return a sentence's text and all that `find_units` reads around it."""
-    start, end = words.places[sentence[0]][0], words.places[sentence[-1]][1]
-    after_apostrophe = sentence.start > 0 and words.text[start - 1] in "'’"
+    after_apostrophe = sentence.start > 0 and words.gaps[sentence.start - 1].endswith(("'", "’"))
     following = words.capitals[sentence.stop : sentence.stop + 1]
-    return words.text[start:end], after_apostrophe, any(following)
+    return words.passage(sentence), after_apostrophe, any(following)
 
 
 def find_units(words: Tokenized, sentence: range, *, cased: bool) -> list[Unit]:
@@ -166,7 +165,7 @@ def _compound_kind(words: Tokenized, first: int, last: int, *, named: bool) -> s
 def _is_name(words: Tokenized, i: int, capital: list[bool], *, inside: bool) -> bool:
     """Return whether a word with a capital is an acronym or a name, or opens a title."""
     word = words.tokens[i]
-    if len(word) > 1 and words.text[slice(*words.places[i])].isupper():
+    if len(word) > 1 and words.text[words.starts[i] : words.ends[i]].isupper():
         return True
     if not inside or word == "i":
         return inside and capital[i - 1]

@@ -1,16 +1,15 @@
 """Latent semantic analysis: how alike a text's adjacent sentences are."""
 
 import math
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from audit.kernels import kernel
+from audit.metrics.penalties.bags import FloatArray, IntArray, bags_from, bags_of
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.words import Tokenized, for_all_folds
@@ -19,21 +18,14 @@ from audit.metrics.penalties.words import Tokenized, for_all_folds
 _MOST_ROWS = 400
 
 
-@dataclass(frozen=True, slots=True)
-class _SentenceVector:
-    """A sentence's word weights and, where there is a source, its direction in the LSA space."""
-
-    weights: dict[str, float]
-    direction: NDArray[np.float64] | None
-    unknown: frozenset[str]
-    """Its words that the source lacks."""
+class _LatentSpace(NamedTuple):
+    stems: IntArray
+    """In rising order."""
+    vectors: FloatArray
+    """Each stem's direction, weighted by its idf."""
 
 
-@dataclass(frozen=True, eq=False)
-class _LatentSpace:
-    columns: dict[str, int]
-    vectors: NDArray[np.float64]
-    """Each word's direction, weighted by its idf."""
+_NO_SPACE = _LatentSpace(np.zeros(0, np.int64), np.zeros((0, 0)))
 
 
 @for_all_folds
@@ -51,18 +43,16 @@ def lsa_term(
     units = _units(words, longest, window)
     if len(units) < 2:
         return Term()
-    embed = _embedder(source, dimensions, longest, window)
-    pairs = list(pairwise(embed(words.content(unit)) for unit in units))
-    cosines = [_cosine(*pair) for pair in pairs]
+    space = _space(source, dimensions, longest, window)
+    cosines, discounted = _cosines(*bags_of(words, units), *space).tolist()
     mean = _mean(cosines)
     figures = {"lsa cosine": mean}
     if raw:
         weak = (u for u, c in zip(units[1:], cosines, strict=True) if c < mean + 1e-8)
         value = min(1.0, max(0.0, mean))
         return Term(value, words.mark(weak, "unlike the sentence before"), figures)
-    cosines = [cosine * _discount(*pair) for cosine, pair in zip(cosines, pairs, strict=True)]
-    alike = (unit for unit, cosine in zip(units[1:], cosines, strict=True) if cosine > ends[0])
-    value = ramp(_mean(cosines), ends)
+    alike = (unit for unit, cosine in zip(units[1:], discounted, strict=True) if cosine > ends[0])
+    value = ramp(_mean(discounted), ends)
     spans = words.mark(alike, "restates the sentence before") if value < 1 else []
     return Term(value, spans, figures)
 
@@ -70,15 +60,6 @@ def lsa_term(
 def _mean(cosines: list[float]) -> float:
     # Rounding hides the last digits, which vary with the linear algebra library.
     return round(sum(cosines) / len(cosines), 8)
-
-
-def _discount(left: _SentenceVector, right: _SentenceVector) -> float:
-    """Return a discount on two sentences' cosine, for differences that LSA cannot see.
-
-    LSA ignores words that the source lacks. Without the discount, two sentences would count as
-    equal if their only word from the source were the same name.
-    """
-    return 1 - len(left.unknown ^ right.unknown) / max(1, len(left.weights) + len(right.weights))
 
 
 def _units(words: Tokenized, longest: int, window: int) -> list[range]:
@@ -96,33 +77,21 @@ def _units(words: Tokenized, longest: int, window: int) -> list[range]:
 
 
 @lru_cache(maxsize=4)
-def _embedder(
-    source: SourceWords, dimensions: int, longest: int, window: int
-) -> Callable[[tuple[str, ...]], _SentenceVector]:
-    """Return `_embed` for one source, memoised, since an item's texts share most sentences."""
-    return lru_cache(maxsize=1024)(partial(_embed, _space(source, dimensions, longest, window)))
-
-
-def _space(source: SourceWords, dimensions: int, longest: int, window: int) -> _LatentSpace | None:
+def _space(source: SourceWords, dimensions: int, longest: int, window: int) -> _LatentSpace:
     rows = [
-        content
+        stems
         for document in source.documents
         for unit in _units(document, longest, window)
-        if (content := document.content(unit))
+        if any(stems := document.stems[unit.start : unit.stop])
     ]
     if len(rows) < 2:
-        return None
+        return _NO_SPACE
     step = math.ceil(len(rows) / _MOST_ROWS)
-    bags = [
-        Counter(word for row in rows[i : i + step] for word in row)
-        for i in range(0, len(rows), step)
-    ]
-    spread = Counter(word for bag in bags for word in bag)
-    columns = {word: column for column, word in enumerate(spread)}
-    idf = 1 + np.log((1 + len(bags)) / (1 + np.array(list(spread.values()))))
-    indexes = np.array([columns[word] for bag in bags for word in bag])
-    weights = (1 + np.log([count for bag in bags for count in bag.values()])) * idf[indexes]
-    matrix = sparse.csr_array((weights, indexes, np.cumsum([0, *map(len, bags)])))
+    pooled = [list(chain.from_iterable(rows[i : i + step])) for i in range(0, len(rows), step)]
+    bags = bags_from(pooled)
+    stems, columns, spread = np.unique(bags.stems, return_inverse=True, return_counts=True)
+    idf = 1 + np.log((1 + len(pooled)) / (1 + spread))
+    matrix = sparse.csr_array(((1 + np.log(bags.counts)) * idf[columns], columns, bags.edges))
     matrix = sparse.diags_array(1 / np.sqrt((matrix * matrix).sum(axis=1))) @ matrix
     # The eigenvectors of the small Gram matrix give an exact SVD, with no random start.
     values, left = np.linalg.eigh((matrix @ matrix.T).toarray())
@@ -130,27 +99,47 @@ def _space(source: SourceWords, dimensions: int, longest: int, window: int) -> _
     cut = values[-dimensions - 1] if len(values) > dimensions else 0.0
     kept = values > cut + 1e-9
     if kept.sum() < 2:
-        return None
+        return _NO_SPACE
     right = matrix.T @ (left[:, kept] / np.sqrt(values[kept]))
-    return _LatentSpace(columns, right * idf[:, None])
+    return _LatentSpace(stems, np.ascontiguousarray(right * idf[:, None]))
 
 
-def _embed(space: _LatentSpace | None, content: tuple[str, ...]) -> _SentenceVector:
-    weights = dict.fromkeys(content, 1.0)
-    if len(weights) < len(content):
-        weights = {word: 1 + math.log(count) for word, count in Counter(content).items()}
-    if space is None:
-        return _SentenceVector(weights, None, frozenset())
-    known = [word for word in weights if word in space.columns]
-    rows = space.vectors.take([space.columns[word] for word in known], axis=0)
-    vector = np.array([weights[word] for word in known]) @ rows
-    direction = vector / max(math.sqrt(vector @ vector), 1e-6)
-    return _SentenceVector(weights, direction, frozenset(weights).difference(known))
+@kernel
+def _cosines(
+    edges: IntArray, stems: IntArray, counts: IntArray, known: IntArray, vectors: FloatArray
+) -> FloatArray:
+    """Return each sentence's cosine with the next, and the same after a discount.
 
-
-def _cosine(left: _SentenceVector, right: _SentenceVector) -> float:
-    if left.direction is not None and right.direction is not None:
-        return float(left.direction @ right.direction)
-    shared = sum(weight * right.weights.get(word, 0.0) for word, weight in left.weights.items())
-    sizes = math.hypot(*left.weights.values()) * math.hypot(*right.weights.values())
-    return shared / sizes if shared else 0.0
+    With no space, sentences are compared by their words. LSA ignores words that the source lacks,
+    so the discount counts those that only one of the two has. Without it, two sentences would be
+    equal if their only word from the source were the same name.
+    """
+    size, width = len(edges) - 1, vectors.shape[1]
+    found, directions = np.zeros((2, size - 1)), np.zeros((size, width))
+    last_square = last_unknown = 0.0
+    for n in range(size):
+        square = product = unknown = unknown_in_both = 0.0
+        twin = edges[max(0, n - 1)]
+        for k in range(edges[n], edges[n + 1]):
+            weight, at = 1 + math.log(counts[k]), np.searchsorted(known, stems[k])
+            while twin < edges[n] and stems[twin] < stems[k]:
+                twin += 1
+            shared = twin < edges[n] and stems[twin] == stems[k]
+            if not width:
+                square += weight**2
+                product += weight * (1 + math.log(counts[twin])) if shared else 0.0
+            elif at < len(known) and known[at] == stems[k]:
+                for axis in range(width):
+                    directions[n, axis] += weight * vectors[at, axis]
+            else:
+                unknown, unknown_in_both = unknown + 1, unknown_in_both + shared
+        for axis in range(width):
+            square += directions[n, axis] ** 2
+            product += directions[n, axis] * directions[n - 1, axis]
+        square = max(square, 1e-12)
+        if n:
+            differing = unknown + last_unknown - 2 * unknown_in_both
+            found[0, n - 1] = product / math.sqrt(square * last_square)
+            found[1, n - 1] = found[0, n - 1] * (1 - differing / max(1, edges[n + 1] - edges[n - 1]))
+        last_square, last_unknown = square, unknown
+    return found

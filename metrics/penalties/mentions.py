@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import permutations
+from itertools import compress, count, permutations
 
 from audit.metrics.penalties.words import Tokenized, split
 from audit.text.language import function_words
@@ -30,9 +30,9 @@ class SentenceCues:
     """A pronoun comes before any word that it could stand for."""
     looks_back: bool
     """It has a word such as "however" or "also"."""
-    definite: frozenset[str]
+    definite: frozenset[int]
     """The stems that follow "the"."""
-    introduced: frozenset[str]
+    introduced: frozenset[int]
     """The other stems."""
     names: dict[str, int]
     """The number of words in each name, by its last word."""
@@ -43,23 +43,19 @@ def introductions(cues: Sequence[SentenceCues]) -> list[list[bool]]:
     return [[not a.introduced.isdisjoint(b.definite) for b in cues] for a in cues]
 
 
-def full_names(cues: Sequence[SentenceCues]) -> list[list[bool]]:
-    """Return whether the row has "Ruth Okafor" where the column has "Okafor"."""
+def full_names(cues: Sequence[SentenceCues]) -> set[tuple[int, int]]:
+    """Return the pairs of sentences where one has "Ruth Okafor" and the other "Okafor"."""
     uses = defaultdict(list)
     for i, cue in enumerate(cues):
         for last, size in cue.names.items():
             uses[last].append((i, size))
-    fuller = [[False] * len(cues) for _ in cues]
-    for found in uses.values():
-        for (row, size), (column, other) in permutations(found, 2):
-            fuller[row][column] |= size > other
-    return fuller
+    pairs = (pair for found in uses.values() if found[1:] for pair in permutations(found, 2))
+    return {(row, column) for (row, size), (column, other) in pairs if size > other}
 
 
 def mentions(words: Tokenized, sentence: range) -> SentenceCues:
     """Read the cues of one sentence."""
-    start, end = words.places[sentence[0]][0], words.places[sentence[-1]][1]
-    return _mentions(words.text[start : min(end, start + _MOST_CHARACTERS)])
+    return _mentions(words.passage(sentence)[:_MOST_CHARACTERS])
 
 
 @lru_cache(maxsize=2048)
@@ -77,19 +73,15 @@ def _mentions(sentence: str) -> SentenceCues:
     return SentenceCues(
         pronoun_first=not THIRD_PERSON_WORDS.isdisjoint(tokens[:first_content]),
         looks_back=tokens[0] in _CONNECTIVES or not _BACKWARD.isdisjoint(tokens),
-        definite=frozenset(definite - {""}),
+        definite=frozenset(definite - {0}),
         introduced=frozenset(stems) - definite,
         names=_names(words),
     )
 
 
 def _names(words: Tokenized) -> dict[str, int]:
-    text, places, closed = words.text, words.places, function_words()
-    capitals = [
-        i
-        for i in range(len(words))
-        if text[places[i][0]].isupper() and words.tokens[i] not in closed
-    ]
+    closed = function_words()
+    capitals = [i for i in compress(count(), words.capitals) if words.tokens[i] not in closed]
     names: dict[str, int] = {}
     size = 0
     for i, following in zip(capitals, [*capitals[1:], None], strict=False):

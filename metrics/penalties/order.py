@@ -1,13 +1,13 @@
 """Whether a text's sentences are in a better order than chance would give them."""
 
 import math
-from dataclasses import dataclass
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from audit.metrics.penalties.alignment import Bags, FloatArray, align
+from audit.kernels import kernel
+from audit.metrics.penalties.alignment import align
+from audit.metrics.penalties.bags import Bags, FloatArray, bags_of
 from audit.metrics.penalties.mentions import full_names, introductions, mentions
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Term
@@ -33,9 +33,11 @@ class OrderWeights(NamedTuple):
     follows_in_source: float = 1.1
 
 
-@dataclass(frozen=True, slots=True)
-class OrderCues:
-    """An order's score is the sum of these. Each part has mean 0 over all orders."""
+_WEIGHTS = OrderWeights()
+
+
+class OrderCues(NamedTuple):
+    """An order's score is the sum of these, each less its mean over all orders."""
 
     opens: FloatArray
     """For the sentence that comes first."""
@@ -43,18 +45,6 @@ class OrderCues:
     """For each pair in which the row's sentence comes anywhere before the column's."""
     adjacent: FloatArray
     """For each pair in which the row's sentence comes right before the column's."""
-
-    def score(self) -> float:
-        """Return the score of the order as written."""
-        pairs = np.vdot(self.before, _upper(len(self.opens)))
-        return float(self.opens[0] + pairs + self.adjacent.trace(1))
-
-    def spread(self) -> float:
-        """Return the score's deviation over all orders, as if `adjacent` were independent."""
-        n, rows = len(self.opens), self.before.sum(axis=1)
-        first = (self.opens @ self.opens + 2 * self.opens @ rows) / n
-        pairs = (np.vdot(self.before, self.before) / 2 + rows @ rows) / 3
-        return math.sqrt(max(0.0, first + pairs + np.vdot(self.adjacent, self.adjacent) / n))
 
 
 def order_term(
@@ -75,13 +65,13 @@ def order_term(
     n = len(sentences)
     if n < 2 or not cost:
         return Term()
-    evidence = order_cues(words, sentences, source, references, OrderWeights())
-    spread = evidence.spread()
+    evidence = order_cues(words, sentences, source, references, _WEIGHTS)
+    score, spread = order_score(*evidence)
     reach = math.sqrt(1 - 1 / n) * min(1.0, 0.4 + 0.15 * n)
     goal = margin * reach * spread if references or source.documents else 0.0
     # Dividing by at least 1 keeps the charge small when the cues are weak. Rounding hides the last
     # digits, which vary with the linear algebra library.
-    shortfall = round((goal - evidence.score()) / max(1.0, spread), 8)
+    shortfall = round((goal - score) / max(1.0, spread), 8)
     value = 1 - min(cost, slope * max(0.0, shortfall))
     spans = _misplaced(words, sentences, evidence) if value < 1 else []
     return Term(value, spans, {"order shortfall": shortfall})
@@ -95,13 +85,13 @@ def order_cues(
     weights: OrderWeights,
 ) -> OrderCues:
     """Return the evidence for every order of these sentences. It is linear in the weights."""
-    n = len(sentences)
     bags, own = _own_cues(words, tuple(sentences), source, weights)
-    opens, before = own.opens, own.before
-    if references:
-        their_opens, their_before = _reference_cues(bags, references, weights)
-        opens, before = opens + their_opens, before + their_before
-    return OrderCues(opens - opens.sum() / n, before, own.adjacent)
+    if not references:
+        return own
+    found = align(bags, references, sharpness=2, floor=0.03)
+    opens = own.opens + weights.opens_references * found.opens
+    before = own.before + weights.reference_order / len(sentences) * found.before
+    return OrderCues(opens, before, own.adjacent)
 
 
 @for_all_folds
@@ -109,58 +99,55 @@ def _own_cues(
     words: Tokenized, sentences: tuple[range, ...], source: SourceWords, weights: OrderWeights
 ) -> tuple[Bags, OrderCues]:
     """Return the sentences' content words, and the cues that need no reference."""
-    n = len(sentences)
-    bags = tuple(map(words.content, sentences))
+    n, bags = len(sentences), bags_of(words, sentences)
     opens = [weights.opens_long * math.log(len(sentence)) for sentence in sentences]
-    before, adjacent = _source_cues(bags, source, weights)
+    before, adjacent = np.zeros((n, n)), np.zeros((n, n))
     if words.english:
         cues = [mentions(words, sentence) for sentence in sentences]
         for i, cue in enumerate(cues):
             opens[i] += weights.opens_with_pronoun * cue.pronoun_first
             opens[i] += weights.opens_looking_back * cue.looks_back
-        introduces, in_full = np.array(introductions(cues)), np.array(full_names(cues))
-        leads = weights.introduced_first * introduces + weights.full_name_first * in_full
-        before = before + (leads - leads.T) / math.sqrt(n)
+        before += weights.introduced_first * np.array(introductions(cues))
+        for pair in full_names(cues):
+            before[pair] += weights.full_name_first
+        before = (before - before.T) / math.sqrt(n)
+    if source.documents:
+        found = align(bags, source.documents, sharpness=3, floor=0.01)
+        before += weights.source_order / n * found.before
+        before += weights.document_order / n * found.earlier_document
+        adjacent = weights.same_document * found.same_document
+        adjacent += weights.follows_in_source * found.follows_on
     return bags, OrderCues(np.array(opens), before, adjacent)
 
 
-@lru_cache(maxsize=64)
-def _reference_cues(
-    bags: Bags, references: tuple[Tokenized, ...], weights: OrderWeights
-) -> tuple[FloatArray, FloatArray]:
-    """Return `opens` and `before`."""
-    found = align(bags, references, sharpness=2, floor=0.03)
-    opens = weights.opens_references * found.opens
-    return opens, weights.reference_order / len(bags) * found.before
+@kernel
+def order_score(opens: FloatArray, before: FloatArray, adjacent: FloatArray) -> tuple[float, float]:
+    """Return the written order's score, and the score's deviation over all orders.
 
-
-@lru_cache(maxsize=16)
-def _source_cues(
-    bags: Bags, source: SourceWords, weights: OrderWeights
-) -> tuple[FloatArray, FloatArray]:
-    """Return `before` and `adjacent`. Twins that differ in stop words alone have the same."""
-    n = len(bags)
-    if not source.documents:
-        return np.zeros((n, n)), np.zeros((n, n))
-    found = align(bags, source.documents, sharpness=3, floor=0.01)
-    before = weights.source_order * found.before + weights.document_order * found.earlier_document
-    adjacent = weights.same_document * found.same_document
-    adjacent += weights.follows_in_source * found.follows_on
-    adjacent -= (adjacent.sum() - adjacent.trace()) / (n * (n - 1))
-    adjacent.flat[:: n + 1] = 0
-    return before / n, adjacent
-
-
-@cache
-def _upper(n: int) -> FloatArray:
-    """Return ones on and above the diagonal."""
-    return np.triu(np.ones((n, n)))
+    The deviation treats `adjacent` as independent of the other cues.
+    """
+    n = len(opens)
+    usual_opening = usual_link = 0.0
+    for i in range(n):
+        usual_opening += opens[i] / n
+        for j in range(n):
+            usual_link += adjacent[i, j] / (n * (n - 1)) if i != j else 0.0
+    score, variance = opens[0] - usual_opening, 0.0
+    for i in range(n):
+        opening, row = opens[i] - usual_opening, 0.0
+        for j in range(n):
+            link = adjacent[i, j] - usual_link if i != j else 0.0
+            score += (before[i, j] if j > i else 0.0) + (link if j == i + 1 else 0.0)
+            row += before[i, j]
+            variance += before[i, j] ** 2 / 6 + link**2 / n
+        variance += opening * (opening + 2 * row) / n + row**2 / 3
+    return score, math.sqrt(max(0.0, variance))
 
 
 def _misplaced(words: Tokenized, sentences: list[range], evidence: OrderCues) -> list[Span]:
     """Mark the sentence that would gain most by moving to the front."""
-    passed = (evidence.before * _upper(len(sentences)).T).sum(axis=1)
-    gains = passed * 2 + evidence.opens - evidence.opens[0]
-    late = 1 + int(gains[1:].round(8).argmax())
-    spans = words.mark(sentences[:1], "a weak opening") if evidence.opens[0] < 0 else []
+    opens, before = evidence.opens.tolist(), evidence.before.tolist()
+    late = max(range(1, len(opens)), key=lambda i: round(2 * sum(before[i][:i]) + opens[i], 8))
+    weak = round(opens[0] - sum(opens) / len(opens), 8) < 0
+    spans = words.mark(sentences[:1], "a weak opening") if weak else []
     return spans + words.mark([sentences[late]], "may belong earlier")

@@ -37,7 +37,7 @@ def _usual_share(references: tuple[Tokenized, ...]) -> float:
 
 @for_all_folds
 def _word_share(words: Tokenized) -> float:
-    content = words.content(range(len(words)))
+    content = list(filter(None, words.stems))
     if words.english or len(content) <= _WINDOW:
         return _repeated_share(content)
     starts = range(0, len(content) - _WINDOW, _WINDOW // 2)

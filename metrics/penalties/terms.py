@@ -19,7 +19,7 @@ Ramp = tuple[float, float]
 MOST_SPANS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Term:
     """One part of a penalty's factor."""
 

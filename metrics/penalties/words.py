@@ -1,5 +1,6 @@
 """A text as the penalties read it: words, their places and their sentences."""
 
+import hashlib
 import re
 import unicodedata
 from bisect import bisect_left
@@ -36,7 +37,8 @@ class Tokenized:
 
     text: str
     english: bool
-    places: list[tuple[int, int]]
+    starts: list[int]
+    ends: list[int]
     tokens: list[str]
     gaps: list[str]
     """The characters that follow each word, up to the next."""
@@ -47,14 +49,13 @@ class Tokenized:
     @cached_property
     def sentences(self) -> list[range]:
         """The indexes of each sentence's words."""
-        cuts = {bisect_left(self.places, (start,)) for start, _ in sentence_spans(self.text)}
+        cuts = {bisect_left(self.starts, start) for start, _ in sentence_spans(self.text)}
         return [range(*pair) for pair in pairwise(sorted(cuts | {0, len(self)}))]
 
     @cached_property
     def capitals(self) -> list[bool]:
         """Whether each word opens with a capital."""
-        text = self.text
-        return [text[start].isupper() for start, _ in self.places]
+        return list(map(str.isupper, map(self.text.__getitem__, self.starts)))
 
     @cached_property
     def runs(self) -> list[range]:
@@ -78,25 +79,23 @@ class Tokenized:
         return self.per_word == _LETTERS_PER_WORD
 
     @cached_property
-    def stems(self) -> list[str]:
-        """Each content word's stem; empty for a stop word."""
+    def stems(self) -> list[int]:
+        """A number for each content word's stem, and 0 for a stop word."""
         if self.per_word > 1:
             # Nothing shows where words start, so every run of a few characters stands for one.
             size = self.per_word + 1
-            return ["".join(self.tokens[i : i + size]) for i in range(len(self))]
-        if not self.english:
-            return [token if _is_long(token) else "" for token in self.tokens]
-        return list(map(_content_stem, self.tokens))
+            return [_number("".join(self.tokens[i : i + size])) for i in range(len(self))]
+        return list(map(_content_stem if self.english else _long_word, self.tokens))
 
-    def content(self, indexes: range) -> tuple[str, ...]:
-        """Return the stems of the content words at `indexes`."""
-        return tuple(filter(None, self.stems[indexes.start : indexes.stop]))
+    def passage(self, indexes: range) -> str:
+        """Return the text from the first of these words to the last."""
+        return self.text[self.starts[indexes.start] : self.ends[indexes.stop - 1]]
 
     def mark(self, stretches: Iterable[range], note: str) -> list[Span]:
         """Turn stretches of words, in order, into spans. Those that overlap become one."""
         found: list[tuple[int, int]] = []
         for stretch in stretches:
-            start, end = self.places[stretch[0]][0], self.places[stretch[-1]][1]
+            start, end = self.starts[stretch.start], self.ends[stretch.stop - 1]
             if found and start < found[-1][1]:
                 found[-1] = min(start, found[-1][0]), max(end, found[-1][1])
             elif len(found) < MOST_SPANS:
@@ -109,22 +108,24 @@ class Tokenized:
 def split(text: str, *, english: bool) -> Tokenized:
     """Find the words of `text`."""
     if english:
-        pieces = gaps_and_tokens(text)
-        ends = list(accumulate(map(len, pieces)))
-        places = list(zip(ends[::2], ends[1::2], strict=False))
-        return Tokenized(text, english, places, list(map(str.lower, pieces[1::2])), pieces[2::2])
+        # Lower-casing a whole text is quicker, but outside ASCII it can change the tokens.
+        pieces = gaps_and_tokens(text.lower() if text.isascii() else text)
+        edges = list(accumulate(map(len, pieces)))
+        tokens = pieces[1::2] if text.isascii() else list(map(str.lower, pieces[1::2]))
+        return Tokenized(text, english, edges[:-1:2], edges[1::2], tokens, pieces[2::2])
     places = word_spans(text)
+    starts, ends = [start for start, _ in places], [end for _, end in places]
     tokens = [text[start:end].casefold() for start, end in places]
-    gaps = [text[left[1] : right[0]] for left, right in pairwise([*places, (len(text), 0)])]
-    return Tokenized(text, english, places, tokens, gaps)
+    gaps = [text[end:start] for end, start in zip(ends, [*starts[1:], len(text)], strict=False)]
+    return Tokenized(text, english, starts, ends, tokens, gaps)
 
 
 @for_all_folds
 def opening(words: Tokenized, size: int) -> Tokenized:
     """Return the first `size` words, at least one, as a text of their own."""
-    places = words.places[:size]
-    gaps = [*words.gaps[: len(places) - 1], ""]
-    return Tokenized(words.text[: places[-1][1]], words.english, places, words.tokens[:size], gaps)
+    starts, ends = words.starts[:size], words.ends[:size]
+    gaps = [*words.gaps[: len(ends) - 1], ""]
+    return Tokenized(words.text[: ends[-1]], words.english, starts, ends, words.tokens[:size], gaps)
 
 
 def read(text: str, english: bool) -> Tokenized:
@@ -144,15 +145,22 @@ def read_references(references: tuple[str, ...], english: bool) -> tuple[Tokeniz
 
 
 @lru_cache(maxsize=1 << 16)
-def _content_stem(token: str) -> str:
-    return "" if token in rouge_stopwords() else stem(token)
+def _content_stem(token: str) -> int:
+    return 0 if token in rouge_stopwords() else _number(stem(token))
+
+
+@lru_cache(maxsize=1 << 16)
+def _long_word(token: str) -> int:
+    # A Korean syllable decomposes into two or three letters.
+    long = len(unicodedata.normalize("NFD", token)) >= _SHORTEST_CONTENT_WORD
+    return _number(token) if long else 0
+
+
+def _number(word: str) -> int:
+    """Return a word's own positive number. Unlike `hash`, it is the same in every process."""
+    return int.from_bytes(hashlib.blake2s(word.encode(), digest_size=8).digest()) >> 1 | 1
 
 
 @lru_cache(maxsize=1 << 14)
 def _tokens_per_word(letter: str) -> int:
     return _TOKENS_PER_WORD.get(unicodedata.name(letter, "").partition(" ")[0], 1)
-
-
-def _is_long(word: str) -> bool:
-    # A Korean syllable decomposes into two or three letters.
-    return len(unicodedata.normalize("NFD", word)) >= _SHORTEST_CONTENT_WORD
