@@ -1,10 +1,11 @@
 """What an English sentence takes for granted, and what it introduces."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress, count, permutations
+from itertools import compress, count, permutations, product, starmap
+from operator import not_
 
 from audit.metrics.penalties.words import Tokenized, split
 from audit.text.language import function_words
@@ -38,9 +39,10 @@ class SentenceCues:
     """The number of words in each name, by its last word."""
 
 
-def introductions(cues: Sequence[SentenceCues]) -> list[list[bool]]:
-    """Return whether the row has "a storm" or "storms" where the column has "the storm"."""
-    return [[not a.introduced.isdisjoint(b.definite) for b in cues] for a in cues]
+def introductions(cues: Sequence[SentenceCues]) -> Iterator[bool]:
+    """Yield, row by row, whether the row has "a storm" or "storms" and the column "the storm"."""
+    pairs = product([cue.introduced for cue in cues], [cue.definite for cue in cues])
+    return map(not_, starmap(frozenset.isdisjoint, pairs))
 
 
 def full_names(cues: Sequence[SentenceCues]) -> set[tuple[int, int]]:

@@ -107,7 +107,7 @@ def _own_cues(
         for i, cue in enumerate(cues):
             opens[i] += weights.opens_with_pronoun * cue.pronoun_first
             opens[i] += weights.opens_looking_back * cue.looks_back
-        before += weights.introduced_first * np.array(introductions(cues))
+        before = weights.introduced_first * np.fromiter(introductions(cues), bool).reshape(n, n)
         for pair in full_names(cues):
             before[pair] += weights.full_name_first
         before = (before - before.T) / math.sqrt(n)
