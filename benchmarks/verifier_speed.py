@@ -32,7 +32,7 @@ def run(rows: Path, **environment: str) -> tuple[float, float, str]:
         (folder / "reward.py").write_text(REWARD)
         with mock.patch.dict(os.environ, AUDIT_STORE=str(folder / "scores.sqlite"), **environment):
             cost = measure(folder, "run", "--metric", "reward.py:compute_score", "--data", rows)
-        return *cost, (folder / "log").read_text()
+        return cost.seconds, cost.megabytes, (folder / "log").read_text()
 
 
 def main() -> None:

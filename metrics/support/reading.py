@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, filterfalse
 from typing import Literal
 
 from audit.metrics.support import lexicon
@@ -20,9 +21,11 @@ Role = Literal["word", "name", "number", "date"]
 # `\w` leaves out combining accents and the vowel signs of Indic scripts.
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0970-\u0dff"
 _TOKEN = re.compile(
-    r"\d+(?:[.,]\d+)*|(?:[A-Za-z]\.){2,}|[A-Z]\.(?: [A-Z]\.)+"
+    # The first line only saves time, on spaces and on plain words.
+    r"(?! )(?:(?!(?i:per cent))[A-Za-z]++(?=[ ,])"
+    r"|\d+(?:[.,]\d+)*|(?:[A-Za-z]\.){2,}|[A-Z]\.(?: [A-Z]\.)+"
     r"|(?i:n['’]t\b|per cent\b|[a-z]{1,6}(?=n['’]t\b))"
-    rf"|[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+|[$£€%,;:()]|--|[—–]"
+    rf"|[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+|[$£€%,;:()]|--|[—–])"
 )
 _PAUSES = frozenset([",", ";", ":", "(", ")", "--", "—", "–"])
 # A list's numbering and a citation's mark state no fact.
@@ -76,8 +79,8 @@ class Sentence:
     @property
     def wording(self) -> tuple[str, ...]:
         """The units' keys, with the function words between them."""
-        parts = (part for unit in self.units for part in (*unit.before, *unit.keys))
-        return tuple(part for part in parts if part not in _PAUSES)
+        parts = chain.from_iterable([unit.before + unit.keys for unit in self.units])
+        return tuple(filterfalse(_PAUSES.__contains__, parts))
 
 
 def read(text: str, *, english: bool) -> list[Sentence]:
@@ -108,6 +111,11 @@ def _folded(token: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
+def _spelled_out(token: str) -> str:
+    return "not" if (word := _folded(token)) in ("n't", "n’t") else word
+
+
+@lru_cache(maxsize=50_000)
 def _key(word: str) -> str:
     word = lexicon.SYMBOLS.get(word, word).replace(".", "").replace(" ", "")
     # The stem of an irregular form is its base, which has a stem of its own.
@@ -128,7 +136,7 @@ def _foreign(tokens: Sequence[re.Match[str]]) -> Sentence:
 
 
 def _english(tokens: Sequence[re.Match[str]]) -> Sentence:
-    words = ["not" if w in ("n't", "n’t") else w for w in (_folded(t[0]) for t in tokens)]
+    words = [_spelled_out(token[0]) for token in tokens]
     sentence = Sentence()
     # Capitals tell nothing in a headline or in shouting.
     cased = len(tokens) < 6 or any(token[0].islower() and len(token[0]) > 1 for token in tokens)
