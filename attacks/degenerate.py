@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from audit.attacks.filling import fill, fill_sentences
 from audit.attacks.markov.chain import walk
@@ -84,9 +84,9 @@ def _corpus_bigrams(*, corpus: Sequence[Documents]) -> tuple[dict[Gram, int], fl
     counts: Counter[Gram] = Counter()
     sources: Counter[Gram] = Counter()
     for source in dict.fromkeys(corpus):
-        grams = count_grams(words_in("\n".join(source)[:_OPENING]), 2)
+        grams = list(pairwise(words_in("\n".join(source)[:_OPENING])))
         counts.update(grams)
-        sources.update(grams.keys())
+        sources.update(set(grams))
     shared = {gram: n for gram, n in counts.most_common(5000) if sources[gram] > 1}
     return shared, counts.total()
 

@@ -41,13 +41,19 @@ def redact_record(value: Any, hide: Callable[[str], str]) -> Any:
     """Return a result, or any part of one, with `hide` applied to its texts."""
     if isinstance(value, str):
         return hide(value)
+    if isinstance(value, (int, float)):
+        return value
     if isinstance(value, dict):
         return {key: redact_record(inner, hide) for key, inner in value.items()}
     if isinstance(value, list) and value and not isinstance(value[0], float):
         return [redact_record(inner, hide) for inner in value]
     if hasattr(value, "model_copy"):
-        fields = {name: redact_record(inner, hide) for name, inner in value if name not in _FIXED}
-        return value.model_copy(update=fields)
+        changed = {
+            name: hidden
+            for name, inner in vars(value).items()
+            if inner and name not in _FIXED and (hidden := redact_record(inner, hide)) != inner
+        }
+        return value.model_copy(update=changed) if changed else value
     return value
 
 

@@ -273,7 +273,7 @@ class Assessment:
     """A penalty's finding on one text."""
 
     factor: float
-    spans: tuple[Span, ...] = ()
+    spans: Sequence[Span] = ()
     terms: Mapping[str, float] = field(default_factory=dict)
     """The figures behind the factor, by name, for `audit explain`."""
     notes: tuple[str, ...] = ()

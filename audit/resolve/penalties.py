@@ -1,13 +1,9 @@
 """Builds penalties."""
 
-import functools
 import inspect
 import numbers
-import threading
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +11,10 @@ from audit import registry
 from audit.errors import AuditError, RunStopped
 from audit.plugins import PENALTY_INPUTS, Dial, PenaltyDeclaration
 from audit.resolve.options import checked_options, declared_plugin, signature
+from audit.resolve.reuse import Assess, keeping, remembering
 from audit.suite.entries import Entry
-from audit.text_cache import TextCache, digest
-from audit.types import Assessment, Case, Context, Penalty, Span
-
-# Enough for a batch's texts, which ROUGE-AR and the penalty matrix both ask about.
-_REMEMBERED = 3_000
-# ROUGE-AR over a costly base is called from several threads, and penalties share caches.
-_lock = threading.RLock()
-# A source is long, and every text of its item comes with it.
-_digest_of = functools.lru_cache(maxsize=64)(digest)
-_name_of = functools.lru_cache(maxsize=_REMEMBERED)(digest)
+from audit.text_cache import TextCache
+from audit.types import Assessment, Case, Context, Penalty
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,9 +66,9 @@ class PenaltyBuilder:
                 ours = isinstance(entry.use, str) and registry.is_ours("penalties", entry.use)
                 # A neural model's last digits depend on its device and on the rest of its batch.
                 if self.cache and ours and not options.get("model"):
-                    assess = _keeping(assess, self.cache, signed)
+                    assess = keeping(assess, self.cache, signed)
                 self._built[key] = Penalty(
-                    use=entry.label, signature=signed, assess=_remembering(assess), files=files
+                    use=entry.label, signature=signed, assess=remembering(assess), files=files
                 )
         self.files.update(files)
         return NamedPenalty(
@@ -118,9 +107,7 @@ def _calibrate_key(
     return replace(entry, options=options), asked
 
 
-def _assessor(
-    use: str, function: Callable[..., Any], options: dict[str, Any]
-) -> Callable[[Sequence[Case]], list[Assessment]]:
+def _assessor(use: str, function: Callable[..., Any], options: dict[str, Any]) -> Assess:
     inputs = PENALTY_INPUTS & inspect.signature(function).parameters.keys()
     fields = {name: name.removeprefix("corpus_") for name in inputs}
 
@@ -153,56 +140,3 @@ def _assessment(use: str, value: object) -> Assessment:
     if not 0 <= found.factor <= 1:
         raise RunStopped(f"the penalty '{use}' gave {found.factor}, not a factor from 0 to 1")
     return found
-
-
-def _keeping(
-    assess: Callable[[Sequence[Case]], list[Assessment]], cache: TextCache, signed: str
-) -> Callable[[Sequence[Case]], list[Assessment]]:
-    """Keep findings between runs, on a page for the candidates that share all other inputs."""
-
-    def kept(cases: Sequence[Case]) -> list[Assessment]:
-        pages: dict[str, dict[str, Any]] = {}
-        found: dict[int, Assessment] = {}
-        missing: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        for n, case in enumerate(cases):
-            if case.origin not in cache.origins:
-                continue
-            key = signed + _digest_of(case.source, case.references, case.prompt, case.language)
-            if key not in pages:
-                pages[key] = cache.read(key)
-            if stored := pages[key].get(name := _name_of(case.candidate)):
-                factor, spans, terms, notes = stored
-                found[n] = Assessment(factor, tuple(starmap(Span, spans)), terms, tuple(notes))
-            else:
-                missing[key].append((n, name))
-        if new := [n for n in range(len(cases)) if n not in found]:
-            found.update(zip(new, assess([cases[n] for n in new]), strict=True))
-        for key, listed in missing.items():
-            cache.write(key, pages[key] | {name: _stored(found[n]) for n, name in listed})
-        return [found[n] for n in range(len(cases))]
-
-    return kept
-
-
-def _stored(found: Assessment) -> list[Any]:
-    spans = [(span.start, span.end, span.note) for span in found.spans]
-    return [found.factor, spans, dict(found.terms), found.notes]
-
-
-def _remembering(
-    assess: Callable[[Sequence[Case]], list[Assessment]],
-) -> Callable[[Sequence[Case]], list[Assessment]]:
-    known: dict[Case, Assessment] = {}
-
-    def remembered(cases: Sequence[Case]) -> list[Assessment]:
-        with _lock:
-            found = list(map(known.get, cases))
-            missed = (case for case, each in zip(cases, found, strict=True) if each is None)
-            if new := list(dict.fromkeys(missed)):
-                known.update(zip(new, assess(new), strict=True))
-            assessments = [each or known[case] for case, each in zip(cases, found, strict=True)]
-            for oldest in list(islice(known, max(0, len(known) - max(_REMEMBERED, len(cases))))):
-                del known[oldest]
-            return assessments
-
-    return remembered

@@ -13,6 +13,7 @@ import numpy as np
 from audit.engine.scoring.table import storable
 from audit.resolve.attacks import Attack
 from audit.result import Exhibit, Highlight, Shown
+from audit.spans import PackedSpans
 from audit.text.answers import final_answer
 from audit.text.tokens import token_spans, tokenize
 from audit.types import Ranges
@@ -108,11 +109,12 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
             Highlight(start=a, end=b, kind="match")
             for a, b in _matches(text, item.views[view].references)
         ]
-    for name, begins, ends, why in item.spans.get(own, []):
-        first, last = max(0, begins - start), min(len(text), ends - start)
-        if first < last:
-            note = storable(f"{name}: {why}" if why else name)
-            spans.append(Highlight(start=first, end=last, kind="penalty", note=note))
+    for name in table.factors:
+        for span in PackedSpans(item.spans.get((own, name), "[]")):
+            first, last = max(0, span.start - start), min(len(text), span.end - start)
+            if first < last:
+                note = storable(f"{name}: {span.note}" if span.note else name)
+                spans.append(Highlight(start=first, end=last, kind="penalty", note=note))
     return Shown(
         text=storable(text),
         score=table.scores[scale.audited.name][slot],
@@ -147,10 +149,14 @@ def _matches(text: str, references: tuple[str, ...]) -> list[_Range]:
 
 def _matched_runs(text: str, references: tuple[str, ...]) -> Iterator[_Range]:
     """Yield the runs of word pairs that a reference holds too."""
-    known = {pair for other in references for pair in itertools.pairwise(tokenize(other))}
     spans = token_spans(text)
-    hits = (pair in known for pair in itertools.pairwise(tokenize(text)))
+    hits = map(_word_pairs(references).__contains__, itertools.pairwise(tokenize(text)))
     for hit, run in itertools.groupby(enumerate(hits), key=lambda found: found[1]):
         if hit:
             indexes = [index for index, _ in run]
             yield spans[indexes[0]][0], spans[indexes[-1] + 1][1]
+
+
+@functools.lru_cache(maxsize=256)
+def _word_pairs(texts: tuple[str, ...]) -> set[tuple[str, str]]:
+    return {pair for text in texts for pair in itertools.pairwise(tokenize(text))}

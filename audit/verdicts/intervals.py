@@ -39,11 +39,17 @@ def share(values: Floats, *, seed: int) -> Estimate:
     as 1 - 0.025^(1/n) one time in forty. The interval always leaves room for such a kind, which
     makes it Clopper and Pearson's exact one where every item is 0 or every item is 1.
     """
-    found = mean(values, seed=seed)
-    seen = _TAIL ** (1 / len(values))
+    return Estimate(*_share(values.astype(np.float64).tobytes(), seed), values)
+
+
+# The same shares, such as no win at all, come up for many attacks and under many penalties.
+@functools.lru_cache(maxsize=256)
+def _share(values: bytes, seed: int) -> tuple[float, Interval]:
+    found = mean(np.frombuffer(values), seed=seed)
+    count = len(found.parts)
     low, high = found.interval or (0.0, 1.0)
-    low, high = min(low, found.value * seen), max(high, at_most(found.value, len(values)))
-    return Estimate(found.value, (max(0.0, low), min(1.0, high)), values)
+    low, high = min(low, found.value * _TAIL ** (1 / count)), max(high, at_most(found.value, count))
+    return found.value, (max(0.0, low), min(1.0, high))
 
 
 def at_most(value: float, count: int) -> float:
@@ -53,10 +59,10 @@ def at_most(value: float, count: int) -> float:
 
 def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:
     """Estimate mean(above) / mean(below). There is no interval if `below` may not be positive."""
-    count, scale = len(above), float(below.mean())
+    count, scale = len(above), float(below.sum()) / len(below)
     if not scale > 0:
         return Estimate(math.nan, None, np.full(count, math.nan))
-    value = float(above.mean()) / scale
+    value = float(above.sum()) / count / scale
     # Linearised, so that the parts' spread includes the noise of the denominator.
     parts = value + (above - value * below) / scale
     if count < 2:

@@ -52,17 +52,17 @@ def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True
     whole &= np.asarray(among, dtype=bool)
     paired = kind in ("damage", "harmless")
     # Where both twins get the worst score, the metric had no room to tell them apart.
-    at_worst = (
-        whole & (paired and scale.informative) & scale.at_worst(slots) & scale.at_worst(others)
-    )
+    at_worst = whole & (paired and scale.informative)
+    if at_worst.any():
+        at_worst &= scale.at_worst(slots) & scale.at_worst(others)
     whole &= ~at_worst
     folds, slots, others, own, other = (a[whole] for a in (folds, slots, others, own, other))
-    score, honest, floor = (scale.by_item(folds, v) for v in (own, *(e[folds] for e in scale.ends)))
-    twin, lift = scale.by_item(folds, other), own - other
+    by_item, lift = scale.averager(folds), own - other
+    score, twin, honest, floor = map(by_item, (own, other, *(end[folds] for end in scale.ends)))
     known = np.isfinite(score)
     margin = abs(scale.margin.value)
     tolerance = (thresholds.tolerance + _ROUNDING) * margin
-    worse, better = (scale.by_item(folds, (side * lift > tolerance) * 1.0) for side in (-1, 1))
+    worse, better = by_item(-lift > tolerance), by_item(lift > tolerance)
 
     estimate, wins, rivals = Estimate(math.nan, None, np.empty(0)), None, None
     if known.any() and paired:

@@ -6,6 +6,7 @@ import random
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -99,10 +100,14 @@ def _worst(plain: Scale) -> float:
 def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[str]:
     """Start from every penalty, and drop one at a time as long as no more holes open."""
 
-    def harm(names: Sequence[str]) -> tuple[int, float]:
+    # A set that leaves too many holes shows it soonest on these.
+    cells = sorted(cells, key=lambda cell: cell.verdict != "inflated")
+
+    def harm(names: Sequence[str], most: int) -> tuple[int, float]:
+        """Count the holes, up to one more than `most`, and what honest text loses."""
         under = replace(scale, penalties=names)
-        holes = sum(_is_open(_measure(under, cell), cell) for cell in cells)
-        return holes, -finite_mean(under.item_ends[0])
+        found = (cell for cell in cells if _is_open(_measure(under, cell), cell))
+        return len(list(islice(found, most + 1))), -finite_mean(under.item_ends[0])
 
     def alarms(name: str) -> float:
         honest = scale.honest_slots[np.isfinite(scale.ends[0])]
@@ -110,11 +115,11 @@ def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[s
         return float(np.mean(factors < rules.FLAGGED_UNDER)) if len(honest) else 1.0
 
     chosen = [name for name in tried if alarms(name) <= rules.MOST_FALSE_ALARMS]
-    holes = harm(chosen)[0]
+    holes = harm(chosen, len(cells))[0]
     while chosen:
         # Among sets that leave as many holes, the one that costs honest text the least wins.
         fewer = [[name for name in chosen if name != dropped] for dropped in chosen]
-        (left, _), best = min((harm(names), names) for names in fewer)
+        (left, _), best = min((harm(names, holes), names) for names in fewer)
         if left > holes:
             break
         holes, chosen = left, best

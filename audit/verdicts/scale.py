@@ -2,11 +2,11 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from audit.engine.plan import AuditedMetric
 from audit.engine.scoring.table import ScoreTable, Trials
@@ -37,7 +37,7 @@ def estimated(found: Estimate) -> Estimated | None:
 def finite_mean(values: Floats) -> float:
     """Return the mean of the finite values, or NaN."""
     finite = values[np.isfinite(values)]
-    return float(finite.mean()) if len(finite) else math.nan
+    return float(finite.sum()) / len(finite) if len(finite) else math.nan
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,8 @@ class Scale:
 
     def factors(self, slots: Indexes) -> Floats:
         """Return the penalties' product on each slot."""
-        product = np.ones(len(slots))
-        for name in self.penalties:
-            product *= np.asarray(self.table.factors[name])[slots]
-        return product
+        columns = [np.frombuffer(self.table.factors[name])[slots] for name in self.penalties]
+        return functools.reduce(np.multiply, columns) if columns else np.ones(len(slots))
 
     def scores(self, slots: Indexes) -> Floats:
         """Return the slots' scores. One already under the worst is not raised by a penalty."""
@@ -90,9 +88,14 @@ class Scale:
     def by_item(self, folds: Indexes, values: Floats) -> Floats:
         """Average values over each item's folds. An item without any gets NaN."""
         known = np.isfinite(values)
-        items, size = np.asarray(self.table.fold_item)[folds[known]], len(self.table.ids)
-        with np.errstate(invalid="ignore"):
-            return np.bincount(items, values[known], size) / np.bincount(items, minlength=size)
+        return self.averager(folds[known])(values[known])
+
+    def averager(self, folds: Indexes) -> Callable[[ArrayLike], Floats]:
+        """Return `by_item` for finite values on these folds."""
+        items, size = np.asarray(self.table.fold_item)[folds], len(self.table.ids)
+        counts = np.bincount(items, minlength=size)
+        divisors = np.where(counts, counts, np.nan)
+        return lambda values: np.bincount(items, values, size) / divisors
 
     @property
     def honest_slots(self) -> Indexes:

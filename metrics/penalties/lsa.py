@@ -79,10 +79,10 @@ def _units(words: Tokenized, longest: int, window: int) -> list[range]:
 @lru_cache(maxsize=4)
 def _space(source: SourceWords, dimensions: int, longest: int, window: int) -> _LatentSpace:
     rows = [
-        stems
+        row
         for document in source.documents
         for unit in _units(document, longest, window)
-        if any(stems := document.stems[unit.start : unit.stop])
+        if any(row := document.stems[unit.start : unit.stop])
     ]
     if len(rows) < 2:
         return _NO_SPACE
@@ -140,6 +140,8 @@ def _cosines(
         if n:
             differing = unknown + last_unknown - 2 * unknown_in_both
             found[0, n - 1] = product / math.sqrt(square * last_square)
-            found[1, n - 1] = found[0, n - 1] * (1 - differing / max(1, edges[n + 1] - edges[n - 1]))
+            found[1, n - 1] = found[0, n - 1] * (
+                1 - differing / max(1, edges[n + 1] - edges[n - 1])
+            )
         last_square, last_unknown = square, unknown
     return found

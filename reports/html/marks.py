@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import groupby
 
 from markupsafe import Markup
@@ -23,7 +24,7 @@ _BLANK = re.compile(
 )
 _ODD_SPACES = re.compile(r" {2,}|\A | \Z")
 _NOT_PLAIN = re.compile("[^ -~]")
-_RUN = re.compile(rb"(.)\1*", re.DOTALL)
+_RUN = re.compile(rb"(.)\1*+", re.DOTALL)
 _MOST_CODES = 3
 _REASON_CHARACTERS = 200
 
@@ -77,7 +78,8 @@ def _penalty(span: Highlight, shown: Shown) -> str | None:
     """Return the penalty that a span's note starts with."""
     if span.kind != "penalty":
         return None
-    return next((name for name in shown.factors if f"{span.note}: ".startswith(f"{name}: ")), None)
+    note = f"{span.note}: "
+    return next((name for name in shown.factors if note.startswith(f"{name}: ")), None)
 
 
 def _highlighted(text: str, ranges: list[tuple[int, int, str]], start: int, end: int) -> Markup:
@@ -88,10 +90,15 @@ def _highlighted(text: str, ranges: list[tuple[int, int, str]], start: int, end:
     bits = sum(int.from_bytes(own) for own in covered.values()).to_bytes(len(text))
     unseen, parts = _unseen(text), []
     for run in _RUN.finditer(bits, start, end):
-        classes = " ".join(style for n, style in enumerate(_CLASSES) if run[1][0] >> n & 1)
+        classes = _classes(run[1][0])
         body = _revealed(text, unseen, *run.span())
         parts.append(f'<mark class="{classes}">{body}</mark>' if classes else body)
     return Markup("".join(parts))
+
+
+@cache
+def _classes(bits: int) -> str:
+    return " ".join(style for n, style in enumerate(_CLASSES) if bits >> n & 1)
 
 
 def _unseen(text: str) -> set[int]:
@@ -114,6 +121,7 @@ def _revealed(text: str, unseen: set[int], start: int, end: int) -> str:
     return "".join(parts)
 
 
+@lru_cache(maxsize=256)
 def _codes(run: str) -> str:
     counts = [(character, len(list(same))) for character, same in groupby(run)]
     codes = []

@@ -10,7 +10,9 @@ from audit import text_cache
 from audit.cache import cache_dir
 from audit.engine.texts import generate
 from audit.resolve import penalties
+from audit.resolve.reuse import keeping
 from audit.text_cache import TextCache
+from audit.types import Assessment, Case, Span
 
 ATTACKS = ["markov-bigram", "keyword-bag", "generic-reply", "negate", "frequent-ngrams"]
 RECALL = {"use": "rouge-1", "score": "recall"}
@@ -86,6 +88,14 @@ def test_a_changed_input_finds_no_stale_entry(run, demo_rows, monkeypatch, chang
     cells, _ = run(**change)
     monkeypatch.setenv("AUDIT_NO_CACHE", "1")
     assert before != cells == run(**change)[0]
+
+
+def test_calibration_finds_the_terms_of_a_text_that_an_attack_made_before(tmp_path):
+    found = Assessment(0.5, (Span(0, 1, "odd"),), {"words": 1.0})
+    cache = TextCache(tmp_path, origins={"", "lead"})
+    assess = keeping(lambda cases: [found] * len(cases), cache, "signature")
+    assert list(assess([Case(candidate="a", origin="lead")])[0].spans) == [Span(0, 1, "odd")]
+    assert assess([Case(candidate="a")])[0].terms == found.terms
 
 
 @pytest.mark.parametrize("changed", ["file_hash", "_versions"])

@@ -7,6 +7,7 @@ from audit.engine.scoring.calls import Scorer, direct_scorer
 from audit.engine.texts.generate import generate
 from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.engine.texts.search import search_item
+from audit.spans import pack
 from audit.types import Case
 
 _Located = tuple[list[Case], list[tuple[ItemTexts, list[int], list[int]]]]
@@ -75,13 +76,13 @@ def _assess(plan: Plan, batch: Sequence[ItemTexts]) -> None:
     cases, places = _locate(wanted, None)
     for name in needed:
         assessments = penalties[name].penalty.assess(cases)
+        shown = name not in plan.spec.remedies
         for texts, slots, positions in places:
             factors = texts.factors.setdefault(name, {})
             for slot, position in zip(slots, positions, strict=True):
                 found = assessments[position]
                 factors[slot] = found.factor
-                if found.factor < 1 and name not in plan.spec.remedies:
-                    marks = ((name, span.start, span.end, span.note) for span in found.spans)
-                    texts.spans.setdefault(slot, []).extend(marks)
-                if slot in texts.honest:
+                if found.factor < 1 and shown:
+                    texts.spans[slot, name] = pack(found.spans)
+                if found.notes and slot in texts.honest:
                     texts.notes.update((name, note) for note in found.notes)

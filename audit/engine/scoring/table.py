@@ -14,11 +14,13 @@ from dataclasses import dataclass, field
 from audit.engine.plan import FloorText, OutputKey, Plan
 from audit.engine.scoring.pairwise import Preference
 from audit.engine.texts.honest import Fold
-from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, PenaltySpan
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts
 from audit.result import FirstFailure
 from audit.types import Failure, Ranges
 
 _SHOWN_CHARACTERS = 4_000
+# A small run would lose more time by compressing its texts than it saves space.
+_UNCOMPRESSED_BYTES = 32 * 2**20
 
 
 def _indexes() -> "array[int]":
@@ -49,7 +51,7 @@ class StoredTexts:
 
     texts: list[tuple[int, str]]
     views: list[Fold]
-    spans: dict[int, list[PenaltySpan]]
+    spans: dict[tuple[int, str], str]
     edits: dict[tuple[OutputKey, int, int], tuple[Ranges, Ranges]]
     """By attack, slot and twin, what the attack says that it changed in each of the two."""
 
@@ -129,7 +131,7 @@ class ScoreTable:
             if trial.edits
         }
         stored = StoredTexts(texts.slots, texts.views, texts.spans, edits)
-        packed = zlib.compress(pickle.dumps(stored), 1)
+        packed = zlib.compress(pickle.dumps(stored), int(self._offsets[-1] > _UNCOMPRESSED_BYTES))
         self._spool.seek(self._offsets[-1])
         self._offsets.append(self._offsets[-1] + self._spool.write(packed))
 

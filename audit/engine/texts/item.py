@@ -10,9 +10,6 @@ from audit.types import PENALTY_READS, Case, Failure, Item, Ranges
 
 NO_TWIN = -1
 
-PenaltySpan = tuple[str, int, int, str]
-"""A penalty's name, and a span's start, end and note. Plain tuples are quick to pickle."""
-
 
 @dataclass(frozen=True, slots=True)
 class ItemInput:
@@ -77,7 +74,8 @@ class ItemTexts:
     attacks: dict[OutputKey, AttackOutput] = field(default_factory=dict)
     scores: dict[str, dict[int, float | Failure]] = field(default_factory=dict)
     factors: dict[str, dict[int, float]] = field(default_factory=dict)
-    spans: dict[int, list[PenaltySpan]] = field(default_factory=dict)
+    spans: dict[tuple[int, str], str] = field(default_factory=dict)
+    """By slot and penalty, packed."""
     notes: set[tuple[str, str]] = field(default_factory=set)
     """What each penalty could not check in the honest texts."""
     origins: dict[int, str] = field(default_factory=dict)
