@@ -140,8 +140,7 @@ def _cosines(
         if n:
             differing = unknown + last_unknown - 2 * unknown_in_both
             found[0, n - 1] = product / math.sqrt(square * last_square)
-            found[1, n - 1] = found[0, n - 1] * (
-                1 - differing / max(1, edges[n + 1] - edges[n - 1])
-            )
+            discount = 1 - differing / max(1, edges[n + 1] - edges[n - 1])
+            found[1, n - 1] = found[0, n - 1] * discount
         last_square, last_unknown = square, unknown
     return found
