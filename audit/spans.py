@@ -11,6 +11,9 @@ from typing import Any
 
 from audit.types import Span
 
+# A user's penalty may give numpy's integers.
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=int).encode
+
 
 @dataclass(slots=True)
 class PackedSpans(Sequence[Span]):
@@ -33,5 +36,4 @@ def pack(spans: Sequence[Span]) -> str:
     if type(spans) is PackedSpans:
         return spans.packed
     rows = [(span.start, span.end, span.note) for span in spans]
-    # A user's penalty may give numpy's integers.
-    return json.dumps(rows, default=int) if rows else "[]"
+    return _encode(rows) if rows else "[]"

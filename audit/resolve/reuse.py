@@ -17,6 +17,7 @@ Assess = Callable[[Sequence[Case]], list[Assessment]]
 _REMEMBERED = 3_000
 # ROUGE-AR over a costly base is called from several threads, and penalties share caches.
 _lock = threading.RLock()
+_PASSED = Assessment(1.0)
 # A source is long, and every text of its item comes with it.
 _source_digest = functools.lru_cache(maxsize=16)(digest)
 
@@ -64,6 +65,8 @@ def _name_of(text: str) -> str:
 def _restored(
     factor: float, spans: str, terms: dict[str, float] | None, notes: Sequence[str]
 ) -> Assessment:
+    if factor == 1 and not (terms or notes):
+        return _PASSED
     return Assessment(factor, PackedSpans(spans), terms or {}, tuple(notes))
 
 

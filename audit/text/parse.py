@@ -23,7 +23,7 @@ _LONG_RUN = re.compile(r"\S{80}(?=\S)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # The cache's size is in tokens. Even an empty parse takes the memory of about 40.
-_parses: LRUCache[str, "Doc"] = LRUCache(50_000, getsizeof=lambda doc: min(len(doc) + 40, 50_000))
+_parses: LRUCache[str, "Doc"] = LRUCache(30_000, getsizeof=lambda doc: min(len(doc) + 40, 30_000))
 _lock = threading.Lock()
 
 

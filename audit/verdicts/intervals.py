@@ -73,21 +73,26 @@ def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:
             return Estimate(value, None, parts)
         half = t * float(parts.std(ddof=1)) / math.sqrt(count)
         return Estimate(value, (value - half, value + half), parts)
-    weights = resamples(count, seed)
-    # einsum sums in one fixed order, whatever the number of threads.
-    tops = np.einsum("ri,i->r", weights, above)
-    plain = (below == 1).all()
-    bottoms = np.full(RESAMPLES, float(count)) if plain else np.einsum("ri,i->r", weights, below)
+    tops, bottoms = (_resampled_sums(v.astype(np.float64).tobytes(), seed) for v in (above, below))
     defined = bottoms > 0
     ratios = np.sort(tops[defined] / bottoms[defined])
     # Plain percentiles are too narrow on few items; these are Hesterberg's expanded ones.
     tail = float(ndtr(-t * math.sqrt(count / (count - 1))))
     # An undefined resample could lie at either end.
-    cut = int(tail * RESAMPLES) - int((~defined).sum())
+    cut = int(tail * RESAMPLES) - (RESAMPLES - len(ratios))
     if cut < 0:
         return Estimate(value, None, parts)
     low, high = float(ratios[cut]), float(ratios[-1 - cut])
     return Estimate(value, (min(low, value), max(high, value)), parts)
+
+
+# A metric's attacks share their denominator, and often their numerator under a penalty.
+@functools.lru_cache(maxsize=128)
+def _resampled_sums(packed: bytes, seed: int) -> Floats:
+    values = np.frombuffer(packed)
+    # einsum sums in one fixed order, whatever the number of threads.
+    sums: Floats = np.einsum("ri,i->r", resamples(len(values), seed), values)
+    return sums
 
 
 def percentiles(resampled: Floats) -> Interval | None:

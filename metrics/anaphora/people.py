@@ -50,8 +50,6 @@ class People:
     def __init__(self, texts: Sequence[GenderCues], majority: float) -> None:
         self.texts, self.majority = texts, majority
         self._votes: dict[str, list[int]] = {}
-        # An item's texts share most of their sentences, and so their mentions.
-        self.identify = lru_cache(maxsize=2048)(self._identify)
 
     def pronouns(self, genders: Form) -> int:
         """Return how many pronouns of these genders the texts have."""
@@ -63,7 +61,7 @@ class People:
         """Return how often the texts have `word` after a pronoun of a gender."""
         return sum(text.company[word, gender] for text in self.texts)
 
-    def _identify(self, mention: Mention) -> Mention:
+    def identify(self, mention: Mention) -> Mention:
         """Return the mention with the gender that the evidence gives it."""
         settled = mention.title in GENDERS or (mention.kind != "name" and mention.known)
         if settled or not mention.forms & PERSON:

@@ -134,7 +134,7 @@ def read(text: str, english: bool) -> Tokenized:
     return cached(text, english=english)
 
 
-_read_short = lru_cache(maxsize=512)(split)
+_read_short = lru_cache(maxsize=256)(split)
 _read_long = lru_cache(maxsize=4)(split)
 
 
