@@ -66,7 +66,7 @@ _NEVER_OUTERMOST = frozenset({"the", "their", "of", "with", "and", "but", "is", 
 
 
 @dataclass(slots=True)
-class Unit:
+class ClassedWord:
     """A word, a compound or a punctuation mark, with the indexes of its tokens.
 
     It is not frozen, because that would triple the cost of making one.
@@ -90,11 +90,11 @@ def context(words: Tokenized, sentence: range) -> tuple[str, bool, bool]:
     return words.passage(sentence), after_apostrophe, any(following)
 
 
-def find_units(words: Tokenized, sentence: range, *, cased: bool) -> list[Unit]:
+def find_units(words: Tokenized, sentence: range, *, cased: bool) -> list[ClassedWord]:
     """Return a sentence's units between two stops. Their indexes count from its first token."""
     tokens, gaps, capital = words.tokens, words.gaps, words.capitals
     start, stop = sentence.start, sentence.stop
-    found = [Unit(".", "stop", -1, -1)]
+    found = [ClassedWord(".", "stop", -1, -1)]
     for first, last in _compounds(words, sentence):
         word = tokens[first]
         if last > first:
@@ -107,14 +107,14 @@ def find_units(words: Tokenized, sentence: range, *, cased: bool) -> list[Unit]:
             kind = "name"
         else:
             kind = _kind(word)
-        found.append(Unit(word, kind, first - start, last - start))
+        found.append(ClassedWord(word, kind, first - start, last - start))
         if gaps[last] != " " and last + 1 < stop and _PAUSE_MARK.search(gaps[last]):
-            found.append(Unit(",", "pause", last - start, last - start))
-    found.append(Unit(".", "stop", len(sentence) - 1, len(sentence) - 1))
+            found.append(ClassedWord(",", "pause", last - start, last - start))
+    found.append(ClassedWord(".", "stop", len(sentence) - 1, len(sentence) - 1))
     return found
 
 
-def between(start: int, left: Unit, right: Unit) -> range:
+def between(start: int, left: ClassedWord, right: ClassedWord) -> range:
     """Return the tokens of two neighbours in the sentence at `start`. A stop has none."""
     first = right.first if left.kind == "stop" else left.first
     return range(start + first, start + right.last + 1)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from audit.metrics.penalties.classes import Unit, between
+from audit.metrics.penalties.classes import ClassedWord, between
 from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.usage import NewPairs, Usage, new_pairs, own_size
 from audit.metrics.penalties.words import Tokenized, for_all_folds
@@ -115,15 +115,15 @@ def grammar_term(words: Tokenized, usage: Usage, *, ends: Ramp) -> Term:
 
 
 @lru_cache(maxsize=256)
-def _faults(new: NewPairs) -> list[tuple[Unit, Unit, float]]:
+def _faults(new: NewPairs) -> list[tuple[ClassedWord, ClassedWord, float]]:
     return [(left, right, weight) for left, right in new.pairs if (weight := _fault(left, right))]
 
 
-def _is_last(words: Tokenized, start: int, unit: Unit) -> bool:
+def _is_last(words: Tokenized, start: int, unit: ClassedWord) -> bool:
     return max(0, start + unit.last) == len(words) - 1
 
 
-def _fault(left: Unit, right: Unit) -> float:
+def _fault(left: ClassedWord, right: ClassedWord) -> float:
     weight = _WEIGHTS.get((left.kind, right.kind), 0.0)
     if left.word == right.word and left.kind != "num":
         weight = max(weight, _SELDOM if left.kind == "name" else 1.0)

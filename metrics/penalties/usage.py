@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, pairwise, starmap
 
-from audit.metrics.penalties.classes import Unit, between, context, find_units, is_cased
+from audit.metrics.penalties.classes import ClassedWord, between, context, find_units, is_cased
 from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
 from audit.metrics.penalties.words import Tokenized, for_all_folds
@@ -25,7 +25,7 @@ _SENTENCES_KEPT = 2_000
 class NewPairs:
     """The neighbours in one sentence that the source lacks."""
 
-    pairs: list[tuple[Unit, Unit]]
+    pairs: list[tuple[ClassedWord, ClassedWord]]
     misfits: list[float]
 
 
@@ -48,7 +48,7 @@ class Usage:
     seen: dict[object, NewPairs] = field(default_factory=dict)
     """By sentence, since an item's texts share most of theirs."""
 
-    def misfit(self, left: Unit, right: Unit) -> float:
+    def misfit(self, left: ClassedWord, right: ClassedWord) -> float:
         """Return how much rarer than chance each word is beside the other's class, in nats."""
         first, before, second, after = left.word, left.kind, right.word, right.kind
         before_count, after_count = self.classes.get(before, 0), self.classes.get(after, 0)

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from audit.metrics.support import lexicon
 from audit.metrics.support.alignment import Layout, Match, align
-from audit.metrics.support.evidence import Evidence, Mention, is_denial
-from audit.metrics.support.reading import Pronoun, Sentence, Unit
+from audit.metrics.support.evidence import Evidence, Occurrence, is_denial
+from audit.metrics.support.reading import PronounUse, Sentence, Unit
 from audit.metrics.support.rivals import outranked
 from audit.types import Span
 
@@ -76,7 +76,7 @@ def _charge(kind: str, amount: float, unit: Unit, note: str) -> Charge:
     return Charge(kind, amount, Span(unit.start, unit.end, note), unit.keys)
 
 
-def _best_mentions(match: Match, source: Evidence) -> list[Mention]:
+def _best_mentions(match: Match, source: Evidence) -> list[Occurrence]:
     """Return what stands at each place that fits a unit as well as any does."""
     places = (p for p, fit in zip(match.places, match.fits, strict=True) if fit == match.fit)
     return [source.mentions[place] for place in places if place in source.mentions]
@@ -172,10 +172,10 @@ def _genders(sentence: Sentence, matches: Sequence[Match], source: Evidence) -> 
                 yield Charge("gender", 1.0, Span(pronoun.start, pronoun.end, note))
 
 
-def _expected_genders(pronoun: Pronoun, matches: Sequence[Match], source: Evidence) -> set[str]:
+def _expected_genders(pronoun: PronounUse, matches: Sequence[Match], source: Evidence) -> set[str]:
     """Return the source's genders in the same spot, or else in that sentence, or else anywhere."""
 
-    def mentions(start: int, end: int) -> Iterator[Mention]:
+    def mentions(start: int, end: int) -> Iterator[Occurrence]:
         for match in matches[max(0, pronoun.place + start) : pronoun.place + end]:
             if match.fit >= _LIKE_STATEMENT:
                 yield from _best_mentions(match, source)

@@ -18,7 +18,7 @@ _SHORTEST_ROOT = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class Occurrence:
     """The unit at one place of the source."""
 
     unit: Unit
@@ -31,7 +31,7 @@ class Evidence:
     """The places of a source's words, and what stands around each."""
 
     def __init__(self, documents: Sequence[str], *, english: bool) -> None:
-        self.mentions: dict[int, Mention] = {}
+        self.mentions: dict[int, Occurrence] = {}
         self.places: dict[str, list[int]] = defaultdict(list)
         self.by_role: dict[Role, list[int]] = {role: [] for role in get_args(Role)}
         self.denied: set[int] = set()
@@ -60,7 +60,7 @@ class Evidence:
         self.word_pairs.update(pairwise(wording))
         for index, unit in enumerate(sentence.units):
             place = first + index
-            self.mentions[place] = Mention(unit, sentence, index)
+            self.mentions[place] = Occurrence(unit, sentence, index)
             self.by_role[unit.role].append(place)
             for key in unit.keys:
                 self.places[key].append(place)

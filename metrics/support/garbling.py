@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from audit.metrics.penalties.classes import Unit, between, context, find_units, is_cased
+from audit.metrics.penalties.classes import ClassedWord, between, context, find_units, is_cased
 from audit.metrics.penalties.source import SourceWords, read_source
 from audit.metrics.penalties.usage import usage_of
 from audit.metrics.penalties.words import Tokenized, read, read_references
@@ -47,7 +47,7 @@ class _Signs(NamedTuple):
     """How much rarer than chance the triples of classes around the joints are, in nats."""
 
 
-_Joints = tuple[_Signs, list[tuple[Unit, Unit]]]
+_Joints = tuple[_Signs, list[tuple[ClassedWord, ClassedWord]]]
 """A sentence's signs, and the joints that are worth a mark."""
 
 
@@ -86,7 +86,7 @@ class _JointReader:
                     self._seen[key] = self._joints(find_units(text, sentence, cased=cased))
                 yield sentence.start, self._seen[key]
 
-    def _joints(self, units: Sequence[Unit]) -> _Joints:
+    def _joints(self, units: Sequence[ClassedWord]) -> _Joints:
         # The source says what is a name, or capitals could make any words pass for one long name.
         units = [
             replace(u, kind=self._usual_class.get(u.word, u.kind)) if u.kind == "name" else u

@@ -59,7 +59,7 @@ class Unit:
 
 
 @dataclass(frozen=True, slots=True)
-class Pronoun:
+class PronounUse:
     """A pronoun of the third person."""
 
     word: str
@@ -74,7 +74,7 @@ class Sentence:
     """The parts of one sentence."""
 
     units: list[Unit] = field(default_factory=list)
-    pronouns: list[Pronoun] = field(default_factory=list)
+    pronouns: list[PronounUse] = field(default_factory=list)
 
     @property
     def wording(self) -> tuple[str, ...]:
@@ -155,7 +155,7 @@ def _english(tokens: Sequence[re.Match[str]]) -> Sentence:
         else:
             before.append(word)
             if word in THIRD_PERSON_WORDS or word in lexicon.GENDERS:
-                sentence.pronouns.append(Pronoun(word, *token.span(), len(sentence.units)))
+                sentence.pronouns.append(PronounUse(word, *token.span(), len(sentence.units)))
             elif word in _PAUSES:
                 negation = None
             elif word in lexicon.NEGATIONS and _denies(words, index):
