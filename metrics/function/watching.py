@@ -18,7 +18,15 @@ SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".R", ".jl"
 
 _NOT_LOCAL = (Path(os.__file__).parent, Path(hashing.__file__).parent, Path(__file__).parents[1])
 _LAUNCHES = {"subprocess.Popen", "os.system"}
-_EVENTS = {"open", "os.rename", "import", "compile", "ctypes.dlopen", *_LAUNCHES}
+_EVENTS = {"open", "os.rename", "import", "compile", "ctypes.dlopen", "os.fork", *_LAUNCHES}
+# A process has one of these once it has started a pool without forking.
+_POOLS = (
+    "multiprocessing.popen_spawn_posix",
+    "multiprocessing.popen_spawn_win32",
+    "multiprocessing.popen_forkserver",
+    "loky.backend.popen_loky_posix",
+    "joblib.externals.loky.backend.popen_loky_posix",
+)
 _LOADERS = ("importlib._bootstrap_external", "zipimport", "runpy")
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB")
 _INLINE = ("-c", "-e")
@@ -50,11 +58,22 @@ class LoadWatcher:
         self._written: set[Path] = set()
         self._read: deque[Path] = deque(maxlen=8)
         self._programs: set[Path] = set()
+        self._scripts: set[Path] = set()
+        self._followed: set[Path] = set()
+        self._has_children = False
         self._started = time.time()
         sys.addaudithook(self._on_event)
 
     def take(self) -> list[tuple[Path, str]]:
         """Return the files that were loaded since the last call, each with its hash."""
+        self._scripts.update(file for file, _ in self._new if file.suffix == ".py")
+        pooled = self._has_children or any(name in sys.modules for name in _POOLS)
+        if pooled and (scripts := self._scripts - self._followed):
+            # What a child process loads cannot be seen from here, so all that it may load counts.
+            found = mentioned_code(scripts, "", [Path()])
+            self._followed |= {*scripts, *found}
+            unseen = found.keys() - self._scripts - self._written
+            self._new += [(file, found[file]) for file in sorted(unseen)]
         new, self._new = self._new, []
         return new
 
@@ -77,6 +96,8 @@ class LoadWatcher:
                 self._read.extend(file for file in _paths([name], ("",)) if file not in self._read)
                 # `tokenize` mostly opens source to show it, as in a traceback.
                 self._add(() if module == "tokenize" else _paths([name], SCRIPTS))
+        elif event == "os.fork":
+            self._has_children = True
         elif event == "compile":
             self._add(file for file in list(self._read) if self._holds(file, arguments[0]))
         elif event == "os.rename":

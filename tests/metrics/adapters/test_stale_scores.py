@@ -197,3 +197,26 @@ def test_a_secret_reaches_neither_a_failure_nor_the_store(build, run, tmp_path, 
     [failure], _ = run(build(python, function=score))
     assert "ValueError" in failure.traceback and secret[:10] not in repr(failure)
     assert secret[:10].encode() not in (tmp_path / "store.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_code_that_only_a_pool_s_child_loads_is_watched(build, write, run, method):
+    write(
+        "m.py",
+        f"""
+        import multiprocessing
+
+        def inner():
+            from lib import n
+            return n.N
+
+        def score(text):
+            with multiprocessing.get_context("{method}").Pool(1) as pool:
+                return pool.apply(inner)
+        """,
+    )
+    found = []
+    for n in (1, 1, 22):
+        write("lib/n.py", f"N = {n}")
+        found.append(run(build(python, function="m.py:score", version=1)))
+    assert found == [([1], 0), ([1], 1), ([22], 0)]
