@@ -6,10 +6,14 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from audit.secrets import redact
 from audit.types import Failure, Score
 
 Combine = Literal["mean", "max", "min", "first"]
 _DEEPEST = 4
+_MOST_SHOWN = 80
+_WHOLE_TEXTS = reprlib.Repr()
+_WHOLE_TEXTS.maxstring = _WHOLE_TEXTS.maxother = 100_000
 _WINNERS = {"a": 1.0, "b": 0.0, "tie": 0.5}
 
 
@@ -24,7 +28,7 @@ def read_score(value: Any) -> Score:
     }
     if numbers:
         return numbers
-    return Failure(f"returned {reprlib.repr(value)}, not a number or a mapping of numbers")
+    return Failure(f"returned {_shown(value)}, not a number or a mapping of numbers")
 
 
 def read_winner(value: Any) -> Score:
@@ -34,7 +38,7 @@ def read_winner(value: Any) -> Score:
     number = _WINNERS.get(verdict.strip().lower()) if isinstance(verdict, str) else _number(verdict)
     if number is not None and 0 <= number <= 1:
         return number
-    return Failure(f'returned {reprlib.repr(value)}, not "a", "b", "tie" or a probability')
+    return Failure(f'returned {_shown(value)}, not "a", "b", "tie" or a probability')
 
 
 def read_scores(value: Any, count: int, read: Callable[[Any], Score]) -> list[Score] | None:
@@ -123,3 +127,9 @@ def listed(value: Any) -> list[Any] | None:
     if isinstance(value, str | bytes | set | frozenset | Mapping):
         return None
     return list(value) if isinstance(value, Iterable) else None
+
+
+def _shown(value: Any) -> str:
+    """Return a value in brief. Keys are hidden first, as a shortened one would not be found."""
+    text = redact(_WHOLE_TEXTS.repr(value))
+    return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}..."

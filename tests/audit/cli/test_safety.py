@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import audit
+from audit.metrics.function.values import read_score
 
 KEY = "made-up-key-0123456789"
 RUN = "run --data data.jsonl --metric rouge-1 --attack shuffle-words --penalty none --jobs 1"
@@ -123,3 +124,9 @@ def test_a_base_already_beyond_its_worst_stays(cli, folder, write_rows, score, l
     metric = f"{{use: rouge-ar, base: {base}, penalties: [precision]}}"
     done = cli(f"score --data {data} --metric '{metric}' --json")
     assert f'"rouge-ar": {score}' in done.stdout
+
+
+def test_no_part_of_a_returned_key_is_shown(monkeypatch):
+    monkeypatch.setenv("LONG_KEY", "sk-0123456789abcdefghijklmnopqrstuvwxyz")
+    failure = read_score({"error": "bad key sk-0123456789abcdefghijklmnopqrstuvwxyz"})
+    assert "bad key $LONG_KEY'}" in failure.message
