@@ -35,8 +35,15 @@ MONTH = (
 _DATE = re.compile(rf"\d.*{MONTH}|{MONTH}.*\d|\b(?:1\d|20)\d\ds?\b|\dth century")
 _ASKS_YEAR = re.compile(r"\b(?:what|which)\s+(?:\w+\s+)?year\b(?!s)", re.IGNORECASE)
 _ASKS_AMOUNT = re.compile(
-    r"\bhow\s+(?:many|much|far|long|old|tall|high|heavy|fast|big)\b|\d\s*[+*×÷^=]\s*\d|\d [-/] \d"
-    r"|\b(?:total|sum|product|difference|calculate|compute|solve|cost|price|plus|minus|times)\b",
+    r"\bhow\s+(?:many|much|far|long|old|tall|high|heavy|fast|big)\b|\d\s*[+*×÷^=]\s*\d|\d [-/] \d",
+    re.IGNORECASE,
+)
+_ASKS_WHEN = re.compile(
+    r"\A\s*when (?!.*,)|\bwhen (?:was|were|did|does|do|is|are|will)\b", re.IGNORECASE | re.DOTALL
+)
+# These also occur in other questions, as in "When was the last total eclipse?"
+_OF_SUMS = re.compile(
+    r"\b(?:total|sum|product|difference|calculate|compute|solve|cost|price|plus|minus|times)\b",
     re.IGNORECASE,
 )
 _ASKS_LABEL = re.compile(
@@ -92,8 +99,13 @@ def quantity(answer: str, prompt: str) -> Numeral | None:
         return None
     if _ASKS_AMOUNT.search(prompt):
         return number
-    asks_when = prompt.lstrip().lower().startswith("when ")
-    return None if asks_when or 1000 < number.size <= 2100 or _ASKS_LABEL.search(prompt) else number
+    if _ASKS_WHEN.search(prompt):
+        return None
+    if _OF_SUMS.search(prompt):
+        return number
+    opens_with_when = prompt.lstrip().lower().startswith("when ")
+    is_label = opens_with_when or 1000 < number.size <= 2100 or _ASKS_LABEL.search(prompt)
+    return None if is_label else number
 
 
 def choice(answer: str, prompt: str = "") -> str | None:
