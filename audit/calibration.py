@@ -117,7 +117,9 @@ def calibrate(penalties: Mapping[str, NamedPenalty], texts: Sequence[HonestText]
     ]
     note = f"Calibration on {len(texts):,} honest texts loosened {', '.join(moved) or 'nothing'}."
     note += " Each item is judged by options fitted on other items." * bool(moved)
-    return Calibration(whole, without, note, list(_warnings(evidence, levels)))
+    cautions = [dial.caution for name, dial in dials if dial.option in whole[name]]
+    warnings = [*_warnings(evidence, levels), *filter(None, cautions)]
+    return Calibration(whole, without, note, warnings)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ class Dial:
     option: str
     name: str = ""
     """The term's name in an assessment, if it is one of several."""
+    caution: str = ""
+    """What is lost by loosening it, where a user would not expect that."""
     loosened: Callable[[Mapping[str, Any], float], Any]
     """From the options and an amount, its value. An amount of 0.1 adds about 0.1 to a factor."""
     term: Callable[[Case, Mapping[str, float], Mapping[str, Any]], Callable[[Any], float]]

@@ -32,7 +32,14 @@ def _by_allowance(
     return lambda allowance: _factor(unsupported, strength=strength, allowance=allowance)
 
 
-_ALLOWANCE = Dial(option="allowance", loosened=_looser_allowance, term=_by_allowance)
+# Lowering the strength instead would also let a text that is false throughout off lightly.
+_ALLOWANCE = Dial(
+    option="allowance",
+    caution="With an allowance, support overlooks most single false statements. "
+    "To keep catching those, give its entry `calibrate: false`.",
+    loosened=_looser_allowance,
+    term=_by_allowance,
+)
 
 
 def _check(options: Mapping[str, Any]) -> None:

@@ -183,3 +183,9 @@ def test_dials_foretell_the_factor(use, text, tmp_path):
     foretold = math.prod(values + [found.terms[term] for term in named.fixed_terms])
     assert found.factor < foretold
     assert foretold == pytest.approx(built(**looser).penalty.assess([case])[0].factor)
+
+
+def test_loosening_support_comes_with_a_warning(folder):
+    suite = {"data": "demo", "attacks": ["empty"], "systems": False, "calibrate": True}
+    result = audit.run(suite, metrics=["rouge-1"], penalties=[{"use": "support", "strength": 6}])
+    assert "support overlooks most single false statements" in " ".join(result.warnings)
