@@ -99,7 +99,11 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
             yield check(*key, status, f"{cell.verdict}: {cell.reason or 'no items to pair'}")
     changes = compare([paired for _, _, paired in compared], min_change=min_change)
     for (cell, old, paired), change in zip(compared, changes, strict=True):
-        overturned = old.verdict == "resisted" and cell.verdict in ("inflated", "brittle")
+        crossed = worsening(cell.measure) * ((cell.value or 0) - cell.threshold) > 0
+        opened = cell.verdict == "inconclusive" and crossed and paired.only_worse
+        overturned = old.verdict == "resisted" and (
+            cell.verdict in ("inflated", "brittle") or opened
+        )
         status, word = _OUTCOMES[1 if overturned and change.size > min_change else change.direction]
         if status != "failed" and len(paired.now) < LEAST_ITEMS:
             message = f"{len(paired.now)} items are too few to compare; {LEAST_ITEMS} are needed"

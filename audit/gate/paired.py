@@ -15,6 +15,8 @@ ALPHA = 0.05
 POWER = 0.9
 # Up to this many changed items, the p-value is exact. Beyond it the normal curve is close.
 _MOST_EXACT = 60
+# By chance, six items all move the wrong way one time in 64.
+_LEAST_ONE_WAY = 6
 # On normal noise a rank test needs this many times the t-test's items, and on heavy tails fewer.
 _RANK_COST = math.pi / 3
 
@@ -40,6 +42,11 @@ class Paired:
         all_worst = len(changes) >= LEAST_ITEMS and (self.now == worst).all()
         collapsed = np.median(changes) >= 0.75 or (all_worst and changes.mean() >= 0.5)
         return bool(collapsed and changes.min() >= 0)
+
+    @property
+    def only_worse(self) -> bool:
+        """Whether none improved, and more items worsened than noise would move the same way."""
+        return bool(self.changes.min() >= 0 and np.count_nonzero(self.changes) >= _LEAST_ONE_WAY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,8 +126,8 @@ def _detectable(cell: Paired, cells: int, min_change: float) -> float:
     spread = np.clip(spread, 2 * low - high, 2 * high - low) if high > low else spread
     error = float(spread.std(ddof=1)) * math.sqrt(_RANK_COST / count)
     smallest = max((critical + power) * error, min_change + power * error)
-    if cell.measure in ("noticed", "lost"):
-        # A share may move by a few whole items. Enough of them must move to pass the test.
+    if cell.measure in ("noticed", "lost") or not error:
+        # A share, or a score of 0 or 1, may move by a few whole items, and enough of them must.
         moved = math.log2(2 * cells / ALPHA)
         smallest = max(smallest, min(1.0, (moved + power * math.sqrt(moved)) / count))
     return smallest
