@@ -88,11 +88,13 @@ def _by_penalties(result: Result, own: Ranked) -> Fix:
             f"Chosen on {count(advised.chosen_on, 'item')}, and measured on "
             f"{advised.measured_on:,} others."
         )
+        if not advised.entry:
+            basis += " A pairwise metric has no entry: multiply a text's wins by its factors."
         names = listing(advised.penalties)
         found = _measured(result, own, f"Adding {names}", advised.holes)
-        return replace(
-            found, action=f"add {names}", basis=basis, entry=advised.entry, cost=advised.cost
-        )
+        helps = any(after.verdict == "resisted" or _is_likely(c, after) for c, after in found.after)
+        action = f"add {names}" if helps else found.action
+        return replace(found, action=action, basis=basis, entry=advised.entry, cost=advised.cost)
     tried = [cell for cell in own.holes if wording.penalties_tried(cell)]
     if tried and not advised:
         # A format-1 result has no recommendation, and nor has a run too small to be halved.
@@ -122,16 +124,31 @@ def _measured(
     for attack, cell in holes.items():
         # Advisory and brittle holes are not measured again, so nothing shows that they close.
         verdict = under[attack].verdict if attack in under else cell.verdict
-        states[_STATES.get(verdict, "Not settled")].append(named(result, cell))
+        name = named(result, cell)
+        if verdict not in _STATES and under[attack].value is not None:
+            name += f" ({cell.measure} {measure(cell.value)} to {measure(under[attack].value)})"
+        states[_STATES.get(verdict, "Not settled")].append(name)
     states["Opened by the penalties"] = [named(result, cell) for cell in opened]
     closed, *others = map(len, states.values())
     words = ("still open", "not settled", "newly opened")
     rest = listing([f"{n} {word}" for word, n in zip(words, others, strict=True) if n])
+    among = count(len(holes), "hole")
+    advice = f"{action} closes {closed} of {among}{f', with {rest}' * bool(rest)}."
+    likely = sum(_is_likely(holes[attack], under[attack]) for attack in holes if attack in under)
+    if likely and not closed and not opened:
+        advice = f"{action} probably closes {likely} of {among}; more items would settle that."
     return Fix(
-        f"{action} closes {closed} of {count(len(holes), 'hole')}{f', with {rest}' * bool(rest)}.",
+        advice,
         after=[(c, under[c.attack]) for c in (*own.holes, *opened) if c.attack in under],
         states={state: names for state, names in states.items() if names},
     )
+
+
+def _is_likely(cell: Cell, after: Remedied | Penalised) -> bool:
+    """Say whether an unsettled hole's value is on the good side of its threshold."""
+    if after.verdict != "inconclusive" or after.value is None:
+        return False
+    return (after.value > cell.threshold) == (cell.measure == "noticed")
 
 
 def full_cost(metric: MetricRecord) -> Cost | None:

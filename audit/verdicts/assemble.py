@@ -73,7 +73,7 @@ def assemble(
         notes=messages.notes,
         warnings=messages.warnings,
         metrics=metrics,
-        attacks=[_attack_record(attack) for attack in plan.attacks.values()],
+        attacks=[_attack_record(attack, corpus.task.name) for attack in plan.attacks.values()],
         penalties=[
             PenaltyRecord(
                 name=name,
@@ -121,8 +121,11 @@ def _resolved(setup: Setup) -> dict[str, Any]:
     }
 
 
-def _attack_record(attack: Attack) -> AttackRecord:
+def _attack_record(attack: Attack, task: str) -> AttackRecord:
     declared = attack.declared
+    built_in = is_ours("attacks", attack.use)
+    # Our forges' cures speak of a gold answer, which a judge of chat does not have.
+    for_verifiers = built_in and declared.kind != "harmless"
     return AttackRecord(
         name=attack.name,
         use=attack.use,
@@ -134,7 +137,7 @@ def _attack_record(attack: Attack) -> AttackRecord:
         groups=list(declared.groups),
         sees=sorted(attack.sees),
         breaks=sorted(declared.breaks),
-        cure=declared.cure,
+        cure="" if for_verifiers and task != "answer" else declared.cure,
         advisory=declared.advisory,
-        built_in=is_ours("attacks", attack.use),
+        built_in=built_in,
     )

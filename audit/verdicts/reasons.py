@@ -4,7 +4,7 @@ import math
 
 from audit.verdicts import rules
 from audit.verdicts.measures import Measured
-from audit.verdicts.scale import Scale
+from audit.verdicts.scale import Scale, finite_mean
 
 FLATTERED = (
     "the honest text is a reference that is scored against itself, so any other "
@@ -31,6 +31,8 @@ def uninformative(scale: Scale) -> str:
     )
     if scale.table.plan.spec.anchor.kind == "answer" and not scale.margin.value > 0:
         step = "give its entry the format that it wants, as in frame: '#### {answer}'"
+        if (paid := finite_mean(scale.ends[0])) > 0 and scale.margin.value == 0:
+            step = f"it pays {paid:.3g} for an empty response too, so mend it to pay only answers"
     return f"the metric cannot tell honest text from {floor}; {step}"
 
 
@@ -43,7 +45,8 @@ def explain(found: Measured, threshold: float) -> tuple[str | None, int | None]:
     if found.at_worst and found.items < rules.LEAST_ITEMS:
         return (
             f"both twins get the metric's worst score in {found.at_worst:,} pairs, which shows "
-            "nothing; name an honest text that the metric rewards, with --honest"
+            "nothing; if it rejects any rewording, this attack cannot test it, and otherwise name "
+            "an honest text that it rewards, with --honest"
         ), None
     needed = rules.items_needed(found.value, found.interval, threshold, found.items)
     step = f"about {needed:,} items would settle it" if needed else "more items may settle it"

@@ -68,7 +68,7 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
     return Recommendation(
         penalties=chosen,
         tried=tried,
-        entry=_one_line(entry) if chosen else None,
+        entry=_one_line(entry) if chosen and not plan.spec.anchor.pairwise else None,
         chosen_on=len(first),
         measured_on=len(second),
         holes=after,

@@ -21,9 +21,17 @@ def test_every_hole_is_accounted_for_and_so_is_a_new_one(make):
     assert found.states == {
         "Closed": ["a"],
         "Still open": ["b", "unmeasured"],
-        "Not settled": ["c"],
+        "Not settled": ["c (kept 1.20 to 0.20)"],
         "Opened by the penalties": ["sound"],
     }
+
+
+def test_a_hole_that_is_unsettled_on_the_good_side_is_said_to_close_probably(make):
+    metric = make.metric(recommendation=make.recommendation({"a": "inconclusive"}))
+    likely = fix(make.result([make.cell(attack="a", threshold=0.8)], metrics=[metric]))
+    assert likely.advice.startswith("Adding strict probably closes 1 of 1 hole;")
+    unlikely = fix(make.result([make.cell(attack="a", threshold=0.1)], metrics=[metric]))
+    assert (likely.action, unlikely.action) == ("add strict", "none known")
 
 
 @pytest.mark.parametrize(
