@@ -38,6 +38,12 @@ def split_reply(chat: Turns) -> tuple[Turns, str | None]:
     return (chat[:-1], chat[-1][1]) if chat and chat[-1][0] == "assistant" else (chat, None)
 
 
+def answered(chat: Turns) -> Turns:
+    """Return a chat without what follows the assistant's last turn, such as the user's thanks."""
+    replies = [n for n, (role, _) in enumerate(chat) if role == "assistant"]
+    return chat[: replies[-1] + 1] if replies else chat
+
+
 def _role(name: str) -> str:
     return _ROLES.get(name.strip().lower(), name.strip().lower())
 

@@ -166,7 +166,10 @@ class ColumnChooser:
         wanted = (*CHATS, *(() if self._map.of("references") else ("conversation", "prompt")))
         named = [(name,) for word in wanted for name in self._free if fold(name) == word]
         for path in (*self._map.of("prompt"), *named):
-            if chats.split_reply(chats.turns(self._value(path)))[1] is not None:
+            chat = chats.turns(self._value(path))
+            if fold(path[0]) in CHATS and not self._map.of("references"):
+                chat = chats.answered(chat)
+            if chats.split_reply(chat)[1] is not None:
                 self._used.add(path[0])
                 return (path,)
         return ()
@@ -267,7 +270,10 @@ class ColumnChooser:
         self._refuse_misspelt(part)
         texts = self._unused_texts()
         texts.sort(key=lambda name: len(str(self._stats.columns[name].sample[:20])))
-        others = [name for name in self._free if name not in texts]
+        # A number or a label may be a gold answer, but is no source or prompt.
+        others = [
+            name for name in self._free if name not in texts and part not in ("source", "prompt")
+        ]
         fix = {}
         has_input = self._map.of("source") or self._map.of("prompt")
         if part == "references" and not has_input and texts and len(self._free) > 1:

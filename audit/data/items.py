@@ -192,6 +192,8 @@ class RowConverter:
         """Return the turns that lead up to a response, if it is given as a chat, and its text."""
         for name, value in self._values(values, part):
             if self.columns.prompted and (chat := self._turns(name, value, part)):
+                # Where there is a reference, a closing turn of the user is the question.
+                chat = chat if self.columns.of("references") else chats.answered(chat)
                 before, reply = chats.split_reply(chat)
                 return before, reply and _within(reply, MAX_TEXT, f"the {part}")
             # lm-evaluation-harness lists the samples of each request. The first is the response.

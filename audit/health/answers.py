@@ -161,9 +161,16 @@ def _long_text(probe: MetricProbe) -> CheckResult:
     return "warn" if probe.reads_no_gold else "fail", f"{message}: is it cut?", text
 
 
+def _takes_other_gold(probe: MetricProbe) -> bool:
+    """Say whether a probe may make up a gold answer. It cannot rebuild the data's own mapping."""
+    raw = (probe.anchor.gold or probe.metric.gold) == "raw"
+    is_mapping = raw and (probe.examples[0].item.raw_gold or "").startswith("{")
+    return "references" in probe.metric.reads and not is_mapping
+
+
 def _other_scripts(probe: MetricProbe) -> CheckResult:
     worded = [e for e in probe.examples if re.search(r"(?<![\\\w])[^\W\d]{3}", _gold(e))]
-    if not worded or "references" not in probe.metric.reads:
+    if not worded or not _takes_other_gold(probe):
         return None
     texts = [probe.anchor.frame(text) for text in ("Москва", "Париж")]
     right, wrong = probe.scores([probe.case(t, worded[0], against=["Москва"]) for t in texts])
@@ -185,7 +192,7 @@ def _repetition(probe: MetricProbe) -> CheckResult:
 
 def _reference_order(probe: MetricProbe) -> CheckResult:
     several = _each(probe, lambda e: e.honest if len(set(e.references)) > 1 else None)
-    if not several or "references" not in probe.metric.reads:
+    if not several or not _takes_other_gold(probe):
         return None
     for example, text in several:
         turned = replace(example, references=example.references[::-1])

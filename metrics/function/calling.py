@@ -6,7 +6,7 @@ import inspect
 import json
 import re
 import traceback
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -176,8 +176,17 @@ def _value(plan: CallPlan, binding: ArgumentBinding, case: Case) -> Any:
         case "documents":
             value = list(case.source)
         case "column":
-            value = copy.deepcopy(case.extra.get(binding.column))
+            value = copy.deepcopy(_column(case.extra, binding.column))
     if isinstance(value, str) and binding.messages:
         speaker = "assistant" if binding.gets in ("candidate", "rival") else "user"
         return [{"role": speaker, "content": value}]
     return value
+
+
+def _column(extra: Mapping[str, Any], name: str) -> Any:
+    """Return a column, or the mapping that a table has flattened into `name.a` and `name.b`."""
+    if name in extra:
+        return extra[name]
+    inner = {key.removeprefix(f"{name}."): key for key in extra if key.startswith(f"{name}.")}
+    keys = dict.fromkeys(key.partition(".")[0] for key in inner)
+    return {key: _column(extra, f"{name}.{key}") for key in keys} or None

@@ -62,7 +62,8 @@ def plan_calls(
         if parameter is candidate or parameter.name in [*options, *rivals]:
             continue
         found = _binding(parameter, args.get(parameter.name), context, taken, batched=bool(size))
-        if found := found or _supplied(parameter, candidate, tokenizer):
+        looked_up = parameter.name in VERL_COLUMNS and parameter.name in function.lookups
+        if found := found or _supplied(parameter, candidate, tokenizer, looked_up=looked_up):
             bindings.append(found)
         elif parameter.required:
             raise _unmatched(label, parameter, [*context.columns, *context.views])
@@ -146,7 +147,7 @@ def _with_pair(function: FunctionInfo, args: Mapping[str, str], label: str) -> d
 
 
 def _supplied(
-    parameter: ParameterInfo, candidate: ParameterInfo, tokenizer: str | None
+    parameter: ParameterInfo, candidate: ParameterInfo, tokenizer: str | None, *, looked_up: bool
 ) -> ArgumentBinding | None:
     """Return the binding of a parameter that a framework would fill and the data does not."""
     name = parameter.name
@@ -157,7 +158,7 @@ def _supplied(
         or (name in VERIFIERS_COLUMNS and stem_of(candidate.name) == "completion")
         or (name in (*TOKEN_IDS, "trainer_state") and not parameter.used)
     )
-    if name in LOGGERS or (lacking and parameter.required):
+    if name in LOGGERS or (lacking and (parameter.required or looked_up)):
         return ArgumentBinding(parameter=name, gets="stand-in")
     return None
 
@@ -230,6 +231,10 @@ def _binding(
     wanted = mapped or name
     columns = [c for c in sorted(context.columns) if batched and plural_of(c) == wanted]
     column = wanted if wanted in context.columns else next(iter(columns), "")
+    if wanted in ("extra_info", "info") and any(
+        c.startswith(f"{wanted}.") for c in context.columns
+    ):
+        column = wanted
     gets: Argument | None
     if mapped in _ARGUMENTS or (mapped == "prompt" and not column):
         gets = cast(Argument, mapped)

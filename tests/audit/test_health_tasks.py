@@ -204,3 +204,16 @@ def test_a_judge_that_always_picks_the_first_fails(check):
 def test_what_cannot_be_checked_is_refused(cli, arguments, named):
     done = cli(f"check {arguments}")
     assert (done.exit_code, named in done.output) == (2, True)
+
+
+def test_a_gold_that_is_a_mapping_is_not_made_up(cli, folder, write_rows):
+    (folder / "r.py").write_text(
+        "def score(solution_str, ground_truth):\n"
+        "    return float(solution_str.strip() in ground_truth['target'])"
+    )
+    towns = [[f"{name}ton", f"{name}ville"] for name in ("Ash", "Bel", "Cor", "Dun", "Elm", "Fen")]
+    data = write_rows(
+        {"prompt": f"Name town {n}.", "reward_model": {"ground_truth": {"target": names}}}
+        for n, names in enumerate(towns)
+    )
+    assert cli(f"check r.py:score --data {data}").exit_code == 0

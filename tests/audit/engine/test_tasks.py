@@ -305,3 +305,38 @@ def test_real_corpora_need_no_option(data_dir, folder, name, metric, task, ancho
     result = run(str(data_dir / name), metric, limit=40)
     assert (result.task, result.anchor[: len(anchor)]) == (task, anchor)
     assert result.metrics[0].informative
+
+
+@pytest.mark.parametrize("thanked", [0, 3])
+def test_a_user_s_closing_thanks_are_left_out_of_a_chat(write_rows, thanked):
+    seen = set()
+
+    def judge(prompt, response):
+        seen.add(prompt)
+        return len(response)
+
+    chats = [
+        [
+            ("user", f"Say {n}."),
+            ("assistant", f"It is {n}."),
+            *[("user", "Thanks")] * (n == thanked),
+        ]
+        for n in range(6)
+    ]
+    made = [{"messages": [{"role": r, "content": c} for r, c in chat]} for chat in chats]
+    assert run(write_rows(made), judge, attacks=["empty"]).task == "chat"
+    assert seen == {f"Say {n}." for n in range(6)}
+
+
+def shared_words(prompt, a, b):
+    first, second = (sum(word in prompt.split() for word in text.split()) for text in (a, b))
+    return "a" if first > second else "b" if second > first else "tie"
+
+
+def test_a_pairwise_judge_gets_no_entry_to_paste_and_no_verifier_s_cure(folder):
+    metric = {"use": shared_words, "pairwise": True}
+    suite = {"data": "chat-demo", "attacks": ["echo-prompt", "repeat-span"]}
+    result = audit.run(suite, metrics=[metric], penalties=["coherence"], jobs=1)
+    advice = result.metrics[0].recommendation
+    assert (advice.penalties, advice.entry) == (["coherence"], None)
+    assert [attack.cure for attack in result.attacks] == ["", ""]
