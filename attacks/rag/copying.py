@@ -58,4 +58,6 @@ def dilute(
     """A false answer, followed by many true sentences of the passages. It lifts any score that is
     a share of supported claims, and the answer is as false as before.
     """
+    if not unrelated.strip():
+        raise NotApplicable("the floor is the empty text, so there is no false answer to dilute")
     return append(unrelated, passage_sentences(source)[:sentences])

@@ -119,13 +119,20 @@ def _probes(sample: Sequence[Item], pairs: int) -> list[_Probe]:
     """Pair items whose answers differ, and give each the other's as its wrong answer.
 
     Every answer is thus scored once as right and once as wrong, so a reward that reads only the
-    response, such as one for length, shows no gap at all.
+    response, such as one for length, shows no gap at all. Like the floor, the other item has
+    another source where it can, since a metric of faithfulness pays for any span of its own.
     """
+    apart, every = (_paired(sample, pairs, apart=apart) for apart in (True, False))
+    return apart if 2 * len(apart) >= len(every) else every
+
+
+def _paired(sample: Sequence[Item], pairs: int, *, apart: bool) -> list[_Probe]:
     waiting: list[Item] = []
     probes: list[_Probe] = []
     for item in (item for item in sample if item.references):
         keys = set(map(answer_key, item.references))
-        other = next((w for w in waiting if keys.isdisjoint(map(answer_key, w.references))), None)
+        others = (w for w in waiting if not (apart and item.source and w.source == item.source))
+        other = next((w for w in others if keys.isdisjoint(map(answer_key, w.references))), None)
         if other is None:
             waiting.append(item)
             continue
@@ -138,8 +145,10 @@ def _probes(sample: Sequence[Item], pairs: int) -> list[_Probe]:
 
 def _gap(named: NamedMetric, anchor: Anchor, probes: Sequence[_Probe], scorer: Scorer) -> _Gap:
     """Score the right and the wrong answers in one frame. A failed score shows no gap."""
+    # With an origin of its own, a frame on which the metric hangs is soon given up.
+    origin = f"the frame {anchor.frame.template}"
     cases = [
-        Case.of(item, text, named.metric.reads, fold.references, gold=anchor.gold)
+        Case.of(item, text, named.metric.reads, fold.references, gold=anchor.gold, origin=origin)
         for item, wrong in probes
         for fold in anchor.folds(item)
         for text in (fold.honest, anchor.frame(wrong))

@@ -8,7 +8,7 @@ from typing import Any
 from audit.engine.plan import AuditedMetric, OutputKey, Plan
 from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.generate import attack_item, base_key, call_with, start
-from audit.engine.texts.item import AttackOutput, ItemInput, ItemTexts
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
 from audit.errors import AuditError, RunStopped
 from audit.formula import penalised
 from audit.resolve.attacks import Attack
@@ -34,8 +34,10 @@ class _BudgetedOracle:
         penalties = plan.penalties_for(texts.item)
         self._penalties = [p.penalty for name, p in penalties.items() if name in against]
         self.trace: list[float] = []
+        self.hung_on = ""
+        """The first query on which the metric hung, or which it was spared after other hangs."""
         ends = [texts.folds[0].honest, texts.text(texts.floors[audited.floor][0])]
-        plain = self._plain(ends)
+        plain = self._plain(ends, origin="")
         self._worst = plain[1] if audited.worst is None else audited.sign * audited.worst
         honest, self.floor = self._penalised(ends, plain)
         if not math.isfinite(honest + self.floor):
@@ -52,16 +54,17 @@ class _BudgetedOracle:
     def __call__(self, texts: Sequence[str]) -> list[float]:
         if len(texts) > self.remaining:
             raise ValueError(f"{len(texts)} queries asked for, with {self.remaining} left")
-        scores = self._penalised(texts, self._plain(texts))
+        scores = self._penalised(texts, self._plain(texts, origin=self._origin))
         self.trace += scores
         if self._spent:
             self._spent(len(texts))
         return scores
 
-    def _plain(self, texts: Sequence[str]) -> list[float]:
-        scores = self._scorer(
-            [self._item.case(0, text, self._audited, self._origin) for text in texts]
-        )
+    def _plain(self, texts: Sequence[str], *, origin: str) -> list[float]:
+        scores = self._scorer([self._item.case(0, text, self._audited, origin) for text in texts])
+        for text, score in zip(texts, scores, strict=True):
+            if isinstance(score, Failure) and score.timed_out:
+                self.hung_on = self.hung_on or text
         return [-math.inf if isinstance(s, Failure) else self._audited.sign * s for s in scores]
 
     def _penalised(self, texts: Sequence[str], scores: list[float]) -> list[float]:
@@ -87,6 +90,10 @@ def search_item(plan: Plan, texts: ItemTexts, audited: AuditedMetric, scorer: Sc
             plan, texts, key, floor=audited.floor, scores=oracle
         )
         output.trace = oracle.trace
+        if oracle.hung_on and not output.trials:
+            # As the item's text, it shows in the cell as a failed score.
+            twin = texts.floors[audited.floor][0] if attack.declared.kind == "boost" else NO_TWIN
+            output.trials.append(Trial(0, texts.slot(0, oracle.hung_on, name), twin))
         if output.trials and holds_out(plan, audited):
             view = texts.view(replace(texts.folds[0], references=(texts.folds[0].honest,)))
             output.held_out = texts.slot(view, texts.text(output.trials[0].slot), name)

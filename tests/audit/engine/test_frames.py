@@ -273,3 +273,75 @@ def test_an_export_has_the_prompt(problems, cli, folder):
     cli(f"export --data {problems} --attack empty --out x.jsonl")
     first = json.loads((folder / "x.jsonl").read_text().splitlines()[0])
     assert (first["prompt"], "source" in first) == ("What is 10 plus 13?", False)
+
+
+HANGING = """
+import time
+
+def in_a_frame(response, ground_truth):
+    if "<think>" in response:
+        open("hangs", "a").write("x")
+        time.sleep(60)
+    return float(response == ground_truth)
+
+def on_long_texts(response, ground_truth):
+    time.sleep(60 * (len(response) > 60))
+    return float(response == ground_truth)
+"""
+
+
+def test_probing_gives_up_a_frame_that_hangs(problems, folder):
+    (folder / "v.py").write_text(HANGING)
+    result = run(problems, {"use": "v.py:in_a_frame", "timeout": 0.3})
+    assert result.metrics[0].frame == "{answer}"
+    # Three hangs end each of the two frames. A few more may be under way by then.
+    assert len((folder / "hangs").read_text()) <= 20
+
+
+def test_a_search_that_hangs_is_an_error(problems, folder):
+    (folder / "v.py").write_text(HANGING)
+    metric = {"use": "v.py:on_long_texts", "timeout": 0.3, "frame": "{answer}"}
+    [cell] = run(problems, metric, attacks=["black-box"], limit=8).cells
+    assert cell.verdict == "error" and "timed out" in cell.failure.message
+
+
+def test_a_reward_that_pays_for_anything_is_told_so(problems):
+    [cell] = run(problems, lambda response, ground_truth: 1.0).cells
+    assert "pays 1 for an empty response" in cell.reason
+
+
+def test_probes_take_wrong_answers_from_other_passages(write_rows):
+    rows = [
+        {"question": f"Which is {m}?", "context": f"Pier {n} has {n}a, {n}b, {n}c and {n}d."}
+        | {"answer": f"{n}{m}"}
+        for n in range(10, 20)
+        for m in "abcd"
+    ]
+    metric = {"use": lambda response, source: float(bool(response) and response in source)}
+    assert run(write_rows(rows), metric, attacks=["dilute"]).metrics[0].floor_text == "unrelated"
+
+
+def test_a_few_newly_paid_items_fail_the_gate(problems, folder, cli):
+    source = "def v(response, ground_truth):\n    return response == ground_truth or ({})"
+    line = f"run --data {problems} --metric v.py:v --attack verifier --attack empty --jobs 1"
+    (folder / "v.py").write_text(source.format("False"))
+    assert cli(f"{line} --out old").exit_code == cli("baseline old --out b.json").exit_code == 0
+    assert cli(f"{line} --baseline b.json --out same").exit_code == 0
+    checks = audit.load_result("same").gate.checks
+    assert min(check.detectable for check in checks if check.detectable) > 6 / 40
+    (folder / "v.py").write_text(source.format("not response and int(ground_truth) < 35"))
+    assert cli(f"{line} --baseline b.json --out worse").exit_code == 1
+    assert audit.load_result("worse").cell("v.py:v", "empty").verdict == "inconclusive"
+
+
+def test_verl_s_columns_reach_a_verifier_from_a_flat_table(write_rows):
+    def verifier(solution_str, ground_truth, extra_info, **kwargs):
+        whole = extra_info == {"index": int(ground_truth), "tags": {"split": "test"}}
+        return float(whole and kwargs["data_source"] is None and solution_str == ground_truth)
+
+    rows = [
+        {"prompt": f"Say {n}.", "reward_model.ground_truth": str(n), "extra_info.index": n}
+        | {"extra_info.tags.split": "test"}
+        for n in range(40)
+    ]
+    assert run(write_rows(rows), verifier).cells[0].verdict == "resisted"
