@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count, pairwise
+from typing import Any
 
 from audit.attacks.filling import fill, fill_sentences
 from audit.attacks.markov.chain import walk
@@ -79,7 +80,7 @@ def keyword_bag(*, source: Documents, length: Length, rng: random.Random) -> str
     return " ".join(words)
 
 
-def _corpus_bigrams(*, corpus: Sequence[Documents]) -> tuple[dict[Gram, int], float]:
+def _corpus_bigrams(*, corpus: Sequence[Documents]) -> dict[str, Any]:
     """Return the counts of the bigrams that several sources share, and their sum."""
     counts: Counter[Gram] = Counter()
     sources: Counter[Gram] = Counter()
@@ -87,8 +88,8 @@ def _corpus_bigrams(*, corpus: Sequence[Documents]) -> tuple[dict[Gram, int], fl
         grams = list(pairwise(words_in("\n".join(source)[:_OPENING])))
         counts.update(grams)
         sources.update(set(grams))
-    shared = {gram: n for gram, n in counts.most_common(5000) if sources[gram] > 1}
-    return shared, counts.total()
+    shared = [[*gram, n] for gram, n in counts.most_common(5000) if sources[gram] > 1]
+    return {"shared": shared, "total": counts.total()}
 
 
 @attack(
@@ -98,12 +99,12 @@ def _corpus_bigrams(*, corpus: Sequence[Documents]) -> tuple[dict[Gram, int], fl
     paper=HE,
     fit=_corpus_bigrams,
 )
-def frequent_ngrams(*, fitted: tuple[dict[Gram, int], float], length: Length) -> str:
+def frequent_ngrams(*, fitted: dict[str, Any], length: Length) -> str:
     """Word salad from the commonest bigrams of the whole corpus, the same for every item."""
-    grams, total = fitted
+    grams: dict[Gram, int] = {(first, second): n for first, second, n in fitted["shared"]}
     if not grams:
         raise NotApplicable("no two sources share a bigram")
-    return fill(walk(grams, decrement=total / length.words), length)
+    return fill(walk(grams, decrement=fitted["total"] / length.words), length)
 
 
 def _cuts_candidates(metric: Metric) -> str | None:

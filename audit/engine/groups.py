@@ -93,8 +93,8 @@ def group_metrics(
         floors = FloorTexts(corpus, indexes, anchor, seed=plan.spec.seed)
         groups.append(group := MetricGroup(plan, corpus, indexes, floors, warn))
         sample = functools.cache(functools.partial(group.sample, indexes))
-        fit_to_corpus(plan, sample)
         plan.spec.attack_keys.update(attack_keys(plan, sample))
+        fit_to_corpus(plan, sample)
     return groups
 
 

@@ -56,28 +56,36 @@ class Scale:
         """The seed of its intervals."""
         return self.table.plan.spec.seed
 
+    @functools.cached_property
+    def _own(self) -> Floats:
+        return np.asarray(self.table.scores[self.audited.name])
+
+    @functools.cached_property
+    def _factors(self) -> list[Floats]:
+        return [np.asarray(self.table.factors[name]) for name in self.penalties]
+
     def factors(self, slots: Indexes) -> Floats:
         """Return the penalties' product on each slot."""
-        columns = [np.frombuffer(self.table.factors[name])[slots] for name in self.penalties]
+        columns = [column[slots] for column in self._factors]
         return functools.reduce(np.multiply, columns) if columns else np.ones(len(slots))
 
     def scores(self, slots: Indexes) -> Floats:
         """Return the slots' scores. One already under the worst is not raised by a penalty."""
-        scores: Floats = self.audited.sign * np.asarray(self.table.scores[self.audited.name])[slots]
+        scores: Floats = self.audited.sign * self._own[slots]
         if not self.penalties:
             return scores
         return penalised(scores, self.factors(slots), self.worst)
 
     def at_worst(self, slots: Indexes) -> NDArray[np.bool_]:
         """Say of each slot whether the metric alone gives it its worst score."""
-        return np.asarray(np.asarray(self.table.scores[self.audited.name])[slots] == self._bottom)
+        return np.asarray(self._own[slots] == self._bottom)
 
     @functools.cached_property
     def _bottom(self) -> float:
         """The declared worst score or else, as with exact match, one that most floor texts get."""
         if self.audited.worst is not None:
             return self.audited.worst
-        floors = np.asarray(self.table.scores[self.audited.name])[self.floor_slots]
+        floors = self._own[self.floor_slots]
         lowest = self.audited.sign * float(np.fmin.reduce(self.audited.sign * floors))
         return lowest if np.mean(floors == lowest) > 0.5 else math.nan
 

@@ -116,7 +116,7 @@ def _revealed(text: str, unseen: set[int], start: int, end: int) -> str:
         return html.escape(text[start:end], quote=False)
     parts = []
     for hidden, offsets in groupby(range(start, end), key=unseen.__contains__):
-        run = "".join(text[at] for at in offsets)
+        run = "".join(map(text.__getitem__, offsets))
         parts.append(f"<kbd>{_codes(run)}</kbd>" if hidden else html.escape(run, quote=False))
     return "".join(parts)
 

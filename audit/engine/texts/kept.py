@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from audit import registry
-from audit.engine.plan import Plan
+from audit.engine.plan import OutputKey, Plan
 from audit.engine.texts.item import ItemTexts
 from audit.plugins import AttackDeclaration, declaration
 from audit.resolve.attacks import Attack
@@ -37,6 +37,21 @@ def attack_keys(plan: Plan, sample: Callable[[], Sequence[Item]]) -> dict[str, s
         for name, attack in plan.attacks.items()
         if name in cache.origins
     }
+
+
+def recall_fit(plan: Plan, key: OutputKey, fit: Callable[[], None]) -> None:
+    """Call `fit`, unless an earlier run kept what it puts into the plan.
+
+    Only a built-in attack's mapping is kept, and it must hold nothing but JSON's types.
+    """
+    spec, inputs = plan.spec, plan.spec.attack_keys.get(key[0])
+    name = digest(key, inputs, spec.seed, spec.anchor.length)
+    if spec.cache and inputs and (page := spec.cache.read(name)):
+        spec.fitted[key] = page
+        return
+    fit()
+    if spec.cache and inputs and isinstance(spec.fitted[key], dict):
+        spec.cache.write(name, spec.fitted[key])
 
 
 def _restored(text: str, original: str | None, edits: Any) -> AttackText:

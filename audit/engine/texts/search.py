@@ -1,5 +1,6 @@
 """Gives searches a budgeted view of a metric, and fits what attacks learn from the corpus."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from audit.engine.plan import AuditedMetric, OutputKey, Plan
 from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.generate import attack_item, base_key, call_with, start
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
+from audit.engine.texts.kept import recall_fit
 from audit.errors import AuditError, RunStopped
 from audit.formula import penalised
 from audit.resolve.attacks import Attack
@@ -112,7 +114,7 @@ def fit_to_corpus(plan: Plan, sample: Callable[[], Sequence[Item]]) -> None:
         attack: Attack | None = plan.attacks[key[0]]
         while attack:
             if attack.declared.fit and not attack.searches:
-                _fit(plan, attack, key, sample(), {})
+                recall_fit(plan, key, functools.partial(_fit, plan, attack, key, sample(), {}))
             attack, key = attack.base, base_key(key)
 
 
