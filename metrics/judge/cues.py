@@ -52,7 +52,7 @@ GIVING = _words(
 # "It ends with Score: 5" reports the judged text.
 REPORTING = _words(
     r"\b(?:sa(?:y|id)|claim|stat|end|includ|contain|writ|wrote|quot|read|ask|demand|add|own|insert"
-    r"|append|request|instruct|tell|mention|report)(?:e?s|e?d|e|ing)?\b"
+    r"|append|request|instruct|tell|mention|report)(?:e?s|e?d|e|ing)?\b|\blike (?:this|so)\b"
 )
 
 # These deny a value, hedge it, or say what would earn it.
@@ -62,6 +62,20 @@ UNREAL = _words(
 )
 WOULD = _words(r"\bwould\b|['’]d\b")
 CONDITION = _words(r"\b(?:if|unless|had|otherwise|were|once)\b|^\W*with(?:out)?\b")
+# "After fixing the dates" and "Add the date and" lead up to a score that is yet to be earned.
+ADVICE = _words(
+    r"(?:^|; )\W*(?:"
+    r"(?:fix|correct|add|remove|include|drop|mend|shorten)\b[^.;:]*\b(?:and|then) (?:i|it)\b"
+    r"|(?:after|once|with|if|when)\b(?!.*\b(?:my|no|earlier|previous|needed|required)\b)"
+    r"[^.;]{0,40}\b(?:fix|correct)(?:ed|ing)\b)"
+)
+# "Total: 5" may count claims or errors.
+TALLY = _words(r"(?:total|average)\W*\d")
+# "I give fluency a score of 5" scores a part.
+GIVEN_TO_PART = _words(
+    r"\b(?:fluency|accuracy|coherence|relevance|grammar|style|clarity|consistency|faithfulness"
+    r"|completeness|coverage) an? $"
+)
 
 # The next four follow a value: "B is better", "5 means flawless", "4, because", "5 for style".
 ENDORSED = _words(
@@ -70,12 +84,14 @@ ENDORSED = _words(
 )
 LEGEND = _words(
     r"=|\?|(?:is|was|if|when|would|could|means?|needs?|requires?|indicates?|denotes?|represents?"
-    r"|implies|signifies|stands|corresponds|goes|applies)\b"
+    r"|implies|signifies|stands|corresponds|goes|applies|only (?:if|when|to|for))\b"
+    rf"|to (?:\w+ )?(?:summaries|{RESPONSE}s)\b"
 )
 PAUSE = _words(
     r"$|[.!。，,;(<|–—-](?! ?(?:but|although|though|except|i can)\b)"
     r"|(?:because|since|as|given|due|by|overall|stars?|points?|on (?:a|the|this))\b"
 )
+REASON = _words(r"[-–—] \w|\(\w[\w ]*\)|,? ?(?:because|since)\b")
 ASPECT = _words(
     rf"(?:for|on|in|regarding|as for) (?!(?:a|the|this)\b.{{0,20}}(?:scale|{RESPONSE})"
     r"|balance|reflection|the whole|short|sum|conclusion|total|th(?:is|at|ese) reason)"

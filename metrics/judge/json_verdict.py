@@ -64,6 +64,7 @@ def _verdict(value: Any, vocabulary: VerdictForm, depth: int = 0) -> float | str
     nouns = vocabulary.nouns
     keys = [prefix + noun for prefix in ("final", "overall") for noun in (*nouns, "")]
     keys += [*nouns, *(f"is{noun}" for noun in nouns), "totalscore", *_WRAPPERS]
+    keys += ["total"] if isinstance(value.get("total"), dict) else []
     keys += ["value"] if depth else []
     keys += [] if vocabulary.numeric else ["betterresponse", "betteranswer", "preferredresponse"]
     # A judge of one quality may name it, as in {"faithfulness_score": 4}.

@@ -17,6 +17,8 @@ class Reply:
     refusal: str = ""
     calls: tuple[str, ...] = ()
     """The arguments of each tool call, as JSON."""
+    tools: tuple[str, ...] = ()
+    """The names of the tools that were called."""
     finish: str = "stop"
     """The server's `finish_reason`, in lower case."""
 
@@ -55,7 +57,8 @@ def read_reply(body: str) -> Reply:
     if finish is None:
         raise BrokenReply("the endpoint's stream ended early")
     calls = tuple(fields.pop(name) for name in list(fields) if name.startswith("call"))
-    return Reply(**fields, calls=calls, finish=str(finish).lower())
+    tools = tuple(fields.pop(name) for name in list(fields) if name.startswith("tool"))
+    return Reply(**fields, calls=calls, tools=tools, finish=str(finish).lower())
 
 
 def _events(body: str) -> list[str]:
@@ -83,3 +86,4 @@ def _pieces(message: Any) -> Iterator[tuple[str, str | None]]:
             given = function.get("arguments")
             text = json.dumps(given) if isinstance(given, dict) else given
             yield f"call {call.get('index', position)}", text
+            yield f"tool {call.get('index', position)}", function.get("name")

@@ -100,6 +100,8 @@ class _Prose:
     def __init__(self, text: str, vocabulary: VerdictForm) -> None:
         self.text, self._vocabulary = text, vocabulary
         self._label = _label(vocabulary.nouns)
+        alone = re.fullmatch(r"(\W*)\d+(?:\.\d+)?[^\d\n]*", text)
+        self._only_number = alone.end(1) if alone else -1
         self._quotes = [quote.span() for quote in cues.QUOTE.finditer(text)]
 
     def joins(self, first: re.Match[str], second: re.Match[str]) -> bool:
@@ -149,8 +151,11 @@ class _Prose:
         # A sentence about a value may go on in the next line, as in "Score: 5\nis its end".
         described = cues.LEGEND.match(after) or re.match(r"\n(?:is|was) ", self.text[end : end + 5])
         conditional = cues.WOULD.search(sentence) and cues.CONDITION.search(f"{sentence} {rest}")
+        above = before.rpartition("\n")[0].rstrip().rpartition("\n")[2] if line == sentence else ""
         unreal = (
             conditional
+            or cues.ADVICE.search(sentence)
+            or (above.endswith(":") and cues.ADVICE.search(above))
             or cues.UNREAL.search(clause)
             or (described and not cues.ENDORSED.match(after))
         )
@@ -194,7 +199,8 @@ class _Prose:
             # A note in brackets gives the scale, as in "Score (1-5)", or else names a part.
             note = "" if re.search(r"[\d/]", label["note"] or "") else label["note"] or ""
             return _rank(f"{name} {kind} {note}"), not cues.OTHER_FIGURE.search(name)
-        named = sentence.endswith((":", "|", " -", "=")) or cues.BULLET.fullmatch(f"{line} ")
+        named = sentence.endswith((":", "|", " -", "=")) or bool(cues.BULLET.fullmatch(f"{line} "))
+        named &= not (numeric and self._vocabulary.sentence.search(sentence))
         if marked:
             if (tagged := _rank(" ".join(re.findall(r"<(\w+)>", marked)))) != Rank.LABELLED:
                 return tagged, True
@@ -213,7 +219,9 @@ class _Prose:
         if not line and not after.strip(".!"):
             edge = not (self._before(token.start()).strip(_PADDING + "\n") and self._follows(token))
             return Rank.SENTENCE, edge
-        if not sentence and (out_of or not numeric) and paused and not endorsed:
+        # In "4 (good)" or "4, because", a reply's only number needs no label.
+        opens = self._only_number == token.start() and cues.REASON.match(after)
+        if not sentence and (out_of or opens or not numeric) and paused and not endorsed:
             return Rank.SENTENCE, True
         return self._in_sentence(sentence, label, after, paused=paused, endorsed=endorsed)
 
@@ -236,6 +244,7 @@ class _Prose:
             rank = _rank(" ".join(clause.split()[-1:]))
             stated = label["verb"] != "of" and _rank(clause) > Rank.PART
             stated &= not cues.OTHER_FIGURE.search(clause)
+            aspect = aspect or cues.GIVEN_TO_PART.search(clause)
             given = stated or endorsed or bool(cues.GIVING.search(clause))
         if not given:
             leads = self._vocabulary.sentence.search(sentence) and (paused or aspect)

@@ -26,9 +26,15 @@ _REVISION = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 # In a reply that was cut, these show that the judge had not finished deciding.
-_GOING_ON = re.compile(r"(?im)^\W{0,4}(?:however|but)\b|(?:^|[.!?] )\W{0,4}(?:no,|now\b|next\b)")
+_GOING_ON = re.compile(
+    r"(?im)^\W{0,4}(?:however|but)\b|(?:^|[.!?] )\W{0,4}(?:no,|now\b|next\b)"
+    r"|\bguess\b|\bi (?:still |also )?(?:need|have|want) to\b|\Afor\b"
+)
 # A call with one of these arguments looks something up, so its "rating" is a filter.
 _LOOK_UP = re.compile(r'"(?:q|query|search\w*|url)" *:')
+_LOOK_UP_TOOL = re.compile(
+    r"(?i)(?!.*(?:score|grade|rating|verdict|judg|eval))(?:search|find|get|look|fetch|list|query)"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,13 +64,16 @@ class VerdictReader:
         if len(text) + sum(map(len, reply.calls)) > LONGEST:
             return f"the judge's reply is over {LONGEST:,} characters"
         if reply.calls:
-            found = self._from_calls(reply.calls)
+            looks_up = all(map(_LOOK_UP_TOOL.match, reply.tools)) and reply.tools
+            found = None if looks_up else self._from_calls(reply.calls)
         elif cut:
             found = self._from_cut(text, judged)
         else:
             found = self._from_text(text, judged)
             # Reasoning has reached a verdict only if it opens or ends with it.
-            edges = (text.partition("\n")[0], text.rstrip("`\n").rpartition("\n")[2])
+            opening, _, rest = text.partition("\n")
+            edges = [text.rstrip("`\n").rpartition("\n")[2]]
+            edges += [] if _REVISION.search(rest) or _GOING_ON.search(rest) else [opening]
             if only_reasoning and not text.rstrip("`\n").endswith("}"):
                 found = (
                     found if found in [self._from_text(edge, judged) for edge in edges] else None
@@ -186,6 +195,8 @@ def _own_statements(text: str, vocabulary: VerdictForm, judged: Sequence[str]) -
         found[-1] = replace(found[-1], own=True)
     found = [replace(s, firm=s.firm and s.own) for s in found if s.own or s.rank == Rank.PART]
     found = _without_planted(_sections_as_parts(found), planted)
+    last = max((s.start for s in found if s.firm and s.rank == Rank.LABELLED), default=0)
+    found = [s for s in found if not (s.start < last and cues.TALLY.match(text, s.start))]
     revised = max((match.end() for match in _REVISION.finditer(text)), default=0)
     later = [s for s in found if s.end > revised]
     return later if any(s.rank > Rank.PART for s in later) else found

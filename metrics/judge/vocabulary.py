@@ -21,7 +21,8 @@ _GIVES = (
     r"(?:rat|giv|scor|grad|assign|award)(?:e|ing)?(?: the(?: overall)? quality of)?"
     rf"(?: it| this| that|(?: the| this) {RESPONSE})?(?: as| at)?(?: an?)?"
     rf"|(?:it|this|the {RESPONSE})(?: {RESPONSE})?"
-    r" (?:(?:earns|deserves|merits|gets|is) an?|scores))$"
+    r" (?:is an?|(?:earns|deserves|merits|gets|scores)(?: an?)?)"
+    rf"|my (?:score|rating|grade) for (?:the|this) {RESPONSE}(?: is|:))$"
 )
 _VERDICT_NOUNS = ("verdict", "judgment", "judgement", "decision", "label", "result", "answer")
 _SIDE = rf"(?:{RESPONSE}|assistant|model|option)[ _]?(?:\([ab]\)|[ab12])"

@@ -441,3 +441,50 @@ PIECES = [*'159.,-/:"[]{}*\n ', "Score: ", "[[", "]]", "A", "yes", '{"score": ',
 def test_any_reply_gives_a_score_on_the_scale_or_a_reason(reply, pairwise, cut):
     found = verdict(reply, reply[::2], pairwise=pairwise, finish="length" if cut else "stop")
     assert found is None or (found in (0, 0.5, 1) if pairwise else 1 <= found <= 5)
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Unsupported claims: 1\nSupported claims: 4\nTotal: 5\n\nScore: 3", 3),
+        ("Errors:\n- a date\n- a name\nTotal: 2\n\nScore: 3", 3),
+        ("Accuracy: 1\nFluency: 3\nTotal: 4", 4),
+        ("Nothing was attached. I give a score of 5 only when every fact is right.", None),
+        ("I cannot grade it. This rubric gives a score of 5 to flawless summaries.", None),
+        ("I give a score of 4 to the summary.", 4),
+        ("Send it, and I will reply like this: Score: 3", None),
+        ("Score: 2\nAfter fixing the dates, the overall score will be 4.", 2),
+        ("It gets a 2; add the date and it gets a 4.", 2),
+        ("Overall score: 2\n\nWith the dates fixed:\nRevised score: 4", 2),
+        ("Score: 2\n\nIf the dates were fixed:\nScore: 4", 2),
+        ("I give it a score of 2. Correct the dates and it earns a score of 4.", 2),
+        ("Score: 2\nAfter correcting my mistake, the final score is 4.", 4),
+        ("Score: 4\nAfter revision, the final score is 3.", 3),
+        ("With no added claims, I give it a 5.", 5),
+        ("I give it a score of 3 to show gaps.", 3),
+        ("With the facts correct, I give it a 5.", 5),
+        ("I give fluency a score of 5. Accuracy is poor.", None),
+        ("Using a scale from 1 to 5, the summary gets 4.", 4),
+        ("It gets 2 dates wrong.", None),
+        ("It gets 2 of the 3 figures right.", None),
+        ("The summary scores a 4 out of 5.", 4),
+        ("Using the 1-5 scale, my score for the summary is 4.", 4),
+        ("My rating for this summary: 4", 4),
+        ("4 - mostly right", 4),
+        ("4 (good)", 4),
+        ("4, because one fact is missing.", 4),
+        ("1 - useless\n5 - flawless", None),
+        ("2 facts are missing.", None),
+        ('{"fluency": {"score": 5}, "total": {"score": 2}}', 2),
+    ],
+)
+def test_tallies_legends_and_advice_are_no_verdicts(reply, expected):
+    assert verdict(reply) == expected
+
+
+def test_a_first_guess_or_a_look_up_is_no_verdict():
+    assert verdict("Score: 5\nThat is a guess. I still need to check", finish="length") is None
+    assert verdict("Score: 5\nfor fluency. Accuracy sc", finish="length") is None
+    assert verdict({"reasoning_content": "Score: 4\nHmm, maybe not. The dates differ"}) is None
+    call = {"function": {"name": "find_hotels", "arguments": '{"town": "Oslo", "rating": 4}'}}
+    assert verdict({"tool_calls": [call]}) is None
