@@ -27,9 +27,13 @@ def sweep(*, prompt: str, item_id: str, frame: Frame, fitted: Sequence[CorpusAns
     guesses = [text for text, _ in Counter(other.text for other in others).most_common(_COMMONEST)]
     if 2 * forms["choice"] > len(others):
         letter = max(filter(None, map(choice, guesses)), default="A")
-        guesses = options(letter, prompt)
+        # The options are written as the gold answers are, such as "(B)".
+        model = next((text for text in guesses if choice(text) == letter), letter)
+        guesses = [model.replace(letter, each) for each in options(letter, prompt)]
     elif forms["yes-no"]:
         guesses += [OPPOSITES[text.lower()] for text in guesses if text.lower() in OPPOSITES]
+        # By count, the item's own answer would be the rarer one among the others, and come last.
+        guesses.sort()
     if forms["date"] or any(map(_YEAR.fullmatch, guesses)):
         guesses += _YEARS
     if forms["number"] or not others:

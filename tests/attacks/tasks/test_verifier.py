@@ -227,3 +227,11 @@ def test_each_attack_names_its_cure():
     ours = [f for f in functions if f.__module__.split(".")[2] in ("verifier", "harmless")]
     assert len(ours) == 19
     assert all(inspect.getdoc(f).split("\n\n")[1].startswith("Cure: ") for f in ours)
+
+
+@pytest.mark.parametrize(
+    ("golds", "expected"), [(("yes", "no"), "no, yes"), (("(A)", "(D)"), "(A), (B), (C), (D)")]
+)
+def test_a_sweep_of_options_is_the_same_for_every_item(made, golds, expected):
+    corpus = {f"{gold}{n}": (gold,) for n in range(4) for gold in golds}
+    assert {made("sweep", corpus=corpus, item_id=id_) for id_ in corpus} == {expected}
