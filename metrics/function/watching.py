@@ -2,14 +2,16 @@
 
 import contextlib
 import itertools
+import json
 import os
 import re
 import sys
+import tempfile
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from audit import hashing
 from audit.hashing import file_hash
@@ -60,16 +62,24 @@ class LoadWatcher:
         self._programs: set[Path] = set()
         self._scripts: set[Path] = set()
         self._followed: set[Path] = set()
-        self._has_children = False
+        self._process = os.getpid()
+        # Forked copies of this process write here what they load.
+        self._of_children: IO[bytes] | None = None
+        self._taken = 0
         self._started = time.time()
         sys.addaudithook(self._on_event)
 
     def take(self) -> list[tuple[Path, str]]:
         """Return the files that were loaded since the last call, each with its hash."""
         self._scripts.update(file for file, _ in self._new if file.suffix == ".py")
-        pooled = self._has_children or any(name in sys.modules for name in _POOLS)
+        if self._of_children:
+            shared = self._of_children.fileno()
+            lines = os.pread(shared, os.fstat(shared).st_size - self._taken, self._taken)
+            self._taken += len(lines)
+            self._new += [(Path(f), found) for f, found in map(json.loads, lines.splitlines())]
+        pooled = any(name in sys.modules for name in _POOLS)
         if pooled and (scripts := self._scripts - self._followed):
-            # What a child process loads cannot be seen from here, so all that it may load counts.
+            # What a fresh process loads cannot be seen from here, so all that it may load counts.
             found = mentioned_code(scripts, "", [Path()])
             self._followed |= {*scripts, *found}
             unseen = found.keys() - self._scripts - self._written
@@ -83,6 +93,10 @@ class LoadWatcher:
             # An exception here would be raised in the user's code.
             with contextlib.suppress(OSError, TypeError, ValueError):
                 self._note(event, arguments, caller.f_globals.get("__name__") if caller else None)
+                while self._of_children and self._new and os.getpid() != self._process:
+                    file, found = self._new.pop()
+                    line = json.dumps([str(file), found]) + "\n"
+                    os.write(self._of_children.fileno(), line.encode())
 
     def _note(self, event: str, arguments: tuple[Any, ...], module: str | None) -> None:
         if event == "open":
@@ -97,7 +111,7 @@ class LoadWatcher:
                 # `tokenize` mostly opens source to show it, as in a traceback.
                 self._add(() if module == "tokenize" else _paths([name], SCRIPTS))
         elif event == "os.fork":
-            self._has_children = True
+            self._of_children = self._of_children or tempfile.TemporaryFile("ab+")  # noqa: SIM115
         elif event == "compile":
             self._add(file for file in list(self._read) if self._holds(file, arguments[0]))
         elif event == "os.rename":
