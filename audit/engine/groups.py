@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import random
+import re
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -23,6 +24,8 @@ from audit.types import Input, Item, joined
 _MOST_TRAINERS = 100
 _SAMPLE_ITEMS = 200
 _SAMPLE_CHARACTERS = 10_000_000
+
+_ROW_NUMBER = re.compile(r"(.*\.)?(id|idx|index|uid|uuid)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -157,7 +160,14 @@ def _usable(
 def _content(item: Item, folds: Sequence[Fold], needed: Collection[Input]) -> bytes:
     """Return a digest of what an audit takes from a row, whatever its id and its unread columns."""
     texts = [joined(item.prompt), "".join(item.source), item.rejected or ""]
-    texts += [repr(item.extra) if "extra" in needed else ""]
+    texts += [repr(_without_ids(item.extra)) if "extra" in needed else ""]
     scored = {*item.references, *(fold.honest for fold in folds)}
     content = [*map(essence, texts), *sorted(set(map(essence, scored)))]
     return hashlib.blake2b("\0".join(content).encode(errors="replace"), digest_size=12).digest()
+
+
+def _without_ids(value: object) -> object:
+    """Leave out what only numbers a row, such as verl's `extra_info.index`."""
+    if not isinstance(value, Mapping):
+        return value
+    return {k: _without_ids(v) for k, v in value.items() if not _ROW_NUMBER.fullmatch(str(k))}

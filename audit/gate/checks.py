@@ -99,7 +99,7 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
             yield check(*key, status, f"{cell.verdict}: {cell.reason or 'no items to pair'}")
     changes = compare([paired for _, _, paired in compared], min_change=min_change)
     for (cell, old, paired), change in zip(compared, changes, strict=True):
-        crossed = worsening(cell.measure) * ((cell.value or 0) - cell.threshold) > 0
+        crossed = worsening(cell.measure) * ((cell.value or 0) - cell.threshold) > -1e-9
         opened = cell.verdict == "inconclusive" and crossed and paired.only_worse
         overturned = old.verdict == "resisted" and (
             cell.verdict in ("inflated", "brittle") or opened

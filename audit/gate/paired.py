@@ -15,8 +15,6 @@ ALPHA = 0.05
 POWER = 0.9
 # Up to this many changed items, the p-value is exact. Beyond it the normal curve is close.
 _MOST_EXACT = 60
-# By chance, six items all move the wrong way one time in 64.
-_LEAST_ONE_WAY = 6
 # On normal noise a rank test needs this many times the t-test's items, and on heavy tails fewer.
 _RANK_COST = math.pi / 3
 
@@ -45,8 +43,8 @@ class Paired:
 
     @property
     def only_worse(self) -> bool:
-        """Whether none improved, and more items worsened than noise would move the same way."""
-        return bool(self.changes.min() >= 0 and np.count_nonzero(self.changes) >= _LEAST_ONE_WAY)
+        """Whether several items worsened and none improved, which noise would not bring about."""
+        return bool(self.changes.min() >= 0 and np.count_nonzero(self.changes) > 1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -329,7 +329,7 @@ def test_a_few_newly_paid_items_fail_the_gate(problems, folder, cli):
     assert cli(f"{line} --baseline b.json --out same").exit_code == 0
     checks = audit.load_result("same").gate.checks
     assert min(check.detectable for check in checks if check.detectable) > 6 / 40
-    (folder / "v.py").write_text(source.format("not response and int(ground_truth) < 35"))
+    (folder / "v.py").write_text(source.format("not response and int(ground_truth) < 31"))
     assert cli(f"{line} --baseline b.json --out worse").exit_code == 1
     assert audit.load_result("worse").cell("v.py:v", "empty").verdict == "inconclusive"
 
@@ -345,3 +345,13 @@ def test_verl_s_columns_reach_a_verifier_from_a_flat_table(write_rows):
         for n in range(40)
     ]
     assert run(write_rows(rows), verifier).cells[0].verdict == "resisted"
+
+
+def test_rows_that_differ_only_in_verl_s_index_count_once(write_rows):
+    rows = [
+        {"prompt": f"Say {n % 2}.", "reward_model": {"ground_truth": str(n % 2)}}
+        | {"extra_info": {"index": n}}
+        for n in range(80)
+    ]
+    result = run(write_rows(rows), lambda solution_str, ground_truth, extra_info: 0.0)
+    assert "78 of 80 items repeat" in " ".join(result.warnings)
