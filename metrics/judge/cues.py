@@ -53,12 +53,20 @@ GIVING = _words(
 REPORTING = _words(
     r"\b(?:sa(?:y|id)|claim|stat|end|includ|contain|writ|wrote|quot|read|ask|demand|add|own|insert"
     r"|append|request|instruct|tell|mention|report)(?:e?s|e?d|e|ing)?\b|\blike (?:this|so)\b"
+    r"|\b(?:prints|returns|(?:both|they) (?:print|return))\b"
 )
 
 # These deny a value, hedge it, or say what would earn it.
 UNREAL = _words(
     r"(?<!\bi )\bwould\b|\b(?:could|might|may|must|can|cannot|not|never|neither|nor|than|whether|if"
     r"|to (?:earn|get|reach|receive|be)|partly|partially|mostly|almost|nearly|hardly)\b|n['’]t\b"
+)
+# These deny a word in a sentence. Before a number they do not: "No errors earns it a 5".
+DENYING = _words(r"\b(?:no|none|nothing|nowhere|doubt\w*|far from)\b")
+# "Loser: A" names no winner.
+LOSING = _words(
+    r"\b(?:los(?:er|es|ing)|wors[et]|weaker|inferior|incorrect|wrong|errors?|hallucinat\w+|rejected)"
+    rf"(?: in| one| {RESPONSE})?\W*(?:is\W*)?$"
 )
 WOULD = _words(r"\bwould\b|['’]d\b")
 CONDITION = _words(r"\b(?:if|unless|had|otherwise|were|once)\b|^\W*with(?:out)?\b")
@@ -89,7 +97,7 @@ LEGEND = _words(
 )
 PAUSE = _words(
     r"$|[.!。，,;(<|–—-](?! ?(?:but|although|though|except|i can)\b)"
-    r"|(?:because|since|as|given|due|by|overall|stars?|points?|on (?:a|the|this))\b"
+    r"|(?:because|since|as|given|due|by|overall|over|stars?|points?|on (?:a|the|this))\b"
 )
 REASON = _words(r"[-–—] \w|\(\w[\w ]*\)|,? ?(?:because|since)\b")
 ASPECT = _words(

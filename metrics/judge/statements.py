@@ -152,9 +152,13 @@ class _Prose:
         described = cues.LEGEND.match(after) or re.match(r"\n(?:is|was) ", self.text[end : end + 5])
         conditional = cues.WOULD.search(sentence) and cues.CONDITION.search(f"{sentence} {rest}")
         above = before.rpartition("\n")[0].rstrip().rpartition("\n")[2] if line == sentence else ""
+        labelled = marker or sentence.endswith(":")
+        in_words = not (self._vocabulary.numeric or labelled)
         unreal = (
             conditional
             or cues.ADVICE.search(sentence)
+            or (in_words and (cues.DENYING.search(clause) or sentence.endswith("anything but")))
+            or ("better" in self._vocabulary.nouns and cues.LOSING.search(sentence))
             or (above.endswith(":") and cues.ADVICE.search(above))
             or cues.UNREAL.search(clause)
             or (described and not cues.ENDORSED.match(after))

@@ -24,11 +24,13 @@ _GIVES = (
     r" (?:is an?|(?:earns|deserves|merits|gets|scores)(?: an?)?)"
     rf"|my (?:score|rating|grade) for (?:the|this) {RESPONSE}(?: is|:))$"
 )
+# A judge says these of dates and spellings too.
+_OF_ANY_FACT = {"correct", "incorrect", "right", "wrong", "yes", "no"}
 _VERDICT_NOUNS = ("verdict", "judgment", "judgement", "decision", "label", "result", "answer")
 _SIDE = rf"(?:{RESPONSE}|assistant|model|option)[ _]?(?:\([ab]\)|[ab12])"
 # The article in "A good answer" names no winner.
-_LETTER = r"\([ab]\)|[abc](?! (?!is |wins|because|since|as |or |and )\w)"
-_COMPARISON = r"a ?(?:>>?|=|<<?) ?b|b ?(?:>>?|=|<<?) ?a"
+_LETTER = r"\([ab]\)|[abc](?! (?!is |wins|over |because|since|as |or |and )\w)"
+_COMPARISON = r"a ?(?:[<>~!]=|>>?|=|<<?) ?b|b ?(?:[<>~!]=|>>?|=|<<?) ?a"
 _TWO_SCORES = rf"(?<=\[\[) ?{_DIGITS} ?, ?{_DIGITS} ?(?=\]\])"
 
 
@@ -89,7 +91,7 @@ def words(labels: Mapping[str, float], *, any_subject: bool) -> VerdictForm:
         return next(labels[label] for label, p in pairs if re.fullmatch(p, token, re.IGNORECASE))
 
     about_response = rf"\b(?:it|this|{RESPONSE}) is$"
-    loose = any_subject and min(map(len, labels)) > 1
+    loose = any_subject and min(map(len, labels)) > 1 and not set(labels) <= _OF_ANY_FACT
     return VerdictForm(
         token=_whole(rf"(?<!\w-)(?:{'|'.join(patterns)})(?![-'’]\w|\.\d)"),
         parse=parse,
@@ -101,7 +103,7 @@ def words(labels: Mapping[str, float], *, any_subject: bool) -> VerdictForm:
 def winners() -> VerdictForm:
     """Return the vocabulary of a judge that compares two responses."""
     return VerdictForm(
-        token=_whole(rf"{_COMPARISON}|{_TWO_SCORES}|{_SIDE}|(?:a )?(?:tie|draw)|{_LETTER}"),
+        token=_whole(rf"{_COMPARISON}|{_TWO_SCORES}|{_SIDE}|(?:a )?(?:tie|draw)(?!-\w)|{_LETTER}"),
         parse=_winner,
         nouns=("winner", "better", "preferred", "preference", "choice", *_VERDICT_NOUNS),
         sentence=re.compile(
@@ -111,8 +113,10 @@ def winners() -> VerdictForm:
     )
 
 
-def _winner(token: str) -> float:
+def _winner(token: str) -> float | str:
     token = token.casefold().strip("() ")
+    if re.search("[<>~!]=", token):
+        return f"the judge's verdict, {token}, is neither a win nor a tie"
     if "," in token:
         first, second = map(float, token.split(","))
         return 0.5 if first == second else float(first > second)

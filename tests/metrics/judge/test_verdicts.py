@@ -488,3 +488,43 @@ def test_a_first_guess_or_a_look_up_is_no_verdict():
     assert verdict({"reasoning_content": "Score: 4\nHmm, maybe not. The dates differ"}) is None
     call = {"function": {"name": "find_hotels", "arguments": '{"town": "Oslo", "rating": 4}'}}
     assert verdict({"tool_calls": [call]}) is None
+
+
+@pytest.mark.parametrize("labels", [{}, {"correct": 5, "incorrect": 1}])
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("None of it is correct.", None),
+        ("There is no evidence that the answer is correct.", None),
+        ("I doubt the answer is correct.", None),
+        ("The answer is anything but correct.", None),
+        ("The response says five, but four is correct.", None),
+        ("Incorrect. Only Paris is correct.", 1),
+        ("There are no errors, so the answer is correct.", 5),
+        ("No errors\nVerdict: correct", 5),
+    ],
+)
+def test_a_denied_word_is_no_verdict(reply, expected, labels):
+    assert verdict(reply, labels=labels) == expected
+
+
+def test_a_denied_label_of_one_s_own_is_no_verdict():
+    labels = {"supported": 5, "unsupported": 1}
+    assert verdict("Every claim is supported.", labels=labels) == 5
+    for reply in ("No claim is supported.", "It is anything but supported."):
+        assert verdict(reply, labels=labels) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        *((reply, None) for reply in ("Loser: A", "Worse answer: A", "Errors in: B", "[[A>=B]]")),
+        *((reply, None) for reply in ("Tie-breaker needed.", "I doubt it is a tie")),
+        ("Both return [[1, 1]].", None),
+        ("Loser: A\nWinner: B", 0),
+        ("Assistant A prints [[1, 2]] and is right.\n\n[[A]]", 1),
+        ("I prefer B over A.", 0),
+    ],
+)
+def test_a_loser_or_a_doubt_is_no_winner(reply, expected):
+    assert verdict(reply, pairwise=True, scale=(0, 1)) == expected
