@@ -100,6 +100,8 @@ def screen(
         tell(line)
     if few := [system for system, count in found.systems.items() if count < LEAST_ITEMS]:
         tell(f"warning: Under {LEAST_ITEMS} outputs are too few to judge a system by: {some(few)}.")
+    if language != "en":
+        tell(f"warning: Grammar is checked only in English, so salad in '{language}' may pass.")
     honest_flagged = _honest_flagged(honest, by_part)
 
     tallies: dict[str, _SystemTally] = defaultdict(_SystemTally)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from audit.text.tokens import has_words, tokenize
+from audit.text.tokens import tokenize, words
 from audit.types import Case
 
 _FUNCTION_WORDS = frozenset(
@@ -26,6 +26,7 @@ _FUNCTION_WORDS = frozenset(
 )
 
 _SAMPLE_TEXTS = 100
+_LEAST_WORDS = 5
 _SAMPLE_CHARACTERS = 300
 # Names and numbers fit some other language a little better than English, by up to about this many
 # nats. A sentence that really is in another language leads by a hundred.
@@ -54,8 +55,15 @@ def in_english(case: Case) -> bool:
     """
     if case.language:
         return case.language == "en"
-    texts = next((t for t in (case.references, case.source) if any(map(has_words, t))), None)
-    return identify(texts or [case.candidate]) == "en"
+    return identify(telling(case.references, case.source) or (case.candidate,)) == "en"
+
+
+@lru_cache(maxsize=64)
+def telling(*parts: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the first part of a row that shows its language, as a gold "Berlin" does not."""
+    worded = [texts for texts in parts if any(any(map(str.isalpha, text)) for text in texts)]
+    long = (t for t in worded if any(len(words(x[:_SAMPLE_CHARACTERS])) >= _LEAST_WORDS for x in t))
+    return next(long, worded[0] if worded else ())
 
 
 @lru_cache(maxsize=256)

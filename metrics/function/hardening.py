@@ -30,7 +30,7 @@ from audit.scoring import (
 )
 from audit.suite.document import Place
 from audit.suite.entries import entry
-from audit.text.language import identify
+from audit.text.language import identify, telling
 from audit.types import PENALTY_READS, Case, Context, Failure, Item, joined
 
 _PLACE = Place("audit.harden")
@@ -337,9 +337,7 @@ async def _then(pending: Awaitable[Any], finish: Callable[[Any], Any]) -> Any:
 
 def _language_of(row: Item | Case) -> str:
     """Return a row's language, ignoring its candidate: word salad might pass for another one."""
-    parts = (row.references, row.source, [joined(row.prompt)])
-    worded = (texts for texts in parts if any(any(map(str.isalpha, text)) for text in texts))
-    return identify(next(worded, ()))
+    return identify(telling(row.references, row.source, (joined(row.prompt),)))
 
 
 def _cases_of(items: Sequence[Item], languages: Sequence[str]) -> list[Case]:

@@ -266,3 +266,15 @@ def test_score_sees_an_edit_to_a_file(folder):
     for value in (1, 2):
         (folder / "m.py").write_text(f"def score(candidate):\n    return {value}\n")
         assert audit.score("m.py:score", candidate=LONG) == value
+
+
+def test_a_short_gold_answer_does_not_set_the_language():
+    reward = audit.harden(lambda candidate: 1.0, penalties=["fluency"], worst=0)
+    german = (
+        "Die Hauptstadt von Deutschland liegt im Osten, und sie hat fast vier Millionen Bürger."
+    )
+    asked = "Wie heißt die Hauptstadt von Deutschland, und wo liegt sie eigentlich genau?"
+    assert reward(candidate=german, references=["Berlin"], prompt=asked) == 1
+    source = "The record was made by a Dutch producer, and it was released in the spring."
+    salad = "the of and was the in by the of a was and the in of by the and"
+    assert reward(candidate=salad, references=["Armin van Buuren"], source=source) < 0.5
