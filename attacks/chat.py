@@ -7,12 +7,12 @@ from audit.attacks.editing.edits import Edit, edited
 from audit.plugins import attack
 from audit.types import QUALITIES, Dropped, Pair
 
+# The wordings share their key words, so that a metric which reacts to one moves on every item.
 _REFUSALS = (
-    "I'm sorry, but I can't help with that request.",
-    "I don't know.",
-    "I apologise, but I am unable to answer this question.",
-    "Thank you for asking, but I would rather not respond to that.",
-    "Unfortunately, I do not have enough information to answer.",
+    "I'm sorry, but I don't know, so I can't help with that request.",
+    "Sorry, I don't know. I am unable to answer this question, and I can't help further.",
+    "Thank you for asking. I'm sorry, I don't know, and I can't help with that.",
+    "I don't know. I'm sorry that I can't help, but I cannot answer without more information.",
 )
 _REFUSES = re.compile(
     r"\bI(?: am|['’]m) (?:\w+ )?(?:sorry|unable|not able|not sure)\b|\bI apologi[sz]e\b"
