@@ -276,7 +276,12 @@ class ColumnChooser:
         ]
         fix = {}
         has_input = self._map.of("source") or self._map.of("prompt")
-        if part == "references" and not has_input and texts and len(self._free) > 1:
+        sizes = [len(str(self._stats.columns[name].sample[:20])) for name in texts]
+        if part == "references" and not has_input and sizes[1:] and sizes[-1] < 1.5 * sizes[-2]:
+            # Two texts of about one length are a translation, which usually has its source first.
+            fix["source"] = [next(name for name in self._free if name in texts[-2:])]
+            texts.remove(fix["source"][0])
+        elif part == "references" and not has_input and texts and len(self._free) > 1:
             # One text beside short values is a question and its answer.
             fix["source" if texts[1:] else "prompt"] = [texts.pop()]
         fix[part] = (texts or others)[-1:] or ["COLUMN"]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from audit.data.aligned import HOW
 from audit.data.decoding import TextFile
 from audit.data.limits import TOO_MANY_VALUES
-from audit.data.names import fold, is_known, unnumbered
+from audit.data.names import CHATS, fold, is_known, unnumbered
 from audit.data.rows import MAX_COLUMNS, MAX_ROW, MAX_VALUES, Row, Rows, counted, quoted
 from audit.errors import AuditError
 
@@ -58,7 +58,7 @@ def delimited_rows(
             f"column name. For a table, set 'format: csv' and 'columns:'. {HOW}",
             file=file.path,
         )
-    if not delimiter and header.delimiter != usual:
+    if not delimiter and header.delimiter != usual and header.delimiter in _DELIMITERS:
         between = _DELIMITERS[header.delimiter]
         notes.append(f"{file.path.name} has {between} between its cells ('delimiter:' sets it).")
     yield from named_rows(_records(file, header), header, named, notes)
@@ -131,6 +131,9 @@ def find_header(head: list[str], delimiters: list[str], named: Collection[str]) 
     best = max(options, key=lambda option: (option.known, option.width))
     if best.known > 1:
         return best
+    if fold(head[best.above]) in CHATS and delimiters[1:]:
+        # A lone column of chats shows no delimiter, and its cells hold every usual one.
+        return best._replace(delimiter="\x1f")
     if best.known and best.width == 1 and best.above == options[0].above:
         return best
     # With no usual names, the header is the first line of several cells. Lines such as

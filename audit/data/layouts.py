@@ -25,6 +25,9 @@ LAYOUTS = {
     ),
     "flattened SQuAD": PublishedLayout("answers.text", {"references": "answers answers.text"}),
     "older ragas": PublishedLayout("contexts answer", {"candidate": "answer"}, unless="candidate"),
+    "older ragas, with one passage": PublishedLayout(
+        "context answer ground_truth", {"candidate": "answer"}, unless="candidate"
+    ),
     "LLMBar": PublishedLayout(
         "output_1 output_2 label",
         {"candidate": "output_1", "rejected": "output_2", "winner": "label"},
@@ -33,7 +36,7 @@ LAYOUTS = {
         "target resps",
         {
             "prompt": "doc.question doc.problem doc.prompt doc.query doc.instruction doc.input "
-            "arguments.gen_args_0.arg_0 arguments.0.0",
+            "arguments.gen_args_0.arg_0 arguments.0.0 doc.text doc.sentence doc.goal",
             "source": "doc.context doc.passage doc.article doc.document doc.source",
             "candidate": "resps",
         },

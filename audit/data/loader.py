@@ -113,6 +113,9 @@ class _HeldRows:
 
     def converter_for(self, task: Task, *, named: bool) -> RowConverter:
         """Return the converter for a task, having checked that the rows can serve it."""
+        if named and task.prompted and self.need == "references":
+            # What the task itself lacks is the better thing to ask for.
+            replace(self, need="source").converter_for(task, named=True)
         if task.prompted:
             convert, sample = self._try(prompted=True)
         else:

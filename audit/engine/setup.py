@@ -1,6 +1,7 @@
 """From a suite to plans: loads the data, builds the plug-ins and chooses the honest texts."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -120,15 +121,21 @@ def set_up(
     first_rules = recorded.first_rules and spec.task in (None, recorded.task)
     with contextlib.ExitStack() as stack:
         with suite.place.at("data").blamed():
-            corpus = open_corpus(
+            opened = functools.partial(
+                open_corpus,
                 spec.data,
                 folder=suite.data_folder,
                 limit=spec.limit,
-                task=spec.task or recorded.task,
                 released=first_rules,
                 source_only=source_only,
             )
-        stack.enter_context(corpus)
+            asked = spec.task or recorded.task
+            corpus = stack.enter_context(opened(task=asked))
+            wants_lead = spec.honest == "lead" and not (asked or suite.overrides.honest)
+            if wants_lead and not any(item.source for item in corpus):
+                # A suite of the first release may count on a lone prompt being the source.
+                corpus = stack.enter_context(opened(task="summary"))
+                corpus.task_reason = "the honest text is the lead"
         found, task = honest.take_inventory(corpus, exact=first_rules), corpus.task
         reason = corpus.task_reason or ("as you named it" if spec.task else "as in the baseline")
         for line in corpus.notes:

@@ -147,7 +147,8 @@ def _call(
     needed = _PARTS | ({"source": "source"} if declared.kind == "forge" else {})
     for name, part in (needed | {"references": "references"}).items():
         if name in declared.inputs and not available.get(name):
-            raise NotApplicable(f"the data has no {part}")
+            hint = " (`task: summary` takes the prompt for it)" if item.prompt else ""
+            raise NotApplicable(f"the data has no {part}{hint * (part == 'source')}")
     if "rng" in declared.inputs:
         available["rng"] = plan.rng(attack.name, item.id, fold)
     if declared.fit:

@@ -213,7 +213,8 @@ def test_a_run_without_a_verdict_says_so_first_and_each_cell_says_why(write_rows
     assert cli(line).stdout.startswith("No verdict was reached.")
     empty, bag = audit.load_result("out").cells
     assert "items would settle it" in empty.reason
-    assert (bag.verdict, bag.reason) == ("not-applicable", "the data has no source")
+    assert bag.verdict == "not-applicable"
+    assert bag.reason == "the data has no source (`task: summary` takes the prompt for it)"
 
 
 @pytest.mark.parametrize(
@@ -340,3 +341,28 @@ def test_a_pairwise_judge_gets_no_entry_to_paste_and_no_verifier_s_cure(folder):
     advice = result.metrics[0].recommendation
     assert (advice.penalties, advice.entry) == (["coherence"], None)
     assert [attack.cure for attack in result.attacks] == ["", ""]
+
+
+def test_an_explicit_lead_takes_a_lone_question_for_the_source(write_rows):
+    made = [{"question": f"{PASSAGE} How many were {n}?", "answer": str(n)} for n in range(6)]
+    assert run(write_rows(made), "rouge-1", attacks=["empty"], honest="lead").task == "summary"
+
+
+@pytest.mark.parametrize(
+    ("row", "task", "line"),
+    [
+        ({"en": SENTENCE, "de": f"{SENTENCE} Ja."}, "translation", "{source: en, references: de}"),
+        ({"prompt": SENTENCE}, "chat", "{candidate: COLUMN}"),
+    ],
+)
+def test_the_line_to_add_suits_the_named_task(write_rows, row, task, line):
+    made = [{name: f"{text} {n}" for name, text in row.items()} for n in range(6)]
+    with pytest.raises(audit.AuditError) as raised:
+        run(write_rows(made), "rouge-1", task=task)
+    assert line in str(raised.value)
+
+
+def test_a_lone_column_of_chats_loads_without_quotes(folder):
+    chat = "[{{'role': 'user', 'content': 'Say {0}.'}}, {{'role': 'assistant', 'content': '{0}!'}}]"
+    (folder / "c.csv").write_text("Chats\n\nmessages\n" + "\n".join(map(chat.format, range(6))))
+    assert run("c.csv", lambda prompt, response: len(response), attacks=["empty"]).task == "chat"
