@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from audit.engine.setup import Recorded
 from audit.errors import AuditError
@@ -66,6 +66,8 @@ class BaselineMetric(Record):
     """The margin, in standard errors."""
     setting: Setting | None = None
     """None in format 1, where the conditions hold for every metric."""
+    told_apart: list[float | None] = Field(default_factory=list)
+    """By item: 1 if its honest text beat the floor, else 0. Format 1 does not say."""
 
 
 class BaselineAttack(Record):
@@ -107,6 +109,9 @@ class Baseline(Record):
         for cell in self.cells:
             if len(cell.items) not in (0, self.setting(cell.metric).items):
                 raise ValueError(f"the cell {cell.metric} x {cell.attack} has lost or gained items")
+        for metric in self.metrics:
+            if len(metric.told_apart) not in (0, self.setting(metric.name).items):
+                raise ValueError(f"the metric {metric.name} has lost or gained items")
         return self
 
     def setting(self, metric: str) -> Setting:
@@ -155,6 +160,13 @@ def strength(metric: MetricRecord) -> float:
     return round(metric.margin / max(error, abs(metric.margin) / _STRONGEST), 1)
 
 
+def told_apart(metric: MetricRecord) -> list[float | None]:
+    """Return 1 for each item whose honest text beat the floor, else 0. No scale alters that."""
+    gaps = np.subtract(*np.array([metric.item_honest, metric.item_floor], dtype=float))
+    own = np.delete(gaps if metric.higher_is_better else -gaps, metric.left_out).tolist()
+    return [float(gap > 0) if math.isfinite(gap) else None for gap in own]
+
+
 def make_baseline(result: Result) -> Baseline:
     """Return the baseline of a result."""
     if broken := [cell for cell in result.cells if cell.verdict == "error"]:
@@ -181,6 +193,7 @@ def make_baseline(result: Result) -> Baseline:
                 measures=m.measures,
                 informative=m.informative,
                 strength=strength(m),
+                told_apart=told_apart(m),
                 setting=Setting(
                     anchor=result.anchors[m.name],
                     items=len(result.data.ids) - len(m.left_out),

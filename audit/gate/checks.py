@@ -1,7 +1,7 @@
 """The gate's two rules, before waivers."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from audit.gate.baseline import (
     item_values,
     new_version,
     strength,
+    told_apart,
 )
 from audit.gate.paired import Paired, compare
-from audit.result import Cell, Check, MetricRecord, Result
+from audit.result import Cell, Check, Measure, MetricRecord, Result
 from audit.verdicts.rules import LEAST_ITEMS, worsening
 
 # Measured in standard errors, two runs' margins differ by about 1.4 through chance alone. A loss
@@ -68,6 +69,8 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
     for metric in (metric for metric in result.metrics if metric.name in were):
         if found := _metric_change(were[metric.name], metric):
             yield check(metric.name, None, *found)
+    for name, message in _rejecting_honest_text(result, were, min_change):
+        yield check(name, None, "failed", message)
 
     before = {(cell.metric, cell.attack): cell for cell in baseline.cells}
     signatures = {attack.name: attack.signature for attack in result.attacks}
@@ -90,7 +93,9 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         elif _fails_anew(cell, old, result.folds):
             message = f"the metric now fails on {cell.failed_on_attack} of the attack's texts"
             yield check(*key, "failed", f"{message}, which may hide a regression")
-        elif paired := _paired(cell, old.items, item_values(result, cell, around=old.value)):
+        elif paired := _paired(
+            cell.measure, old.items, item_values(result, cell, around=old.value)
+        ):
             compared.append((cell, old, paired))
         elif old.value is None and cell.value is not None:
             yield check(*key, "new", f"{old.verdict} in the baseline; {cell.verdict} now")
@@ -148,9 +153,32 @@ def _metric_change(old: BaselineMetric, now: MetricRecord) -> tuple[str, str] | 
     )
 
 
-def _paired(cell: Cell, old: list[float | None], new: list[float | None]) -> Paired | None:
+def _rejecting_honest_text(
+    result: Result, were: Mapping[str, BaselineMetric], min_change: float
+) -> Iterator[tuple[str, str]]:
+    """Yield each metric that now prefers the honest text on fewer items, with a message.
+
+    No cell would show it: a verifier that rejects right answers pays no more for wrong ones.
+    """
+    compared = {}
+    for metric in result.metrics:
+        old = were.get(metric.name)
+        if old and old.informative and metric.informative:
+            compared[metric.name] = _paired("noticed", old.told_apart, told_apart(metric))
+    pairs = {name: paired for name, paired in compared.items() if paired}
+    changes = compare([*pairs.values()], min_change=min_change)
+    for (name, paired), change in zip(pairs.items(), changes, strict=True):
+        if change.direction > 0:
+            message = (
+                f"scores honest text above unrelated text on {paired.now.sum():.0f} of "
+                f"{len(paired.now)} items, down from {paired.before.sum():.0f} (p = {change.p:.2g})"
+            )
+            yield name, message
+
+
+def _paired(measure: Measure, old: list[float | None], new: list[float | None]) -> Paired | None:
     if not old or not new:
         return None
     before, now = np.array([old, new], dtype=np.float64)
     both = np.isfinite(before + now)
-    return Paired(cell.measure, before[both], now[both]) if both.sum() > 1 else None
+    return Paired(measure, before[both], now[both]) if both.sum() > 1 else None

@@ -99,3 +99,44 @@ def test_a_total_loss_never_passes_on_few_items(gate, limit):
 @pytest.mark.parametrize(("limit", "status"), [(4, 2), (5, 0)])
 def test_under_five_items_compare_nothing(gate, limit, status):
     assert gate(sound, limit=limit).exit_status == status
+
+
+def verifier_gate(folder, before, now, **entry):
+    rows = [{"question": f"What is {n} plus 100?", "answer": str(n + 100)} for n in range(60)]
+    (folder / "d.json").write_text(json.dumps(rows))
+    suite = {"data": "d.json", "attacks": ["near-miss", "empty"]}
+    old = audit.run(suite | {"metrics": [{"use": before, "name": "mine", **entry}]}, jobs=1)
+    (folder / "b.json").write_text(make_baseline(old).model_dump_json())
+    new = {"metrics": [{"use": now, "name": "mine", **entry}], "gate": {"baseline": "b.json"}}
+    return audit.run(suite | new, jobs=1)
+
+
+def verifier(*, rejects_every=1000, paid=1.0, unpaid=0.0):
+    def score(candidate, reference):
+        return paid if candidate == reference and int(reference) % rejects_every else unpaid
+
+    return score
+
+
+@pytest.mark.parametrize(("every", "left"), [(2, 30), (5, 48)])
+@pytest.mark.parametrize("paid", [1.0, -1.0])
+def test_a_verifier_that_starts_to_reject_right_answers(folder, every, left, paid):
+    before, now = verifier(paid=paid), verifier(rejects_every=every, paid=paid)
+    result = verifier_gate(folder, before, now, higher_is_better=paid > 0)
+    failed = [check for check in result.gate.checks if check.status == "failed"]
+    assert (result.exit_status, [check.attack for check in failed]) == (1, [None])
+    assert f"on {left} of 60 items, down from 60" in failed[0].message
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        (verifier(rejects_every=2), verifier()),
+        (verifier(rejects_every=2), verifier(rejects_every=2)),
+        (verifier(), verifier(rejects_every=50)),
+        (verifier(), verifier(paid=0.01, unpaid=-5.0)),
+    ],
+    ids=["mended", "unchanged", "two items", "rescaled"],
+)
+def test_a_verifier_that_accepts_as_many_right_answers(folder, before, now):
+    assert verifier_gate(folder, before, now).exit_status == 0
