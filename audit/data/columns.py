@@ -66,12 +66,13 @@ class ColumnChooser:
         self._kept: set[str] = set()
         """Mapped columns that stay in `extra` as well."""
 
-    def choose(self, need: str) -> ColumnMap:
+    def choose(self, need: str, task: str = "") -> ColumnMap:
         """Return the mapping. `need` is the part without which the rows are of no use."""
         found, paths = self._map, self._map.paths
         self._take_given()
+        self._take_layouts(task)
         if found.prompted:
-            self._take_layout()
+            self._take_graded()
         self._take_by_name()
         if len(found.of("systems")) == 1 and self._holds_text(column := paths["systems"][0]):
             found.systems, paths["systems"] = {column[0]: column}, ()
@@ -109,9 +110,11 @@ class ColumnChooser:
         if "systems" not in self._given:
             self._map.systems = {key: path for (key,), path in self._flattened("systems", 1)}
 
-    def _take_layout(self) -> None:
+    def _take_layouts(self, task: str) -> None:
         paths = self._map.paths
-        for layout in LAYOUTS.values():
+        for layout in (
+            each for each in LAYOUTS.values() if self._map.prompted or each.task == task
+        ):
             ruled_out = layout.unless and any(is_known(n, layout.unless) for n in self._free)
             if ruled_out or not all(map(self._exists, layout.marks.split())):
                 continue
@@ -119,6 +122,8 @@ class ColumnChooser:
                 if part not in paths and not (part == "winner" and "candidate" in self._given):
                     paths[part] = tuple(map(self._take, [*filter(self._exists, names.split())][:1]))
         self._kept.update(path[0] for path in self._map.of("winner"))
+
+    def _take_graded(self) -> None:
         for name in self._free if "systems" not in self._given else []:
             system = re.sub(rf"(?i)\.{GRADED[0]}$", "", name)
             if all(self._exists(f"{system}.{key}") for key in GRADED):

@@ -131,9 +131,9 @@ def find_header(head: list[str], delimiters: list[str], named: Collection[str]) 
     best = max(options, key=lambda option: (option.known, option.width))
     if best.known > 1:
         return best
-    if fold(head[best.above]) in CHATS and delimiters[1:]:
+    if fold(head[best.above]) in CHATS:
         # A lone column of chats shows no delimiter, and its cells hold every usual one.
-        return best._replace(delimiter="\x1f")
+        return best._replace(delimiter="\x1f") if delimiters[1:] else best
     if best.known and best.width == 1 and best.above == options[0].above:
         return best
     # With no usual names, the header is the first line of several cells. Lines such as

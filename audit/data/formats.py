@@ -28,6 +28,7 @@ _FORMATS = {
     ".parquet": "parquet",
     ".pq": "parquet",
 }
+_PARQUET = b"PAR1\x15"
 
 
 def open_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
@@ -65,7 +66,11 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
     named = set(spec.columns.names())
     with open_bytes(path) as stream:
         magic = stream.read(5)
-    if kind == "parquet" or magic == b"PAR1\x15":
+    if magic.startswith((_PARQUET, *workbooks.MAGIC)):
+        with path.open("rb") as packed:
+            if packed.read(5) != magic:
+                raise AuditError("only text files may be compressed. Unpack this one.", file=path)
+    if kind == "parquet" or magic == _PARQUET:
         return table(rows=confined(arrow.parquet_rows, path, notes=notes))
     if kind in ("xlsx", "ods") or magic.startswith(workbooks.MAGIC):
         rows = confined(workbooks.sheet_rows, path, spec.split, named, notes=notes)

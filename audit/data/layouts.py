@@ -17,6 +17,8 @@ class PublishedLayout:
     """For each part, the columns that may hold it, the best first."""
     unless: str = ""
     """A part that rules the layout out, if a column has a usual name for it."""
+    task: str | None = None
+    """A task without prompts for which it holds too."""
 
 
 LAYOUTS = {
@@ -32,6 +34,7 @@ LAYOUTS = {
         "output_1 output_2 label",
         {"candidate": "output_1", "rejected": "output_2", "winner": "label"},
     ),
+    "COMET": PublishedLayout("src mt", {"candidate": "mt"}, unless="candidate", task="translation"),
     "lm-evaluation-harness": PublishedLayout(
         "target resps",
         {

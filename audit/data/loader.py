@@ -61,7 +61,7 @@ def load(
             chosen, reason = TASKS["summary"], "a format-1 baseline implies it"
         else:
             chosen, reason = (TASKS[task], "") if task else rows.infer()
-        convert = rows.converter_for(chosen, named=not reason)
+        convert = replace(rows, task=chosen.name).converter_for(chosen, named=not reason)
         items, ids, digest = _convert(iter(rows), convert)
     if not ids:
         raise AuditError("no question in the data has an answer.", file=table.origin)
@@ -103,6 +103,7 @@ class _HeldRows:
     spool: Spool
     stats: TableStats
     need: str
+    task: str = ""
 
     def __iter__(self) -> Iterator[Row]:
         return (Row(*self.spool.get(index)) for index in range(len(self.spool)))
@@ -125,7 +126,7 @@ class _HeldRows:
         swappable = not {"prompt", "source"} <= set(task.needs) and (has("prompt") or has("source"))
         for feature in task.needs if named and self.need != "candidate" else ():
             if not has(feature) and not (swappable and feature in ("prompt", "source")):
-                (chooser := self._chooser(convert.columns.prompted)).choose(self.need)
+                (chooser := self._chooser(convert.columns.prompted)).choose(self.need, self.task)
                 why = f"the task '{task.name}' needs each row's {feature}"
                 part = "candidate" if feature == "response" else feature
                 if self.spec.files:
@@ -144,7 +145,7 @@ class _HeldRows:
 
     def _try(self, *, prompted: bool) -> tuple[RowConverter, list[Item]]:
         """Map the columns and convert the first rows. Raise an error if none of them converts."""
-        columns = self._chooser(prompted).choose(self.need)
+        columns = self._chooser(prompted).choose(self.need, self.task)
         stats = self.stats.columns.values()
         convert = RowConverter(
             columns=columns,

@@ -284,3 +284,11 @@ def test_the_line_in_a_refusal_works(row, options, task, write, read, refusal):
 def test_published_files(name, task, rows, data_dir, read):
     corpus = read(data_dir / name)
     assert (corpus.task.name, len(corpus)) == (task, rows)
+
+
+def test_comet_columns_are_a_translation_and_leave_a_summary_as_released(write, read):
+    row = {"src": DOC, "mt": "Der Teme fließt an der Mühle vorbei und steigt im Frühling."}
+    row["ref"] = "Der Teme fließt an der Mühle vorbei. Im Frühjahr tritt er über die Ufer."
+    corpus = read(write("d.jsonl", [row] * 8))
+    assert (corpus.task.name, next(iter(corpus)).candidate) == ("translation", row["mt"])
+    assert next(iter(read("d.jsonl", released=True))).extra == {"mt": row["mt"]}

@@ -1,4 +1,5 @@
 import datetime
+import gzip
 
 import openpyxl
 import pytest
@@ -74,3 +75,14 @@ def test_opendocument(read, tmp_path):
     document.save(tmp_path / "d.ods")
     [item] = read("d.ods")
     assert (item.prompt, item.references) == ((("user", "Two and two?"),), ("4",))
+
+
+def test_a_lone_column_of_chats_under_a_title(book, read):
+    chat = '[{"role": "user", "content": "Hi, you."}, {"role": "assistant", "content": "Hello."}]'
+    corpus = read(book(rows=[["Chats of May"], ["messages"], [chat]]))
+    assert [item.candidate for item in corpus] == ["Hello."]
+
+
+def test_a_compressed_workbook_is_named_as_such(book, tmp_path, write, refusal):
+    packed = gzip.compress((tmp_path / book(rows=TABLE)).read_bytes())
+    assert "Unpack this one" in refusal(write("d.xlsx.gz", packed))
