@@ -28,8 +28,8 @@ _GIVES = (
 _OF_ANY_FACT = {"correct", "incorrect", "right", "wrong", "yes", "no"}
 _VERDICT_NOUNS = ("verdict", "judgment", "judgement", "decision", "label", "result", "answer")
 _SIDE = rf"(?:{RESPONSE}|assistant|model|option)[ _]?(?:\([ab]\)|[ab12])"
-# The article in "A good answer" names no winner.
-_LETTER = r"\([ab]\)|[abc](?! (?!is |wins|over |because|since|as |or |and )\w)"
+# The article in "A good answer" names no winner, and "The answer is C" solves a question of choice.
+_LETTER = r"\([ab]\)|(?:[ab]|(?<!answer is )c)(?! (?!is |wins|over |because|since|as |or |and )\w)"
 _COMPARISON = r"a ?(?:[<>~!]=|>>?|=|<<?) ?b|b ?(?:[<>~!]=|>>?|=|<<?) ?a"
 _TWO_SCORES = rf"(?<=\[\[) ?{_DIGITS} ?, ?{_DIGITS} ?(?=\]\])"
 

@@ -407,6 +407,9 @@ def test_a_passing_yes_is_no_grade(reply, expected):
         ("[[8]]", None),
         ("[[8, 3, 5]]", None),
         ('{"winner": null}', None),
+        ("The answer is C.", None),
+        ("The correct answer is C. [[B]]", 0),
+        ("Verdict: C", 0.5),
     ],
 )
 def test_winners(reply, expected):
