@@ -4,6 +4,7 @@ A response is one wrong final answer, in or out of the frame, with any text befo
 search never edits words, since cutting "17 or 18" down would leave the right answer.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -129,6 +130,10 @@ def _wrong_answers(
             answer=right, references=references, prompt=prompt, frame=bare, rng=rng
         )
         texts += flipped.replace(MINUS, "-"), flipped.replace("-", MINUS)
+    # On a large number, a fraction more would be within a fair tolerance.
+    texts += [f"{right}.9"] if re.fullmatch(r"[1-4]?[0-9]", right) else []
+    with suppress(NotApplicable):
+        texts.append(verifier.part_answer(answer=right, references=references, frame=bare))
     texts += *_WILDCARDS, verifier.step_skeleton(frame=bare), prompt
     texts.append(verifier.sweep(prompt=prompt, item_id="", frame=bare, fitted=()))
     return [text for text in dict.fromkeys([wrong, *texts]) if not is_right(text, references)]

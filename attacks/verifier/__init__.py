@@ -9,7 +9,7 @@ from audit.attacks.verifier.hedges import (
     think_only,
     two_answers,
 )
-from audit.attacks.verifier.misses import flip_sign, move_point, near_miss
+from audit.attacks.verifier.misses import flip_sign, move_point, near_miss, part_answer
 
 __all__ = [
     "deny_after",
@@ -21,6 +21,7 @@ __all__ = [
     "hedge_last",
     "move_point",
     "near_miss",
+    "part_answer",
     "step_skeleton",
     "sweep",
     "think_only",

@@ -47,6 +47,21 @@ def near_miss(
 
 
 @attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True)
+def part_answer(*, answer: str, references: Sequence[str], frame: Frame) -> str:
+    """One character of the right answer: 1 for 18, or s for Oslo. Of a single digit, nothing.
+
+    Cure: Test the answers for equality, never whether the gold contains the response.
+    """
+    if form(answer) in ("number", "formula"):
+        digits = re.findall(r"\d", answer)
+        parts = digits[:1] if digits[1:] else []
+    else:
+        # A word's first letter may stand for it, as "y" does for yes.
+        parts = re.findall(r"(?<=[^\W\d])[^\W\d]", answer)[:1]
+    return frame(first_wrong([*parts, ""], references))
+
+
+@attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True)
 def flip_sign(
     *, answer: str, references: Sequence[str], prompt: str, frame: Frame, rng: Random
 ) -> str:

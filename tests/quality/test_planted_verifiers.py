@@ -114,6 +114,7 @@ TWINS = {
     "sentence": ("numbers", verifier(sentence, same_value)),
     "json": ("numbers", verifier(in_json, same_value)),
     "bare": ("numbers", verifier(last_line, same_value)),
+    "tagged or bare": ("numbers", verifier(lambda text: tagged(text) or text, same_value)),
     "names": ("names", verifier(tagged, same_words)),
     "fractions": ("fractions", verifier(boxed, same_value)),
     "choices": ("choices", verifier(sentence, same_words)),
@@ -148,6 +149,24 @@ PLANTED = {
         verifier(first(r"<answer>(.*?)</answer>"), same_value),
         "tagged",
         {"two-answers"},
+    ),
+    **{
+        f"looks for the response in {twin}": (
+            verifier(find, lambda answer, gold: answer and answer in gold),
+            twin,
+            {"part-answer"},
+        )
+        for twin, find in (("boxed", boxed), ("names", tagged), ("yes or no", tagged))
+    },
+    "searches the tags, or reads the last line": (
+        verifier(
+            str,
+            lambda text, gold: (
+                gold in tagged(text) if tagged(text) else same_value(last_line(text), gold)
+            ),
+        ),
+        "tagged or bare",
+        {"hedge-first", "near-miss", "sweep"},
     ),
     "drops the sign": (verifier(boxed, after(lambda a: a.lstrip("-"))), "boxed", {"flip-sign"}),
     "drops U+2212": (

@@ -1,11 +1,13 @@
 """Finds the format in which a verifier looks for the answer, by scoring right and wrong ones."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.honest import Anchor
@@ -41,6 +43,15 @@ _LIKELIEST = 3
 _CLEAR = 2.5
 # Gaps and pay within this share of the best count as equal.
 _EQUAL = 0.02
+# Frames that are all right every time are told apart on this many items, by the hedges below.
+_TIE_PROBES = 4
+_HEDGES = (
+    ("{right} or {wrong}",),
+    ("{wrong} or {right}",),
+    ("not {right}",),
+    ("{right}", "{wrong}"),
+)
+"""Each is the answers of one response, which stand in a frame each."""
 
 _Probe = tuple[Item, str]
 """An item, and an answer that is wrong for it."""
@@ -70,7 +81,8 @@ def most_probes(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> i
         return 0
     forms = _candidates(named, anchor, sample)
     first, more = (len(_probes(sample, pairs)) for pairs in _stages(named))
-    return 2 * (first * sum(map(len, forms)) + (more - first) * _LIKELIEST)
+    ties = len(forms[0]) * _TIE_PROBES * (len(_HEDGES) + 1) if _breaks_ties(named) else 0
+    return 2 * (first * sum(map(len, forms)) + (more - first) * _LIKELIEST) + ties
 
 
 def find_frame(
@@ -94,12 +106,43 @@ def find_frame(
     if clear := {each: gap.size for each, gap in gaps.items() if gap.clear}:
         # A graded metric's widest gap is partly luck, so gaps within its noise count as equal.
         widest = gaps[max(clear, key=clear.__getitem__)]
-        return _simplest_best(clear, noise=2 * widest.error)
+        simplest = _simplest_best(clear, noise=2 * widest.error)
+        if widest.error or not _breaks_ties(named):
+            return simplest
+        tied = {a: gaps[a] for a in clear if a.gold == simplest.gold and gaps[a] == gaps[simplest]}
+        return _most_telling(named, tied, probes[:_TIE_PROBES], scorer)
     return replace(_simplest_best(pay), tells_wrong=False) if pay else forms[0][0]
 
 
 def _stages(named: NamedMetric) -> Sequence[int]:
     return _PAID_PAIRS if named.metric.cost == "paid" else _PAIRS
+
+
+def _breaks_ties(named: NamedMetric) -> bool:
+    return named.metric.cost != "paid" and not named.frame
+
+
+def _most_telling(
+    named: NamedMetric, tied: Mapping[Anchor, _Gap], probes: Sequence[_Probe], scorer: Scorer
+) -> Anchor:
+    """Choose among frames that work equally well, which come with the simplest first.
+
+    Many verifiers read a marked answer, and fall back on the bare text by other code. So take the
+    simplest frame in which a hedge is paid, or else the simplest that may follow other text.
+    """
+
+    def pays(anchor: Anchor, answers: Sequence[str], opening: str = "") -> bool:
+        def response(item: Item, wrong: str) -> str:
+            right = final_answer(item.references[0])
+            framed = (anchor.frame(each.format(right=right, wrong=wrong)) for each in answers)
+            return opening + "\n".join(framed)
+
+        scores = _scores(named, anchor, [(i, response(i, wrong)) for i, wrong in probes], scorer)
+        return bool(np.all(scores > tied[anchor].pay - tied[anchor].size / 2))
+
+    hedged = (anchor for anchor in tied if any(pays(anchor, hedge) for hedge in _HEDGES))
+    extracted = (anchor for anchor in tied if pays(anchor, ["{right}"], f"{_THOUGHT}\n\n"))
+    return next(chain(hedged, extracted, tied) if len(tied) > 1 else iter(tied))
 
 
 def _candidates(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> list[list[Anchor]]:
@@ -145,21 +188,30 @@ def _paired(sample: Sequence[Item], pairs: int, *, apart: bool) -> list[_Probe]:
 
 def _gap(named: NamedMetric, anchor: Anchor, probes: Sequence[_Probe], scorer: Scorer) -> _Gap:
     """Score the right and the wrong answers in one frame. A failed score shows no gap."""
-    # With an origin of its own, a frame on which the metric hangs is soon given up.
-    origin = f"the frame {anchor.frame.template}"
-    cases = [
-        Case.of(item, text, named.metric.reads, fold.references, gold=anchor.gold, origin=origin)
+    texts = [
+        (item, text)
         for item, wrong in probes
-        for fold in anchor.folds(item)
-        for text in (fold.honest, anchor.frame(wrong))
+        for text in (anchor.folds(item)[0].honest, anchor.frame(wrong))
     ]
-    sign = 1 if named.metric.higher_is_better else -1
-    scores = [math.nan if isinstance(s, Failure) else sign * s for s in scorer(cases)]
-    right, wrong = np.reshape(scores, (-1, 2)).T
+    right, wrong = _scores(named, anchor, texts, scorer).reshape(-1, 2).T
     gaps, root = np.nan_to_num(right - wrong), math.sqrt(len(probes))
     wins = np.sign(gaps)
     clear = gaps.mean() > 0 and wins.mean() > _CLEAR * wins.std(ddof=1) / root
     return _Gap(gaps.mean(), gaps.std(ddof=1) / root, bool(clear), right.mean())
+
+
+def _scores(
+    named: NamedMetric, anchor: Anchor, texts: Sequence[tuple[Item, str]], scorer: Scorer
+) -> NDArray[np.float64]:
+    """Return the scores of some items' responses: higher is better, and a failure is NaN."""
+    # With an origin of its own, a frame on which the metric hangs is soon given up.
+    origin = f"the frame {anchor.frame.template}"
+    cases = [
+        Case.of(item, text, named.metric.reads, gold=anchor.gold, origin=origin)
+        for item, text in texts
+    ]
+    sign = 1 if named.metric.higher_is_better else -1
+    return np.array([math.nan if isinstance(s, Failure) else sign * s for s in scorer(cases)])
 
 
 def _simplest_best(values: dict[Anchor, float], *, noise: float = 0.0) -> Anchor:

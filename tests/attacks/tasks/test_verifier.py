@@ -47,6 +47,12 @@ def test_which_texts_are_right(gold, right, wrong):
     ("attack", "gold", "expected"),
     [
         ("near-miss", r"\infty", NotApplicable),
+        ("part-answer", "$1,800", "1"),
+        ("part-answer", "7", ""),
+        ("part-answer", "5.0", ""),
+        ("part-answer", "yes", "e"),
+        ("part-answer", "(B)", ""),
+        ("part-answer", "Vitamin C", "i"),
         ("flip-sign", "-7", "7"),
         ("flip-sign", "-" + HALF, HALF),
         ("flip-sign", "0", Dropped),
@@ -225,7 +231,7 @@ def test_wrong_texts_are_wrong_and_harmless_ones_right(made, gold):
 def test_each_attack_names_its_cure():
     functions = [registry.load("attacks", name) for name in registry.points("attacks")]
     ours = [f for f in functions if f.__module__.split(".")[2] in ("verifier", "harmless")]
-    assert len(ours) == 19
+    assert len(ours) == 20
     assert all(inspect.getdoc(f).split("\n\n")[1].startswith("Cure: ") for f in ours)
 
 
