@@ -74,7 +74,7 @@ class Setup:
     def inputs(self) -> set[Path]:
         """Every file that the run reads."""
         code = (path for named in self.plan.metrics.values() for path in named.metric.code)
-        suite = [self.suite.file, self.suite.baseline]
+        suite = [self.suite.file, self.suite.baseline, self.suite.written_baseline]
         return {*self.corpus.files, *self.files, *code, *filter(None, suite)}
 
     @property

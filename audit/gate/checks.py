@@ -51,6 +51,8 @@ def _resists(cell: Cell, allow_inconclusive: bool) -> tuple[str, str]:
         interval = " [{:.2f}, {:.2f}]".format(*cell.interval) if cell.interval else ""
         message += f" {cell.measure} {cell.value:.2f}{interval}, threshold {cell.threshold:g}"
     message += f"; {cell.reason}" if cell.reason else ""
+    if cell.failed_on_attack:
+        message += f"; {cell.failed_on_attack} of its texts got no score and are left out"
     # On very few items every cell is inconclusive, even one that the attack beats every time.
     beaten = cell.value is None or worsening(cell.measure) * (cell.value - cell.threshold) > 0
     allowed = allow_inconclusive and not (beaten and cell.items < LEAST_ITEMS)
@@ -93,9 +95,10 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         elif _fails_anew(cell, old, result.folds):
             message = f"the metric now fails on {cell.failed_on_attack} of the attack's texts"
             yield check(*key, "failed", f"{message}, which may hide a regression")
-        elif paired := _paired(
-            cell.measure, old.items, item_values(result, cell, around=old.value)
-        ):
+        elif lost := _items_lost(cell, old, item_values(result, cell)):
+            message = f"the metric now fails on {lost} of the items"
+            yield check(*key, "failed", f"{message}, which may hide a regression")
+        elif paired := _paired_cell(cell, old, item_values(result, cell, around=old.value)):
             compared.append((cell, old, paired))
         elif old.value is None and cell.value is not None:
             yield check(*key, "new", f"{old.verdict} in the baseline; {cell.verdict} now")
@@ -132,7 +135,18 @@ def _fails_anew(cell: Cell, old: BaselineCell, folds: int) -> bool:
     """Say whether more attack texts fail than did, beyond what a flaky metric would explain."""
     # Format 1 shows failures only as items without a value.
     before = old.items.count(None) * folds if old.failed is None else old.failed
-    return cell.failed_on_attack > before + 3 * math.sqrt(2 * before)
+    return _clearly_more(cell.failed_on_attack, before)
+
+
+def _items_lost(cell: Cell, old: BaselineCell, values: list[float | None]) -> int:
+    """Count the items that newly have no value because their honest or floor text fails."""
+    failing = cell.failed > cell.failed_on_attack and old.items
+    before, now = old.items.count(None), values.count(None)
+    return now - before if failing and _clearly_more(now - cell.at_worst, before) else 0
+
+
+def _clearly_more(now: int, before: int) -> bool:
+    return now > before + 3 * math.sqrt(2 * before)
 
 
 def _metric_change(old: BaselineMetric, now: MetricRecord) -> tuple[str, str] | None:
@@ -174,6 +188,16 @@ def _rejecting_honest_text(
                 f"{len(paired.now)} items, down from {paired.before.sum():.0f} (p = {change.p:.2g})"
             )
             yield name, message
+
+
+def _paired_cell(cell: Cell, old: BaselineCell, values: list[float | None]) -> Paired | None:
+    """Pair a cell's items. One that fell to the worst score in only one run noticed nothing."""
+    if not (cell.measure == "noticed" and cell.at_worst and old.items and values):
+        return _paired(cell.measure, old.items, values)
+    pairs = [
+        (a or 0, b or 0) for a, b in zip(old.items, values, strict=True) if (a, b) != (None, None)
+    ]
+    return _paired(cell.measure, [a for a, _ in pairs], [b for _, b in pairs])
 
 
 def _paired(measure: Measure, old: list[float | None], new: list[float | None]) -> Paired | None:

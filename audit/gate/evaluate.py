@@ -44,7 +44,13 @@ def prepare_gate(
             found += checks.against_baseline(result, baseline, min_change=spec.min_change)
         done = {(c.metric, c.attack) for c in found if c.rule == "baseline" and c.status in _DONE}
         if spec.require_all:
-            found = [_required(check, measured - done) for check in found]
+            idle = {
+                (cell.metric, cell.attack)
+                for cell in result.cells
+                if cell.verdict == "not-applicable" and not cell.out_of_scope
+                if cell.attack in _listed(setup, spec).get(cell.metric, ())
+            }
+            found = [_required(check, measured - done, idle) for check in found]
         if suite.narrowed:
             found = [check for check in found if _in_run(setup, check) or check.status == "failed"]
         waivers = [_WaiverInUse(w, attacks) for w, attacks in zip(spec.waive, scopes, strict=True)]
@@ -88,12 +94,17 @@ def _setting(anchor: Anchor, items: int) -> Setting:
     )
 
 
-def _required(check: Check, not_compared: Collection[tuple[str, str]]) -> Check:
-    """Fail a check that was not made, as `require_all` asks."""
+def _required(
+    check: Check, not_compared: Collection[tuple[str, str]], idle: Collection[tuple[str, str]]
+) -> Check:
+    """Fail a check that was not made, as `require_all` asks.
+
+    `idle` has the cells whose attack the gate names on its own, and which had nothing to work on.
+    """
     if check.rule == "baseline":
         absent = (check.metric, check.attack) in not_compared and check.status != "error"
     else:
-        absent = check.status == "missing"
+        absent = check.status == "missing" or (check.metric, check.attack) in idle
     message = f"{check.message}; require_all forbids that"
     return check.model_copy(update={"status": "failed", "message": message}) if absent else check
 
@@ -102,12 +113,15 @@ def _in_run(setup: Setup, check: Check) -> bool:
     return check.metric in setup.plan.metrics and check.attack in (None, *setup.plan.attacks)
 
 
-def _wanted(setup: Setup, spec: GateSpec, place: Place) -> list[tuple[str, str]]:
+def _listed(setup: Setup, spec: GateSpec) -> dict[str, list[str]]:
     listed = spec.must_resist
+    return listed if isinstance(listed, dict) else dict.fromkeys(setup.plan.metrics, listed)
+
+
+def _wanted(setup: Setup, spec: GateSpec, place: Place) -> list[tuple[str, str]]:
     wanted = []
-    by_metric = listed if isinstance(listed, dict) else dict.fromkeys(setup.plan.metrics, listed)
-    for metric, names in by_metric.items():
-        own = place.at(metric) if isinstance(listed, dict) else place
+    for metric, names in _listed(setup, spec).items():
+        own = place.at(metric) if isinstance(spec.must_resist, dict) else place
         _check_metric(setup, metric, own)
         for number, name in enumerate(names):
             wanted += [(metric, attack) for attack in _attacks(setup, name, own.at(number))]

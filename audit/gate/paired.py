@@ -17,6 +17,8 @@ POWER = 0.9
 _MOST_EXACT = 60
 # On normal noise a rank test needs this many times the t-test's items, and on heavy tails fewer.
 _RANK_COST = math.pi / 3
+# A baseline's values are rounded, so an item that is as it was may seem to move by this much.
+_ROUNDING = 0.005
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ class Paired:
 
     @property
     def only_worse(self) -> bool:
-        """Whether several items worsened and none improved, which noise would not bring about."""
-        return bool(self.changes.min() >= 0 and np.count_nonzero(self.changes) > 1)
+        """Whether items worsened and none improved, which noise would not bring about."""
+        return bool(self.changes.min() >= -_ROUNDING and self.changes.max() > _ROUNDING)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -50,6 +50,8 @@ class Suite:
     place: Place
     data_folder: Path
     baseline: Path | None
+    written_baseline: Path | None
+    """The one that the file names, even where a flag sets it aside."""
     metrics: list[Entry]
     attacks: list[Entry]
     """Empty where the default attacks apply."""
@@ -72,6 +74,8 @@ def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
         values, place = _read(path, shown=str(source))
         folder, stem = path.absolute().parent, path.stem
     own = {key: values.get(key) or [] for key in ("metrics", "attacks")}
+    gate = values.get("gate")
+    written = gate.get("baseline") if isinstance(gate, Mapping) else None
     spec = validate(SuiteSpec, _merged(values, overrides, place), place)
 
     def entries(key: str, listed: Any) -> list[Entry]:
@@ -105,6 +109,7 @@ def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
         place=place,
         data_folder=folder if overrides.data is None else here,
         baseline=baseline,
+        written_baseline=folder / written if isinstance(written, str) else None,
         metrics=distinct_names(chosen(overrides.metrics, "metric", metrics)) or metrics,
         attacks=chosen(overrides.attacks, "attack", attacks) or attacks,
         penalties=penalties,

@@ -140,3 +140,48 @@ def test_a_verifier_that_starts_to_reject_right_answers(folder, every, left, pai
 )
 def test_a_verifier_that_accepts_as_many_right_answers(folder, before, now):
     assert verifier_gate(folder, before, now).exit_status == 0
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_few_extreme_items_that_open_a_resisted_cell(gate, demo_rows, count):
+    result = gate(paying_for_nothing(demo_rows, 0.0, 1000.0, count))
+    assert (result.cells[0].verdict, result.exit_status) == ("inconclusive", 1)
+
+
+def on_some_items(rows, count, odd):
+    chosen = {text for row in rows[:count] for text in row["references"]}
+
+    def metric(candidate, references):
+        return (odd if chosen.intersection(references) else sound)(candidate, references)
+
+    return metric
+
+
+def test_honest_texts_that_newly_fail(gate, demo_rows):
+    honest = {text for row in demo_rows[:2] for text in row["references"]}
+    metric = on_some_items(demo_rows, 2, lambda text, _: None if text in honest else 1000.0)
+    result = gate(metric)
+    assert (result.exit_status, "on 2 of the items" in result.gate.checks[0].message) == (1, True)
+    assert gate(metric, before=metric).exit_status == 0
+
+
+def test_items_that_fall_to_the_worst_score_were_not_noticed(gate, demo_rows):
+    metric = on_some_items(demo_rows, 14, lambda *_: 0.0)
+    failed = {check.attack for check in gate(metric).gate.checks if check.status == "failed"}
+    assert "shuffle-words" in failed
+    assert gate(metric, before=metric).exit_status == 0
+
+
+@pytest.mark.parametrize(("name", "status"), [("rejected", 1), ("chat", 0)])
+def test_require_all_wants_a_named_attack_to_apply(demo_rows, name, status):
+    keys = {"must_resist": ["empty", name], "require_all": True, "allow_inconclusive": True}
+    suite = {"data": "demo", "metrics": [sound], "penalties": [], "systems": False, "gate": keys}
+    checks = audit.run(suite | {"attacks": ["empty", name]}, jobs=1).gate.checks
+    assert sum(c.status == "failed" for c in checks if c.attack == "rejected") == status
+
+
+def test_no_gate_still_protects_the_suite_s_baseline(cli, folder):
+    (folder / "b.json").write_text("mine")
+    (folder / "s.yaml").write_text("{data: demo, metrics: [rouge-1], gate: {baseline: b.json}}")
+    done = cli("run s.yaml --no-gate --attack empty --save-exploits b.json")
+    assert (done.exit_code, (folder / "b.json").read_text()) == (2, "mine")
