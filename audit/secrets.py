@@ -12,6 +12,10 @@ _OPTION = re.compile(
     r"|token|authorization|headers",
     re.I,
 )
+# Under any other name that ends like these, a value is a secret if it looks like one.
+_MAY_BE_SECRET = re.compile(r".+(key|token)", re.I)
+_RANDOM = re.compile(r"(?=(\D*\d){3})\S{16,}")
+_FLAG = re.compile(r"""(?<!\S)--([\w-]+)[ =](?!--)["']?([^\s"']+)""")
 # A shorter value is a setting, as in `USE_TOKEN=false`.
 _SHORTEST = 8
 # These fields hold our own fixed words, which a variable such as SORT_KEY may happen to equal.
@@ -61,7 +65,12 @@ def _written_out(value: Any, *, secret: bool) -> Iterator[str]:
     """Yield the texts that stand under options named like secrets, unless they name a variable."""
     if isinstance(value, Mapping):
         for key, inner in value.items():
-            yield from _written_out(inner, secret=secret or bool(_OPTION.fullmatch(str(key))))
+            random = isinstance(inner, str) and _RANDOM.fullmatch(inner)
+            named = _OPTION.fullmatch(str(key)) or (random and _MAY_BE_SECRET.fullmatch(str(key)))
+            yield from _written_out(inner, secret=secret or bool(named))
+            if key == "command" and isinstance(inner, list | str):
+                line = inner if isinstance(inner, str) else " ".join(map(str, inner))
+                yield from _written_out(dict(_FLAG.findall(line)), secret=False)
     elif isinstance(value, list):
         for inner in value:
             yield from _written_out(inner, secret=secret)

@@ -11,8 +11,9 @@ from typing import Annotated, Literal
 from annotated_types import Ge, Gt
 
 from audit.errors import AuditError, nearest
+from audit.hashing import SCRIPTS
 from audit.metrics.function.entry import check_pairwise, shared_traits
-from audit.metrics.function.watching import SCRIPTS, has_shebang, mentioned_code
+from audit.metrics.function.watching import has_shebang, mentioned_code
 from audit.plugins import metric_factory
 from audit.types import Context, Input, Metric
 

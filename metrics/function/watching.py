@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from audit import hashing
-from audit.hashing import file_hash
-
-SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".R", ".jl", ".php")
+from audit.hashing import SCRIPTS, file_hash
 
 _NOT_LOCAL = (Path(os.__file__).parent, Path(hashing.__file__).parent, Path(__file__).parents[1])
 _LAUNCHES = {"subprocess.Popen", "os.system"}
-_EVENTS = {"open", "os.rename", "import", "compile", "ctypes.dlopen", "os.fork", *_LAUNCHES}
+_LISTINGS = {"os.listdir", "os.scandir"}
+_EVENTS = {"open", "os.rename", "import", "compile", "ctypes.dlopen", "os.fork"}.union(
+    _LAUNCHES, _LISTINGS
+)
 # A process has one of these once it has started a pool without forking.
 _POOLS = (
     "multiprocessing.popen_spawn_posix",
@@ -62,6 +63,7 @@ class LoadWatcher:
         self._programs: set[Path] = set()
         self._scripts: set[Path] = set()
         self._followed: set[Path] = set()
+        self._listed: set[Path] = set()
         self._process = os.getpid()
         # Forked copies of this process write here what they load.
         self._of_children: IO[bytes] | None = None
@@ -110,6 +112,10 @@ class LoadWatcher:
                 self._read.extend(file for file in _paths([name], ("",)) if file not in self._read)
                 # `tokenize` mostly opens source to show it, as in a traceback.
                 self._add(() if module == "tokenize" else _paths([name], SCRIPTS))
+        elif event in _LISTINGS:
+            # The import system lists every folder on the path, whatever it loads from there.
+            if not str(module).startswith(("importlib", hashing.__name__)):
+                self._listed.update(_paths([arguments[0] or "."], ("",)))
         elif event == "os.fork":
             self._of_children = self._of_children or tempfile.TemporaryFile("ab+")  # noqa: SIM115
         elif event == "compile":
@@ -163,8 +169,12 @@ class LoadWatcher:
 
     def _add(self, files: Iterable[Path]) -> None:
         for file in files:
-            if file not in self._written and (found := file_hash(file)):
+            if file not in self._written and file.is_file() and (found := file_hash(file)):
                 self._new.append((file, found))
+                # Code that was found by listing its folder would be joined by a new file there.
+                if file.parent in self._listed and self._is_old(file):
+                    self._listed.remove(file.parent)
+                    self._new.append((file.parent, file_hash(file.parent)))
 
 
 def _paths(names: Iterable[object], endings: tuple[str, ...]) -> Iterator[Path]:

@@ -9,7 +9,8 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -85,11 +86,12 @@ class Store:
         query = "SELECT scope, path, hash, setting FROM code WHERE metric = ?"
         for scope, path, content, where in self.execute(query, (key,)):
             scopes.setdefault(scope, []).append((Path(json.loads(path)), content, where))
-        present = {(path.name, content) for path, content in loaded.items()}
+        name_of = _namer(loaded)
+        present = {(name_of(path), content) for path, content in loaded.items()}
         for scope, rows in scopes.items():
             # What a call loaded is not loaded yet. Its path holds only in the same setting.
-            later = [row for row in rows if (row[0].name, row[1]) not in present]
-            if present <= {(path.name, content) for path, content, _ in rows} and all(
+            later = [row for row in rows if (name_of(row[0]), row[1]) not in present]
+            if present <= {(name_of(path), content) for path, content, _ in rows} and all(
                 where == setting and file_hash(path) == content for path, content, where in later
             ):
                 return scope, {path: content for path, content, _ in later}
@@ -266,6 +268,17 @@ def _decode(value: Any) -> Score:
     if isinstance(value, list):
         return Failure(*value)
     return {k: float(v) for k, v in value.items()} if isinstance(value, dict) else float(value)
+
+
+def _namer(files: Iterable[Path]) -> Callable[[Path], tuple[str, ...]]:
+    """Name each file by the shortest end of its path that is unique, so that a project may move."""
+    ends = Counter(file.parts[-size:] for file in files for size in range(1, len(file.parts) + 1))
+
+    def name_of(file: Path) -> tuple[str, ...]:
+        own = (file.parts[-size:] for size in range(1, len(file.parts) + 1))
+        return next((end for end in own if ends[end] < 2), file.parts)
+
+    return name_of
 
 
 def _hash(content: bytes) -> str:

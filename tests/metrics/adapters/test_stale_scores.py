@@ -220,3 +220,23 @@ def test_code_that_only_a_pool_s_child_loads_is_watched(build, write, run, metho
         write("lib/n.py", f"N = {n}")
         found.append(run(build(python, function="m.py:score", version=1)))
     assert found == [([1], 0), ([1], 1), ([22], 0)]
+
+
+def test_a_new_script_in_a_listed_folder_is_seen(build, write, run):
+    body = "return len([runpy.run_path(f) for f in glob.glob('lib/*.py')])"
+    write("m.py", f"import glob, runpy\ndef score(text): {body}")
+    found = []
+    for name in ("a.py", "b.py", "notes.txt"):
+        write(f"lib/{name}", "")
+        found.append(run(build(python, function="m.py:score", version=1)))
+    assert found == [([1], 0), ([2], 0), ([2], 1)]
+
+
+def test_files_of_one_name_that_trade_contents(build, write, run):
+    write("m.py", "import a.k, b.k\ndef score(text): return a.k.N")
+    found = []
+    for first, second in ((1, 20), (20, 1), (1, 20)):
+        write("a/k.py", f"N = {first}")
+        write("b/k.py", f"N = {second}")
+        found.append(run(build(python, function="m.py:score", version=1)))
+    assert found == [([1], 0), ([20], 0), ([1], 1)]

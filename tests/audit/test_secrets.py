@@ -1,0 +1,27 @@
+import pytest
+
+from audit.secrets import redactor
+
+KEY = "sk-made-up-000111222"
+SCORE = "rouge2_f1_of_the_answer"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"options": {"openai_key": KEY}},
+        {"options": {"serviceToken": KEY}},
+        {"command": ["grade", "--api-key", KEY]},
+        {"command": f"grade --fast --service-key='{KEY}'"},
+    ],
+)
+def test_a_key_that_a_suite_spells_out_is_hidden(entry):
+    assert redactor({"metrics": [entry]})(f"got {KEY}.") == "got (hidden)."
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [{"key": SCORE}, {"options": {"score_key": SCORE}}, {"command": ["grade", "--key", SCORE]}],
+)
+def test_the_name_of_a_score_is_no_secret(entry):
+    assert redactor(entry)(SCORE) == SCORE
