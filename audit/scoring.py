@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import os
 import pickle
 import warnings
@@ -73,8 +74,9 @@ class EntryScorer:
         sample = [text for item in items[:1] for text in item.references]
         for warning in metric.review(sample) if metric.review and sample else ():
             warnings.warn(warning, AuditWarning, stacklevel=3)
+        gold = self.named.gold
         cases = [
-            Case.of(item, item.candidate or "", metric.reads, language=language)
+            Case.of(item, item.candidate or "", metric.reads, gold=gold, language=language)
             for item, language in zip(items, languages, strict=True)
         ]
         scores = []
@@ -139,10 +141,12 @@ def item_of(
     columns: Mapping[str, Any] | None = None,
 ) -> Item:
     """Return a caller's values as a row of data."""
+    texts = texts_of(references, "references")
     return Item(
         id="",
         candidate=reply_of(candidate),
-        references=texts_of(references, "references"),
+        references=texts,
+        raw_gold=json.dumps(texts) if texts and not isinstance(references, str) else None,
         source=texts_of(source, "source"),
         prompt=turns_of(prompt),
         extra=columns or {},

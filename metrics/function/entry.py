@@ -106,6 +106,15 @@ def python(
     )
     lacking = [b.parameter for b in plan.bindings if b.gets == "stand-in"]
     notes = [f"The data has no '{n}', so {label} gets None." for n in lacking if n in VERL_COLUMNS]
+    given = {binding.parameter: binding.gets for binding in plan.bindings}
+    if (
+        given.get("input") == "prompt"
+        and "source" not in plan.inputs()
+        and "source" in context.views.values()
+        and "input" not in {**context.views, **(args or {})}
+        and "prompt" in context.views.values()
+    ):
+        notes.append(f"{label} gets the prompt as 'input'; `args: {{input: source}}` changes that.")
     return Metric(
         score=RetryingScorer(
             lambda requests: runner.ask(plan, requests, timeout),

@@ -7,7 +7,7 @@ import numbers
 import sys
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from audit.errors import AuditError
 from audit.metrics.function.arguments import PENALTY_KEYWORDS, ArgumentReader, one_each
@@ -16,6 +16,7 @@ from audit.metrics.function.describing import FunctionInfo, ParameterInfo, descr
 from audit.metrics.function.matching import plan_calls
 from audit.metrics.function.results import ResultRewriter
 from audit.metrics.function.retry import CallFailed
+from audit.metrics.function.values import Combine
 from audit.metrics.hardened import factors, pulled
 from audit.resolve.penalties import PenaltyBuilder
 from audit.scoring import (
@@ -42,7 +43,7 @@ class Hardening:
 
     penalties: tuple[Any, ...]
     stated: Mapping[str, Any]
-    """Those of `worst`, `higher_is_better`, `key` and `args` that the caller set."""
+    """Those of `worst`, `higher_is_better`, `key`, `args` and `combine` that the caller set."""
     context: Context
 
 
@@ -55,12 +56,13 @@ def harden(
     language: str | None = None,
     key: str | None = None,
     args: Mapping[str, str] | None = None,
+    combine: Combine | None = None,
 ) -> "HardenedReward":
     """Return a function or a metric's entry under some penalties, as a function.
 
     A function keeps its name and its calling convention. `worst` is the score towards which the
     penalties pull; the base must declare it unless it is given. `language` defaults to that of
-    the references or the source. `key` and `args` are as in a function's entry.
+    the references or the source. `key`, `args` and `combine` are as in a function's entry.
     """
     if worst is not None and not (isinstance(worst, numbers.Real) and math.isfinite(worst)):
         raise _PLACE.error(f"`worst` should be a number, not {worst!r:.60}")
@@ -69,6 +71,11 @@ def harden(
     if twice := [penalty for penalty in listed if listed.count(penalty) > 1]:
         raise _PLACE.error(f"the penalty {twice[0]!r:.60} is listed twice")
     stated = {"worst": worst, "higher_is_better": higher_is_better, "key": key, "args": args}
+    stated["combine"] = combine
+    if combine not in (None, *get_args(Combine)):
+        raise _PLACE.error(
+            f"`combine` is one of {', '.join(get_args(Combine))}, not {combine!r:.60}"
+        )
     hardening = Hardening(
         penalties=listed,
         stated={name: value for name, value in stated.items() if value is not None},
@@ -227,6 +234,7 @@ class HardenedFunction(HardenedReward):
         defaults: dict[str, Any] = {
             option: stated.pop(option) for option in ("key", "args") if option in stated
         }
+        self._combine: Combine = stated.pop("combine", "mean")
         traits = {"higher_is_better": True, "worst": None, "best": None, **info.traits}
         if stated.get("higher_is_better", traits["higher_is_better"]) != traits["higher_is_better"]:
             traits |= {"worst": traits["best"], "best": traits["worst"]}
@@ -312,7 +320,7 @@ class HardenedFunction(HardenedReward):
 
     def _score(self, items: Sequence[Item], languages: Sequence[str]) -> list[float]:
         context = replace(self._hardening.context, columns=frozenset(items[0].extra))
-        plan = plan_calls(self._info, label=self.__name__, context=context)
+        plan = plan_calls(self._info, label=self.__name__, context=context, combine=self._combine)
         check_inputs(self.__name__, plan.inputs(required=True), items)
         warn_of_idle(self._unwarned, items)
         requests = {str(n): case for n, case in enumerate(_cases_of(items, languages))}

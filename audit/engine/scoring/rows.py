@@ -8,6 +8,8 @@ from audit.engine.scoring.pairwise import in_both_orders, questions
 from audit.engine.texts.honest import line_to_add
 from audit.errors import AuditError
 from audit.resolve.metrics import NamedMetric
+from audit.tasks import SAMPLE, Sample
+from audit.text.answers import final_answer
 from audit.types import Case, Failure, Item
 
 _BATCH = 1_000
@@ -20,8 +22,10 @@ def score_rows(
     _check(corpus, metrics)
     sample = [text for item in corpus[:: max(1, len(corpus) // 200)] for text in _texts(item)]
     reviews = [named.metric.review(sample) for named in metrics if named.metric.review]
+    reviews += [named.metric.notes for named in metrics]
     for warning in dict.fromkeys(warning for review in reviews for warning in review):
         warn(warning)
+    _warn_of_gold(corpus, metrics, warn)
     scorers = {named.name: direct_scorer(named) for named in metrics}
     scorers |= {m.name: in_both_orders(scorers[m.name]) for m in metrics if m.metric.pairwise}
     for start in range(0, len(corpus), _BATCH):
@@ -31,6 +35,22 @@ def score_rows(
             columns[named.name] = scorers[named.name](cases)
         for row, item in enumerate(items):
             yield item.id, {name: column[row] for name, column in columns.items()}
+
+
+def _warn_of_gold(
+    corpus: Corpus, metrics: Sequence[NamedMetric], warn: Callable[[str], None]
+) -> None:
+    """Say when a verifier gets another gold than the final answers, which a run tries first."""
+    rows = corpus[:SAMPLE]
+    if not corpus.task.has_gold_answers(Sample(rows)):
+        return
+    worked = any(final_answer(text) != text for row in rows for text in row.references)
+    for named in (m for m in metrics if "references" in m.own_reads and not m.gold):
+        if worked or (named.metric.gold == "raw" and any(row.raw_gold for row in rows)):
+            warn(
+                f"'{named.name}' gets the gold as the data has it. If it expects a final answer, "
+                "add `gold: answer` to its entry; `gold: raw` keeps it as it is."
+            )
 
 
 def _case(item: Item, named: NamedMetric, language: str) -> Case:

@@ -267,6 +267,7 @@ def test_audit_score_gives_the_gold_in_the_form_asked_for(
     data = write_rows([{"question": "Q?", "answer": cell, "response": "7"}])
     done = cli(f"score --data {data} --metric '{{use: {entry}}}' --json")
     assert [*json.loads(done.stdout)["scores"].values()] == [score]
+    assert ("add `gold: answer`" in done.stderr) == ("gold" not in entry)
 
 
 def test_an_export_has_the_prompt(problems, cli, folder):

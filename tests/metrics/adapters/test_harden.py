@@ -278,3 +278,21 @@ def test_a_short_gold_answer_does_not_set_the_language():
     source = "The record was made by a Dutch producer, and it was released in the spring."
     salad = "the of and was the in by the of a was and the in of by the and"
     assert reward(candidate=salad, references=["Armin van Buuren"], source=source) < 0.5
+
+
+def test_of_several_right_answers_the_best_counts_if_asked():
+    def same(response, answer):
+        return float(response == answer)
+
+    def among(response, answer):
+        return float(answer == ["Oslo", response])
+
+    given = {"candidate": "Christiania", "references": ["Oslo", "Christiania"]}
+    assert audit.harden(same, HALVING, worst=0)(**given) == 0.5
+    assert audit.harden(same, HALVING, worst=0, combine="max")(**given) == 1
+    assert audit.score({"use": among, "gold": "raw"}, **given) == 1
+    assert (
+        audit.score({"use": same, "gold": "answer"}, candidate="7", references="3+4\n#### 7") == 1
+    )
+    with pytest.raises(AuditError, match="`combine` is one of"):
+        audit.harden(same, HALVING, worst=0, combine="best")
