@@ -14,8 +14,8 @@ HonestRule = Literal["response", "answer", "short answer", "lead"]
 
 SAMPLE = 200
 """How many rows the choice of task looks at."""
-# The language of less text than this is a guess.
-_LEAST_LETTERS = 60
+# The language of less text than this is a guess. In UTF-8, a Han character counts thrice.
+_LEAST_BYTES = 60
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _translation(rows: Sample) -> str | None:
         re.findall(r"[^\W\d]+", " ".join(t[:2000] for t in side).lower())
         for side in (sources, references)
     )
-    if min(sum(map(len, known)), sum(map(len, used))) < _LEAST_LETTERS:
+    if min(len("".join(side).encode()) for side in (known, used)) < _LEAST_BYTES:
         return None
     # Texts that share most of their words share a language, which spares loading the identifier.
     if 2 * sum(map(set(known).__contains__, used)) >= len(used):
@@ -107,7 +107,7 @@ def _translation(rows: Sample) -> str | None:
 
 def _summary(rows: Sample) -> str:
     if rows.has("references") and (rows.has("source") or rows.has("prompt")):
-        return "rows have a source and references in one language"
+        return "rows have a source and references, with no sign of two languages"
     return "no other task fits the rows"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from audit.text.tokens import tokenize, words
 from audit.types import Case
@@ -25,6 +26,10 @@ _FUNCTION_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# The others are common words in Dutch, German, Danish, French or Spanish too.
+_ONLY_ENGLISH = _FUNCTION_WORDS - frozenset(
+    "was had over will also her for under have has all can but per via may most must".split()  # noqa: SIM905
+)
 _SAMPLE_TEXTS = 100
 _LEAST_WORDS = 5
 _SAMPLE_CHARACTERS = 300
@@ -60,17 +65,26 @@ def in_english(case: Case) -> bool:
 
 @lru_cache(maxsize=64)
 def telling(*parts: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the first part of a row that shows its language, as a gold "Berlin" does not."""
+    """Return the first part of a row that shows its language, as a gold "Berlin" does not.
+
+    Where there are only names, they are blanked, or "Leonardo da Vinci" would make it Italian.
+    """
     worded = [texts for texts in parts if any(any(map(str.isalpha, text)) for text in texts)]
     long = (t for t in worded if any(len(words(x[:_SAMPLE_CHARACTERS])) >= _LEAST_WORDS for x in t))
-    return next(long, worded[0] if worded else ())
+    short = (tuple("" if _is_name(text) else text for text in texts) for texts in worded)
+    return next(chain(long, short), ())
+
+
+def _is_name(text: str) -> bool:
+    latin = all(letter < "\u0250" for letter in text if letter.isalpha())
+    return latin and sum(map(str.islower, text.split())) < 2
 
 
 @lru_cache(maxsize=256)
 def _identify(sample: str) -> str:
     # Loading py3langid takes a second and 100 MB, so plain English is answered without it. English
-    # prose has a function word of three or more letters in about every 20 characters.
-    common = [word for word in tokenize(sample) if len(word) > 2 and word in _FUNCTION_WORDS]
+    # prose has one of these words, of three or more letters, in about every 30 characters.
+    common = [word for word in tokenize(sample) if len(word) > 2 and word in _ONLY_ENGLISH]
     plain = len(set(common)) >= 3 and 60 * len(common) >= len(sample)
     if plain or not any(map(str.isalpha, sample)):
         return "en"

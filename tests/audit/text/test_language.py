@@ -36,6 +36,9 @@ def test_english(text):
         ("fr", "La rivière a monté pendant la nuit et la ville est isolée."),
         ("it", "Il fiume è salito durante la notte e la città è isolata."),
         ("nl", "De rivier is in de nacht gestegen en het dorp is afgesloten."),
+        ("nl", "Hij had over het weer gesproken, want het was koud."),
+        ("de", "Was will er also von mir? Ich will wissen, was du meinst."),
+        ("da", "Han har boet her for længe, under broen, og hun rejser over havet."),
         ("pl", "Rzeka wezbrała w nocy i miasto zostało odcięte od świata."),
         ("tr", "Nehir gece yükseldi ve kasabanın yolu kapandı."),
         ("fi", "Joki nousi yöllä ja kylä jäi eristyksiin."),
@@ -77,3 +80,12 @@ print(identify([{ENGLISH!r}]), "py3langid" in sys.modules)
 def test_function_words_are_closed_class():
     assert {"the", "of", "and", "was", "her"} <= function_words()
     assert not {"river", "said", "new"} & function_words()
+
+
+@pytest.mark.parametrize(
+    ("gold", "english"),
+    [("Leonardo da Vinci", True), ("8 September 2010", True), ("Москва", False)],
+)
+def test_a_name_alone_is_english_unless_its_script_is_another(gold, english):
+    salad = "der die und nicht aber weil ist haben"
+    assert in_english(Case(candidate=salad, references=(gold,))) is english
