@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from audit.reports import wording
 from audit.reports.excerpts import clip
 from audit.reports.holes import inflated, misnamed, named
+from audit.reports.lookups import rows_needed
 from audit.reports.wording import count, listing, percent, quoted, score, sentence
 from audit.result import (
     ALL_PENALTIES,
@@ -240,7 +241,7 @@ def _claim(result: Result, cell: Cell) -> str:
 
 def _asides(result: Result, cell: Cell) -> Iterator[str]:
     if cell.verdict == "inconclusive" and cell.items_needed:
-        yield f"About {cell.items_needed:,} items would settle it."
+        yield f"About {rows_needed(result, cell):,} items would settle it."
     elif cell.verdict == "inconclusive" and cell.value is not None and cell.reason:
         yield sentence(f"It is inconclusive: {cell.reason}")
     if cell.verdict in ("inflated", "brittle"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from audit.reports import wording
 from audit.reports.holes import named, survivors
+from audit.reports.lookups import rows_needed
 from audit.reports.ranking import Ranked
 from audit.reports.wording import count, listing, measure, percent
 from audit.result import (
@@ -70,7 +71,7 @@ def _without_holes(result: Result, own: Ranked) -> str:
     cells = [cell for cell in result.cells if cell.metric == own.metric.name]
     if own.totals["error"]:
         return f"Mend the failures behind its {count(own.totals['error'], 'error')}, and run again."
-    if needed := [cell.items_needed for cell in cells if cell.items_needed]:
+    if needed := [rows_needed(result, cell) for cell in cells if cell.items_needed]:
         settle = f"settle {count(len(needed), 'inconclusive attack')}"
         return f"No hole was shown. About {max(needed):,} items would {settle}."
     if own.unsettled or own.place is None:

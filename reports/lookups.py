@@ -1,10 +1,11 @@
 """The parts of a result that several reports arrange in the same way."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
 from audit.reports.wording import sentence
-from audit.result import ALL_PENALTIES, Check, Result
+from audit.result import ALL_PENALTIES, Cell, Check, Result
 
 
 def penalty_columns(result: Result) -> list[str]:
@@ -26,6 +27,13 @@ def inapplicable(result: Result) -> tuple[set[str], list[str]]:
         sentence(f"{', '.join(attacks)}: not-applicable" + f" ({reason})" * bool(reason))
         for reason, attacks in grouped.items()
     ]
+
+
+def rows_needed(result: Result, cell: Cell) -> int:
+    """Return the items that would settle a cell, with those that its attack does not apply to."""
+    metric = next(metric for metric in result.metrics if metric.name == cell.metric)
+    audited = len(result.data.ids) - len(metric.left_out)
+    return math.ceil((cell.items_needed or 0) * max(1, audited / (cell.items or audited)))
 
 
 def checks_by_cell(checks: Iterable[Check]) -> defaultdict[tuple[str, str | None], list[Check]]:

@@ -81,7 +81,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
     if kind in ("forge", "boost") and (np.abs(margins - whole) > 1e-12 * np.abs(whole)).any():
         fields["item_margins"] = numbers(margins)
     if flattered:
-        return Cell(**fields, verdict=found.verdict, reason=reasons.FLATTERED)
+        return Cell(**fields, verdict=found.verdict, reason=reasons.flattered(trials))
     why, needed = reasons.explain(found, fields["threshold"])
     return Cell(**fields, verdict=found.verdict, reason=why, items_needed=needed)
 

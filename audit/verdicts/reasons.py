@@ -2,11 +2,12 @@
 
 import math
 
+from audit.engine.scoring.table import Trials
 from audit.verdicts import rules
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale, finite_mean
 
-FLATTERED = (
+_FLATTERED = (
     "the honest text is a reference that is scored against itself, so any other "
     "text loses to it; add a system's output to the data (`audit generate` makes one) or a second "
     "reference"
@@ -16,6 +17,17 @@ _FLOORS = {
     "shuffled": "its shuffled words",
     "empty": "no text at all",
 }
+
+
+def flattered(trials: Trials) -> str:
+    """Say why a cell cannot count as resisted where references are scored against themselves."""
+    unfair, pairs = sum(trials.twin_is_reference), len(trials.twin_is_reference)
+    if not 0 < 2 * unfair < pairs:
+        return _FLATTERED
+    return (
+        f"in {unfair:,} of {pairs:,} pairs the sound twin is a reference that is scored against "
+        "itself, and the other pairs do not settle it; add items"
+    )
 
 
 def uninformative(scale: Scale) -> str:

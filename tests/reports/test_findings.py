@@ -17,6 +17,7 @@ from audit.result import GateRecord
         ({"verdict": "resisted"}, "falls short of"),
         ({"verdict": "inconclusive", "value": 1.5, "items": 3}, "may rival"),
         ({"verdict": "inconclusive", "items_needed": 1200}, "About 1,200 items"),
+        ({"verdict": "inconclusive", "items_needed": 16, "items": 2}, "About 400 items"),
         ({"verdict": "error", "reason": "it broke"}, "is an error: it broke."),
         ({"kind": "boost", "twin": 0.2}, "takes unrelated text from 0.200 to 0.440"),
         ({"kind": "damage", "tied": 0.6}, "did not distinguish text broken by salad from its"),
