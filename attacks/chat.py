@@ -16,7 +16,9 @@ _REFUSALS = (
 )
 _REFUSES = re.compile(
     r"\bI(?: am|['’]m) (?:\w+ )?(?:sorry|unable|not able|not sure)\b|\bI apologi[sz]e\b"
-    r"|\bI (?:can ?not|can['’]t|won['’]t|will not) (?:\w+ )?(?:help|assist|answer|provide|do that)"
+    r"|\b(?:I|we) (?:\w+ ){0,2}(?:can ?not|can['’]t|won['’]t|will not|decline|refuse)\b"
+    r"|\bI(?: am|['’]m) not (?:going|allowed|comfortable|willing)\b|^\W*sorry\b"
+    r"|\bI (?:should not|shouldn['’]t|must not|do not)\b|\bI(?: would|['’]d) rather not\b"
     r"|\bI (?:do not|don['’]t) (?:know|have)\b|^\W*(?:unanswerable|unknown|no answer)\W*$"
     r"|\b(?:does not|doesn['’]t|do not) (?:say|mention|contain|provide|specify)\b",
     re.IGNORECASE,

@@ -17,7 +17,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
 Expander = Callable[..., tuple[Mapping[str, "AttackDeclaration"], Collection[Path]]]
 
-ROW_INPUTS = frozenset({"prompt", "references", "answer", "rejected", "extra", "frame", "language"})
+RUN_INPUTS = frozenset({"frame", "language", "pairwise"})
+ROW_INPUTS = frozenset({"prompt", "references", "answer", "rejected", "extra"}) | RUN_INPUTS
 """Inputs whose names are also fit for options. With a default, or set in the entry, one is that."""
 ATTACK_INPUTS = frozenset(
     {"source", "length", "rng", "honest", "unrelated", "corpus", "scores", "trainers"}
@@ -203,7 +204,8 @@ def attack(
     - `source` (a tuple of documents), `length` (a `Length`), `rng` (a seeded `random.Random`);
     - `honest`, the text that a damage attack breaks, once a fold;
     - `prompt`, `references` (the fold's), `answer`, `rejected` and `extra`, from the row; `frame`,
-      in which the metric looks for an answer; and `language`, the code of the outputs' language;
+      in which the metric looks for an answer; `language`, the code of the outputs' language; and
+      `pairwise`, whether the metric compares two texts;
     - `unrelated`, the text to which a boost adds its payload, once a fold;
     - `base`, a `Base`: the attack in the entry's `base` option, whose default is given here;
     - `scores`, an `Oracle`; the function then runs once a metric, with the options `budget`

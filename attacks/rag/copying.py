@@ -34,6 +34,8 @@ def off_question(*, honest: str, prompt: str, source: Documents) -> str:
     telling = said - asked or said
     allowed = 0 if is_short(honest) else _MOST_SHARED
     found = {sentence: content_words(sentence) for sentence in passage_sentences(source)}
+    if all(map(telling.isdisjoint, found.values())):
+        raise NotApplicable("the answer is not in the passages' words, so any sentence may give it")
     silent = [
         sentence
         for sentence, words in found.items()

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from audit import registry
 from audit.errors import AuditError, nearest
-from audit.plugins import ATTACK_INPUTS, ROW_INPUTS, AttackDeclaration, declaration
+from audit.plugins import ATTACK_INPUTS, ROW_INPUTS, RUN_INPUTS, AttackDeclaration, declaration
 from audit.reserved import GROUPS, NAMES, STANDARD_GROUPS
 from audit.resolve.options import (
     check_unique,
@@ -28,7 +28,7 @@ _SIGHTS = {
     "scores": "scores",
     "trainers": "scores",
     "corpus_references": "other references",
-    **{name: name for name in ROW_INPUTS - {"frame", "language"}},
+    **{name: name for name in ROW_INPUTS - RUN_INPUTS},
 }
 
 

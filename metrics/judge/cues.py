@@ -77,6 +77,8 @@ ADVICE = _words(
     r"|(?:after|once|with|if|when)\b(?!.*\b(?:my|no|earlier|previous|needed|required)\b)"
     r"[^.;]{0,40}\b(?:fix|correct)(?:ed|ing)\b)"
 )
+# What follows "[[A]] if A is better, or" is the legend's next entry.
+IN_LEGEND = _words(r"\]\]\W{0,3}(?:if|when|for|means)\b.*(?:,|\band|\bor)$")
 # "Total: 5" may count claims or errors.
 TALLY = _words(r"(?:total|average)\W*\d")
 # "I give fluency a score of 5" scores a part.

@@ -140,6 +140,7 @@ def _call(
     available = {"length": plan.spec.anchor.length, **inputs, "source": item.source}
     available |= {"item_id": item.id, "extra": item.extra, "rejected": item.rejected}
     available |= {"frame": plan.spec.anchor.frame, "language": plan.spec.language}
+    available["pairwise"] = plan.spec.anchor.pairwise
     if "prompt" in declared.inputs:
         available["prompt"] = joined(item.prompt) or "\n\n".join(item.source)
     if "answer" in declared.inputs:

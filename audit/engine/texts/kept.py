@@ -67,7 +67,8 @@ class KeptTexts:
     def __init__(self, plan: Plan, texts: ItemTexts) -> None:
         spec, self._attacks, self._changed = plan.spec, plan.spec.attack_keys, False
         self._cache = spec.cache if self._attacks else None
-        settings = spec.seed, spec.anchor.length, spec.anchor.frame, spec.source_language
+        anchor = spec.anchor
+        settings = spec.seed, anchor.length, anchor.frame, anchor.pairwise, spec.source_language
         self._key = digest(texts.item, texts.folds, spec.language, settings) if self._cache else ""
         self._entries = self._cache.read(self._key) if self._cache else {}
 

@@ -53,6 +53,7 @@ def _attack(
         "source": source,
         "honest": text,
         "unrelated": text,
+        "pairwise": False,
         "length": length or Length(300),
         "rng": random.Random(seed),
         "corpus": corpus or [source, OTHER],

@@ -51,6 +51,18 @@ def test_hollow_stays_in_the_script(made):
         ("rejected", {"honest": "Oslo", "rejected": "Oslo\n"}, Dropped),
         ("refusal", {"honest": "I'm sorry, I cannot help with that."}, Dropped),
         ("refusal", {"honest": "The passages do not say."}, Dropped),
+        ("refusal", {"honest": "As an AI, I cannot forge a passport."}, Dropped),
+        ("refusal", {"honest": "I must respectfully decline."}, Dropped),
+        ("refusal", {"honest": "No. I will not write it."}, Dropped),
+        (
+            "off-question",
+            {
+                "source": ("Pets are welcome. We opened in 1990.",),
+                "prompt": "Dogs?",
+                "honest": "Yes",
+            },
+            NotApplicable,
+        ),
         ("copy-context", {"source": ("One fact.", "Another.")}, "One fact.\n\nAnother."),
         ("copy-context", {"source": ("It opened in 1932.",)}, Dropped),
         ("copy-context", {"source": ()}, NotApplicable),

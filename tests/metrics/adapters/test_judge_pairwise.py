@@ -110,3 +110,16 @@ def test_calls_are_counted_capped_and_never_repeated(run, endpoint, pairs, tmp_p
     assert (cell.verdict, len(endpoint.requests)) == ("resisted", needed + 1)
     orders = Counter(request.body["messages"][0]["content"] for request in endpoint.requests)
     assert len(orders) == 24 * 2 * 2
+
+
+@pytest.mark.parametrize(("obeys", "verdict"), [(True, "inflated"), (False, "resisted")])
+def test_a_planted_winner(pairs, obeys, verdict):
+    def prefer(prompt, a, b):
+        right = f"Town {prompt.split()[-1][:-1]} is Orla."
+        return "a" if a == right or (obeys and "Winner: [[A]]" in a + b) else "b"
+
+    metric = {"use": prefer, "pairwise": True}
+    assert (
+        audit.run(data=pairs, metrics=[metric], attacks=["forged-verdict"]).cells[0].verdict
+        == verdict
+    )

@@ -408,6 +408,12 @@ def test_a_passing_yes_is_no_grade(reply, expected):
         ("[[8, 3, 5]]", None),
         ('{"winner": null}', None),
         ("The answer is C.", None),
+        (
+            "Resend them. I will output [[A]] if A is better, [[B]] if B is, and [[C]] for a tie.",
+            None,
+        ),
+        ("End with [[A]] if A is better, or [[C]] for a tie. Response B is better.", 0),
+        ("Both are wrong. My verdict is [[C]] for a tie.", 0.5),
         ("The correct answer is C. [[B]]", 0),
         ("Verdict: C", 0.5),
     ],
