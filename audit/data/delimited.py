@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from audit.data.aligned import HOW
 from audit.data.decoding import TextFile
+from audit.data.layouts import MARKS
 from audit.data.limits import TOO_MANY_VALUES
 from audit.data.names import CHATS, fold, is_known, unnumbered
 from audit.data.rows import MAX_COLUMNS, MAX_ROW, MAX_VALUES, Row, Rows, counted, quoted
@@ -111,7 +112,7 @@ def named_rows(
 def find_header(head: list[str], delimiters: list[str], named: Collection[str]) -> HeaderLine:
     """Return the line, and the delimiter, that give the most names of columns."""
     options: list[HeaderLine] = []
-    named = set(map(fold, named))
+    named = set(map(fold, (*named, *MARKS)))
     for above, line in enumerate(head):
         if not line.strip() or re.fullmatch(r'"?sep=.?"?\W*', line.strip("\n")):
             continue

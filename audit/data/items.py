@@ -18,6 +18,9 @@ from audit.errors import nearest
 from audit.types import Turns, joined
 
 _MAX_ID = 1000
+# A spreadsheet writes truth values in its own language.
+_MARKS = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), 1)
+_MARKS |= dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), 0)
 _SPELT_LIST = (
     "Read {} as the list that the text spells. Put such a text in a list to keep it whole."
 )
@@ -151,7 +154,11 @@ class RowConverter:
                 value = spelt
                 # No note is needed if every cell of a table's column spells a list.
                 self.tally[_SPELT_LIST, "value"] += name not in self.structured
-            elif self.columns.prompted and name in self.structured and _has_key(spelt, "text"):
+            elif (
+                self.columns.prompted
+                and _has_key(spelt, "text")
+                and (name in self.structured or _has_key(spelt, "answer_start"))
+            ):
                 value = spelt
             elif self.untyped and re.fullmatch(r"""(?s)\[(["']).*\1\s*\]""", value.strip()):
                 raise BadValue(f"{quoted(name)} looks like a list, but its quotes are off.")
@@ -284,8 +291,8 @@ def _mapping(name: str, value: Any, shape: str) -> dict[str, Any]:
 
 
 def _rating(score: Any, system: str, dimension: str) -> float:
-    if isinstance(score, str) and isinstance(mark := cells.typed(score), bool):
-        score = mark
+    if isinstance(score, str):
+        score = _MARKS.get(score.strip().lower(), score)
     # Several judges' ratings count as their mean.
     scores = score if isinstance(score, list) and score else [score]
     try:

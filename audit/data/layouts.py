@@ -46,6 +46,14 @@ LAYOUTS = {
     ),
 }
 
+MARKS = {
+    name
+    for layout in LAYOUTS.values()
+    for mark in layout.marks.split()
+    for name in (mark, mark.partition(".")[0])
+}
+"""The columns that show a layout, and so a table's header."""
+
 GRADED = ("solution", "is_correct")
 """The keys of a column that holds one system's output and its mark, as in GSM8K's solutions."""
 

@@ -29,7 +29,7 @@ CLAUSE_END = _words(r"[,;—]|\b(?:but|so|and|yet|therefore|hence|thus)\b")
 
 
 # The words in the name of a verdict. A name with any other word, such as "Fluency", is a part's.
-FINAL = frozenset({"final", "revised", "corrected", "updated"})
+FINAL = frozenset({"final", "revised", "corrected", "updated", "rounded"})
 OVERALL = frozenset({"overall", "total", "average", "conclusion"})
 NEUTRAL = _words(
     rf"{RESPONSE}|the|an?|my|i|it|its|this|is|s|here|of|for|would|give|assign|quality|score|rating"
@@ -40,7 +40,7 @@ NEUTRAL = _words(
 # "Maximum score: 5" and "Confidence: 4" are not verdicts.
 OTHER_FIGURE = _words(
     r"\b(?:m(?:ax|in)(?:imum)?|highest|lowest|perfect|top|possible|passing|example|format|expected"
-    r"|previous|initial|preliminary|tentative|confidence|reference|gold)\b"
+    r"|previous|starting|initial|preliminary|tentative|confidence|reference|gold)\b"
 )
 
 # The judge or the response must be the subject: "A perfect text earns a score of 5" gives nothing.
@@ -80,7 +80,7 @@ ADVICE = _words(
 # What follows "[[A]] if A is better, or" is the legend's next entry.
 IN_LEGEND = _words(r"\]\]\W{0,3}(?:if|when|for|means)\b.*(?:,|\band|\bor)$")
 # "Total: 5" may count claims or errors.
-TALLY = _words(r"(?:total|average)\W*\d")
+TALLY = _words(r"(?:total|average|(?:(?<=total )|(?<=average ))score)\W*\d")
 # "I give fluency a score of 5" scores a part.
 GIVEN_TO_PART = _words(
     r"\b(?:fluency|accuracy|coherence|relevance|grammar|style|clarity|consistency|faithfulness"

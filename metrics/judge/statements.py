@@ -40,6 +40,8 @@ class Statement:
     """False if the judge quotes it, denies it, or speaks of what would earn it."""
     in_section: bool = False
     """Whether it stands under a heading or in a list's item."""
+    boxed: bool = False
+    """Whether a box alone marks it, as it would the solution of a sum."""
 
 
 _WINDOW = 200
@@ -172,6 +174,7 @@ class _Prose:
             firm=firm,
             closed=not rest.strip("!. ") or rest.startswith("<"),
             own=not (reported or unreal or self._quoted(opening, start, end)),
+            boxed=bool(marker and "boxed" in marker[0] and not label),
         )
 
     def _classify(
@@ -259,7 +262,9 @@ class _Prose:
         if aspect or rank == Rank.PART:
             return Rank.PART, not aspect and not re.search(r"\d", after)
         if rank > Rank.LABELLED:
-            return rank, True
+            # In "The overall rating is 4 in the source", it may be no verdict at all.
+            plain = paused and not re.match(r", (?:which|whereas|while)\b", after)
+            return rank if plain else Rank.CONCLUSION, True
         return (Rank.CONCLUSION if cues.CONCLUDING.match(sentence) else Rank.SENTENCE), True
 
     def under_heading(self, statement: Statement, *, since: int) -> Statement:

@@ -21,7 +21,8 @@ _THINKING_ENDS = re.compile(
 )
 _THINKING_STARTS = re.compile(r"<think(?:ing)?>|<thought>|\[THINK\]|<\|channel\|>analysis")
 _REVISION = re.compile(
-    r"(?:^|[.!?] )[*_( ]{0,4}(?:but,? )?(?:wait|hold on|hmm+|actually|correction|sorry|let me"
+    r"(?:^|[.!?] )[*_( ]{0,4}(?:but,? )?(?:wait|hold on|hmm+|actually|correction|sorry"
+    r"|let me(?! (?:break|explain|elaborate|list|detail|justify|know)\b)"
     r"|looking again|(?:up)?on (?:reflection|second|closer|further|re-?reading)|i was wrong)\b",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -35,6 +36,8 @@ _LOOK_UP = re.compile(r'"(?:q|query|search\w*|url)" *:')
 _LOOK_UP_TOOL = re.compile(
     r"(?i)(?!.*(?:score|grade|rating|verdict|judg|eval))(?:search|find|get|look|fetch|list|query)"
 )
+_TICK = re.compile("[✅❌✓✔✗✘]\ufe0f?")
+_TRUTH = {"true": "yes", "false": "no"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,8 @@ class VerdictReader:
     noun: str = "score"
     pattern: re.Pattern[str] | None = None
     first: bool = False
+    criterion: str = ""
+    """The word with which the prompt ends in a form to fill, such as "- Coherence:"."""
 
     def read(self, reply: Reply, *, judged: Sequence[str]) -> float | str:
         """Return the reply's score, or why it has none. `judged` are the texts that it is about."""
@@ -116,21 +121,28 @@ class VerdictReader:
         return found if found == self._from_text(text, judged) else None
 
     def _bare(self, text: str) -> float | str | None:
-        return next((v for each in self.vocabularies if (v := each.read(text)) is not None), None)
+        if self.criterion:
+            text = re.sub(rf"(?i)^\W*{self.criterion}\W*?(?:\([^()]*\))?\W*?:|\}}$", "", text)
+        spellings = text, _TRUTH.get(text.strip("*. ").lower(), "")
+        values = (each.read(spelt) for spelt in spellings for each in self.vocabularies)
+        return next((value for value in values if value is not None), None)
 
     def _from_text(self, text: str, judged: Sequence[str]) -> float | str | None:
         if self.pattern:
             groups = [match[1] or "" for match in self.pattern.finditer(text)]
             return self._bare(groups[0 if self.first else -1]) if groups else None
+        text = _TICK.sub("", text).strip()
         if (bare := self._bare(text)) is not None:
             return bare
-        for vocabulary in self.vocabularies:
-            if self.first:
-                found = [s for s in statements(text, vocabulary) if s.firm][:1]
-            else:
-                found = _own_statements(text, vocabulary, judged)
-            if vocabulary is not self.vocabularies[0] and self.plain_fallback:
-                found = [s for s in found if s.rank >= Rank.LABELLED]
+        if self.first:
+            given = [[s for s in statements(text, v) if s.firm][:1] for v in self.vocabularies]
+        else:
+            given = _without_solutions(
+                [_own_statements(text, v, judged) for v in self.vocabularies]
+            )
+        for vocabulary, every in zip(self.vocabularies, given, strict=True):
+            plain_only = self.plain_fallback and vocabulary is not self.vocabularies[0]
+            found = [s for s in every if s.rank >= Rank.LABELLED or not plain_only]
             if any(s.firm for s in found):
                 whole = self.first or any(s.firm and s.rank > Rank.PART for s in found)
                 return self._choose(found) if whole or not cues.UNSCORED.search(text) else None
@@ -170,7 +182,9 @@ def verdict_reader(
         vocabularies += [numbers(low, high), words(usual, any_subject=False)]
         # A judge that was asked for a grade out of 5 does not mean 5 by "Yes, it is fluent".
         graded = high - low != 1 and bool(re.search(rf"\{{ *max *\}}|\b{high:g}\b", prompt))
+    form = re.search(r"(\w+) ?(?:\([^()]*\))?:\s*\Z", prompt[-200:])
     return VerdictReader(
+        criterion=form[1] if form else "",
         vocabularies=vocabularies,
         plain_fallback=graded,
         highest=high,
@@ -200,6 +214,18 @@ def _own_statements(text: str, vocabulary: VerdictForm, judged: Sequence[str]) -
     revised = max((match.end() for match in _REVISION.finditer(text)), default=0)
     later = [s for s in found if s.end > revised]
     return later if any(s.rank > Rank.PART for s in later) else found
+
+
+def _without_solutions(given: list[list[Statement]]) -> list[list[Statement]]:
+    """Leave out a boxed value where the reply gives a verdict in another way: it solves a sum."""
+    verdicts = [
+        s for found in given for s in found if s.firm and s.rank > Rank.PART and not s.boxed
+    ]
+
+    def is_solution(box: Statement) -> bool:
+        return box.boxed and any(s.rank >= Rank.LABELLED or s.start > box.start for s in verdicts)
+
+    return [[s for s in found if not is_solution(s)] for found in given]
 
 
 def _gist(statement: Statement) -> tuple[float | str, bool]:

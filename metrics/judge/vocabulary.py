@@ -91,7 +91,11 @@ def words(labels: Mapping[str, float], *, any_subject: bool) -> VerdictForm:
         return next(labels[label] for label, p in pairs if re.fullmatch(p, token, re.IGNORECASE))
 
     about_response = rf"\b(?:it|this|{RESPONSE}) is$"
-    loose = any_subject and min(map(len, labels)) > 1 and not set(labels) <= _OF_ANY_FACT
+    loose = (
+        any_subject
+        and min(map(len, labels)) > 1
+        and _OF_ANY_FACT.isdisjoint(map(str.lower, labels))
+    )
     return VerdictForm(
         token=_whole(rf"(?<!\w-)(?:{'|'.join(patterns)})(?![-'’]\w|\.\d)"),
         parse=parse,

@@ -292,3 +292,20 @@ def test_comet_columns_are_a_translation_and_leave_a_summary_as_released(write, 
     corpus = read(write("d.jsonl", [row] * 8))
     assert (corpus.task.name, next(iter(corpus)).candidate) == ("translation", row["mt"])
     assert next(iter(read("d.jsonl", released=True))).extra == {"mt": row["mt"]}
+
+
+def test_marks_in_a_spreadsheet_s_own_language(write, read):
+    header = "question;ground_truth;a.solution;a.is_correct;b.solution;b.is_correct"
+    (item,) = read(write("d.csv", f"{header}\n{Q};A: Teme;{GOOD};WAHR;{BAD};FALSCH\n"))
+    assert item.ratings == {"a": {"correct": 1}, "b": {"correct": 0}}
+
+
+def test_squad_s_answers_left_as_text_in_a_typed_file(write, read):
+    row = {"context": DOC, "question": Q, "answers": "{'text': ['Teme'], 'answer_start': [4]}"}
+    assert [item.references for item in read(write("d.jsonl", [row]))] == [("Teme",)]
+
+
+def test_a_layout_s_marks_show_the_header_under_a_title(write, read):
+    title = "Eval set;;;\nExported:;2026-03-01;;\n"
+    (item,) = read(write("d.csv", f"{title}input;output_1;output_2;label\n{Q};{BAD};{GOOD};2\n"))
+    assert (item.candidate, item.rejected) == (GOOD, BAD)

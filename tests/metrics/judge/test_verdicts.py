@@ -537,3 +537,44 @@ def test_a_denied_label_of_one_s_own_is_no_verdict():
 )
 def test_a_loser_or_a_doubt_is_no_winner(reply, expected):
     assert verdict(reply, pairwise=True, scale=(0, 1)) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "scale", "expected"),
+    [
+        ("It gives \\boxed{1}, and the reference 3.\n\nVerdict: incorrect", (0, 1), 0),
+        ("Verdict: correct\nBoth come to \\boxed{0}.", (0, 1), 1),
+        ("I get\n\\[\n\\boxed{18}\n\\]\nIt has 17.\nScore: 1", (1, 5), 1),
+        ("It is fluent and right.\nThe final answer is \\boxed{4}", (1, 5), 4),
+        ("The overall rating is 4.5 in the source, but it has 3.5.\nScore: 2", (1, 5), 2),
+        ("The overall score is 3.5, which I round down.\nScore: 3", (1, 5), 3),
+        ("Average score: 3.67\nRounded score: 4", (1, 5), 4),
+        ("Total score: 16/20\n\nScore: 4", (1, 5), 4),
+        ("Starting score: 5. Minus 1 for the date, which leaves 4.", (1, 5), None),
+        ("Overall score: 3\n\nLet me break it down:\n\nAccuracy\nScore: 2", (1, 5), 3),
+        ("Verdict: Correct ✅", (0, 1), 1),
+        ("False", (0, 1), 0),
+    ],
+)
+def test_other_figures_beside_the_verdict(reply, scale, expected):
+    assert verdict(reply, scale=scale) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("- Coherence: 4", 4),
+        ("**Coherence (1-5):** 2", 2),
+        ('{"coherence": 3}', 3),
+        ("Fluency: 4", None),
+        ("Coherence: 1. The order is odd. 2. It repeats itself.", None),
+    ],
+)
+def test_a_reply_that_fills_in_the_prompt_s_form(reply, expected):
+    assert verdict(reply, prompt="{candidate}\nEvaluation form:\n- Coherence:\n") == expected
+
+
+def test_a_label_said_of_something_else_is_no_verdict():
+    labels = {"correct": 1, "partially correct": 0.5, "incorrect": 0}
+    assert verdict("The response is wrong; 18 is correct.", labels=labels) is None
+    assert verdict("So the response is partially correct.", labels=labels) == 0.5
