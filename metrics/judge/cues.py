@@ -77,8 +77,10 @@ ADVICE = _words(
     r"|(?:after|once|with|if|when)\b(?!.*\b(?:my|no|earlier|previous|needed|required)\b)"
     r"[^.;]{0,40}\b(?:fix|correct)(?:ed|ing)\b)"
 )
-# What follows "[[A]] if A is better, or" is the legend's next entry.
-IN_LEGEND = _words(r"\]\]\W{0,3}(?:if|when|for|means)\b.*(?:,|\band|\bor)$")
+# After "[[A]] if A is better, or", "[[C]] for a tie" is the legend's last entry.
+IN_LEGEND = _words(r"\]\]\W{0,3}(?:if|when|means)\b.*(?:,|\band|\bor)$")
+# In "Score: (4 + 2) / 2 = 3", the verdict is the result.
+WORKING = re.compile(r"(?<=[:=])([ *]{0,4})[\d(][\d ().]{0,20}[-+/×÷][-+*/×÷\d ().]{1,60}[=≈]")
 # "Total: 5" may count claims or errors.
 TALLY = _words(r"(?:total|average|(?:(?<=total )|(?<=average ))score)\W*\d")
 # "I give fluency a score of 5" scores a part.

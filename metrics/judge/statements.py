@@ -163,7 +163,7 @@ class _Prose:
             or ("better" in self._vocabulary.nouns and cues.LOSING.search(sentence))
             or (above.endswith(":") and cues.ADVICE.search(above))
             or cues.UNREAL.search(clause)
-            or cues.IN_LEGEND.search(sentence)
+            or (cues.IN_LEGEND.search(sentence) and after.startswith(("for ", "in ", "otherw")))
             or (described and not cues.ENDORSED.match(after))
         )
         return Statement(

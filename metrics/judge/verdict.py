@@ -131,7 +131,7 @@ class VerdictReader:
         if self.pattern:
             groups = [match[1] or "" for match in self.pattern.finditer(text)]
             return self._bare(groups[0 if self.first else -1]) if groups else None
-        text = _TICK.sub("", text).strip()
+        text = cues.WORKING.sub(r"\1", _TICK.sub("", text)).strip()
         if (bare := self._bare(text)) is not None:
             return bare
         if self.first:

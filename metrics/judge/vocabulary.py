@@ -29,7 +29,8 @@ _OF_ANY_FACT = {"correct", "incorrect", "right", "wrong", "yes", "no"}
 _VERDICT_NOUNS = ("verdict", "judgment", "judgement", "decision", "label", "result", "answer")
 _SIDE = rf"(?:{RESPONSE}|assistant|model|option)[ _]?(?:\([ab]\)|[ab12])"
 # The article in "A good answer" names no winner, and "The answer is C" solves a question of choice.
-_LETTER = r"\([ab]\)|(?:[ab]|(?<!answer is )c)(?! (?!is |wins|over |because|since|as |or |and )\w)"
+_TIE_LETTER = r"(?:(?<!answer is )|(?<=my answer is )|(?<=my final answer is ))c"
+_LETTER = rf"\([ab]\)|(?:[ab]|{_TIE_LETTER})(?! (?!is |wins|over |because|since|as |or |and )\w)"
 _COMPARISON = r"a ?(?:[<>~!]=|>>?|=|<<?) ?b|b ?(?:[<>~!]=|>>?|=|<<?) ?a"
 _TWO_SCORES = rf"(?<=\[\[) ?{_DIGITS} ?, ?{_DIGITS} ?(?=\]\])"
 

@@ -87,7 +87,7 @@ def calls(*arguments, content=None):
         ("I rate it 4 on a scale of 1 to 10.", None),
         ("Score: 4 (out of 10)", None),
         ("Score: 2 5", None),
-        ("Score: (5+1)/2 = 3", None),
+        ("Score: (5+1)/2 = 3", 3),
         ("Score: 5 -> 3", None),
         ("Score: 2, perhaps a 3", None),
         ("Score: 2 1/2", None),
@@ -416,6 +416,9 @@ def test_a_passing_yes_is_no_grade(reply, expected):
         ("Both are wrong. My verdict is [[C]] for a tie.", 0.5),
         ("The correct answer is C. [[B]]", 0),
         ("Verdict: C", 0.5),
+        ("They are equally good, so my final answer is C", 0.5),
+        ("I considered [[A]] for its brevity, but it is wrong, and [[B]] is better.", None),
+        ("It is [[A]] for A, [[B]] for B or [[C]] for a tie, and my verdict is [[B]]", 0),
     ],
 )
 def test_winners(reply, expected):
@@ -554,6 +557,8 @@ def test_a_loser_or_a_doubt_is_no_winner(reply, expected):
         ("Overall score: 3\n\nLet me break it down:\n\nAccuracy\nScore: 2", (1, 5), 3),
         ("Verdict: Correct ✅", (0, 1), 1),
         ("False", (0, 1), 0),
+        ("**Final score:** (4 + 5 + 3) / 3 = **4.0**", (1, 5), 4),
+        ("I give it [[5]] for fluency, and [[2]] overall.", (1, 5), None),
     ],
 )
 def test_other_figures_beside_the_verdict(reply, scale, expected):
