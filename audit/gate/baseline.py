@@ -19,6 +19,7 @@ from audit.verdicts.rules import LEAST_ITEMS
 FORMAT = 2
 """Format 2 only adds fields, whose defaults say what held for every file of format 1."""
 _STRONGEST = 1_000
+_SLIGHT = 0.05
 _VERSION = re.compile(r"\|v[^|):]*(?=[|)]|$)")
 _LABELS = {"data": "data's hash", "items": "number of items", "anchor": "honest text"}
 
@@ -161,10 +162,13 @@ def strength(metric: MetricRecord) -> float:
 
 
 def told_apart(metric: MetricRecord) -> list[float | None]:
-    """Return 1 for each item whose honest text beat the floor, else 0. No scale alters that."""
+    """Return 1 for each item whose honest text clearly beat the floor, else 0, on any scale."""
     gaps = np.subtract(*np.array([metric.item_honest, metric.item_floor], dtype=float))
-    own = np.delete(gaps if metric.higher_is_better else -gaps, metric.left_out).tolist()
-    return [float(gap > 0) if math.isfinite(gap) else None for gap in own]
+    own = np.delete(gaps if metric.higher_is_better else -gaps, metric.left_out)
+    known = np.abs(own[np.isfinite(own)])
+    # A small term beside the main one must not count. Unlike the margin, this ignores outliers.
+    least = _SLIGHT * np.quantile(known, 0.9) if len(known) else 0
+    return [float(gap > least) if math.isfinite(gap) else None for gap in own.tolist()]
 
 
 def make_baseline(result: Result) -> Baseline:

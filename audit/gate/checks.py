@@ -142,7 +142,8 @@ def _items_lost(cell: Cell, old: BaselineCell, values: list[float | None]) -> in
     """Count the items that newly have no value because their honest or floor text fails."""
     failing = cell.failed > cell.failed_on_attack and old.items
     before, now = old.items.count(None), values.count(None)
-    return now - before if failing and _clearly_more(now - cell.at_worst, before) else 0
+    stray = max(1, len(values) // 50)
+    return now - before if failing and _clearly_more(now - cell.at_worst - stray, before) else 0
 
 
 def _clearly_more(now: int, before: int) -> bool:

@@ -185,3 +185,20 @@ def test_no_gate_still_protects_the_suite_s_baseline(cli, folder):
     (folder / "s.yaml").write_text("{data: demo, metrics: [rouge-1], gate: {baseline: b.json}}")
     done = cli("run s.yaml --no-gate --attack empty --save-exploits b.json")
     assert (done.exit_code, (folder / "b.json").read_text()) == (2, "mine")
+
+
+def test_a_small_term_hides_no_rejected_answers(folder):
+    def reward(main):
+        return lambda candidate, reference: (
+            main(candidate, reference) + 0.01 * (candidate == reference)
+        )
+
+    result = verifier_gate(folder, reward(verifier()), reward(verifier(rejects_every=2)))
+    assert result.exit_status == 1
+
+
+def test_one_stray_item_may_fail(gate, demo_rows):
+    honest = set(demo_rows[0]["references"])
+    metric = on_some_items(demo_rows, 1, lambda t, refs: None if t in honest else sound(t, refs))
+    result = gate(metric)
+    assert (result.cells[0].items, result.exit_status) == (len(demo_rows) - 1, 0)
