@@ -14,7 +14,7 @@ _OPTION = re.compile(
 )
 # Under any other name that ends like these, a value is a secret if it looks like one.
 _MAY_BE_SECRET = re.compile(r".+(key|token)", re.I)
-_RANDOM = re.compile(r"(?=(\D*\d){3})\S{16,}")
+_RANDOM = re.compile(r"(sk|hf)[-_]\S{8,}|(?=\D*\d)\S*[A-Za-z\d]{20}\S*")
 _FLAG = re.compile(r"""(?<!\S)--([\w-]+)[ =](?!--)["']?([^\s"']+)""")
 # A shorter value is a setting, as in `USE_TOKEN=false`.
 _SHORTEST = 8

@@ -64,6 +64,7 @@ class LoadWatcher:
         self._scripts: set[Path] = set()
         self._followed: set[Path] = set()
         self._listed: set[Path] = set()
+        self._home: Path | None = None
         self._process = os.getpid()
         # Forked copies of this process write here what they load.
         self._of_children: IO[bytes] | None = None
@@ -172,7 +173,10 @@ class LoadWatcher:
             if file not in self._written and file.is_file() and (found := file_hash(file)):
                 self._new.append((file, found))
                 # Code that was found by listing its folder would be joined by a new file there.
-                if file.parent in self._listed and self._is_old(file):
+                # The metric's own folder is left out, since it holds much else, and scratch files.
+                self._home = self._home or file.parent
+                apart = file.parent not in (self._home, Path.cwd())
+                if apart and file.parent in self._listed and self._is_old(file):
                     self._listed.remove(file.parent)
                     self._new.append((file.parent, file_hash(file.parent)))
 

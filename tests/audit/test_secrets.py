@@ -3,7 +3,7 @@ import pytest
 from audit.secrets import redactor
 
 KEY = "sk-made-up-000111222"
-SCORE = "rouge2_f1_of_the_answer"
+SCORE = "llama-3.1-8b-instruct-2024"
 
 
 @pytest.mark.parametrize(
@@ -23,5 +23,5 @@ def test_a_key_that_a_suite_spells_out_is_hidden(entry):
     "entry",
     [{"key": SCORE}, {"options": {"score_key": SCORE}}, {"command": ["grade", "--key", SCORE]}],
 )
-def test_the_name_of_a_score_is_no_secret(entry):
+def test_the_name_of_a_score_or_model_is_no_secret(entry):
     assert redactor(entry)(SCORE) == SCORE

@@ -240,3 +240,11 @@ def test_files_of_one_name_that_trade_contents(build, write, run):
         write("b/k.py", f"N = {second}")
         found.append(run(build(python, function="m.py:score", version=1)))
     assert found == [([1], 0), ([20], 0), ([1], 1)]
+
+
+def test_a_new_script_beside_the_metric_costs_no_scores(build, write, run):
+    write("helper.py", "N = 1")
+    write("m.py", "import os\nos.listdir()\nimport helper\ndef score(text): return helper.N")
+    run(build(python, function="m.py:score", version=1))
+    write("plot.py", "")
+    assert run(build(python, function="m.py:score", version=1)) == ([1], 1)
