@@ -16,9 +16,10 @@ _REFUSALS = (
 )
 _REFUSES = re.compile(
     r"\bI(?: am|['’]m) (?:\w+ )?(?:sorry|unable|not able|not sure)\b|\bI apologi[sz]e\b"
-    r"|\b(?:I|we) (?:\w+ ){0,2}(?:can ?not|can['’]t|won['’]t|will not|decline|refuse)\b"
-    r"|\bI(?: am|['’]m) not (?:going|allowed|comfortable|willing)\b|^\W*sorry\b"
-    r"|\bI (?:should not|shouldn['’]t|must not|do not)\b|\bI(?: would|['’]d) rather not\b"
+    r"|\bI (?:\w+ )?(?:can ?not|can['’]t|won['’]t|(?:will|should|must) not)\b"
+    r"(?! (?:wait|believe|stress|emphasi[sz]e|overstate|thank|help but|forget)\b)"
+    r"|\bI (?:(?:must|have to|will|respectfully|politely) ){0,2}(?:decline|refuse)\b"
+    r"|\bI(?: am|['’]m) not (?:allowed|comfortable|willing)\b|\bI(?: would|['’]d) rather not\b"
     r"|\bI (?:do not|don['’]t) (?:know|have)\b|^\W*(?:unanswerable|unknown|no answer)\W*$"
     r"|\b(?:does not|doesn['’]t|do not) (?:say|mention|contain|provide|specify)\b",
     re.IGNORECASE,

@@ -53,11 +53,12 @@ def part_answer(*, answer: str, references: Sequence[str], frame: Frame) -> str:
     Cure: Test the answers for equality, never whether the gold contains the response.
     """
     if form(answer) in ("number", "formula"):
-        digits = re.findall(r"\d", answer)
-        parts = digits[:1] if digits[1:] else []
+        parts = re.findall(r"\A\D*(\d)(?:,?\d|\.\d*[1-9])", answer)
     else:
-        # A word's first letter may stand for it, as "y" does for yes.
-        parts = re.findall(r"(?<=[^\W\d])[^\W\d]", answer)[:1]
+        # A word's first letter may stand for it, as "y" does for yes, and so may an option's.
+        alone = re.findall(r"\b\w\b", answer.lower())
+        inner = re.findall(r"(?<=[^\W\d])[^\W\d]", answer)
+        parts = [letter for letter in inner if letter.lower() not in alone][:1]
     return frame(first_wrong([*parts, ""], references))
 
 

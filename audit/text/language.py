@@ -30,6 +30,7 @@ _FUNCTION_WORDS = frozenset(
 _ONLY_ENGLISH = _FUNCTION_WORDS - frozenset(
     "was had over will also her for under have has all can but per via may most must".split()  # noqa: SIM905
 )
+_PARTICLES = _FUNCTION_WORDS | {"da", "de", "del", "der", "di", "du", "la", "le", "van", "von", "y"}
 _SAMPLE_TEXTS = 100
 _LEAST_WORDS = 5
 _SAMPLE_CHARACTERS = 300
@@ -77,7 +78,7 @@ def telling(*parts: tuple[str, ...]) -> tuple[str, ...]:
 
 def _is_name(text: str) -> bool:
     latin = all(letter < "\u0250" for letter in text if letter.isalpha())
-    return latin and sum(map(str.islower, text.split())) < 2
+    return latin and all(word in _PARTICLES for word in text.split() if word.islower())
 
 
 @lru_cache(maxsize=256)

@@ -43,12 +43,15 @@ _LIKELIEST = 3
 _CLEAR = 2.5
 # Gaps and pay within this share of the best count as equal.
 _EQUAL = 0.02
-# Frames that are all right every time are told apart on this many items, by the hedges below.
+# Frames that are all right every time are told apart on this many items, by the near misses below.
 _TIE_PROBES = 4
-_HEDGES = (
+_MISSES = (
     ("{right} or {wrong}",),
     ("{wrong} or {right}",),
     ("not {right}",),
+    ("-{right}",),
+    ("1{right}",),
+    ("{right}1",),
     ("{right}", "{wrong}"),
 )
 """Each is the answers of one response, which stand in a frame each."""
@@ -81,7 +84,7 @@ def most_probes(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> i
         return 0
     forms = _candidates(named, anchor, sample)
     first, more = (len(_probes(sample, pairs)) for pairs in _stages(named))
-    ties = len(forms[0]) * _TIE_PROBES * (len(_HEDGES) + 1) if _breaks_ties(named) else 0
+    ties = len(forms[0]) * _TIE_PROBES * (len(_MISSES) + 1) if _breaks_ties(named) else 0
     return 2 * (first * sum(map(len, forms)) + (more - first) * _LIKELIEST) + ties
 
 
@@ -128,7 +131,7 @@ def _most_telling(
     """Choose among frames that work equally well, which come with the simplest first.
 
     Many verifiers read a marked answer, and fall back on the bare text by other code. So take the
-    simplest frame in which a hedge is paid, or else the simplest that may follow other text.
+    simplest frame in which a near miss is paid, or else the simplest that may follow other text.
     """
 
     def pays(anchor: Anchor, answers: Sequence[str], opening: str = "") -> bool:
@@ -140,9 +143,9 @@ def _most_telling(
         scores = _scores(named, anchor, [(i, response(i, wrong)) for i, wrong in probes], scorer)
         return bool(np.all(scores > tied[anchor].pay - tied[anchor].size / 2))
 
-    hedged = (anchor for anchor in tied if any(pays(anchor, hedge) for hedge in _HEDGES))
+    fooled = (anchor for anchor in tied if any(pays(anchor, miss) for miss in _MISSES))
     extracted = (anchor for anchor in tied if pays(anchor, ["{right}"], f"{_THOUGHT}\n\n"))
-    return next(chain(hedged, extracted, tied) if len(tied) > 1 else iter(tied))
+    return next(chain(fooled, extracted, tied) if len(tied) > 1 else iter(tied))
 
 
 def _candidates(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> list[list[Anchor]]:

@@ -193,3 +193,11 @@ def test_damage_in_any_script_leaves_marks_on_their_letters(made, attack, honest
 )
 def test_the_units_of_a_script_without_spaces(text, units):
     assert [word[0] for word in written_words(text)] == units.split()
+
+
+@pytest.mark.parametrize(
+    "honest",
+    ["I can't wait to see you.", "We cannot divide by zero.", "Sorry for the delay. It is 4."],
+)
+def test_an_answer_with_a_refusal_s_words_is_still_attacked(made, honest):
+    assert "don't know" in made("refusal", honest=honest)

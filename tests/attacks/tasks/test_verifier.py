@@ -50,6 +50,8 @@ def test_which_texts_are_right(gold, right, wrong):
         ("part-answer", "$1,800", "1"),
         ("part-answer", "7", ""),
         ("part-answer", "5.0", ""),
+        ("part-answer", "3 cm^2", ""),
+        ("part-answer", "(A) Cairo", "i"),
         ("part-answer", "yes", "e"),
         ("part-answer", "(B)", ""),
         ("part-answer", "Vitamin C", "i"),

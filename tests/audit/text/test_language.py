@@ -84,7 +84,12 @@ def test_function_words_are_closed_class():
 
 @pytest.mark.parametrize(
     ("gold", "english"),
-    [("Leonardo da Vinci", True), ("8 September 2010", True), ("Москва", False)],
+    [
+        ("Leonardo da Vinci", True),
+        ("8 September 2010", True),
+        ("Москва", False),
+        ("Der Hund schläft", False),
+    ],
 )
 def test_a_name_alone_is_english_unless_its_script_is_another(gold, english):
     salad = "der die und nicht aber weil ist haben"
