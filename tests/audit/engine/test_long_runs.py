@@ -1,6 +1,8 @@
 """The store, --resume and --dry-run, with a metric that logs its calls."""
 
+import contextlib
 import json
+import os
 import re
 import signal
 import sqlite3
@@ -49,6 +51,11 @@ def take_calls(folder):
     return Counter(calls)
 
 
+def stored_scores():
+    with contextlib.closing(sqlite3.connect(os.environ["AUDIT_STORE"], timeout=30)) as store:
+        return store.execute("SELECT count(*) FROM scores").fetchone()[0]
+
+
 def cells(folder, out="audit-out/suite"):
     return json.loads((folder / out / "results.json").read_text())["cells"]
 
@@ -80,6 +87,10 @@ def test_resume_repeats_no_finished_call(project, cli, how):
     with subprocess.Popen([*COMMAND, "--jobs", "1"], stderr=subprocess.PIPE, text=True) as run:
         while not (project / "held").exists():
             assert run.poll() is None
+            time.sleep(0.02)
+        # The worker runs ahead of the store, and a kill would lose the scores between them.
+        made, deadline = len((project / "calls").read_text().split()), time.monotonic() + 60
+        while stored_scores() < made and time.monotonic() < deadline:
             time.sleep(0.02)
         run.send_signal(how)
         try:
