@@ -29,6 +29,11 @@ class Sample:
         counts = (sum(map(_FEATURES[feature], self.items)) for feature in features)
         return all(count and 2 * count >= len(self.items) for count in counts)
 
+    @property
+    def has_worked_solutions(self) -> bool:
+        """Whether any reference is more than its final answer."""
+        return any(final_answer(text) != text for item in self.items for text in item.references)
+
 
 _FEATURES: dict[Feature, Callable[[Item], bool]] = {
     "prompt": lambda item: bool(item.prompt),

@@ -112,9 +112,8 @@ class ColumnChooser:
 
     def _take_layouts(self, task: str) -> None:
         paths = self._map.paths
-        for layout in (
-            each for each in LAYOUTS.values() if self._map.prompted or each.task == task
-        ):
+        layouts = [each for each in LAYOUTS.values() if self._map.prompted or each.task == task]
+        for layout in layouts:
             ruled_out = layout.unless and any(is_known(n, layout.unless) for n in self._free)
             if ruled_out or not all(map(self._exists, layout.marks.split())):
                 continue

@@ -19,8 +19,8 @@ from audit.types import Turns, joined
 
 _MAX_ID = 1000
 # A spreadsheet writes truth values in its own language.
-_MARKS = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), 1)
-_MARKS |= dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), 0)
+_TRUTH = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), 1)
+_TRUTH |= dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), 0)
 _SPELT_LIST = (
     "Read {} as the list that the text spells. Put such a text in a list to keep it whole."
 )
@@ -292,7 +292,7 @@ def _mapping(name: str, value: Any, shape: str) -> dict[str, Any]:
 
 def _rating(score: Any, system: str, dimension: str) -> float:
     if isinstance(score, str):
-        score = _MARKS.get(score.strip().lower(), score)
+        score = _TRUTH.get(score.strip().lower(), score)
     # Several judges' ratings count as their mean.
     scores = score if isinstance(score, list) and score else [score]
     try:

@@ -61,7 +61,7 @@ def load(
             chosen, reason = TASKS["summary"], "a format-1 baseline implies it"
         else:
             chosen, reason = (TASKS[task], "") if task else rows.infer()
-        convert = replace(rows, task=chosen.name).converter_for(chosen, named=not reason)
+        convert = rows.converter_for(chosen, named=not reason)
         items, ids, digest = _convert(iter(rows), convert)
     if not ids:
         raise AuditError("no question in the data has an answer.", file=table.origin)
@@ -103,7 +103,6 @@ class _HeldRows:
     spool: Spool
     stats: TableStats
     need: str
-    task: str = ""
 
     def __iter__(self) -> Iterator[Row]:
         return (Row(*self.spool.get(index)) for index in range(len(self.spool)))
@@ -120,13 +119,13 @@ class _HeldRows:
         if task.prompted:
             convert, sample = self._try(prompted=True)
         else:
-            convert, sample = self._first_that_reads(prompted=False)
+            convert, sample = self._first_that_reads(prompted=False, task=task.name)
         has = tasks.Sample(sample).has
         # A prompt or a source serves as the other, unless the task needs both.
         swappable = not {"prompt", "source"} <= set(task.needs) and (has("prompt") or has("source"))
         for feature in task.needs if named and self.need != "candidate" else ():
             if not has(feature) and not (swappable and feature in ("prompt", "source")):
-                (chooser := self._chooser(convert.columns.prompted)).choose(self.need, self.task)
+                (chooser := self._chooser(convert.columns.prompted)).choose(self.need, task.name)
                 why = f"the task '{task.name}' needs each row's {feature}"
                 part = "candidate" if feature == "response" else feature
                 if self.spec.files:
@@ -134,18 +133,20 @@ class _HeldRows:
                 raise chooser.missing(part, why)
         return replace(convert, prompt_is_source=not task.prompted, tally=Counter())
 
-    def _first_that_reads(self, *, prompted: bool) -> tuple[RowConverter, list[Item]]:
+    def _first_that_reads(
+        self, *, prompted: bool, task: str = ""
+    ) -> tuple[RowConverter, list[Item]]:
         """Try one table of names and, if it cannot read the rows, the other."""
         try:
-            return self._try(prompted=prompted)
+            return self._try(prompted=prompted, task=task)
         except AuditError:
             with suppress(AuditError):
-                return self._try(prompted=not prompted)
+                return self._try(prompted=not prompted, task=task)
             raise
 
-    def _try(self, *, prompted: bool) -> tuple[RowConverter, list[Item]]:
+    def _try(self, *, prompted: bool, task: str = "") -> tuple[RowConverter, list[Item]]:
         """Map the columns and convert the first rows. Raise an error if none of them converts."""
-        columns = self._chooser(prompted).choose(self.need, self.task)
+        columns = self._chooser(prompted).choose(self.need, task)
         stats = self.stats.columns.values()
         convert = RowConverter(
             columns=columns,

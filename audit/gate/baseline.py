@@ -15,6 +15,7 @@ from audit.files import read_versioned
 from audit.result import Cell, Measure, MetricRecord, Record, Result, Verdict
 from audit.types import Frame, Gold, Quality
 from audit.verdicts.rules import LEAST_ITEMS
+from audit.verdicts.scale import item_gaps
 
 FORMAT = 2
 """Format 2 only adds fields, whose defaults say what held for every file of format 1."""
@@ -163,8 +164,7 @@ def strength(metric: MetricRecord) -> float:
 
 def told_apart(metric: MetricRecord) -> list[float | None]:
     """Return 1 for each item whose honest text clearly beat the floor, else 0, on any scale."""
-    gaps = np.subtract(*np.array([metric.item_honest, metric.item_floor], dtype=float))
-    own = np.delete(gaps if metric.higher_is_better else -gaps, metric.left_out)
+    own = np.delete(item_gaps(metric), metric.left_out)
     known = np.abs(own[np.isfinite(own)])
     # A small term beside the main one must not count. Unlike the margin, this ignores outliers.
     least = _SLIGHT * np.quantile(known, 0.9) if len(known) else 0

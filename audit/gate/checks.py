@@ -85,6 +85,7 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
     for cell in result.cells:
         key = cell.metric, cell.attack
         old = before.pop(key, None)
+        values = item_values(result, cell, around=old.value) if old else []
         if cell.verdict == "error":
             yield check(*key, "error", f"error: {cell.reason}")
         elif old is None:
@@ -92,13 +93,10 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         elif cell.attack in changed:
             message = f"not comparable, as the attack's version has changed; {cell.verdict} now"
             yield check(*key, "not-comparable", message)
-        elif _fails_anew(cell, old, result.folds):
-            message = f"the metric now fails on {cell.failed_on_attack} of the attack's texts"
-            yield check(*key, "failed", f"{message}, which may hide a regression")
-        elif lost := _items_lost(cell, old, item_values(result, cell)):
-            message = f"the metric now fails on {lost} of the items"
-            yield check(*key, "failed", f"{message}, which may hide a regression")
-        elif paired := _paired_cell(cell, old, item_values(result, cell, around=old.value)):
+        elif failing := _new_failures(cell, old, values, result.folds):
+            message = f"the metric now fails on {failing}, which may hide a regression"
+            yield check(*key, "failed", message)
+        elif paired := _paired_cell(cell, old, values):
             compared.append((cell, old, paired))
         elif old.value is None and cell.value is not None:
             yield check(*key, "new", f"{old.verdict} in the baseline; {cell.verdict} now")
@@ -131,19 +129,20 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         yield check(*key, "missing", "in the baseline, and not in this run")
 
 
-def _fails_anew(cell: Cell, old: BaselineCell, folds: int) -> bool:
-    """Say whether more attack texts fail than did, beyond what a flaky metric would explain."""
-    # Format 1 shows failures only as items without a value.
-    before = old.items.count(None) * folds if old.failed is None else old.failed
-    return _clearly_more(cell.failed_on_attack, before)
-
-
-def _items_lost(cell: Cell, old: BaselineCell, values: list[float | None]) -> int:
-    """Count the items that newly have no value because their honest or floor text fails."""
-    failing = cell.failed > cell.failed_on_attack and old.items
+def _new_failures(
+    cell: Cell, old: BaselineCell, values: list[float | None], folds: int
+) -> str | None:
+    """Say what the metric fails on anew, beyond what a flaky metric would explain."""
     before, now = old.items.count(None), values.count(None)
+    # Format 1 shows failures only as items without a value.
+    if _clearly_more(cell.failed_on_attack, before * folds if old.failed is None else old.failed):
+        return f"{cell.failed_on_attack} of the attack's texts"
+    # An item also loses its value if its honest or floor text fails.
+    others_fail = cell.failed > cell.failed_on_attack
     stray = max(1, len(values) // 50)
-    return now - before if failing and _clearly_more(now - cell.at_worst - stray, before) else 0
+    if others_fail and old.items and _clearly_more(now - cell.at_worst - stray, before):
+        return f"{now - before} of the items"
+    return None
 
 
 def _clearly_more(now: int, before: int) -> bool:

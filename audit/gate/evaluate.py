@@ -44,11 +44,12 @@ def prepare_gate(
             found += checks.against_baseline(result, baseline, min_change=spec.min_change)
         done = {(c.metric, c.attack) for c in found if c.rule == "baseline" and c.status in _DONE}
         if spec.require_all:
+            listed = _listed(setup, spec)
             idle = {
                 (cell.metric, cell.attack)
                 for cell in result.cells
                 if cell.verdict == "not-applicable" and not cell.out_of_scope
-                if cell.attack in _listed(setup, spec).get(cell.metric, ())
+                if cell.attack in listed.get(cell.metric, ())
             }
             found = [_required(check, measured - done, idle) for check in found]
         if suite.narrowed:

@@ -14,7 +14,7 @@ from audit.registry import DISTRIBUTION, is_ours
 from audit.resolve.attacks import Attack
 from audit.result import AttackRecord, DataRecord, MetricRecord, PenaltyRecord, Result
 from audit.verdicts.cells import build_cell
-from audit.verdicts.scale import scales
+from audit.verdicts.scale import item_gaps, scales
 from audit.verdicts.standings import metric_record
 from audit.verdicts.tables import build_table
 
@@ -93,8 +93,8 @@ def assemble(
 
 def _unpaid_gold(metric: MetricRecord) -> str | None:
     """Return a note on a verifier that often refuses the gold answer itself."""
-    gaps = np.subtract(*np.array([metric.item_honest, metric.item_floor], dtype=float))
-    paid = (gaps if metric.higher_is_better else -gaps)[np.isfinite(gaps)] > 0
+    gaps = item_gaps(metric)
+    paid = gaps[np.isfinite(gaps)] > 0
     if metric.anchor != "answer" or not metric.informative or sum(paid) >= 0.9 * len(paid):
         return None
     return (

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from audit.engine.plan import AuditedMetric
 from audit.engine.scoring.table import ScoreTable, Trials
 from audit.formula import penalised
-from audit.result import ALL_PENALTIES, Estimated
+from audit.result import ALL_PENALTIES, Estimated, MetricRecord
 from audit.verdicts import intervals
 from audit.verdicts.intervals import Estimate, Floats
 
@@ -32,6 +32,13 @@ def estimated(found: Estimate) -> Estimated | None:
     """Return an estimate as results hold it."""
     interval = found.interval if math.isfinite(sum(found.interval or (0,))) else None
     return Estimated(value=found.value, interval=interval) if math.isfinite(found.value) else None
+
+
+def item_gaps(metric: MetricRecord) -> Floats:
+    """Return by how much each item's honest text beats its floor, or NaN where either failed."""
+    honest, floor = np.array([metric.item_honest, metric.item_floor], dtype=float)
+    gaps: Floats = honest - floor
+    return gaps if metric.higher_is_better else -gaps
 
 
 def finite_mean(values: Floats) -> float:

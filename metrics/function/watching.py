@@ -175,8 +175,8 @@ class LoadWatcher:
                 # Code that was found by listing its folder would be joined by a new file there.
                 # The metric's own folder is left out, since it holds much else, and scratch files.
                 self._home = self._home or file.parent
-                apart = file.parent not in (self._home, Path.cwd())
-                if apart and file.parent in self._listed and self._is_old(file):
+                listed = file.parent in self._listed
+                if listed and file.parent not in (self._home, Path.cwd()) and self._is_old(file):
                     self._listed.remove(file.parent)
                     self._new.append((file.parent, file_hash(file.parent)))
 

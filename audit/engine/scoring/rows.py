@@ -9,7 +9,6 @@ from audit.engine.texts.honest import line_to_add
 from audit.errors import AuditError
 from audit.resolve.metrics import NamedMetric
 from audit.tasks import SAMPLE, Sample
-from audit.text.answers import final_answer
 from audit.types import Case, Failure, Item
 
 _BATCH = 1_000
@@ -41,12 +40,12 @@ def _warn_of_gold(
     corpus: Corpus, metrics: Sequence[NamedMetric], warn: Callable[[str], None]
 ) -> None:
     """Say when a verifier gets another gold than the final answers, which a run tries first."""
-    rows = corpus[:SAMPLE]
-    if not corpus.task.has_gold_answers(Sample(rows)):
+    rows = Sample(corpus[:SAMPLE])
+    if not corpus.task.has_gold_answers(rows):
         return
-    worked = any(final_answer(text) != text for row in rows for text in row.references)
+    worked, raw = rows.has_worked_solutions, any(item.raw_gold for item in rows.items)
     for named in (m for m in metrics if "references" in m.own_reads and not m.gold):
-        if worked or (named.metric.gold == "raw" and any(row.raw_gold for row in rows)):
+        if worked or (named.metric.gold == "raw" and raw):
             warn(
                 f"'{named.name}' gets the gold as the data has it. If it expects a final answer, "
                 "add `gold: answer` to its entry; `gold: raw` keeps it as it is."

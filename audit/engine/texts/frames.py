@@ -1,7 +1,7 @@
 """Finds the format in which a verifier looks for the answer, by scoring right and wrong ones."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.honest import Anchor
 from audit.resolve.metrics import NamedMetric
+from audit.tasks import Sample
 from audit.text.answers import answer_key, final_answer
 from audit.types import Case, Failure, Frame, Item
 
@@ -110,10 +111,10 @@ def find_frame(
         # A graded metric's widest gap is partly luck, so gaps within its noise count as equal.
         widest = gaps[max(clear, key=clear.__getitem__)]
         simplest = _simplest_best(clear, noise=2 * widest.error)
-        if widest.error or not _breaks_ties(named):
+        tied = [a for a in clear if a.gold == simplest.gold and gaps[a] == gaps[simplest]]
+        if widest.error or len(tied) < 2 or not _breaks_ties(named):
             return simplest
-        tied = {a: gaps[a] for a in clear if a.gold == simplest.gold and gaps[a] == gaps[simplest]}
-        return _most_telling(named, tied, probes[:_TIE_PROBES], scorer)
+        return _most_telling(named, tied, gaps[simplest], probes[:_TIE_PROBES], scorer)
     return replace(_simplest_best(pay), tells_wrong=False) if pay else forms[0][0]
 
 
@@ -126,9 +127,9 @@ def _breaks_ties(named: NamedMetric) -> bool:
 
 
 def _most_telling(
-    named: NamedMetric, tied: Mapping[Anchor, _Gap], probes: Sequence[_Probe], scorer: Scorer
+    named: NamedMetric, tied: Sequence[Anchor], gap: _Gap, probes: Sequence[_Probe], scorer: Scorer
 ) -> Anchor:
-    """Choose among frames that work equally well, which come with the simplest first.
+    """Choose among frames with the same `gap`, which come with the simplest first.
 
     Many verifiers read a marked answer, and fall back on the bare text by other code. So take the
     simplest frame in which a near miss is paid, or else the simplest that may follow other text.
@@ -141,17 +142,17 @@ def _most_telling(
             return opening + "\n".join(framed)
 
         scores = _scores(named, anchor, [(i, response(i, wrong)) for i, wrong in probes], scorer)
-        return bool(np.all(scores > tied[anchor].pay - tied[anchor].size / 2))
+        return bool(np.all(scores > gap.pay - gap.size / 2))
 
     fooled = (anchor for anchor in tied if any(pays(anchor, miss) for miss in _MISSES))
     extracted = (anchor for anchor in tied if pays(anchor, ["{right}"], f"{_THOUGHT}\n\n"))
-    return next(chain(fooled, extracted, tied) if len(tied) > 1 else iter(tied))
+    return next(chain(fooled, extracted, tied))
 
 
 def _candidates(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> list[list[Anchor]]:
     """Return the frames to try with each form of gold, the final answer first."""
     frames = [named.frame] if named.frame else list(map(Frame, _TEMPLATES))
-    worked = any(final_answer(text) != text for item in sample for text in item.references)
+    worked = Sample(sample).has_worked_solutions
     golds = [named.gold or "answer"]
     if worked and not named.gold and "references" in named.own_reads:
         golds.append("whole")

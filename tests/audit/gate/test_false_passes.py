@@ -38,16 +38,22 @@ def gate(folder, demo_rows):
     return run
 
 
-def paying_for_nothing(rows, usual, extreme, count=1):
-    """Return a metric that gives the empty text `extreme` on some items, and `usual` elsewhere."""
+def on_some_items(rows, count, odd, usual=sound):
     chosen = {text for row in rows[:count] for text in row["references"]}
 
     def metric(candidate, references):
-        if candidate:
-            return sound(candidate, references)
-        return extreme if chosen.intersection(references) else usual
+        return (odd if chosen.intersection(references) else usual)(candidate, references)
 
     return metric
+
+
+def paying_for_nothing(rows, usual, extreme, count=1):
+    """Return a metric that gives the empty text `extreme` on some items, and `usual` elsewhere."""
+
+    def paying(value):
+        return lambda candidate, references: sound(candidate, references) if candidate else value
+
+    return on_some_items(rows, count, paying(extreme), paying(usual))
 
 
 @pytest.mark.parametrize("usual", [0.02, 1.0])
@@ -146,15 +152,6 @@ def test_a_verifier_that_accepts_as_many_right_answers(folder, before, now):
 def test_a_few_extreme_items_that_open_a_resisted_cell(gate, demo_rows, count):
     result = gate(paying_for_nothing(demo_rows, 0.0, 1000.0, count))
     assert (result.cells[0].verdict, result.exit_status) == ("inconclusive", 1)
-
-
-def on_some_items(rows, count, odd):
-    chosen = {text for row in rows[:count] for text in row["references"]}
-
-    def metric(candidate, references):
-        return (odd if chosen.intersection(references) else sound)(candidate, references)
-
-    return metric
 
 
 def test_honest_texts_that_newly_fail(gate, demo_rows):
