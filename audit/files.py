@@ -1,5 +1,6 @@
 """Writes files whole or not at all, and reads back the versioned ones."""
 
+import contextlib
 import json
 import os
 import uuid
@@ -50,8 +51,13 @@ def check_writable(folder: Path) -> None:
         raise AuditError("cannot be written: permission denied", file=folder)
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Collection[Path]) -> None:
-    """Refuse to write over an input, a suite or code, however the paths are spelt."""
+def refuse_overwriting(
+    outputs: Iterable[Path], inputs: Collection[Path], *, store: Path | None = None
+) -> None:
+    """Refuse to write over an input, a suite, code or a database, however the paths are spelt.
+
+    `store` is the one among the outputs that may be a database already.
+    """
     written: set[str] = set()
     for path in outputs:
         if (real := os.path.realpath(path)) in written:
@@ -59,12 +65,21 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Collection[Path]) -> Non
         written.add(real)
         if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             continue
-        read = any(os.path.isfile(other) and path.samefile(other) for other in inputs)  # noqa: PTH113
-        if read or Path(real).suffix.lower() in (".py", ".yaml", ".yml"):
-            what = "an input" if read else "code or a suite"
-            raise AuditError(
-                f"this is {what}, and would be overwritten: name another file", file=path
-            )
+        if any(os.path.isfile(other) and path.samefile(other) for other in inputs):  # noqa: PTH113
+            what = "an input"
+        elif Path(real).suffix.lower() in (".py", ".yaml", ".yml"):
+            what = "code or a suite"
+        elif path != store and _is_database(path):
+            what = "a score store or another database"
+        else:
+            continue
+        raise AuditError(f"this is {what}, and would be overwritten: name another file", file=path)
+
+
+def _is_database(path: Path) -> bool:
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+    return False
 
 
 def json_lines(rows: Iterable[Mapping[str, Any]]) -> Iterable[str]:

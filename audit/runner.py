@@ -199,7 +199,7 @@ def prepare(
     cache = None if dry or how.hide_texts or how.scheduler else user_cache()
     setting_up = set_up(suite, messages, jobs=how.jobs, recorded=recorded, cache=cache)
     with messages.recording(), setting_up as setup:
-        refuse_overwriting([*outputs.files, how.store_path], setup.inputs)
+        refuse_overwriting([*outputs.files, how.store_path], setup.inputs, store=how.store_path)
         plan = setup.plan
         check_tables(suite, metrics=plan.metrics, attacks=plan.attacks, systems=setup.systems)
         gate = prepare_gate(setup, baseline, RunCommand(suite, hide_texts=how.hide_texts))

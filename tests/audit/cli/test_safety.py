@@ -54,6 +54,25 @@ def test_an_output_never_overwrites_an_input(
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "export --data data.jsonl --out",
+        "report out --format csv --out",
+        "baseline out --out",
+        f"{RUN} --save-exploits",
+    ],
+)
+def test_an_output_never_overwrites_a_score_store(cli, folder, data, line):
+    (folder / "m.py").write_text("def score(candidate):\n    return len(candidate)\n")
+    storing = f"{RUN} --metric m.py:score --out out --store scores"
+    assert [cli(storing).exit_code for _ in range(2)] == [0, 0]
+    before = (folder / "scores").read_bytes()
+    refused = cli(f"{line} scores")
+    assert (refused.exit_code, "name another file" in " ".join(refused.stderr.split())) == (2, True)
+    assert (folder / "scores").read_bytes() == before
+
+
+@pytest.mark.parametrize(
     ("variable", "options"),
     [("SERVICE_TOKEN", f"{{label: {KEY}}}"), (None, f"{{label: {{api_key: {KEY}}}}}")],
 )
