@@ -124,7 +124,7 @@ class ColumnChooser:
 
     def _take_graded(self) -> None:
         for name in self._free if "systems" not in self._given else []:
-            system = re.sub(rf"(?i)\.{GRADED[0]}$", "", name)
+            system = re.sub(rf"(?i)(__|[./_ -]){GRADED[0]}$", "", name)
             if all(self._exists(f"{system}.{key}") for key in GRADED):
                 output, mark = (self._take(f"{system}.{key}") for key in GRADED)
                 self._map.systems[system], self._map.ratings[system, "correct"] = output, mark
@@ -192,7 +192,9 @@ class ColumnChooser:
             matches = [head] if head in self._stats.columns else self._stats.folded(head)
             if len(matches) == 1 and not (rest and self._holds_text((matches[0],))):
                 return (matches[0], *rest)
-        return ()
+        # A flattened table may have an underscore or a slash for the last dot.
+        flat = [c for mark in "_/" for c in self._stats.folded(mark.join(name.rsplit(".", 1)))]
+        return (flat[0],) if keys[1:] and len(flat) == 1 else ()
 
     def _exists(self, name: str) -> bool:
         path = self._locate(name)

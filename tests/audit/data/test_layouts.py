@@ -156,9 +156,9 @@ def as_csv(row):
     return out.getvalue()
 
 
-def flattened(row):
+def flattened(row, joiner="."):
     nested = {name: value for name, value in row.items() if isinstance(value, dict)}
-    flat = {f"{name}.{key}": v for name, value in nested.items() for key, v in value.items()}
+    flat = {f"{name}{joiner}{key}": v for name, value in nested.items() for key, v in value.items()}
     return {name: value for name, value in row.items() if name not in nested} | flat
 
 
@@ -183,11 +183,12 @@ def test_a_layout_gives_its_task_and_item(name, form, write, read, tmp_path):
     assert (corpus.task.name, list(corpus)) == (task, [Item(id="1", **parts)])
 
 
+@pytest.mark.parametrize("joiner", [".", "_", "__", "/", " "])
 @pytest.mark.parametrize("name", LAYOUTS)
-def test_a_layout_may_be_flattened_and_in_capitals(name, write, read):
+def test_a_layout_may_be_flattened_and_in_capitals(name, joiner, write, read):
     row, task, parts = LAYOUTS[name]
     capitals = {key if "-" in key or "small" in key else key.upper(): v for key, v in row.items()}
-    corpus = read(write("d.csv", as_csv(flattened(capitals))))
+    corpus = read(write("d.csv", as_csv(flattened(capitals, joiner))))
     assert corpus.task.name == task
     assert corpus[0] == Item(id="1", **parts | {"extra": corpus[0].extra})
 
