@@ -143,8 +143,7 @@ def item_values(result: Result, cell: Cell, *, around: float | None = None) -> l
     metric = next(m for m in result.metrics if m.name == cell.metric)
     values = np.array(cell.item_values, dtype=float)
     if around is not None and cell.value is not None and cell.measure in ("kept", "gain"):
-        honest, floor = np.array([metric.item_honest, metric.item_floor], dtype=float)
-        margins = np.array(cell.item_margins, dtype=float) if cell.item_margins else honest - floor
+        margins = np.array(cell.item_margins or item_gaps(metric), dtype=float)
         # The baseline's value is rounded, so this one is too: an unchanged cell must not move.
         shift = round(cell.value, 3) - around
         values += shift * (margins / margins[np.isfinite(values)].mean() - 1)
@@ -154,8 +153,8 @@ def item_values(result: Result, cell: Cell, *, around: float | None = None) -> l
 
 def strength(metric: MetricRecord) -> float:
     """Return a metric's margin in standard errors, which no change of scale alters."""
-    pairs = zip(metric.item_honest, metric.item_floor, strict=True)
-    gaps = [honest - floor for honest, floor in pairs if honest is not None and floor is not None]
+    gaps = item_gaps(metric)
+    gaps = gaps[~np.isnan(gaps)]
     if len(gaps) < 2 or not metric.margin:
         return 0.0
     error = float(np.std(gaps, ddof=1)) / math.sqrt(len(gaps))
