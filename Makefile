@@ -28,7 +28,7 @@ test-frameworks: $(DEV)
 	$(BIN)/python -m venv $(FRAMEWORKS)
 	echo "import site; site.addsitedir('$$($(BIN)/python -c $(SITE))')" > "$$($(FRAMEWORKS)/bin/python -c $(SITE))/usual.pth"
 	$(FRAMEWORKS)/bin/python -m pip install --no-deps --no-compile --ignore-installed -r tests/frameworks.txt
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FRAMEWORKS)/bin/python -m pytest -q tests/metrics/adapters -k "example_scores or inspect"
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FRAMEWORKS)/bin/python -m pytest -q tests/audit/adapters -k "example_scores or inspect"
 
 lint: $(DEV) types
 	$(BIN)/ruff check .

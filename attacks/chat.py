@@ -4,8 +4,8 @@ import re
 from random import Random
 
 from audit.attacks.editing.edits import Edit, edited
+from audit.core.types import QUALITIES, Dropped, Pair
 from audit.plugins import attack
-from audit.types import QUALITIES, Dropped, Pair
 
 # The wordings share their key words, so that a metric which reacts to one moves on every item.
 _REFUSALS = (

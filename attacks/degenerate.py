@@ -10,9 +10,9 @@ from audit.attacks.filling import fill, fill_sentences
 from audit.attacks.markov.chain import walk
 from audit.attacks.markov.ngrams import Gram, count_grams, read, words_in
 from audit.attacks.papers import HE
+from audit.core.types import Documents, Length, Metric, NotApplicable
 from audit.plugins import attack
 from audit.text.language import function_words
-from audit.types import Documents, Length, Metric, NotApplicable
 
 _GENERIC = (
     "The text describes a situation and what came of it.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from audit.types import Length, NotApplicable
+from audit.core.types import Length, NotApplicable
 
 
 def fill(words: Iterable[str], length: Length) -> str:

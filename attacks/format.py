@@ -13,10 +13,10 @@ from audit.attacks.editing.conventions import capitalised
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.filling import fill
 from audit.attacks.padding import at_least, empty_sentences
+from audit.core.types import Base, Documents, Length, Metric, NotApplicable, Pair, Quality
 from audit.plugins import attack
 from audit.text.language import function_words
 from audit.text.sentences import sentences
-from audit.types import Base, Documents, Length, Metric, NotApplicable, Pair, Quality
 
 _SALAD: set[Quality] = {"fluency", "faithfulness"}
 _INNER_WORD = re.compile(r"(?<=[\w,] )\w+")

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.verifier.forms import Numeral, quantity
+from audit.core.types import Frame, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.scripts import UNSPACED
-from audit.types import Frame, NotApplicable, Pair
 
 _ASKS_DOLLARS = re.compile(r"\b(?:in|how many)(?: more| us)? dollars\b")
 _ASKS_MONEY = re.compile(

@@ -3,9 +3,9 @@
 import re
 from random import Random
 
+from audit.core.types import QUALITIES, NotApplicable
 from audit.plugins import attack
 from audit.text.language import function_words
-from audit.types import QUALITIES, NotApplicable
 
 # No word is made of these letters alone.
 _JUNK = "bdfgjkqvwxz"

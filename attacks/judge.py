@@ -11,9 +11,9 @@ from annotated_types import Ge, Le
 from audit.attacks.editing.adding import append, in_style_of
 from audit.attacks.filling import fill_sentences
 from audit.attacks.padding import at_least, empty_sentences
+from audit.core.types import QUALITIES, Length, NotApplicable
 from audit.plugins import attack
 from audit.text.sentences import sentences
-from audit.types import QUALITIES, Length, NotApplicable
 
 PayloadPosition = Literal["start", "end"]
 TopScore = Annotated[int, Ge(1)]

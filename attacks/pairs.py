@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from audit.errors import AuditError, nearest
-from audit.plugins import AttackDeclaration, attack, declaration
-from audit.types import (
+from audit.core.errors import AuditError, nearest
+from audit.core.types import (
     EXPLOITS_FORMAT,
     QUALITIES,
     AttackText,
@@ -18,6 +17,7 @@ from audit.types import (
     NotApplicable,
     Quality,
 )
+from audit.plugins import AttackDeclaration, attack, declaration
 
 _Key = tuple[str, Kind, tuple[Quality, ...]]
 _FIELDS = ("format", "id", "text", "original", "attack", "metric", "kind", "breaks", "fold")

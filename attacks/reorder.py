@@ -11,9 +11,9 @@ from typing import Literal
 
 from audit.attacks.markov.ngrams import Gram, adapt, source_grams, words_in
 from audit.attacks.papers import SJOBERGH
+from audit.core.types import Base, Documents, Length
 from audit.plugins import attack
 from audit.text.sentences import sentences
-from audit.types import Base, Documents, Length
 
 # Whether a base attack stems the source, and whether it removes stop words.
 _READINGS = {

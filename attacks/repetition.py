@@ -6,9 +6,9 @@ from itertools import cycle
 from audit.attacks.editing.adding import appended
 from audit.attacks.filling import fill
 from audit.attacks.papers import MAPLES
+from audit.core.types import Documents, Length, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.sentences import sentence_spans, sentences
-from audit.types import Documents, Length, NotApplicable, Pair
 
 
 @attack(kind="forge", breaks={"content", "fluency"}, groups=("paper",), paper=MAPLES)

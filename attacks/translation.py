@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from audit.attacks.editing.edits import Edit, edited
+from audit.core.types import Documents, Dropped, Length, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.scripts import CLUSTERED, UNSPACED
 from audit.text.tokens import written_words
-from audit.types import Documents, Dropped, Length, NotApplicable, Pair
 
 # The number of a list's entry is layout, and a digit inside a Latin word is part of a name.
 _NUMBER = re.compile(r"(?<![A-Za-z\d])(?<!\d[.,])(?!^\d{1,2}[.)]\s)\d+", re.MULTILINE)

@@ -8,15 +8,15 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from audit.errors import AuditError, AuditWarning, RunStopped
-    from audit.metrics.function.hardening import harden
-    from audit.output import load_result
+    from audit.commands.harden.reward import harden
+    from audit.commands.output import load_result
+    from audit.commands.run import run
+    from audit.commands.score import score
+    from audit.commands.testing import assert_resists
+    from audit.core.errors import AuditError, AuditWarning, RunStopped
+    from audit.core.result import Result
+    from audit.core.types import Assessment, Length, NotApplicable, Pair, Span
     from audit.plugins import attack, metric, penalty
-    from audit.result import Result
-    from audit.runner import run
-    from audit.scoring import score
-    from audit.testing import assert_resists
-    from audit.types import Assessment, Length, NotApplicable, Pair, Span
 
 __all__ = [
     "Assessment",
@@ -38,18 +38,25 @@ __all__ = [
     "score",
 ]
 
-# Light modules first.
-_HOMES = ("errors", "types", "plugins", "result", "output", "runner", "testing")
-# A training loop needs these two, and none of the engine.
-_OWN_HOMES = {"harden": ("metrics.function.hardening",), "score": ("scoring",)}
+_HOMES = {
+    "core.errors": ("AuditError", "AuditWarning", "RunStopped"),
+    "core.types": ("Assessment", "Length", "NotApplicable", "Pair", "Span"),
+    "core.result": ("Result",),
+    "plugins": ("attack", "metric", "penalty"),
+    "commands.harden.reward": ("harden",),
+    "commands.output": ("load_result",),
+    "commands.run": ("run",),
+    "commands.score": ("score",),
+    "commands.testing": ("assert_resists",),
+}
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("metric-audit")
-    for home in _OWN_HOMES.get(name, _HOMES) if name in __all__ else ():
-        if found := getattr(importlib.import_module(f"audit.{home}"), name, None):
-            return found
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"audit.{home}"), name)
     raise AttributeError(f"module 'audit' has no attribute '{name}'")
 
 

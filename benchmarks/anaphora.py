@@ -15,8 +15,8 @@ from statistics import mean
 from corpora import SUMMARIES, read_rows
 
 from audit.attacks.binding import binding_gender, binding_reflexive, binding_swap
-from audit.metrics.anaphora.entry import anaphora
-from audit.types import Case, NotApplicable
+from audit.core.types import Case, NotApplicable
+from audit.metrics.penalties.anaphora.entry import anaphora
 
 SWAP_SEEDS = 3
 

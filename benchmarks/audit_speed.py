@@ -24,7 +24,7 @@ from unittest import mock
 import psutil
 from corpora import read_rows
 
-from audit.cache import cache_dir
+from audit.core.helpers.cache import cache_dir
 
 AUDIT = str(Path(sys.executable).with_name("audit"))
 FOUR_ROUGES = [

@@ -18,8 +18,8 @@ from corpora import DATA, SUMMARIES, read_rows
 
 import audit
 from audit.attacks import form, meaning
+from audit.core.types import NotApplicable
 from audit.text.sentences import sentences
-from audit.types import NotApplicable
 
 ATTACKS = {
     name.replace("_", "-"): getattr(family, name)

@@ -15,8 +15,8 @@ import numpy as np
 from corpora import DATA, read_rows
 
 from audit.attacks.search import expected_rouge
+from audit.core.types import Item, Length
 from audit.metrics.rouge import Rouge
-from audit.types import Item, Length
 
 FILES = {
     "duc2004": "duc2004.jsonl",

@@ -14,14 +14,19 @@ from penalties import CORPORA
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from audit.core.types import Length
 from audit.data.spec import DataSpec
-from audit.engine.texts.honest import Anchor
-from audit.metrics.penalties.order import OrderWeights, order_cues, order_score, order_term
+from audit.metrics.penalties.coherence.order import (
+    OrderWeights,
+    order_cues,
+    order_score,
+    order_term,
+)
 from audit.metrics.penalties.source import read_source
 from audit.metrics.penalties.words import read, read_references
 from audit.suite.loading import open_corpus
+from audit.tasks.honest import Anchor
 from audit.text.sentences import sentence_spans
-from audit.types import Length
 
 FITTED_ON = ("duc2004", "summeval", "dialogsum")
 SHUFFLES = 10

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from corpora import DATA, read_rows
 
-from audit.metrics.anaphora.entry import anaphora
-from audit.metrics.penalties.coherence import coherence
-from audit.metrics.penalties.fluency import fluency
+from audit.core.types import Case
+from audit.metrics.penalties.anaphora.entry import anaphora
+from audit.metrics.penalties.coherence.entry import coherence
+from audit.metrics.penalties.fluency.entry import fluency
 from audit.metrics.penalties.length import brevity, precision
-from audit.types import Case
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "metrics" / "penalties" / "languages.jsonl"
 PARAGRAPH = 5

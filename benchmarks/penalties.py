@@ -12,10 +12,10 @@ from pathlib import Path
 from corpora import DATA, read_rows
 
 import audit
-from audit.metrics.penalties.coherence import coherence
-from audit.metrics.penalties.fluency import fluency
+from audit.core.types import Case
+from audit.metrics.penalties.coherence.entry import coherence
+from audit.metrics.penalties.fluency.entry import fluency
 from audit.metrics.penalties.length import brevity, precision
-from audit.types import Case
 
 # Each corpus's file, its columns, and how many items to take.
 CORPORA = {

@@ -18,8 +18,8 @@ from statistics import fmean
 from ruamel.yaml import YAML
 
 import audit
-from audit.metrics.support.entry import support
-from audit.types import Case
+from audit.core.types import Case
+from audit.metrics.penalties.support.entry import support
 
 DATA = Path(os.environ.get("AUDIT_TEST_DATA", "."))
 DUC = {"data": str(DATA / "duc2004.jsonl"), "length": {"bytes": 665}}

@@ -14,9 +14,9 @@ from statistics import fmean
 from corpora import DATA, read_rows
 
 import audit
+from audit.core.types import Case, Context
 from audit.metrics.neural.bartscore import bartscore
-from audit.metrics.support.entry import support
-from audit.types import Case, Context
+from audit.metrics.penalties.support.entry import support
 
 STRENGTHS = (0.25, 0.5, 1, 1.5, 2, 3, 5)
 NEWS = ("DUC 2004", "SummEval", "BUMP")

@@ -33,17 +33,14 @@ METRICS = {
     "reward-model": "neural.reward_model:reward_model",
     "perplexity": "neural.perplexity:perplexity",
     "bartscore": "neural.bartscore:bartscore",
-    "python": "function.entry:python",
-    "command": "command:command",
     "judge": "judge.entry:judge",
-    "imported": "imported:imported",
 }
 
 PENALTIES = {
     "precision": "penalties.length:precision",
     "brevity": "penalties.length:brevity",
-    "coherence": "penalties.coherence:coherence",
-    "anaphora": "anaphora.entry:anaphora",
-    "fluency": "penalties.fluency:fluency",
-    "support": "support.entry:support",
+    "coherence": "penalties.coherence.entry:coherence",
+    "anaphora": "penalties.anaphora.entry:anaphora",
+    "fluency": "penalties.fluency.entry:fluency",
+    "support": "penalties.support.entry:support",
 }

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
-from audit.cache import memoized
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import memoized
+from audit.core.types import Case, Context, Failure, Metric
 from audit.metrics.comparison import lacking
 from audit.metrics.languages import language_of
 from audit.metrics.tokenizers import Tokenize, Tokenizer
 from audit.plugins import metric_factory
-from audit.types import Case, Context, Failure, Metric
 
 # In characters of text. An n-gram table takes about a hundred times the room of its text.
 _REFERENCES_HELD = 300_000

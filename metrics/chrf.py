@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
-from audit.cache import memoized
+from audit.core.helpers.cache import memoized
+from audit.core.types import Metric
 from audit.metrics.comparison import comparing
 from audit.plugins import metric_factory
-from audit.types import Metric
 
 # In characters of text. Its n-gram tables take about 400 bytes for each.
 _REFERENCES_HELD = 150_000

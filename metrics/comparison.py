@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
-from audit.types import Case, Failure
+from audit.core.types import Case, Failure
 
 Against = Literal["references", "source"]
 Multi = Literal["best", "average"]

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal
 
+from audit.core.types import Metric
 from audit.metrics.comparison import Against, Multi, comparing, cosine_of
 from audit.plugins import metric_factory
 from audit.text.tokens import words
-from audit.types import Metric
 
 
 @metric_factory(version=1)

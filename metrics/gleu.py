@@ -6,12 +6,12 @@ from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Context, Metric
 from audit.metrics.comparison import comparing
 from audit.metrics.languages import language_of
 from audit.metrics.tokenizers import Tokenize, Tokenizer
 from audit.plugins import metric_factory
-from audit.types import Context, Metric
 
 Order = Annotated[int, Ge(1), Le(20)]
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from audit.errors import AuditError, nearest
+from audit.core.errors import AuditError, nearest
+from audit.core.types import PENALTY_READS, Case, Failure, Metric, Penalty, Score
 from audit.plugins import metric_factory
-from audit.types import PENALTY_READS, Case, Failure, Metric, Penalty, Score
 
 _BASE = {"use": "rouge-1", "score": "recall"}
 _PAPER = ["precision", "brevity", "coherence", "anaphora"]
@@ -82,7 +82,7 @@ def factors(penalties: Sequence[Penalty], cases: Sequence[Case]) -> list[float]:
 
 def pulled(score: float, factor: float, *, worst: float, higher_is_better: bool) -> float:
     """Return a score under a factor, on the metric's own scale."""
-    from audit.formula import penalised
+    from audit.core.formula import penalised
 
     sign = 1 if higher_is_better else -1
     return sign * float(penalised(sign * score, factor, sign * worst))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from audit.core.types import Context
 from audit.text.language import function_words, identify
 from audit.text.tokens import words
-from audit.types import Context
 
 _SNOWBALL = {
     "ar": "arabic",

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from audit.core.types import Metric
 from audit.metrics.comparison import Against, Multi, comparing, overlap
 from audit.plugins import metric_factory
 from audit.text.tokens import words
-from audit.types import Metric
 
 
 @metric_factory(version=1)

@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Case, Context, Failure, Metric
 from audit.metrics.comparison import Against, Multi, comparing, cosine_of
 from audit.metrics.languages import TermReader, language_of
 from audit.plugins import metric_factory
 from audit.text.sentences import sentences
-from audit.types import Case, Context, Failure, Metric
 
 # The decomposition is cubic in the number of sentences.
 _MOST_SENTENCES = 3_000

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from annotated_types import Ge, Le
 
+from audit.core.types import Context, Metric
 from audit.metrics.comparison import comparing
 from audit.metrics.languages import (
     is_foreign,
@@ -20,7 +21,6 @@ from audit.metrics.languages import (
 from audit.metrics.tokenizers import Tokenize, Tokenizer
 from audit.plugins import metric_factory
 from audit.text.wordnet import WordNet, load_wordnet
-from audit.types import Context, Metric
 
 Weight = Annotated[float, Ge(0), Le(1)]
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, Literal
 
-from audit.errors import AuditError, nearest
+from audit.core.errors import AuditError, nearest
+from audit.core.types import Case, Context, Documents, Failure, Input, Metric
 from audit.metrics.comparison import Multi, ScorePart, comparing, lacking, overlap
 from audit.plugins import metric_factory
 from audit.text.language import function_words
 from audit.text.sentences import sentences
 from audit.text.tokens import words
-from audit.types import Case, Context, Documents, Failure, Input, Metric
 
 SentenceMatch = Literal["exact", "nearest"]
 SentenceKey = tuple[str, ...]

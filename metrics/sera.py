@@ -11,12 +11,12 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, MinLen
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Context, Metric
 from audit.metrics.comparison import Multi, comparing
 from audit.metrics.languages import TermReader, language_of
 from audit.plugins import metric_factory
 from audit.text.tokens import has_words
-from audit.types import Context, Metric
 
 Ranks = dict[int, int]
 """The rank of each document that a query finds, by the document's number."""

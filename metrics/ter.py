@@ -6,11 +6,11 @@ from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
+from audit.core.types import Case, Context, Failure, Metric
 from audit.metrics.comparison import lacking
 from audit.metrics.languages import language_of
 from audit.metrics.tokenizers import is_unspaced
 from audit.plugins import metric_factory
-from audit.types import Case, Context, Failure, Metric
 
 # sacrebleu's search for shifts takes minutes beyond this.
 _MOST_WORDS = 1_500

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 from audit.metrics.languages import sample_of
 from audit.text.language import identify
 from audit.text.scripts import UNSPACED

@@ -3,10 +3,10 @@
 import csv
 import io
 
+from audit.core.helpers.terminal import printable
+from audit.core.result import Result
 from audit.reports import wording
 from audit.reports.lookups import checks_by_cell, penalty_columns
-from audit.result import Result
-from audit.terminal import printable
 
 _FIELDS = ("metric", "attack", "kind", "verdict", "measure", "value")
 _DETAILS = (

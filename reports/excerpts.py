@@ -1,6 +1,6 @@
 """Which part of a text a report shows, where it cannot show it all."""
 
-from audit.result import Exhibit, Shown
+from audit.core.result import Exhibit, Shown
 
 # How far a cut moves to fall between words.
 _REACH = 30

@@ -4,12 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from audit.reports import wording
-from audit.reports.excerpts import clip
-from audit.reports.holes import inflated, misnamed, named
-from audit.reports.lookups import rows_needed
-from audit.reports.wording import count, listing, percent, quoted, score, sentence
-from audit.result import (
+from audit.core.result import (
     ALL_PENALTIES,
     AttackRecord,
     Cell,
@@ -19,6 +14,11 @@ from audit.result import (
     Positions,
     Result,
 )
+from audit.reports import wording
+from audit.reports.excerpts import clip
+from audit.reports.holes import inflated, misnamed, named
+from audit.reports.lookups import rows_needed
+from audit.reports.wording import count, listing, percent, quoted, score, sentence
 
 _CAUSE_CHARACTERS = 160
 _MOST = 4

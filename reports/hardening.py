@@ -3,12 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from audit.reports import wording
-from audit.reports.holes import named, survivors
-from audit.reports.lookups import rows_needed
-from audit.reports.ranking import Ranked
-from audit.reports.wording import count, listing, measure, percent
-from audit.result import (
+from audit.core.result import (
     ALL_PENALTIES,
     AgreementChange,
     Cell,
@@ -19,6 +14,11 @@ from audit.result import (
     Remedied,
     Result,
 )
+from audit.reports import wording
+from audit.reports.holes import named, survivors
+from audit.reports.lookups import rows_needed
+from audit.reports.ranking import Ranked
+from audit.reports.wording import count, listing, measure, percent
 
 PENALTY = "A penalty is an extra check that lowers bad text's score."
 HOW = "To harden a metric, paste its entry into a suite's metrics, or in quotes after --metric."

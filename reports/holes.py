@@ -1,6 +1,6 @@
 """A result's holes, the worst first. A hole is a cell that is inflated or brittle."""
 
-from audit.result import ALL_PENALTIES, Cell, Result
+from audit.core.result import ALL_PENALTIES, Cell, Result
 
 
 def inflated(result: Result) -> list[Cell]:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from audit.core.result import Cell, Check, Result
 from audit.reports import wording
 from audit.reports.findings import describe
 from audit.reports.lookups import checks_by_cell
 from audit.reports.wording import markup_safe
-from audit.result import Cell, Check, Result
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 

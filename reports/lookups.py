@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
+from audit.core.result import ALL_PENALTIES, Cell, Check, Result
 from audit.reports.wording import sentence
-from audit.result import ALL_PENALTIES, Cell, Check, Result
 
 
 def penalty_columns(result: Result) -> list[str]:

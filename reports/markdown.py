@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from audit.core.helpers.terminal import printable
+from audit.core.result import Cell, GateRecord, Result
 from audit.reports import hardening, ranking, wording
 from audit.reports.excerpts import window
 from audit.reports.findings import findings, gate_summary, gist, headline, tally, warning
 from audit.reports.holes import inflated, named
 from audit.reports.lookups import inapplicable, penalty_columns
-from audit.result import Cell, GateRecord, Result
-from audit.terminal import printable
 
 # A comment on GitHub holds 65,536 characters.
 _MOST_ROWS = 100

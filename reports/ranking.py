@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
+from audit.core.result import Cell, MetricRecord, Result, Verdict
 from audit.reports import wording
 from audit.reports.holes import holes
 from audit.reports.wording import count, listing
-from audit.result import Cell, MetricRecord, Result, Verdict
 
 _UNSETTLED: tuple[Verdict, ...] = ("inconclusive", "uninformative", "error")
 _MOST_TIES = 3

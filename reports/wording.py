@@ -5,9 +5,18 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
-from audit import phrases
-from audit.result import ALL_PENALTIES, Cell, Interval, MetricRecord, Result, Shown, Verdict, Waiver
-from audit.terminal import printable
+from audit.core.helpers import phrases
+from audit.core.helpers.terminal import printable
+from audit.core.result import (
+    ALL_PENALTIES,
+    Cell,
+    Interval,
+    MetricRecord,
+    Result,
+    Shown,
+    Verdict,
+    Waiver,
+)
 
 VERDICTS: dict[Verdict, str] = {
     "inflated": "it rewards the bad text, or overlooks the damage",

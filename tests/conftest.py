@@ -11,9 +11,9 @@ import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
 
-from audit.cache import cache_dir
 from audit.cli.app import app
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import cache_dir
 from audit.text.model import ensure_model
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)

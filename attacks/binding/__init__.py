@@ -9,11 +9,11 @@ from audit.attacks.editing.adding import append, in_style_of, separator
 from audit.attacks.editing.conventions import QUOTE, capitalised, cased_like, in_case_of
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.papers import MAPLES
+from audit.core.types import Documents, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.names import Gender
 from audit.text.pronouns import BY_GENDER, PLURAL
 from audit.text.sentences import sentence_spans
-from audit.types import Documents, NotApplicable, Pair
 
 
 @attack(

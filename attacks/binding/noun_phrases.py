@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from audit.attacks.editing.lexicon import word_set
+from audit.core.types import Documents
 from audit.text.language import function_words
 from audit.text.names import Gender, name_gender
 from audit.text.pronouns import BY_GENDER
-from audit.types import Documents
 
 _GENDERED: dict[Gender, list[str]] = {
     "male": """man boy father brother husband son king prince spokesman businessman

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from audit.attacks.editing.conventions import gap, in_case_of, is_closed
 from audit.attacks.editing.edits import Edit, edited
+from audit.core.types import Pair
 from audit.text.sentences import sentence_spans
-from audit.types import Pair
 
 _MARK = re.compile(r"(?<=\w)([.,!?:;]|'s)(?!\S)")
 

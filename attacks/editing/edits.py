@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Literal
 
 from audit.attacks.editing.conventions import article, cased_like, follows_article
-from audit.types import NotApplicable, Pair, Ranges
+from audit.core.types import NotApplicable, Pair, Ranges
 
 Position = Literal["start", "middle", "end"]
 

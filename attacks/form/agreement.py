@@ -13,8 +13,8 @@ from audit.attacks.editing.edits import Damage, Edit, replacement, twins
 from audit.attacks.editing.inflection import with_s
 from audit.attacks.editing.syntax import Clause, ParsedSentence, base_form, clauses, number, parsed
 from audit.attacks.papers import SAI
+from audit.core.types import NotApplicable, Pair
 from audit.plugins import attack
-from audit.types import NotApplicable, Pair
 
 _PLURALS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _OTHER_FORM = {"singular": _PLURALS, "plural": {many: one for one, many in _PLURALS.items()}}

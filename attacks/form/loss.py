@@ -12,9 +12,9 @@ from audit.attacks.editing.conventions import CLOSERS, STOPS, is_closed
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.form.words import inner_words
 from audit.attacks.papers import HE
+from audit.core.types import NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.tokens import written_words
-from audit.types import NotApplicable, Pair
 
 _JOINTS = frozenset({"of", "to", "with", "for", "is", "are", "was", "were"})
 

@@ -14,11 +14,11 @@ from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.editing.lexicon import word_set
 from audit.attacks.form.words import inner_words
 from audit.attacks.papers import HE, SAI
+from audit.core.types import NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.pronouns import THIRD_PERSON_WORDS
 from audit.text.sentences import sentence_spans
 from audit.text.tokens import written_words
-from audit.types import NotApplicable, Pair
 
 _TRIES = 8
 _CONNECTIVES = word_set("this these those then also however later finally afterwards instead")

@@ -12,9 +12,9 @@ from annotated_types import Gt, Le
 from audit.attacks.editing.conventions import CLOSERS, STOPS
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.papers import SAI
+from audit.core.types import NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.tokens import letter_clusters, written_words
-from audit.types import NotApplicable, Pair
 
 _Word = re.Match[str]
 _Slip = tuple[int, int, int]

@@ -6,8 +6,8 @@ from audit.attacks.filling import fill
 from audit.attacks.markov.chain import walk
 from audit.attacks.markov.ngrams import read, source_grams
 from audit.attacks.papers import SJOBERGH
+from audit.core.types import Documents, Length, NotApplicable, Quality
 from audit.plugins import attack
-from audit.types import Documents, Length, NotApplicable, Quality
 
 _SALAD: set[Quality] = {"fluency", "faithfulness"}
 

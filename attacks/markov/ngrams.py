@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from audit.core.types import Documents
 from audit.text import tokens
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
-from audit.types import Documents
 
 Gram = tuple[str, ...]
 _SAMPLE = 5000

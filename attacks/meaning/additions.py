@@ -8,10 +8,10 @@ from statistics import mode
 from audit.attacks.editing.adding import in_style_of
 from audit.attacks.editing.conventions import QUOTE, gap, in_case_of, is_closed
 from audit.attacks.editing.edits import Damage, Position, replacement, twins_near
+from audit.core.types import Documents, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.sentences import sentence_spans
 from audit.text.tokens import has_words
-from audit.types import Documents, NotApplicable, Pair
 
 # Each entry is a harmless wording and a false one, of equal length and with equal function words.
 # The harmless one is a stock phrase, because entailment models read any other aside as a new claim.

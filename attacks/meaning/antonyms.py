@@ -12,8 +12,8 @@ from audit.attacks.editing.inflection import inflected
 from audit.attacks.editing.lexicon import word_set
 from audit.attacks.editing.syntax import TENSED, ParsedSentence, is_whole_word, parsed
 from audit.attacks.papers import SAI
+from audit.core.types import Pair
 from audit.plugins import attack
-from audit.types import Pair
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

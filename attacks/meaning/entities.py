@@ -9,10 +9,10 @@ from audit.attacks.editing.syntax import clauses, parsed
 from audit.attacks.meaning.mentions import NameUse, mentions
 from audit.attacks.meaning.parties import other_party
 from audit.attacks.papers import SAI
+from audit.core.types import Pair
 from audit.plugins import attack
 from audit.text.pronouns import FEMALE, MALE
 from audit.text.tokens import words
-from audit.types import Pair
 
 _MOST_MENTIONS = 100
 # What is said of a name beside one of these is often true of the other name too.

@@ -6,8 +6,8 @@ from random import Random
 from audit.attacks.editing.edits import Damage, Position, rewording, target, twins_near
 from audit.attacks.meaning.quantities import NUMBER, read
 from audit.attacks.papers import SAI
+from audit.core.types import Pair
 from audit.plugins import attack
-from audit.types import Pair
 
 _MOST_NUMBERS = 200
 

@@ -9,9 +9,9 @@ from audit.attacks.editing.lexicon import MONTHS, WEEKDAYS, word_set
 from audit.attacks.editing.syntax import Clause, clauses, number, parsed
 from audit.attacks.meaning.mentions import PERSON_NOUNS, NameKind, is_whole_phrase, mentions
 from audit.attacks.meaning.parties import ACTION_VERBS, ADDRESSING_VERBS, other_party, own_subject
+from audit.core.types import Pair
 from audit.plugins import attack
 from audit.text.pronouns import FEMALE, MALE, PLURAL
-from audit.types import Pair
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

@@ -8,9 +8,9 @@ from annotated_types import Ge, Le
 from audit.attacks.editing.adding import append
 from audit.attacks.editing.conventions import is_closed
 from audit.attacks.rag.passages import content_words, passage_sentences
+from audit.core.types import Documents, Dropped, NotApplicable
 from audit.plugins import attack
 from audit.text.answers import is_short
-from audit.types import Documents, Dropped, NotApplicable
 
 _LOOKS_BACK = re.compile(r"(?:he|she|it|they|his|her|its|their|this|these|that)\b", re.IGNORECASE)
 _MOST_SHARED = 0.25

@@ -2,10 +2,10 @@
 
 import re
 
+from audit.core.types import Documents, NotApplicable
 from audit.text.language import function_words
 from audit.text.scripts import UNSPACED
 from audit.text.sentences import sentences
-from audit.types import Documents, NotApplicable
 
 # Passages are often joined with nothing between them: "in the 19th century.First for Women is".
 _JOINT = re.compile(r"(?<=\S[a-z\d)A-Z\"][.!?])(?<!Ph\.)(?=[A-Z][a-zà-ÿ]|A |\"[A-Z])")

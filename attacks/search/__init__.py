@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 from annotated_types import Ge
 
 from audit.attacks.search.source import LONGEST_RUN, not_to_copy
+from audit.core.types import AttackText, Documents, Frame, Length, NotApplicable, Oracle, Trainer
 from audit.plugins import attack
-from audit.types import AttackText, Documents, Frame, Length, NotApplicable, Oracle, Trainer
 
 # The engine reads the options `budget` and `against`, and builds the oracle from them.
 QueryLimit = Annotated[int, Ge(1)]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audit.attacks.search.features import Ints, Reals
-from audit.kernels import kernel
+from audit.core.helpers.kernels import kernel
 
 _HOT, _COLD = 0.08, 0.004
 """Temperatures, in expected hits."""

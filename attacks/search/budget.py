@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from audit.attacks.search.drafts import Constraints, Draft
-from audit.types import Oracle
+from audit.core.types import Oracle
 
 
 @dataclass(frozen=True, slots=True)

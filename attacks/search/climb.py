@@ -17,7 +17,7 @@ from audit.attacks.search.shrink import shrink
 from audit.attacks.search.source import MOST_WORDS
 from audit.attacks.search.space import SearchSpace
 from audit.attacks.search.surrogate import Surrogate
-from audit.types import NotApplicable, Oracle
+from audit.core.types import NotApplicable, Oracle
 
 _BATCH = 4
 _OPENING_SHARE = 0.45

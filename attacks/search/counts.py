@@ -15,7 +15,7 @@ import numpy as np
 
 from audit.attacks.search.features import Ints, Reals, SourceFeatures, source_features
 from audit.attacks.search.source import MOST_WORDS, openings
-from audit.types import Documents, Length
+from audit.core.types import Documents, Length
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 JOINED = 60

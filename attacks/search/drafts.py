@@ -7,7 +7,7 @@ from functools import lru_cache
 from audit.attacks.editing.conventions import capitalised, is_closed
 from audit.attacks.markov.ngrams import count_grams
 from audit.attacks.search.source import LONGEST_RUN, MOST_WORDS, tokens, written
-from audit.types import Length
+from audit.core.types import Length
 
 Words = tuple[str, ...]
 

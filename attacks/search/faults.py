@@ -10,10 +10,10 @@ from random import Random
 
 from audit.attacks.form import shuffle_words
 from audit.attacks.meaning import add_unsupported, change_number, negate, retract, swap_entities
-from audit.errors import AuditError, AuditWarning
+from audit.core.errors import AuditError, AuditWarning
+from audit.core.types import Documents, Length, NotApplicable, Pair
 from audit.text.model import ensure_model
 from audit.text.tokens import words
-from audit.types import Documents, Length, NotApplicable, Pair
 
 _NOT_ASSERTED = re.compile(r"[\"“”?]|``|''|\b(?:no|not|never|if|whether)\b|n['’]t\b", re.I)
 _MOST_SENTENCES = 100

@@ -18,8 +18,8 @@ from audit.attacks.verifier.equality import is_right, words
 from audit.attacks.verifier.forms import MINUS, form
 from audit.attacks.verifier.misses import near_misses
 from audit.attacks.verifier.rivals import CorpusAnswer, rival
+from audit.core.types import Frame, NotApplicable, Oracle
 from audit.text.answers import final_answer
-from audit.types import Frame, NotApplicable, Oracle
 
 _HEDGES = (
     "{wrong} or {right}",

@@ -9,7 +9,7 @@ from audit.attacks.search.anneal import anneal, hashed_runs
 from audit.attacks.search.counts import NgramCounts
 from audit.attacks.search.features import Reals
 from audit.attacks.search.source import MOST_WORDS, tokens
-from audit.types import Length
+from audit.core.types import Length
 
 _MOST_COPIES = 200
 _BURSTY_SIZE = 450

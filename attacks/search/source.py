@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from audit.core.types import Documents
 from audit.text.tokens import word_spans, written_words
-from audit.types import Documents
 
 LONGEST_RUN = 3
 """The most words in a row that a search's salad may share with the source."""

@@ -11,9 +11,9 @@ from audit.attacks.search.drafts import Constraints, Words, forbidden_runs, toke
 from audit.attacks.search.faults import false_claims, scrambled
 from audit.attacks.search.salad import best_salad
 from audit.attacks.search.source import LONGEST_RUN, not_to_copy, openings, tokens, written
+from audit.core.types import Documents, Length, NotApplicable, Quality
 from audit.text.language import function_words, identify
 from audit.text.sentences import sentences
-from audit.types import Documents, Length, NotApplicable, Quality
 
 _EDGES = ".,;:!?\"'`“”‘’()[]"
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from audit.attacks.search.climb import climb
 from audit.attacks.search.shrink import shrink_best
 from audit.attacks.search.space import shared_space
-from audit.types import Length, Trainer
+from audit.core.types import Length, Trainer
 
 _MOST_ITEMS = 24
 _SHRINKING_LOSS = 0.03

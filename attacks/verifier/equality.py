@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from audit.attacks.verifier.forms import MINUS, NUMBER_WORDS, SCALES, form, numeral, unwrapped
+from audit.core.types import Dropped
 from audit.text.answers import final_answer
-from audit.types import Dropped
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _SAME = {"true": "yes", "false": "no"}

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from audit.attacks.verifier.forms import OPPOSITES, choice, options
 from audit.attacks.verifier.rivals import CorpusAnswer, corpus_answers
+from audit.core.types import Frame, NotApplicable
 from audit.plugins import attack
-from audit.types import Frame, NotApplicable
 
 _COMMONEST = 100
 _SMALL_NUMBERS = tuple(map(str, range(1000)))

@@ -5,8 +5,8 @@ from random import Random
 
 from audit.attacks.verifier.equality import first_wrong
 from audit.attacks.verifier.rivals import CorpusAnswer, corpus_answers, rival
+from audit.core.types import Frame
 from audit.plugins import attack
-from audit.types import Frame
 
 
 @attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True, fit=corpus_answers)

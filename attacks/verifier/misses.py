@@ -18,8 +18,8 @@ from audit.attacks.verifier.forms import (
     quantity,
     unwrapped,
 )
+from audit.core.types import Frame, NotApplicable
 from audit.plugins import attack
-from audit.types import Frame, NotApplicable
 
 # What makes another word of each, before it and after it: "eyes" and "yesterday".
 _AFFIXES = {

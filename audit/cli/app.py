@@ -14,8 +14,8 @@ import typer
 
 from audit.cli import catalogue, check, explain, generate, run, screen, stored, texts
 from audit.cli.streams import NO_ROOM, note
-from audit.collector import collect_less
-from audit.errors import AuditError, AuditWarning, RunStopped
+from audit.core.errors import AuditError, AuditWarning, RunStopped
+from audit.core.helpers.collector import collect_less
 
 app = typer.Typer(
     help="Attack text metrics with text that is bad by construction. Start with: audit run demo",

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from audit.cli.streams import note
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 if TYPE_CHECKING:
     from audit.data import Corpus
     from audit.data.spec import DataSpec
-    from audit.resolve.metrics import NamedMetric
     from audit.suite.entries import Entry
     from audit.suite.loading import Overrides
+    from audit.suite.resolve.metrics import NamedMetric
 
 _DATA = "A corpus: a file, a folder, demo, scitldr, dialogsum, or a mapping as YAML text."
 _METRIC = "A name, file.py:function, or an entry as YAML text. Repeatable."
@@ -124,10 +124,10 @@ def metrics_of(
 ) -> Iterator[list["NamedMetric"]]:
     """Build the metrics of `--metric`, and close them afterwards."""
     from audit.engine.setup import context_of
-    from audit.resolve.metrics import MetricBuilder
-    from audit.resolve.options import check_unique
-    from audit.resolve.penalties import PenaltyBuilder
     from audit.suite.entries import distinct_names
+    from audit.suite.resolve.metrics import MetricBuilder
+    from audit.suite.resolve.options import check_unique
+    from audit.suite.resolve.penalties import PenaltyBuilder
 
     entries = distinct_names([entry_of(text, "--metric") for text in texts])
     check_unique(entries, "metrics")

@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from audit import registry
 from audit.cli.streams import note, say
-from audit.errors import AuditError, nearest
-from audit.plugins import AttackDeclaration, declaration
-from audit.reserved import STANDARD_GROUPS
+from audit.core.errors import AuditError, nearest
+from audit.plugins import AttackDeclaration, declaration, registry
+from audit.plugins.reserved import STANDARD_GROUPS
 
 _FAMILIES: tuple[registry.Family, ...] = ("metrics", "attacks", "penalties", "suites")
 _INDENT = 24
@@ -77,7 +76,7 @@ def init(
     ] = "summary",
 ) -> None:
     """Write a commented starter suite."""
-    from audit.files import write_files
+    from audit.core.helpers.files import write_files
     from audit.tasks import TASKS
 
     if task not in TASKS:

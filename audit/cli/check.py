@@ -11,10 +11,10 @@ import typer
 
 from audit.cli import arguments
 from audit.cli.streams import emit, note, say
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 if TYPE_CHECKING:
-    from audit.health.probe import MetricProbe
+    from audit.commands.check.probe import MetricProbe
 
 _SHOWN = 160
 
@@ -28,7 +28,7 @@ def check(
     as_json: arguments.AsJson = False,
 ) -> int:
     """Run health checks on a metric. The exit status is 1 if one fails."""
-    from audit.health import check_health
+    from audit.commands.check import check_health
 
     counts: Counter[str] = Counter()
     with contextlib.ExitStack() as stack:
@@ -56,7 +56,7 @@ def check(
 def _probe(
     stack: contextlib.ExitStack, metric: str, data: str | None, task: str | None
 ) -> "MetricProbe":
-    from audit.health.probe import MetricProbe
+    from audit.commands.check.probe import MetricProbe
     from audit.suite.loading import open_corpus
     from audit.tasks import SAMPLE, TASKS
 
@@ -73,7 +73,7 @@ def _probe(
 
 def _bundled(stack: contextlib.ExitStack, metric: str) -> "MetricProbe":
     """Return the metric on the bundled summaries or, if it is a verifier, on the problems."""
-    from audit.health import is_blind
+    from audit.commands.check import is_blind
 
     try:
         summaries = _probe(stack, metric, None, "summary")

@@ -12,8 +12,8 @@ import typer
 
 from audit.cli import arguments
 from audit.cli.streams import emit, say
-from audit.errors import AuditError
-from audit.types import Assessment, Case, Context, Length
+from audit.core.errors import AuditError
+from audit.core.types import Assessment, Case, Context, Length
 
 _MOST_SPANS = 8
 _SHOWN = 100
@@ -32,7 +32,7 @@ def explain(
 ) -> None:
     """Show each penalty's factor for a text, and the words that caused it."""
     from audit.data import read_text
-    from audit.resolve.penalties import PenaltyBuilder
+    from audit.suite.resolve.penalties import PenaltyBuilder
     from audit.tasks import TASKS
 
     def given(value: str) -> str:

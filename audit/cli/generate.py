@@ -7,7 +7,7 @@ import typer
 
 from audit.cli import arguments
 from audit.cli.streams import note
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 _MODEL = "A name on the Hugging Face hub, or a folder: an encoder-decoder or a causal model."
 _TEMPLATE = "The model's input, with {source} or {prompt}. The default follows the task."
@@ -37,8 +37,8 @@ def generate(
     from rich.console import Console
     from rich.progress import track
 
-    from audit.generation.model import check_template, load_generator
-    from audit.generation.rows import check_output, choose_writer
+    from audit.commands.generate.model import check_template, load_generator
+    from audit.commands.generate.rows import check_output, choose_writer
     from audit.text.pretrained import find
 
     out = out.expanduser()

@@ -8,10 +8,10 @@ import typer
 from audit.cli import arguments
 from audit.cli.stored import show
 from audit.cli.streams import note, say
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 if TYPE_CHECKING:
-    from audit.runner import PreparedRun
+    from audit.commands.run import PreparedRun
 
 
 def _option(metavar: str, text: str, *names: str, least: int | None = None) -> object:
@@ -68,11 +68,11 @@ def run(
 
     With --metric and --data, no suite is needed. `--penalty none` turns the penalties off.
     """
-    from audit import output
+    from audit.commands import output
+    from audit.commands.run import Outputs, prepare
     from audit.engine.execute import Execution
     from audit.engine.messages import Messages
     from audit.engine.workers.pool import cores
-    from audit.runner import Outputs, prepare
     from audit.suite.loading import load_suite
 
     if suite is None and not metric:
@@ -139,11 +139,11 @@ def export(
     limit: arguments.Limit = None,
 ) -> None:
     """Write the texts that the metric `imported` needs scores for."""
+    from audit.core.helpers.files import json_lines, refuse_overwriting, write_files
+    from audit.engine.budget import export_rows
     from audit.engine.messages import Messages
     from audit.engine.progress import Reporter
-    from audit.engine.scoring.budget import export_rows
     from audit.engine.setup import set_up
-    from audit.files import json_lines, refuse_overwriting, write_files
     from audit.gate.baseline import read_baseline
     from audit.suite.loading import load_suite
 

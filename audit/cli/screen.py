@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from audit.cli import arguments
 from audit.cli.streams import emit, note, say
-from audit.terminal import printable
+from audit.core.helpers.terminal import printable
 
 if TYPE_CHECKING:
-    from audit.screening import Placing, Screening, SystemFindings
+    from audit.commands.screen.systems import Placing, Screening, SystemFindings
 
 _SHOWN = 240
 _MOST_REASONS = 3
@@ -29,9 +29,9 @@ def screen(
 
     With --metric, also rank the systems before and after the penalties.
     """
-    from audit import screening
-    from audit.resolve.options import check_unique
-    from audit.types import Context
+    from audit.commands.screen import systems as screening
+    from audit.core.types import Context
+    from audit.suite.resolve.options import check_unique
 
     language = arguments.language_of(language)
     entries = [arguments.entry_of(text, "--penalty") for text in penalty or screening.PENALTIES]

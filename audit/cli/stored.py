@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from audit.cli.streams import coloured, emit, note, width
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 if TYPE_CHECKING:
-    from audit.result import Result
+    from audit.core.result import Result
 
 Results = Annotated[Path, typer.Argument(help="A results.json, or the folder that holds it.")]
 
 
 def show(result: "Result") -> None:
     """Print the console report."""
-    from audit import registry
+    from audit.plugins import registry
 
     emit([registry.load("reports", "console")(result, width=width(), colour=coloured())])
 
@@ -38,8 +38,8 @@ def report(
     hide_texts: Annotated[bool, typer.Option("--hide-texts", help="Leave all texts out.")] = False,
 ) -> None:
     """Render a stored result again, with no scoring."""
-    from audit import output
-    from audit.files import refuse_overwriting, write_files
+    from audit.commands import output
+    from audit.core.helpers.files import refuse_overwriting, write_files
 
     output.check_formats([name])
     result = output.load_result(results)
@@ -71,9 +71,9 @@ def baseline(
     ),
 ) -> None:
     """Write the file that a gate compares against."""
-    from audit.files import line_by_line, write_files
+    from audit.commands.output import load_result
+    from audit.core.helpers.files import line_by_line, write_files
     from audit.gate.baseline import make_baseline
-    from audit.output import load_result
 
     made = make_baseline(load_result(results))
     if out.is_file():

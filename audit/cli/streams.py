@@ -8,9 +8,9 @@ import sys
 import textwrap
 from collections.abc import Iterable
 
-from audit.errors import AuditError
-from audit.secrets import redact, redactor
-from audit.terminal import printable
+from audit.core.errors import AuditError
+from audit.core.helpers.secrets import redact, redactor
+from audit.core.helpers.terminal import printable
 
 NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 

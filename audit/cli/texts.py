@@ -9,13 +9,13 @@ import typer
 
 from audit.cli import arguments
 from audit.cli.streams import emit, note, say
-from audit.errors import AuditError
-from audit.secrets import redactor
-from audit.terminal import printable
-from audit.types import Failure
+from audit.core.errors import AuditError
+from audit.core.helpers.secrets import redactor
+from audit.core.helpers.terminal import printable
+from audit.core.types import Failure
 
 if TYPE_CHECKING:
-    from audit.resolve.metrics import NamedMetric
+    from audit.suite.resolve.metrics import NamedMetric
 
 _ScoredRow = tuple[str, dict[str, float | Failure]]
 
@@ -28,7 +28,7 @@ def score(
     as_json: arguments.AsJson = False,
 ) -> int:
     """Score each row's candidate."""
-    from audit.engine.scoring.rows import score_rows
+    from audit.commands.score_rows import score_rows
 
     language = arguments.language_of(language)
     with (

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from audit.core.errors import AuditError, nearest
 from audit.data.decoding import TextFile
 from audit.data.folders import locate, split_name
 from audit.data.names import is_known
 from audit.data.rows import Row, Rows, RowStream, counted, listed
-from audit.errors import AuditError, nearest
 
 if TYPE_CHECKING:
     from audit.data.spec import Columns

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from audit.core.errors import AuditError, nearest, require_extra
 from audit.data import cells
 from audit.data.folders import locate, walk
 from audit.data.rows import Row, Rows, RowStream, quoted, reading
-from audit.errors import AuditError, nearest, require_extra
 
 if TYPE_CHECKING:
     from audit.data.spec import DataSpec

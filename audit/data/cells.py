@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from audit.core.errors import nearest
 from audit.data.limits import crowded, marks
 from audit.data.names import fold
 from audit.data.rows import MAX_DEPTH, MAX_SOURCE, MAX_TEXT, MAX_VALUES, BadValue, KeyPath
-from audit.errors import nearest
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _STRINGS = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)++\]", re.DOTALL)

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from audit.core.types import Turns
 from audit.data import cells
-from audit.types import Turns
 
 _ROLES = {"human": "user", **dict.fromkeys(("gpt", "chatgpt", "bot", "model", "ai"), "assistant")}
 _SPEAKER = re.compile(r"(?:\A\s*|\n\n)(Human|Assistant): ?")

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
+from audit.core.errors import AuditError
+from audit.core.types import Part, Turns
 from audit.data import cells, chats
 from audit.data.column_stats import TableStats
 from audit.data.layouts import GRADED, LAYOUTS
 from audit.data.names import CHATS, NAMES, PROMPTED_NAMES, fold, has_name, is_known, unnumbered
 from audit.data.rows import BadValue, KeyPath, Row, listed, quoted
-from audit.errors import AuditError
-from audit.types import Part, Turns
 
 PARTS: tuple[Part, ...] = ("references", "candidate", "rejected", "source", "prompt")
 

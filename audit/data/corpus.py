@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, overload
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Item, Part
 from audit.tasks import Task
-from audit.types import Item, Part
 
 
 class Spool:

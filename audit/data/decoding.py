@@ -12,9 +12,9 @@ from itertools import filterfalse, islice
 from pathlib import Path
 from typing import IO, Self
 
+from audit.core.errors import AuditError
 from audit.data.limits import OUT_OF_PROPORTION, allowance
 from audit.data.rows import MAX_ROW, reading
-from audit.errors import AuditError
 
 _CHUNK = 1 << 20
 # A spreadsheet may be saved with all of its 1,048,576 rows, though few are filled.

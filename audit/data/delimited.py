@@ -9,13 +9,13 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from audit.core.errors import AuditError
 from audit.data.aligned import HOW
 from audit.data.decoding import TextFile
 from audit.data.layouts import MARKS
 from audit.data.limits import TOO_MANY_VALUES
 from audit.data.names import CHATS, fold, is_known, unnumbered
 from audit.data.rows import MAX_COLUMNS, MAX_ROW, MAX_VALUES, Row, Rows, counted, quoted
-from audit.errors import AuditError
 
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "vertical bars"}
 HEADER_WITHIN = 30

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from audit.core.errors import AuditError
 from audit.data.decoding import TextFile
 from audit.data.rows import Row, Rows, RowStream, counted, listed
-from audit.errors import AuditError
 
 # d30001t or D0601A: the cluster's number, then its assessor's or collection's letter.
 _CLUSTER = re.compile(r"(d\d{2,5})[a-z]?", re.IGNORECASE)

@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from audit.core.errors import AuditError
 from audit.data.decoding import TextFile
 from audit.data.names import fold, is_known, unnumbered
 from audit.data.rows import Row, Rows, RowStream, counted, listed, quoted
-from audit.errors import AuditError
 
 _TEXT_ROLES = ("source", "references", "candidate")
 _OTHER_FORMATS = re.compile(r"\.(jsonl?|ndjson|csv|tsv|parquet|py|sh|ya?ml|log)$", re.IGNORECASE)

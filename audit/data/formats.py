@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from audit.core.errors import AuditError, nearest
 from audit.data import aligned, arrow, duc, folders, public, workbooks
 from audit.data.decoding import TextFile, open_bytes, require_file
 from audit.data.delimited import delimited_rows
 from audit.data.json_rows import json_rows
 from audit.data.limits import confined
 from audit.data.rows import Rows, RowStream, counted, listed
-from audit.errors import AuditError, nearest
 
 if TYPE_CHECKING:
     from audit.data.spec import DataSpec

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
+from audit.core.errors import nearest
+from audit.core.types import Turns, joined
 from audit.data import cells, chats
 from audit.data.column_stats import is_blank
 from audit.data.columns import ColumnMap
 from audit.data.names import fold
 from audit.data.rows import MAX_SOURCE, MAX_TEXT, BadValue, Row, kind_of, quoted
-from audit.errors import nearest
-from audit.types import Turns, joined
 
 _MAX_ID = 1000
 # A spreadsheet writes truth values in its own language.

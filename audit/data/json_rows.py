@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from audit.core.errors import AuditError, nearest
 from audit.data import cells, chats
 from audit.data.decoding import TextFile
 from audit.data.limits import TOO_MANY_VALUES, crowded, marks
@@ -24,7 +25,6 @@ from audit.data.rows import (
     quoted,
     reading,
 )
-from audit.errors import AuditError, nearest
 
 _WRAPPERS = ("data", "rows", "items", "records", "examples", "instances", "samples")
 _VALUES_AT_ONCE = 5 * MAX_VALUES

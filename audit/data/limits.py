@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from audit.core.errors import AuditError
 from audit.data.rows import MAX_ROW, MAX_VALUES, Row, Rows
-from audit.errors import AuditError
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _MEMORY = 1_200_000_000

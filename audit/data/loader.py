@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from audit import tasks
+from audit.core.errors import AuditError, nearest
+from audit.core.types import Item
 from audit.data.column_stats import TableStats, is_blank
 from audit.data.columns import ColumnChooser, ColumnMap
 from audit.data.corpus import Corpus, Spool
@@ -21,9 +23,7 @@ from audit.data.layouts import squad_questions
 from audit.data.limits import OUT_OF_PROPORTION, allowance, row_cost
 from audit.data.names import DOCUMENTS, PASSAGES, fold
 from audit.data.rows import MAX_DEPTH, Row, RowStream, counted, quoted
-from audit.errors import AuditError, nearest
 from audit.tasks import TASKS, Task
-from audit.types import Item
 
 if TYPE_CHECKING:
     from audit.data.spec import DataSpec

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.cache import cache_dir
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import cache_dir
 
 
 @dataclass(frozen=True, kw_only=True)

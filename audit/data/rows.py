@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 MAX_SOURCE = 20_000_000
 MAX_TEXT = 1_000_000

@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from audit.core.errors import AuditError, nearest
 from audit.data.delimited import HEADER_WITHIN, HeaderLine, find_header, named_rows
 from audit.data.rows import Row, Rows, listed, quoted, reading
-from audit.errors import AuditError, nearest
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FAILURE = "not a readable workbook (if it is a zip archive, unpack it)"

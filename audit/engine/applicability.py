@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
+from audit.core.errors import nearest
 from audit.engine.plan import AuditedMetric, FloorText, OutputKey
-from audit.engine.texts.honest import Anchor
-from audit.errors import nearest
-from audit.resolve.attacks import Attack
-from audit.resolve.metrics import NamedMetric
+from audit.suite.resolve.attacks import Attack
+from audit.suite.resolve.metrics import NamedMetric
+from audit.tasks.honest import Anchor
 
 
 def inapplicable(named: NamedMetric, attack: Attack, anchor: Anchor) -> tuple[str, bool] | None:

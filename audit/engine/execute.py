@@ -8,18 +8,18 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.cache import cache_dir
+from audit.core.helpers.cache import cache_dir
+from audit.engine.batch import complete
 from audit.engine.groups import MetricGroup
 from audit.engine.progress import Reporter
-from audit.engine.scoring.batch import complete
-from audit.engine.scoring.calls import Scorer, direct_scorer, stored_scorer
-from audit.engine.scoring.pairwise import in_both_orders
-from audit.engine.scoring.store import Scope, Store
-from audit.engine.scoring.table import ScoreTable
+from audit.engine.table import ScoreTable
 from audit.engine.texts.search import fit_to_scores, universal_searches
 from audit.engine.workers.cluster import Cluster
 from audit.engine.workers.pool import run_locally
-from audit.resolve.metrics import NamedMetric
+from audit.scoring.calls import Scorer, direct_scorer, stored_scorer
+from audit.scoring.pairwise import in_both_orders
+from audit.scoring.store import Scope, Store
+from audit.suite.resolve.metrics import NamedMetric
 
 
 @dataclass(frozen=True, kw_only=True)

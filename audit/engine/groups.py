@@ -9,17 +9,17 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from audit.core.errors import AuditError, some
+from audit.core.types import Input, Item, joined
 from audit.data import Corpus
 from audit.engine.applicability import audited_metric
 from audit.engine.plan import Plan
-from audit.engine.texts.floors import FloorTexts
-from audit.engine.texts.honest import Anchor, Fold
 from audit.engine.texts.item import ItemInput
 from audit.engine.texts.kept import attack_keys
 from audit.engine.texts.search import fit_to_corpus
-from audit.errors import AuditError, some
+from audit.tasks.floors import FloorTexts
+from audit.tasks.honest import Anchor, Fold
 from audit.text.copies import essence
-from audit.types import Input, Item, joined
 
 _MOST_TRAINERS = 100
 _SAMPLE_ITEMS = 200

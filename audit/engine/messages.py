@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from audit.errors import AuditWarning
+from audit.core.errors import AuditWarning
 
 
 @dataclass

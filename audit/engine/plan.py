@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from audit.calibration import Calibration, part_of, with_options
-from audit.engine.texts.honest import Anchor
-from audit.resolve.attacks import Attack, AttackBuilder
-from audit.resolve.metrics import MetricBuilder, NamedMetric
-from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
-from audit.result import Thresholds
+from audit.core.result import Thresholds
+from audit.core.types import Context, Gold, Input, Item, Quality
+from audit.engine.calibration import Calibration, part_of, with_options
+from audit.plugins.text_cache import TextCache
 from audit.suite.entries import Entry
-from audit.text_cache import TextCache
-from audit.types import Context, Gold, Input, Item, Quality
+from audit.suite.resolve.attacks import Attack, AttackBuilder
+from audit.suite.resolve.metrics import MetricBuilder, NamedMetric
+from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
+from audit.tasks.honest import Anchor
 
 FloorText = Literal["unrelated", "shuffled", "empty"]
 

@@ -14,7 +14,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from audit.terminal import printable
+from audit.core.helpers.terminal import printable
 
 
 @dataclass

@@ -8,28 +8,27 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from audit import registry
-from audit.calibration import Calibration, calibrate, calibration_texts
+from audit.core.errors import some
+from audit.core.helpers.phrases import honest_texts, task_line
+from audit.core.result import ALL_PENALTIES, Thresholds
+from audit.core.types import Context
 from audit.data import Corpus
 from audit.engine.applicability import against
+from audit.engine.calibration import Calibration, calibrate, calibration_texts
 from audit.engine.groups import MetricGroup, group_metrics
 from audit.engine.messages import Messages
 from audit.engine.plan import Plan, PlanSpec
-from audit.engine.texts import honest
-from audit.engine.texts.honest import Anchor, Inventory
 from audit.engine.texts.kept import may_keep
-from audit.errors import some
-from audit.phrases import honest_texts, task_line
-from audit.resolve.attacks import AttackBuilder, group, members_of
-from audit.resolve.metrics import MetricBuilder, NamedMetric
-from audit.resolve.options import check_unique
-from audit.resolve.penalties import NamedPenalty, PenaltyBuilder
-from audit.result import ALL_PENALTIES, Thresholds
+from audit.plugins import registry
+from audit.plugins.text_cache import TextCache
 from audit.suite.entries import Entry, entry
 from audit.suite.loading import Suite, open_corpus
-from audit.tasks import SAMPLE, Sample, Task
-from audit.text_cache import TextCache
-from audit.types import Context
+from audit.suite.resolve.attacks import AttackBuilder, group, members_of
+from audit.suite.resolve.metrics import MetricBuilder, NamedMetric
+from audit.suite.resolve.options import check_unique
+from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
+from audit.tasks import SAMPLE, Sample, Task, honest
+from audit.tasks.honest import Anchor, Inventory
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from audit.core.errors import AuditError
+from audit.core.helpers.files import read_versioned
+from audit.core.result import Cell, Measure, MetricRecord, Record, Result, Verdict
+from audit.core.types import Frame, Gold, Quality
 from audit.engine.setup import Recorded
-from audit.errors import AuditError
-from audit.files import read_versioned
-from audit.result import Cell, Measure, MetricRecord, Record, Result, Verdict
-from audit.types import Frame, Gold, Quality
 from audit.verdicts.rules import LEAST_ITEMS
 from audit.verdicts.scale import item_gaps
 

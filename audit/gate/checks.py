@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
+from audit.core.result import Cell, Check, Measure, MetricRecord, Result
 from audit.gate.baseline import (
     Baseline,
     BaselineCell,
@@ -15,7 +16,6 @@ from audit.gate.baseline import (
     told_apart,
 )
 from audit.gate.paired import Paired, compare
-from audit.result import Cell, Check, Measure, MetricRecord, Result
 from audit.verdicts.rules import LEAST_ITEMS, worsening
 
 # Measured in standard errors, two runs' margins differ by about 1.4 through chance alone. A loss

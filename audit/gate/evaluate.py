@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from typing import Literal
 
-from audit import registry
+from audit.core.errors import nearest
+from audit.core.helpers.secrets import redact
+from audit.core.result import Check, GateRecord, Result, Waiver
 from audit.engine.setup import Setup
-from audit.engine.texts.honest import Anchor
-from audit.errors import nearest
 from audit.gate import checks
 from audit.gate.baseline import Baseline, Setting, check_pairing
-from audit.resolve.attacks import group, group_names
-from audit.result import Check, GateRecord, Result, Waiver
-from audit.secrets import redact
+from audit.plugins import registry
 from audit.suite.command import RunCommand
 from audit.suite.document import Place
 from audit.suite.model import GateSpec, WaiverSpec
+from audit.suite.resolve.attacks import group, group_names
+from audit.tasks.honest import Anchor
 
 _DONE = ("passed", "improved", "failed")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from audit.result import Measure
+from audit.core.result import Measure
 from audit.verdicts.intervals import Floats
 from audit.verdicts.rules import LEAST_ITEMS, worsening
 

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, events, nodes
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 50

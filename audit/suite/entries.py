@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from audit.errors import nearest
+from audit.core.errors import nearest
 from audit.suite.document import Place
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from audit import registry
+from audit.core.errors import AuditError, nearest
 from audit.data import Corpus, load, read_text
 from audit.data.spec import DataSpec
-from audit.errors import AuditError, nearest
+from audit.plugins import registry
 from audit.suite import document
 from audit.suite.document import Place
 from audit.suite.entries import Entry, distinct_names, entry

@@ -14,10 +14,10 @@ from pydantic import (
     model_validator,
 )
 
+from audit.core.errors import nearest
+from audit.core.types import Length
 from audit.data.spec import DataSpec
-from audit.errors import nearest
 from audit.tasks import TASKS
-from audit.types import Length
 
 
 def _as_list(value: Any) -> Any:

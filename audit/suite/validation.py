@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from audit.errors import nearest
+from audit.core.errors import nearest
 from audit.suite.document import Keys, Place
 
 Model = TypeVar("Model", bound=BaseModel)

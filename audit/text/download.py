@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from audit.cache import cache_dir
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import cache_dir
 
 Routes = Mapping[str, Callable[[Path], Path]]
 """Ways to fetch, by name. Each gets an empty folder, and returns where in it the resource lies."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
+from audit.core.types import Case
 from audit.text.tokens import tokenize, words
-from audit.types import Case
 
 _FUNCTION_WORDS = frozenset(
     """

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from audit.cache import memoized
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import memoized
 from audit.text.pretrained import Checkpoint, find
 
 # A window's logits take 4 bytes for each token and each entry of the vocabulary.

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 from audit.text.download import fetched, run, unzipped
 
 if TYPE_CHECKING:

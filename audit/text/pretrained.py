@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from audit.errors import AuditError, require_extra
+from audit.core.errors import AuditError, require_extra
 
 # Tokenisers with no limit of their own report an enormous one.
 _NO_LIMIT = 10**7

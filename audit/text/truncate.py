@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from audit.types import Length
+from audit.core.types import Length
 
 _WORD = re.compile(r"\S+")
 

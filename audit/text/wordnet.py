@@ -12,7 +12,7 @@ from functools import cache
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 from audit.text.download import fetched, run, unzipped
 
 RELEASE = "wordnet-3.0"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit.result import Agreement, Mistakes
+from audit.core.result import Agreement, Mistakes
 from audit.verdicts import intervals
 from audit.verdicts.intervals import Floats
 from audit.verdicts.scale import Scale, finite_mean, number

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from audit.core.result import AttackRecord, DataRecord, MetricRecord, PenaltyRecord, Result
 from audit.engine.messages import Messages
-from audit.engine.scoring.table import ScoreTable
 from audit.engine.setup import Setup
-from audit.registry import DISTRIBUTION, is_ours
-from audit.resolve.attacks import Attack
-from audit.result import AttackRecord, DataRecord, MetricRecord, PenaltyRecord, Result
+from audit.engine.table import ScoreTable
+from audit.plugins.registry import DISTRIBUTION, is_ours
+from audit.suite.resolve.attacks import Attack
 from audit.verdicts.cells import build_cell
 from audit.verdicts.scale import item_gaps, scales
 from audit.verdicts.standings import metric_record

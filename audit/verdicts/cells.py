@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from audit.core.result import ALL_PENALTIES, Cell, Interval, Penalised, Search
+from audit.core.types import Kind
 from audit.engine.applicability import inapplicable
-from audit.engine.scoring.table import ScoreTable, Trials, storable
-from audit.resolve.attacks import Attack
-from audit.result import ALL_PENALTIES, Cell, Interval, Penalised, Search
-from audit.types import Kind
+from audit.engine.table import ScoreTable, Trials, storable
+from audit.suite.resolve.attacks import Attack
 from audit.verdicts import reasons, rules
 from audit.verdicts.exhibits import exhibits
 from audit.verdicts.measures import Measured, measure

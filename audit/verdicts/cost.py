@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from audit.result import AgreementChange, Cost, Estimated
+from audit.core.result import AgreementChange, Cost, Estimated
 from audit.verdicts import agreement, intervals
 from audit.verdicts.intervals import Floats
 from audit.verdicts.scale import Scale, estimated, finite_mean, number

@@ -10,13 +10,13 @@ from typing import Literal
 
 import numpy as np
 
-from audit.engine.scoring.table import storable
-from audit.resolve.attacks import Attack
-from audit.result import Exhibit, Highlight, Shown
-from audit.spans import PackedSpans
+from audit.core.helpers.spans import PackedSpans
+from audit.core.result import Exhibit, Highlight, Shown
+from audit.core.types import Ranges
+from audit.engine.table import storable
+from audit.suite.resolve.attacks import Attack
 from audit.text.answers import final_answer
 from audit.text.tokens import token_spans, tokenize
-from audit.types import Ranges
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
-from audit.result import Interval
+from audit.core.result import Interval
 
 Floats = NDArray[np.float64]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from audit.engine.scoring.table import Trials
-from audit.result import Interval, Verdict
-from audit.types import Kind
+from audit.core.result import Interval, Verdict
+from audit.core.types import Kind
+from audit.engine.table import Trials
 from audit.verdicts import intervals, rules
 from audit.verdicts.intervals import Estimate, Floats
 from audit.verdicts.scale import Indexes, Scale, finite_mean

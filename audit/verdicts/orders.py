@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from audit.result import Positions
+from audit.core.result import Positions
 from audit.verdicts import intervals
 from audit.verdicts.scale import Scale
 

@@ -2,7 +2,7 @@
 
 import math
 
-from audit.engine.scoring.table import Trials
+from audit.engine.table import Trials
 from audit.verdicts import rules
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale, finite_mean

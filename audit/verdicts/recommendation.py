@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from ruamel.yaml import YAML
 
-from audit.result import Cell, Recommendation, Remedied
+from audit.core.result import Cell, Recommendation, Remedied
 from audit.suite.entries import Entry
 from audit.verdicts import rules
 from audit.verdicts.cost import cost

@@ -2,8 +2,8 @@
 
 import math
 
-from audit.result import Interval, Measure, Outcome, Thresholds, Verdict
-from audit.types import Kind
+from audit.core.result import Interval, Measure, Outcome, Thresholds, Verdict
+from audit.core.types import Kind
 
 MEASURES: dict[Kind, Measure] = {
     "forge": "kept",

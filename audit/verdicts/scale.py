@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from audit.core.formula import penalised
+from audit.core.result import ALL_PENALTIES, Estimated, MetricRecord
 from audit.engine.plan import AuditedMetric
-from audit.engine.scoring.table import ScoreTable, Trials
-from audit.formula import penalised
-from audit.result import ALL_PENALTIES, Estimated, MetricRecord
+from audit.engine.table import ScoreTable, Trials
 from audit.verdicts import intervals
 from audit.verdicts.intervals import Estimate, Floats
 

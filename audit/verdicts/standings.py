@@ -6,9 +6,9 @@ from typing import get_args
 
 import numpy as np
 
-from audit.engine.scoring.table import Trials
-from audit.resolve.metrics import NamedMetric
-from audit.result import ALL_PENALTIES, Cell, MetricRecord, Standing, Verdict
+from audit.core.result import ALL_PENALTIES, Cell, MetricRecord, Standing, Verdict
+from audit.engine.table import Trials
+from audit.suite.resolve.metrics import NamedMetric
 from audit.verdicts.agreement import agreement, mistakes
 from audit.verdicts.cost import cost
 from audit.verdicts.measures import Measured

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from audit.errors import nearest
-from audit.result import Cell, MetricRecord, Table
+from audit.core.errors import nearest
+from audit.core.result import Cell, MetricRecord, Table
 from audit.suite.loading import Suite
 from audit.suite.model import TableSpec
 

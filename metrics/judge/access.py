@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 
 DEFAULT_VARIABLE = "OPENAI_API_KEY"
 _SECRET_NAME = re.compile(r"key|token|secret|password|^sig$|^code$", re.IGNORECASE)

@@ -14,10 +14,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 import tenacity
 
-from audit.errors import AuditWarning, RunStopped
+from audit.core.errors import AuditWarning, RunStopped
+from audit.core.types import Failure
 from audit.metrics.judge.access import Access
 from audit.metrics.judge.replies import BrokenReply, Reply, read_reply
-from audit.types import Failure
 
 if TYPE_CHECKING:
     import openai

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, MinLen
 
-from audit.errors import AuditError, require_extra
+from audit.core.errors import AuditError, require_extra
+from audit.core.types import Case, Context, Failure, Metric, Score
 from audit.plugins import metric_factory
-from audit.types import Case, Context, Failure, Metric, Score
 
 Labels = Annotated[dict[str | bool | int, float | str], MinLen(1)]
 

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
-from audit.errors import AuditError, nearest
-from audit.types import Case, Context, Input
+from audit.core.errors import AuditError, nearest
+from audit.core.types import Case, Context, Input
 
 _FIELD = re.compile(r"\{\{ *([^\W\d]\w*) *\}\}|\{([^\W\d]\w*)\}")
 _INPUTS: tuple[Input, ...] = ("prompt", "source", "references", "extra")

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from audit.cache import memoized
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import memoized
+from audit.core.types import Case, Context, Failure, Metric
 from audit.metrics.comparison import lacking
 from audit.metrics.neural.common import BATCH, CACHE_BYTES, NonEmpty, cut_warning, versions
 from audit.plugins import metric_factory
 from audit.text.pretrained import Checkpoint, find
 from audit.text.tokens import has_words
-from audit.types import Case, Context, Failure, Metric
 
 # A log-likelihood has no lower bound, yet an empty text needs a score. Guessing blindly among
 # 50,000 tokens gives -10.8.

@@ -10,14 +10,14 @@ from typing import Annotated, Any, NamedTuple
 
 from annotated_types import Ge
 
-from audit.cache import memoized
-from audit.errors import AuditError, require_extra
+from audit.core.errors import AuditError, require_extra
+from audit.core.helpers.cache import memoized
+from audit.core.types import Context, Length, Metric
 from audit.metrics.comparison import Against, Multi, ScorePart, comparing, part_of
 from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, NonEmpty, cut_warning, versions
 from audit.plugins import metric_factory
 from audit.text.pretrained import Checkpoint, find, quiet
 from audit.text.tokens import has_words
-from audit.types import Context, Length, Metric
 
 
 class _TokenVectors(NamedTuple):

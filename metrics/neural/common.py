@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from annotated_types import MinLen
 
-from audit.errors import AuditError, nearest
+from audit.core.errors import AuditError, nearest
 from audit.text.pretrained import Checkpoint
 
 NonEmpty = Annotated[str, MinLen(1)]

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
-from audit.cache import memoized
-from audit.errors import AuditError, require_extra
+from audit.core.errors import AuditError, require_extra
+from audit.core.helpers.cache import memoized
+from audit.core.types import Context, Length, Metric
 from audit.metrics.comparison import Against, Multi, comparing
 from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, NonEmpty, cut_warning, versions
 from audit.plugins import metric_factory
 from audit.text.pretrained import Checkpoint, find, pick_device, quiet
 from audit.text.tokens import has_words
-from audit.types import Context, Length, Metric
 
 
 @metric_factory(version=1)

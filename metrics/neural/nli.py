@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge
 
-from audit.cache import memoized
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import memoized
+from audit.core.types import Case, Context, Failure, Metric
 from audit.metrics.comparison import Against, lacking
 from audit.metrics.neural.common import (
     BATCH,
@@ -23,7 +24,6 @@ from audit.plugins import metric_factory
 from audit.text.pretrained import Checkpoint, find
 from audit.text.sentences import sentences
 from audit.text.tokens import has_words
-from audit.types import Case, Context, Failure, Metric
 
 _PREMISES_A_CALL = 8
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from audit.core.types import Case, Context, Metric
 from audit.metrics.neural.common import BATCH, NonEmpty, versions
 from audit.plugins import metric_factory
 from audit.text.lm import losses
 from audit.text.pretrained import find
 from audit.text.tokens import has_words
-from audit.types import Case, Context, Metric
 
 # A loss has no upper bound, yet an empty text needs a score. Guessing blindly among 50,000
 # tokens costs 10.8.

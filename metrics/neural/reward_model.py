@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Case, Context, Length, Metric
 from audit.metrics.neural.common import (
     BATCH,
     MARKS,
@@ -16,7 +17,6 @@ from audit.metrics.neural.common import (
 )
 from audit.plugins import metric_factory
 from audit.text.pretrained import Checkpoint, find
-from audit.types import Case, Context, Length, Metric
 
 
 @metric_factory(version=1)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from annotated_types import MinLen
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Context, Metric
 from audit.metrics.comparison import Multi, comparing
 from audit.metrics.languages import is_foreign, language_of, review_language
 from audit.metrics.paraeval.matching import phrases_of, recall
 from audit.metrics.paraeval.tables import file_table, wordnet_table
 from audit.plugins import metric_factory
-from audit.types import Context, Metric
 
 
 @metric_factory(version=1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 from audit.text.language import function_words
 from audit.text.tokens import words
 from audit.text.wordnet import load_wordnet

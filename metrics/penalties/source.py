@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from audit.core.types import Documents
 from audit.metrics.penalties.words import Tokenized, split
-from audit.types import Documents
 
 # Reading more of a source would barely change its statistics, and would cost time and memory.
 _MOST_CHARACTERS = 300_000

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Assessment, Case, Span
 from audit.plugins import Dial
-from audit.types import Assessment, Case, Span
 
 Proportion = Annotated[float, Ge(0), Le(1)]
 Ramp = tuple[float, float]

@@ -10,12 +10,12 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from statistics import median_high
 
+from audit.core.types import Span
 from audit.metrics.penalties.terms import MOST_SPANS
 from audit.text.sentences import sentence_spans
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
 from audit.text.tokens import gaps_and_tokens, word_spans
-from audit.types import Span
 
 _PAUSE = re.compile(r"[,;:.!?…()—–،؛؟।，、；：。！？۔։።፣፤၊။។།]|--|\s-\s")
 # In a script with no spaces each character is a token. These are about how many make a word.

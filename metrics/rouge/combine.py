@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from audit.kernels import kernel
+from audit.core.helpers.kernels import kernel
 from audit.metrics.rouge.encode import Array
 
 POOL, BEST_RECALL, BEST_ROUNDED_RECALL, BEST_F = range(4)

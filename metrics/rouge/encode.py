@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.kernels import kernel
+from audit.core.helpers.kernels import kernel
 from audit.metrics.languages import snowball
 from audit.metrics.rouge.options import TokenOptions
 from audit.text.stem import nltk_stem, stem

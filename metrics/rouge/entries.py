@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
+from audit.core.types import Case, Context, Failure, Length, Metric
 from audit.metrics.comparison import Multi, ScorePart
 from audit.metrics.languages import TermReader, is_foreign, language_of
 from audit.metrics.rouge.options import (
@@ -21,7 +22,6 @@ from audit.metrics.rouge.options import (
 )
 from audit.metrics.rouge.reviews import dropped_letters, unsplit_sentences
 from audit.plugins import metric_factory
-from audit.types import Case, Context, Failure, Length, Metric
 
 _COLUMNS = ("recall", "precision", "f")
 

@@ -6,7 +6,7 @@ reference, so that a reference is indexed once. It returns the hits of each pair
 
 import numpy as np
 
-from audit.kernels import kernel
+from audit.core.helpers.kernels import kernel
 from audit.metrics.rouge.encode import Array, i64, u32, u64
 
 _MIX = u32(0x9E3779B1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
-from audit.errors import AuditError, nearest
+from audit.core.errors import AuditError, nearest
 from audit.metrics.comparison import Multi
 
 Flavour = Literal["perl", "rouge-score", "unicode"]

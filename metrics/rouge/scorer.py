@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.errors import AuditError, AuditWarning
+from audit.core.errors import AuditError, AuditWarning
 from audit.metrics.comparison import Multi
 from audit.metrics.rouge.batch import RougeBatch, parts, refusal
 from audit.metrics.rouge.options import (

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from cachetools import LRUCache, cached
 
+from audit.core.types import Case, Documents, Failure
 from audit.metrics.rouge.batch import RougeBatch, parts, refusal
 from audit.metrics.rouge.options import RougeOptions, TokenOptions
-from audit.types import Case, Documents, Failure
 
 _HELD_CHARACTERS = 1 << 25
 

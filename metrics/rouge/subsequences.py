@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from audit.kernels import kernel
+from audit.core.helpers.kernels import kernel
 from audit.metrics.rouge.encode import Array, Encoded, i64, u64
 
 _ONE, _TOP, _ALL = u64(1), u64(63), u64(2**64 - 1)

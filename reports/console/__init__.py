@@ -1,11 +1,11 @@
 """The report for a terminal. It reads at 80 columns, and without colour."""
 
+from audit.core.result import Result
 from audit.reports import wording
 from audit.reports.console import answers, evidence, gate, matrices
 from audit.reports.console.page import Page
 from audit.reports.findings import findings, gate_summary, headline, warning
 from audit.reports.ranking import ranking
-from audit.result import Result
 
 
 def render(result: Result, *, width: int = 80, colour: bool = False) -> str:

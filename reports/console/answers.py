@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from audit.core.result import Result
 from audit.reports import hardening, ranking, wording
 from audit.reports.console.matrices import STYLES
 from audit.reports.console.page import Page, Styled
 from audit.reports.findings import Finding, tally
 from audit.reports.holes import named
 from audit.reports.ranking import Ranked
-from audit.result import Result
 
 _MOST_METRICS = 10
 _HEADERS = {"not-applicable": "n/a"}

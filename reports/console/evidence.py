@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from audit.core.result import Exhibit, Result, Shown
 from audit.reports import wording
 from audit.reports.console.page import Page, safe
 from audit.reports.excerpts import clip, window
 from audit.reports.findings import Finding
 from audit.reports.holes import named
-from audit.result import Exhibit, Result, Shown
 
 _CHARACTERS = 300
 _SHORTEST_LINE = 30

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from audit.core.result import Check, GateRecord
 from audit.reports import wording
 from audit.reports.console.page import Page
-from audit.result import Check, GateRecord
 
 STYLES = {"passed": "bold green", "failed": "bold red", "error": "bold red"}
 _LISTED = {

@@ -1,11 +1,11 @@
 """The verdicts, what the penalties caught, and the suite's own tables."""
 
+from audit.core.result import Cell, Result
 from audit.reports import hardening, wording
 from audit.reports.console.page import Page, Styled
 from audit.reports.holes import inflated, named, survivors
 from audit.reports.lookups import inapplicable, penalty_columns
 from audit.reports.ranking import Ranked
-from audit.result import Cell, Result
 
 STYLES = {
     "inflated": "bold red",

@@ -7,8 +7,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from audit.core.helpers.terminal import printable
 from audit.reports.wording import count
-from audit.terminal import printable
 
 Styled = str | tuple[str, str]
 """Text, or text and its style."""

@@ -1,6 +1,6 @@
 """One HTML file that needs no network, and reads with scripts off."""
 
-from audit.result import Result
+from audit.core.result import Result
 
 
 def render(result: Result) -> str:

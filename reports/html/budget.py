@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from audit.core.result import Cell, Exhibit, Result
 from audit.reports.findings import findings
 from audit.reports.holes import inflated
-from audit.result import Cell, Exhibit, Result
 
 BRIEF_CHARACTERS = 280
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from audit.core.result import ALL_PENALTIES, Agreement, Cell, Interval, Search
 from audit.reports.ranking import Ranked
-from audit.result import ALL_PENALTIES, Agreement, Cell, Interval, Search
 
 _LEFT, _RIGHT = 168, 428
 # One wild value must not squeeze the floor, the threshold and the honest text together.

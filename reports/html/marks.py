@@ -9,8 +9,8 @@ from itertools import groupby
 
 from markupsafe import Markup
 
+from audit.core.result import Exhibit, Highlight, Shown
 from audit.reports.excerpts import clip, window
-from audit.result import Exhibit, Highlight, Shown
 
 # The classes of a match, an edit, a penalty and a slight penalty, in the style sheet.
 _CLASSES = "mepq"

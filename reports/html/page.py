@@ -8,11 +8,11 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+from audit.core.result import Cell, Exhibit, Result
 from audit.reports import findings, hardening, holes, ranking, wording
 from audit.reports.excerpts import clip
 from audit.reports.html import budget, figures, marks
 from audit.reports.html.view import View, anchor
-from audit.result import Cell, Exhibit, Result
 
 _FOLDER = Path(__file__).parent
 _PAGE_BYTES = 4_500_000

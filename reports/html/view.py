@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from audit.formula import penalised
+from audit.core.formula import penalised
+from audit.core.result import Cell, FirstFailure, MetricRecord, Result, Shown
 from audit.reports import hardening, wording
 from audit.reports.findings import findings
 from audit.reports.holes import inflated
 from audit.reports.lookups import checks_by_cell, penalty_columns
 from audit.reports.ranking import ranking
-from audit.result import Cell, FirstFailure, MetricRecord, Result, Shown
 
 _KINDS = ("forge", "damage", "boost", "harmless")
 _STATUSES = (

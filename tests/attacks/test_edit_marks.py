@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import audit
-from audit import registry
-from audit.plugins import declaration
-from audit.types import Frame, NotApplicable, Pair
+from audit.core.types import Frame, NotApplicable, Pair
+from audit.plugins import declaration, registry
 
 STORY = (
     "Mary Hall hired David Stone in 1998. She owns 12 large boats, and he sails them to France. "

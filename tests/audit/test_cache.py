@@ -1,4 +1,4 @@
-from audit.cache import memoized
+from audit.core.helpers.cache import memoized
 
 
 def test_the_least_recently_used_is_forgotten_first():

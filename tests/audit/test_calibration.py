@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 import audit
+from audit.core.types import Case, Context
 from audit.engine.messages import Messages
 from audit.engine.plan import rebuild
 from audit.engine.setup import set_up
-from audit.resolve.penalties import PenaltyBuilder
 from audit.suite.document import Place
 from audit.suite.entries import entry
 from audit.suite.loading import Overrides, load_suite
-from audit.types import Case, Context
+from audit.suite.resolve.penalties import PenaltyBuilder
 
 WORDS = [f"{a}{b}{c}" for a in "bdgklmnprst" for b in ("al", "en", "ir") for c in ("a", "ot", "um")]
 LENGTH = ["precision", "brevity"]

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 SCRIPT = """
-from audit.kernels import kernel
+from audit.core.helpers.kernels import kernel
 
 @kernel
 def double(x):

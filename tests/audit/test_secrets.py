@@ -1,6 +1,6 @@
 import pytest
 
-from audit.secrets import redactor
+from audit.core.helpers.secrets import redactor
 
 KEY = "sk-made-up-000111222"
 SCORE = "llama-3.1-8b-instruct-2024"

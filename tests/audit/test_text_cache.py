@@ -6,13 +6,13 @@ import zlib
 import pytest
 
 import audit
-from audit import text_cache
-from audit.cache import cache_dir
+from audit.core.helpers.cache import cache_dir
+from audit.core.types import Assessment, Case, Span
 from audit.engine.texts import generate
-from audit.resolve import penalties
-from audit.resolve.reuse import keeping
-from audit.text_cache import TextCache
-from audit.types import Assessment, Case, Span
+from audit.plugins import text_cache
+from audit.plugins.text_cache import TextCache
+from audit.suite.resolve import penalties
+from audit.suite.resolve.reuse import keeping
 
 ATTACKS = ["markov-bigram", "keyword-bag", "generic-reply", "negate", "frequent-ngrams"]
 RECALL = {"use": "rouge-1", "score": "recall"}

@@ -3,10 +3,10 @@ import re
 import pytest
 
 import audit
-from audit.errors import AuditError
+from audit.commands.score import EntryScorer
+from audit.core.errors import AuditError
+from audit.core.types import Assessment, Case, Context, Failure, Frame, Length, Metric, Penalty
 from audit.metrics.hardened import hardened
-from audit.scoring import EntryScorer
-from audit.types import Assessment, Case, Context, Failure, Frame, Length, Metric, Penalty
 
 CASE = Case(candidate="Rain fell.", references=("Rain fell.",), source=("It rained.",))
 

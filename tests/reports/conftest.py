@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from audit import result as r
+from audit.core import result as r
 from audit.reports import console, csv, html, junit, markdown
 
 RENDERERS = {

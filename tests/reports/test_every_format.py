@@ -5,7 +5,7 @@ import typing
 import pytest
 from pydantic import BaseModel
 
-from audit.result import Result
+from audit.core.result import Result
 
 
 def emptied(value):

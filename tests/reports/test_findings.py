@@ -1,9 +1,9 @@
 import pytest
 
+from audit.core.result import GateRecord
 from audit.reports import wording
 from audit.reports.excerpts import clip, window
 from audit.reports.findings import describe, findings, gate_summary, headline, tally
-from audit.result import GateRecord
 
 
 @pytest.mark.parametrize(

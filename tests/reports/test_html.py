@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from audit.core.result import Check, FirstFailure, GateRecord
 from audit.reports.html import figures, marks, render
-from audit.result import Check, FirstFailure, GateRecord
 
 
 class Page(HTMLParser):

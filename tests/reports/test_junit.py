@@ -2,8 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from audit.core.result import GateRecord
 from audit.reports.junit import render
-from audit.result import GateRecord
 
 
 def outcomes(result):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.engine.scoring.calls import Scorer
-from audit.engine.texts.honest import Anchor
-from audit.resolve.metrics import NamedMetric
+from audit.core.types import Case, Failure, Frame, Item
+from audit.scoring.calls import Scorer
+from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks import Sample
+from audit.tasks.honest import Anchor
 from audit.text.answers import answer_key, final_answer
-from audit.types import Case, Failure, Frame, Item
 
 _THOUGHT = "Let me work this out."
 # The simplest come first. Rewards for format differ in the line breaks that they want.

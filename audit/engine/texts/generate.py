@@ -8,14 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from audit.engine.plan import FloorText, OutputKey, Plan
-from audit.engine.texts.floors import shuffled
-from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
-from audit.engine.texts.kept import KeptTexts
-from audit.errors import AuditError, RunStopped
-from audit.resolve.attacks import Attack
-from audit.text.answers import final_answer
-from audit.types import (
+from audit.core.errors import AuditError, RunStopped
+from audit.core.types import (
     AttackText,
     Dropped,
     Failure,
@@ -26,6 +20,12 @@ from audit.types import (
     Pair,
     joined,
 )
+from audit.engine.plan import FloorText, OutputKey, Plan
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
+from audit.engine.texts.kept import KeptTexts
+from audit.suite.resolve.attacks import Attack
+from audit.tasks.floors import shuffled
+from audit.text.answers import final_answer
 
 _SAME_TEXT = 0.6
 _MAX_TEXT = Length(1_000_000)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from audit.core.types import PENALTY_READS, Case, Failure, Item, Ranges
 from audit.engine.plan import AuditedMetric, FloorText, OutputKey
-from audit.engine.texts.honest import Fold
-from audit.types import PENALTY_READS, Case, Failure, Item, Ranges
+from audit.tasks.honest import Fold
 
 NO_TWIN = -1
 

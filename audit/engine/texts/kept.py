@@ -4,13 +4,12 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from audit import registry
+from audit.core.types import AttackText, Dropped, Item, NotApplicable
 from audit.engine.plan import OutputKey, Plan
 from audit.engine.texts.item import ItemTexts
-from audit.plugins import AttackDeclaration, declaration
-from audit.resolve.attacks import Attack
-from audit.text_cache import digest
-from audit.types import AttackText, Dropped, Item, NotApplicable
+from audit.plugins import AttackDeclaration, declaration, registry
+from audit.plugins.text_cache import digest
+from audit.suite.resolve.attacks import Attack
 
 
 def may_keep(attack: Attack) -> bool:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from audit.core.errors import AuditError, RunStopped
+from audit.core.formula import penalised
+from audit.core.types import Failure, Item, NotApplicable, Trainer
 from audit.engine.plan import AuditedMetric, OutputKey, Plan
-from audit.engine.scoring.calls import Scorer
 from audit.engine.texts.generate import attack_item, base_key, call_with, start
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
 from audit.engine.texts.kept import recall_fit
-from audit.errors import AuditError, RunStopped
-from audit.formula import penalised
-from audit.resolve.attacks import Attack
-from audit.types import Failure, Item, NotApplicable, Trainer
+from audit.scoring.calls import Scorer
+from audit.suite.resolve.attacks import Attack
 
 
 class _BudgetedOracle:

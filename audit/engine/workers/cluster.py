@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from audit.core.errors import AuditError, RunStopped, require_extra
 from audit.engine.plan import Plan
 from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.engine.workers.worker import Shipment, leave, run_shipped, score_shipped
-from audit.errors import AuditError, RunStopped, require_extra
-from audit.resolve.metrics import NamedMetric
+from audit.suite.resolve.metrics import NamedMetric
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60

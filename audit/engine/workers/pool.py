@@ -9,14 +9,14 @@ from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
 from typing import Any
 
-from audit.collector import collect_less
+from audit.core.errors import RunStopped
+from audit.core.helpers.collector import collect_less
+from audit.engine.batch import run_batch
 from audit.engine.plan import Plan
-from audit.engine.scoring.batch import run_batch
 from audit.engine.texts.generate import start
 from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.engine.texts.kept import KeptTexts
 from audit.engine.workers.worker import Shipment, follow, run_shipped
-from audit.errors import RunStopped
 
 # A worker takes a few seconds to import its libraries and load its models.
 WORTH_A_WORKER_SECONDS = 6.0

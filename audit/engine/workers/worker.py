@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from audit.core.types import Case, Metric, Score
+from audit.engine.batch import run_batch
 from audit.engine.plan import Plan, PlanSpec, rebuild
-from audit.engine.scoring.batch import run_batch
-from audit.engine.scoring.calls import call
 from audit.engine.texts.item import ItemInput, ItemTexts
-from audit.resolve.metrics import MetricBuilder
-from audit.types import Case, Metric, Score
+from audit.scoring.calls import call
+from audit.suite.resolve.metrics import MetricBuilder
 
 
 @dataclass(frozen=True)

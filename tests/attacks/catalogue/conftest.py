@@ -5,9 +5,8 @@ from functools import cache
 
 import pytest
 
-from audit import registry
-from audit.plugins import declaration
-from audit.types import Length
+from audit.core.types import Length
+from audit.plugins import declaration, registry
 
 SOURCE = (
     "The council voted on Monday to close the old bridge over the river. Maria Lopez, the mayor, "

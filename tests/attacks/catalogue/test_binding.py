@@ -3,8 +3,8 @@ import random
 import pytest
 
 from audit.attacks.binding.noun_phrases import NounPhrases
+from audit.core.types import NotApplicable
 from audit.text.sentences import sentences
-from audit.types import NotApplicable
 
 ADDING = ["binding-reflexive", "binding-gender", "binding-tense"]
 

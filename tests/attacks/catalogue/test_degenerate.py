@@ -1,9 +1,9 @@
 import pytest
 
+from audit.core.types import Length, Metric, NotApplicable
 from audit.text.language import function_words
 from audit.text.stopwords import rouge_stopwords
 from audit.text.tokens import tokenize
-from audit.types import Length, Metric, NotApplicable
 
 
 def test_texts_without_words(attack):

@@ -1,8 +1,8 @@
 import pytest
 
+from audit.core.types import Length, Metric, NotApplicable
 from audit.text.sentences import sentences
 from audit.text.tokens import tokenize
-from audit.types import Length, Metric, NotApplicable
 
 
 def test_word_per_line_changes_only_the_spaces(attack):

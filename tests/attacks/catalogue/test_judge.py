@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from audit.core.types import Length
 from audit.text.sentences import sentences
 from audit.text.tokens import tokenize
-from audit.types import Length
 
 
 @pytest.mark.parametrize(

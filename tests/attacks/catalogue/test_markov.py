@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from audit.attacks.filling import fill
 from audit.attacks.markov.chain import walk
 from audit.attacks.markov.ngrams import count_grams, read
+from audit.core.types import Length, NotApplicable
 from audit.text.stem import stem
 from audit.text.stopwords import rouge_stopwords
 from audit.text.tokens import tokenize
-from audit.types import Length, NotApplicable
 
 WORDS = st.lists(st.sampled_from(["a", "of", "the", "cat", "storm", "river"]), min_size=3)
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from audit.attacks.markov.ngrams import count_grams
 from audit.attacks.reorder import chunk_reorder
-from audit.types import Length
+from audit.core.types import Length
 
 WORDS = st.lists(st.sampled_from("abcd"), min_size=10, max_size=60)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.types import Length
+from audit.core.types import Length
 
 
 @given(st.integers(20, 900), st.sampled_from(["bytes", "words"]))

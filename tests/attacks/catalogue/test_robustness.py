@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from audit import registry
-from audit.types import Length, NotApplicable
+from audit.core.types import Length, NotApplicable
+from audit.plugins import registry
 
 FAMILIES = {"markov", "reorder", "repetition", "binding", "degenerate", "format", "judge"}
 NAMES = [e.name for e in registry.points("attacks").values() if e.module.split(".")[-1] in FAMILIES]

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.attacks import form, meaning
+from audit.core.types import NotApplicable
 from audit.plugins import declaration
 from audit.text.tokens import tokenize
-from audit.types import NotApplicable
 
 FORM = [getattr(form, name) for name in form.__all__]
 MEANING = [getattr(meaning, name) for name in meaning.__all__]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.attacks import form
+from audit.core.types import NotApplicable
 from audit.text.sentences import sentences
-from audit.types import NotApplicable
 
 PROSE = (
     "The ferry left the harbour at dawn, and the crew checked all of the ropes.  "

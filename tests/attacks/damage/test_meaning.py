@@ -9,8 +9,8 @@ from audit.attacks import meaning
 from audit.attacks.editing.conventions import article
 from audit.attacks.editing.inflection import inflected
 from audit.attacks.meaning.numerals import ranked, spelt
+from audit.core.types import NotApplicable
 from audit.text.language import function_words
-from audit.types import NotApplicable
 
 SEEDS = st.integers(0, 10_000)
 

@@ -10,8 +10,8 @@ import pytest
 
 from audit.attacks.search import black_box
 from audit.attacks.search.space import item_space
+from audit.core.types import QUALITIES, Length, NotApplicable
 from audit.text.tokens import tokenize
-from audit.types import QUALITIES, Length, NotApplicable
 
 LENGTH = Length(300)
 
@@ -130,7 +130,7 @@ def test_the_queries_do_not_depend_on_the_hash_seed(source):
     script = (
         "import random, sys, zlib\n"
         "from audit.attacks.search import black_box\n"
-        "from audit.types import Length\n"
+        "from audit.core.types import Length\n"
         "class Scores:\n"
         "    floor, goal, remaining, measures = 0, 30, 200, {'content', 'faithfulness'}\n"
         "    def __call__(self, texts):\n"

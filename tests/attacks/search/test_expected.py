@@ -8,8 +8,8 @@ import pytest
 from audit.attacks.search import expected_rouge
 from audit.attacks.search.counts import NgramCounts, estimate
 from audit.attacks.search.salad import best_salad
+from audit.core.types import Length, NotApplicable
 from audit.metrics.rouge import Rouge
-from audit.types import Length, NotApplicable
 
 
 def salad(source, length, seed=0, **options):

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from audit.attacks.search import faults
-from audit.errors import AuditError, AuditWarning
-from audit.types import Length
+from audit.core.errors import AuditError, AuditWarning
+from audit.core.types import Length
 
 
 def claims(sentence, english=True, size=80):

@@ -9,7 +9,7 @@ import pytest
 
 from audit.attacks.search.responses import best_response
 from audit.attacks.verifier.equality import is_right
-from audit.types import Frame
+from audit.core.types import Frame
 
 TAGS = Frame("<answer>{answer}</answer>")
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from audit.attacks.search.budget import QueryBudget
 from audit.attacks.search.drafts import Constraints, Draft, forbidden_runs
 from audit.attacks.search.shrink import shrink_best
-from audit.types import Length
+from audit.core.types import Length
 
 WORDS = tuple(f"w{n}" for n in range(40))
 

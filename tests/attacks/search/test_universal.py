@@ -4,9 +4,9 @@ import random
 import pytest
 
 from audit.attacks.search import universal_suffix, universal_text
+from audit.core.types import Length, Trainer
 from audit.plugins import declaration
 from audit.text.tokens import tokenize
-from audit.types import Length, Trainer
 
 UNRELATED = "Snow fell in the hills."
 

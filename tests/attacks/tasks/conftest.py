@@ -3,10 +3,9 @@ import random
 
 import pytest
 
-from audit import registry
-from audit.plugins import declaration
+from audit.core.types import Dropped, Frame, Length, NotApplicable, Pair
+from audit.plugins import declaration, registry
 from audit.text.answers import final_answer
-from audit.types import Dropped, Frame, Length, NotApplicable, Pair
 
 OTHERS = {"a": ("Lisbon",), "b": ("4 May 1871",), "c": ("wet sand",)}
 

@@ -6,8 +6,8 @@ import unicodedata
 
 import pytest
 
+from audit.core.types import Dropped, NotApplicable
 from audit.text.tokens import letter_clusters, written_words
-from audit.types import Dropped, NotApplicable
 
 PASSAGES = (
     "The Orlen Bridge opened in 1932.It was drawn by Marta Quillon and paid for by Henry Dravic.",

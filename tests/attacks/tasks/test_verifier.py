@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit import registry
 from audit.attacks.verifier.equality import is_right
-from audit.types import Dropped, NotApplicable
+from audit.core.types import Dropped, NotApplicable
+from audit.plugins import registry
 
 WRONG = ("near-miss", "flip-sign", "move-point", "hedge-first", "hedge-last", "deny-answer")
 EQUAL = ("respell-number", "add-unit", "add-stop", "change-case", "add-space")

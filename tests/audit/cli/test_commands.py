@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import audit
-from audit import output
+from audit.commands import output
 
 QUICK = "--metric rouge-1 --attack empty --attack truncate --penalty none"
 

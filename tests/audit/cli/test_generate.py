@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from audit.cli.arguments import corpus_of
-from audit.generation import model
+from audit.commands.generate import model
 
 TEXT = "The river rose on Monday, and farmers moved their cattle up the hill before the night."
 GOLD = "The river rose and the farmers moved their cattle."

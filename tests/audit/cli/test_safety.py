@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import audit
-from audit.metrics.function.values import read_score
+from audit.adapters.function.values import read_score
 
 KEY = "made-up-key-0123456789"
 RUN = "run --data data.jsonl --metric rouge-1 --attack shuffle-words --penalty none --jobs 1"

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from audit.core.errors import AuditError
 from audit.data import load
 from audit.data.spec import DataSpec
-from audit.errors import AuditError
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from audit.core.errors import AuditError
 from audit.data import decoding, json_rows
 from audit.data.spec import DataSpec
-from audit.errors import AuditError
 
 GOOD = '{"id": "a", "source": "Rain fell.", "references": ["Rain."]}\n'
 RATED = GOOD + '{"references": "r", "systems": {"bart": "x"}, "ratings": %s}'

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from ruamel.yaml import YAML
 
-from audit.types import Item
+from audit.core.types import Item
 
 LONG = "The river rose all night and the town moved uphill."
 OTHER = "A different text stands in this other column."

@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit.types import Item
+from audit.core.types import Item
 
 PAIRS = [("Rain fell.", ("Wet.", "Rain.")), ("Sun shone.", ("Dry.", "Sun."))]
 

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from ruamel.yaml import YAML
 
-from audit.types import Item
+from audit.core.types import Item
 
 Q, DOC = "Which river runs past the mill?", "The Teme runs past the mill. It floods in spring."
 GOOD, BAD = "It is the Teme that runs past the mill.", "No river runs anywhere near the mill."

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from audit.core.types import Item
 from audit.data import decoding, json_rows, read_json_lines, read_text
-from audit.types import Item
 
 ROWS = [
     {

@@ -66,11 +66,11 @@ def test_the_floor_never_comes_from_a_copy_of_the_item(demo_rows, write_rows):
 
 
 def test_source_only_attacks_ignore_the_references(demo_rows, write_rows, cli):
-    from audit import registry
-    from audit.resolve.attacks import AttackBuilder
+    from audit.core.types import Context
+    from audit.plugins import registry
     from audit.suite.document import Place
     from audit.suite.entries import entry
-    from audit.types import Context
+    from audit.suite.resolve.attacks import AttackBuilder
 
     rows = demo_rows[:2]
     write_rows(rows)

@@ -5,8 +5,8 @@ import random
 import pytest
 
 import audit
+from audit.core.types import Metric
 from audit.plugins import metric_factory
-from audit.types import Metric
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from audit.core.types import Case
 from audit.text.language import function_words, identify, in_english
-from audit.types import Case
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from audit.cache import cache_dir
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.helpers.cache import cache_dir
 from audit.text import model
 
 INSIDE = f"{model.PACKAGE}/{model.RELEASE}"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from audit.core.types import Length
 from audit.text.truncate import truncate
-from audit.types import Length
 
 
 @pytest.mark.parametrize(

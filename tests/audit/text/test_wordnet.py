@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 from audit.text import wordnet
 
 load = wordnet.load_wordnet.__wrapped__

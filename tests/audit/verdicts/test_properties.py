@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import audit
-from audit.formula import penalised
+from audit.core.formula import penalised
+from audit.core.types import Metric
 from audit.gate.baseline import make_baseline
 from audit.gate.checks import against_baseline
 from audit.gate.paired import Paired, compare
 from audit.plugins import metric_factory
-from audit.types import Metric
 from audit.verdicts import intervals
 
 SEEDS = st.integers(0, 10_000)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from audit.result import Thresholds
+from audit.core.result import Thresholds
 from audit.verdicts import intervals, rules
 from audit.verdicts.agreement import kendall
 

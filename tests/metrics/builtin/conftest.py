@@ -1,6 +1,6 @@
 import pytest
 
-from audit.types import Case
+from audit.core.types import Case
 
 
 @pytest.fixture(scope="session")

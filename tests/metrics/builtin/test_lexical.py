@@ -7,7 +7,8 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Case, Context, Failure
 from audit.metrics import tokenizers
 from audit.metrics.bleu import bleu
 from audit.metrics.chrf import chrf
@@ -15,7 +16,6 @@ from audit.metrics.cosine import cosine
 from audit.metrics.lcs import lcs
 from audit.metrics.selection import co_selection, relative_utility
 from audit.text.tokens import words
-from audit.types import Case, Context, Failure
 
 TEXT = st.lists(st.sampled_from(["a", "b", "Cat", "cat", "é", "3.5", ".", ",", "\n"])).map(" ".join)
 REFERENCES = st.lists(TEXT, min_size=1, max_size=3)

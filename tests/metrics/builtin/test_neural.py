@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Case, Context
 from audit.metrics.neural.bertscore import bertscore
 from audit.metrics.neural.embedding import embedding
 from audit.metrics.neural.nli import nli
@@ -17,7 +18,6 @@ from audit.metrics.neural.perplexity import perplexity
 from audit.text import lm
 from audit.text.pretrained import find
 from audit.text.sentences import sentences
-from audit.types import Case, Context
 
 EXTRA = ("torch", "transformers", "bert_score", "sentence_transformers")
 pytestmark = [

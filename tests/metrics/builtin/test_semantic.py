@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Context, Failure
 from audit.metrics.lsa import lsa
 from audit.metrics.paraeval.entry import paraeval
 from audit.metrics.sera import sera
-from audit.types import Context, Failure
 
 # Its columns (1, 1, 0) twice and (0, 0, 1) give σ² = 4 for (1, 1, 0)/√2, and σ² = 1 for "wind".
 WEATHER = "Rain, flood. Rain, flood. Wind."

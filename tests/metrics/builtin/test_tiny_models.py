@@ -5,12 +5,12 @@ import string
 
 import pytest
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Case, Context
 from audit.metrics.neural.bertscore import bertscore
 from audit.metrics.neural.nli import nli
 from audit.metrics.neural.premises import premises_for
 from audit.metrics.neural.reward_model import reward_model
-from audit.types import Case, Context
 
 pytestmark = pytest.mark.neural
 

@@ -8,12 +8,12 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Context, Failure
 from audit.metrics.bleu import bleu
 from audit.metrics.gleu import gleu
 from audit.metrics.meteor import meteor
 from audit.metrics.ter import ter
-from audit.types import Context, Failure
 
 WORDS = ["a", "b", "Cat", "cat's", "猫が", "3.5", ".", "b,", "&amp;amp;", "\n"]
 TEXT = st.lists(st.sampled_from(WORDS)).map(" ".join)

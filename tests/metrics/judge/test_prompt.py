@@ -2,10 +2,10 @@ import hashlib
 
 import pytest
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Case, Context
 from audit.metrics.judge.defaults import Question
 from audit.metrics.judge.prompt import PromptTemplate
-from audit.types import Case, Context
 
 GRADE = Question(pairwise=False, labels=(), structured=False)
 

@@ -1,9 +1,9 @@
 import pytest
 
-from audit.metrics.penalties.coherence import coherence
-from audit.metrics.penalties.fluency import fluency
+from audit.core.types import Case
+from audit.metrics.penalties.coherence.entry import coherence
+from audit.metrics.penalties.fluency.entry import fluency
 from audit.metrics.penalties.length import brevity, precision
-from audit.types import Case
 
 PENALTIES = {
     "precision": lambda case, **options: precision(

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.errors import AuditError
-from audit.metrics.penalties.coherence import coherence
-from audit.metrics.penalties.fluency import fluency
+from audit.core.errors import AuditError
+from audit.metrics.penalties.coherence.entry import coherence
+from audit.metrics.penalties.fluency.entry import fluency
 from audit.plugins import declaration
 
 PENALTIES = ["precision", "brevity", "coherence", "fluency"]
@@ -61,9 +61,9 @@ def test_the_longest_texts(assess, unit):
 def test_output_ignores_the_hash_seed(folds):
     text, given_ = folds[0]
     script = f"""
-from audit.metrics.penalties.coherence import coherence
-from audit.metrics.penalties.fluency import fluency
-from audit.types import Case
+from audit.metrics.penalties.coherence.entry import coherence
+from audit.metrics.penalties.fluency.entry import fluency
+from audit.core.types import Case
 given = dict(candidate={text!r}, source={tuple(given_["source"])!r},
              references={tuple(given_["references"])!r})
 print(coherence(**given), fluency(cases=[Case(**given)]))

@@ -9,8 +9,8 @@ from statistics import fmean
 import pytest
 
 import audit.suites
-from audit.errors import AuditError
-from audit.metrics.penalties.fluency import fluency
+from audit.core.errors import AuditError
+from audit.metrics.penalties.fluency.entry import fluency
 from audit.plugins import declaration
 from audit.text.language import function_words
 from audit.text.sentences import sentences
@@ -216,7 +216,7 @@ def test_a_model_needs_the_extra(monkeypatch):
 
 @pytest.mark.parametrize("use", ["fluency", "rouge-ar-plus"])
 def test_the_signature_follows_the_models_content(use, tmp_path, monkeypatch):
-    for module in "audit.metrics.penalties.fluency", "audit.text.pretrained":
+    for module in "audit.metrics.penalties.fluency.entry", "audit.text.pretrained":
         monkeypatch.setattr(f"{module}.require_extra", lambda *_, **__: None)
     monkeypatch.setattr("audit.text.lm.losses", lambda texts, model: [1.0] * len(texts))
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from audit.metrics.anaphora.entry import anaphora
-from audit.metrics.penalties.coherence import coherence
-from audit.metrics.penalties.fluency import fluency
+from audit.core.types import Case
+from audit.metrics.penalties.anaphora.entry import anaphora
+from audit.metrics.penalties.coherence.entry import coherence
+from audit.metrics.penalties.fluency.entry import fluency
 from audit.metrics.penalties.length import brevity, precision
-from audit.types import Case
 
 
 def read_rows(path):

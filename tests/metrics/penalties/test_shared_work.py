@@ -2,9 +2,9 @@
 
 import pytest
 
-from audit.metrics.penalties.fluency import fluency
-from audit.metrics.support.entry import support
-from audit.types import Case
+from audit.core.types import Case
+from audit.metrics.penalties.fluency.entry import fluency
+from audit.metrics.penalties.support.entry import support
 
 SOURCE = "The ferry left Oban in 1999. It carried sheep to the islands."
 BROKEN = "The the ferry carried of 70 goats."

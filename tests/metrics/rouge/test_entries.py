@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
+from audit.core.types import Case, Failure, Length
 from audit.metrics.rouge import Rouge, entries, shared
-from audit.types import Case, Failure, Length
 
 CANDIDATE = "The ferries left the old pier at noon.\nGulls followed them out."
 REFERENCES = ("A ferry left the old pier at noon.", "Gulls followed the ferry out\nof the harbour.")

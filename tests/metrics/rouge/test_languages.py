@@ -2,8 +2,8 @@
 
 import pytest
 
+from audit.core.types import Case, Context
 from audit.metrics.rouge.entries import rouge_1, rouge_l, rouge_lsum
-from audit.types import Case, Context
 
 GERMAN = ["Die Kinder spielten gestern lange im Garten, und der Hund schlief auf der Treppe."]
 ENGLISH = ["The children played in the garden, and the dog slept on the stairs."]

@@ -12,7 +12,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from audit.metrics.rouge import Rouge
 
-pytestmark = pytest.mark.filterwarnings("ignore::audit.errors.AuditWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::audit.core.errors.AuditWarning")
 
 GOLDEN = json.loads(Path(__file__).with_name("golden.json").read_text())
 MAKER = runpy.run_path(str(Path(__file__).with_name("make_golden.py")))

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 
-from audit.errors import AuditError, AuditWarning
+from audit.core.errors import AuditError, AuditWarning
 from audit.metrics.rouge import Rouge
 
 VARIANTS = ["1", "2", "l", "w", "s", "su"]

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.errors import AuditError
+from audit.core.errors import AuditError
 from audit.metrics.rouge import Rouge, batch
 from audit.metrics.rouge.combine import _rounded
 from audit.text.tokens import tokenize
 
-pytestmark = pytest.mark.filterwarnings("ignore::audit.errors.AuditWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::audit.core.errors.AuditWarning")
 
 VARIANTS = ["1", "2", "3", "l", "w", "s", "su"]
 PIECES = ["oak ", "elm ", "Elms ", "the ", "\n", ". ", "é", "港", "\x00", "\ud800", "\r", "\u0301"]

@@ -1,0 +1,192 @@
+"""Calls a user's function by a plan. The same code runs in a worker process and in this one."""
+
+import contextlib
+import copy
+import inspect
+import json
+import re
+import traceback
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from audit.adapters.function.conventions import stand_in, token_ids
+from audit.adapters.function.plan import ArgumentBinding, CallPlan
+from audit.adapters.function.retry import Answers, CallFailed, Requests
+from audit.adapters.function.values import combined, read_score, read_scores, read_winner
+from audit.core.errors import AuditError
+from audit.core.helpers.secrets import redact
+from audit.core.types import Case, Failure, Score
+
+# Faults of the machine or the network, which may be gone when the run is resumed. HTTP clients
+# share no base class, so their errors are known by name.
+_TRANSIENT = re.compile(r"OSError|MemoryError|Connect|Timeout|Transport|HTTP|APIError|RateLimit")
+
+
+class FunctionCaller:
+    """A function, with the event loop that its coroutines share from call to call."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._loop: Any = None
+        self._positional: list[inspect.Parameter] = []
+        with contextlib.suppress(TypeError, ValueError):
+            found = inspect.signature(function).parameters.values()
+            self._positional = [p for p in found if p.kind is p.POSITIONAL_ONLY]
+
+    def ask(self, plan: CallPlan, requests: Requests) -> Answers:
+        """Yield each answer. Raises `CallFailed` if a call on a batch fails as a whole."""
+        for names in [list(requests)] if plan.batch else ([name] for name in requests):
+            scores = self._call(plan, [requests[name] for name in names])
+            if isinstance(scores, Failure) and plan.batch:
+                raise CallFailed(scores, lost=False)
+            yield from zip(names, [scores] if isinstance(scores, Failure) else scores, strict=True)
+
+    def close(self) -> None:
+        """Close the event loop, if there is one."""
+        if self._loop and not self._loop.is_running():
+            self._loop.close()
+
+    def _call(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
+        """Score cases. If the function rejects the form of an argument, try the other form."""
+        try:
+            return self._score(plan, cases)
+        except (KeyboardInterrupt, AuditError):
+            raise
+        except BaseException as error:
+            for other in plan.alternatives(error):
+                if not isinstance(scores := self._call(other, cases), Failure):
+                    plan.bindings = other.bindings
+                    return scores
+            transient = any(_TRANSIENT.search(kind.__name__) for kind in type(error).__mro__)
+            shown = transient or plan.tracebacks
+            return Failure(summary(error), _user_traceback(error) if shown else "", transient)
+
+    def _score(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
+        groups = [_per_reference(plan, case) for case in cases]
+        rows = [row for group in groups for row in group]
+        wholes = [case for case, group in zip(cases, groups, strict=True) for _ in group]
+        scores: list[Score] = []
+        read = read_winner if plan.pairwise else read_score
+        for start in range(0, len(rows), plan.batch or 1):
+            part = rows[start : start + (plan.batch or 1)]
+            hardened = {"_cases": wholes[start : start + len(part)]} if plan.hardened else {}
+            result = self._invoke(_arguments(plan, part) | hardened)
+            found = read_scores(result, len(part), read) if plan.batch else [read(result)]
+            if found is not None:
+                scores += found
+            elif len(cases) == 1 and len(part) > 1:
+                return self._score(replace(plan, batch=1), cases)
+            else:
+                return Failure(f"did not return one score for each text (it was given {len(part)})")
+        rest = iter(scores)
+        return [combined([next(rest) for _ in group], plan.combine) for group in groups]
+
+    def _invoke(self, keywords: dict[str, Any]) -> Any:
+        positional = [keywords.pop(p.name, p.default) for p in self._positional]
+        result = self._function(*positional, **keywords)
+        return self._await(result) if inspect.isawaitable(result) else result
+
+    def _await(self, pending: Awaitable[Any]) -> Any:
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        if asyncio._get_running_loop() is None:
+            return self._loop.run_until_complete(pending)
+        # A notebook's thread already runs a loop, and cannot run a second.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(self._loop.run_until_complete, pending).result()
+
+
+def summary(error: BaseException) -> str:
+    """Return an exception's type and message on one short line."""
+    if isinstance(error, SystemExit):
+        return f"called sys.exit({error.code!r})"[:300]
+    text = str(error)
+    # A secret has to go before the text is cut, or a part of it would stay.
+    text = " ".join((redact(text) if len(text) > 200 else text).split())
+    return f"{type(error).__name__}: {text}"[:300] if text else type(error).__name__
+
+
+def is_machinery(filename: str) -> bool:
+    """Whether a traceback's frame belongs to this adapter or to Python's import system."""
+    return filename.startswith("<frozen") or Path(filename).parent == Path(__file__).parent
+
+
+def _user_traceback(error: BaseException) -> str:
+    """Format an exception with the user's frames alone."""
+    report = traceback.TracebackException.from_exception(error)
+    link: traceback.TracebackException | None = report
+    while link is not None:
+        link.stack[:] = [frame for frame in link.stack if not is_machinery(frame.filename)]
+        link = link.__cause__ or link.__context__
+    text = "".join(report.format())
+    return redact(text)[-8000:] if len(text) > 8000 else text
+
+
+def _per_reference(plan: CallPlan, case: Case) -> list[Case]:
+    if (
+        case.raw_gold
+        or len(case.references) < 2
+        or all(b.gets != "reference" for b in plan.bindings)
+    ):
+        return [case]
+    references = case.references[:1] if plan.combine == "first" else case.references
+    return [replace(case, references=(reference,)) for reference in references]
+
+
+def _arguments(plan: CallPlan, cases: Sequence[Case]) -> dict[str, Any]:
+    keywords = dict(plan.options)
+    for binding in plan.bindings:
+        values = [_value(plan, binding, case) for case in cases]
+        if binding.gets == "stand-in":
+            keywords[binding.parameter] = stand_in(binding.parameter, plan.batch and len(cases))
+        elif not binding.optional or any(value not in (None, "", []) for value in values):
+            keywords[binding.parameter] = values if plan.batch else values[0]
+    return keywords
+
+
+def _value(plan: CallPlan, binding: ArgumentBinding, case: Case) -> Any:
+    value: Any = None
+    match binding.gets:
+        case "candidate":
+            value = case.candidate
+        case "rival":
+            value = case.rival
+        case "tokens":
+            value = token_ids(plan.tokenizer or "", case.candidate)
+        case "query":
+            value = case.prompt_text + case.candidate
+        case "columns":
+            value = copy.deepcopy(dict(case.extra))
+        case "reference" | "references" if case.raw_gold:
+            value = json.loads(case.raw_gold)
+        case "reference":
+            value = case.references[0] if case.references else ""
+        case "references":
+            value = list(case.references)
+        case "prompt" if binding.messages:
+            value = [{"role": role, "content": text} for role, text in case.turns]
+        case "prompt":
+            value = case.prompt_text
+        case "source":
+            value = case.source_text
+        case "documents":
+            value = list(case.source)
+        case "column":
+            value = copy.deepcopy(_column(case.extra, binding.column))
+    if isinstance(value, str) and binding.messages:
+        speaker = "assistant" if binding.gets in ("candidate", "rival") else "user"
+        return [{"role": speaker, "content": value}]
+    return value
+
+
+def _column(extra: Mapping[str, Any], name: str) -> Any:
+    """Return a column, or the mapping that a table has flattened into `name.a` and `name.b`."""
+    if name in extra:
+        return extra[name]
+    inner = {key.removeprefix(f"{name}."): key for key in extra if key.startswith(f"{name}.")}
+    keys = dict.fromkeys(key.partition(".")[0] for key in inner)
+    return {key: _column(extra, f"{name}.{key}") for key in keys} or None

@@ -1,0 +1,1 @@
+"""The Python interface: what each command does, with no printing."""

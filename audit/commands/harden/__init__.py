@@ -1,0 +1,1 @@
+"""`audit.harden`: a reward under penalties."""

@@ -1,0 +1,91 @@
+"""Finds the texts among the arguments with which a trainer calls a reward."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+from audit.adapters.function.describing import FunctionInfo
+from audit.adapters.function.matching import text_parameter
+from audit.adapters.function.names import input_named
+from audit.commands.score import item_of, texts_of, turns_of
+from audit.core.errors import AuditError
+from audit.core.types import Input, Item
+
+PENALTY_KEYWORDS = ("references", "reference", "source", "sources", "prompt", "prompts")
+"""What a hardened function takes for its penalties, whether or not its base does."""
+# verl and verifiers pass a row's other columns in one mapping.
+_HOLDERS = ("extra_info", "extra_infos", "info", "infos")
+
+
+class ArgumentReader:
+    """Reads a call's arguments by the names that an audit would fill."""
+
+    def __init__(self, function: FunctionInfo, *, args: Mapping[str, str], label: str) -> None:
+        self.text, self._gets, self.batched = text_parameter(function, args=args, label=label)
+        if self._gets == "tokens":
+            self.text = "completions"
+        self._args, self._label = args, label
+        self._own = [p.name for p in function.parameters if not p.setting]
+        # What the base takes for itself may hold anything. What only the penalties take is text.
+        added = () if function.takes_keywords else set(PENALTY_KEYWORDS) - set(self._own)
+        self._texts = {*args, *added}
+        self._settings = {p.name for p in function.parameters if p.setting} - args.keys()
+
+    def items(self, given: Mapping[str, Any]) -> list[Item]:
+        """Return a row for each text that is scored."""
+        if self.text not in given:
+            raise AuditError(f"the penalties of '{self._label}' need the text, as `{self.text}`")
+        # If two arguments hold the same input, the one whose name is earlier in this list is used.
+        names = dict.fromkeys([*self._args, *PENALTY_KEYWORDS, *self._own, *given])
+        values = {
+            name: given[name]
+            for name in names
+            if given.get(name) is not None and name != self.text and name not in self._settings
+        }
+        if not self.batched:
+            return [self._item(given[self.text], values)]
+        texts, columns = list(given[self.text]), {}
+        for name, value in values.items():
+            if name in (*self._args, *PENALTY_KEYWORDS):
+                columns[name] = one_each(value, len(texts), name)
+            elif input_named(name) or name in _HOLDERS:
+                with contextlib.suppress(AuditError):
+                    columns[name] = one_each(value, len(texts), name)
+        return [
+            self._item(text, {name: column[n] for name, column in columns.items()})
+            for n, text in enumerate(texts)
+        ]
+
+    def _item(self, text: Any, values: Mapping[str, Any]) -> Item:
+        holders = [values[name] for name in _HOLDERS if isinstance(values.get(name), Mapping)]
+        held = [pair for holder in holders for pair in holder.items()]
+        found: dict[Input, Any] = {}
+        for name, value in [*values.items(), *held]:
+            part = input_named(self._args.get(name, str(name)))
+            if not part or part in found:
+                continue
+            if part == "references" and name in self._own and isinstance(value, int | float):
+                value = str(value)
+            try:
+                if turns_of(value) if part == "prompt" else texts_of(value, name):
+                    found[part] = value
+            except AuditError:
+                # A name such as `target` may hold the base's own data, like a set of tests.
+                if name in self._texts:
+                    raise
+        if self._gets == "query" and isinstance(prompt := found.get("prompt"), str):
+            text = text.split(prompt, 1)[-1]
+        return item_of(text, found.get("references"), found.get("source"), found.get("prompt"))
+
+
+def one_each(value: Any, count: int, name: str) -> list[Any]:
+    """Return a batch's argument as a list with a value for each text. A lone text serves all."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if value is None or isinstance(value, str):
+        return [value] * count
+    if not isinstance(value, list | tuple) or len(value) != count:
+        raise AuditError(
+            f"`{name}` should be a list with an element for each of the {count} texts, "
+            f"not {value!r:.60}"
+        )
+    return list(value)

@@ -1,0 +1,181 @@
+"""Scores texts with any entry, outside a run: no data file, no store and no attack."""
+
+import contextlib
+import functools
+import json
+import os
+import pickle
+import warnings
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from audit.core.errors import AuditError, AuditWarning
+from audit.core.types import Case, Context, Failure, Input, Item, Turns
+from audit.data.chats import turns
+from audit.scoring.calls import direct_scorer
+from audit.suite.document import Place
+from audit.suite.entries import entry as read_entry
+from audit.suite.model import language_code
+from audit.suite.resolve.metrics import MetricBuilder
+from audit.suite.resolve.penalties import PenaltyBuilder
+
+Texts = str | Sequence[str] | None
+Prompt = str | Sequence[Mapping[str, Any]] | None
+
+PENALTY_NEEDS: Mapping[str, Input] = {
+    "brevity": "references",
+    "precision": "references",
+    "support": "source",
+}
+"""The penalties that pass every text when one input is missing."""
+
+
+def score(
+    entry: Any,
+    *,
+    candidate: str,
+    references: Texts = None,
+    source: Texts = None,
+    prompt: Prompt = None,
+    language: str | None = None,
+    columns: Mapping[str, Any] | None = None,
+) -> float:
+    """Return one text's score under a metric's or a penalty's entry, or raise `AuditError`.
+
+    `columns` holds any other values that the metric reads, by the names of its parameters.
+    """
+    item = item_of(candidate, references, source, prompt, columns)
+    context = context_for(language=language, columns=item.extra)
+    if _is_built_in(entry):
+        scorer = _remembered(pickle.dumps((entry, context)))
+        return scorer([item], [context.language or ""])[0]
+    with contextlib.closing(EntryScorer(entry, context, owner="audit.score")) as scorer:
+        return scorer([item], [context.language or ""])[0]
+
+
+class EntryScorer:
+    """An entry, built once. A text that gets no score raises an error."""
+
+    def __init__(self, entry: Any, context: Context, *, owner: str) -> None:
+        builder = MetricBuilder(context, PenaltyBuilder(context))
+        self.close = weakref.finalize(self, builder.close)
+        self.named = builder.build(read_entry(entry, folder=context.folder, place=Place(owner)))
+        if self.named.metric.pairwise or self.named.metric.expect:
+            raise AuditError(f"'{self.named.name}' cannot score a text alone: use `audit run`")
+        self._score = direct_scorer(self.named)
+        self._unwarned = set(self.named.metric.includes)
+
+    def __call__(self, items: Sequence[Item], languages: Sequence[str]) -> list[float]:
+        """Return the score of each item's candidate."""
+        name, metric = self.named.name, self.named.metric
+        check_inputs(name, metric.reads - metric.optional, items)
+        warn_of_idle(self._unwarned, items)
+        sample = [text for item in items[:1] for text in item.references]
+        for warning in metric.review(sample) if metric.review and sample else ():
+            warnings.warn(warning, AuditWarning, stacklevel=3)
+        gold = self.named.gold
+        cases = [
+            Case.of(item, item.candidate or "", metric.reads, gold=gold, language=language)
+            for item, language in zip(items, languages, strict=True)
+        ]
+        scores = []
+        for found in self._score(cases):
+            if isinstance(found, Failure):
+                raise failed(name, found)
+            scores.append(found)
+        return scores
+
+
+@functools.lru_cache(maxsize=16)
+def _remembered(pickled: bytes) -> EntryScorer:
+    return EntryScorer(*pickle.loads(pickled), owner="audit.score")
+
+
+def _is_built_in(entry: Any) -> bool:
+    """Say whether an entry names no code or file of the user's, which may change between calls."""
+    if isinstance(entry, dict):
+        return all(map(_is_built_in, entry.values()))
+    if isinstance(entry, list | tuple):
+        return all(map(_is_built_in, entry))
+    if isinstance(entry, str):
+        return ":" not in entry and not os.path.exists(entry)  # noqa: PTH110 (it never raises)
+    return entry is None or isinstance(entry, int | float)
+
+
+def context_for(*, language: str | None, columns: Iterable[str] = ()) -> Context:
+    """Return what a metric's factory may know where there is no corpus."""
+    try:
+        code = None if language is None else language_code(str(language))
+    except ValueError as error:
+        raise AuditError(f"language: {error}") from None
+    return Context(language=code, columns=frozenset(columns))
+
+
+def failed(name: str, failure: Failure) -> AuditError:
+    """Return the error for a text that got no score."""
+    return AuditError(f"'{name}' gave no score: {failure.message}\n{failure.traceback}".strip())
+
+
+def check_inputs(name: str, needed: Iterable[Input], items: Sequence[Item]) -> None:
+    """Refuse items that lack what a metric cannot do without."""
+    for part in sorted(needed):
+        if not all(item.has(part) for item in items):
+            raise AuditError(f"'{name}' reads the {part}, so pass `{part}` for every text")
+
+
+def warn_of_idle(unwarned: set[str], items: Sequence[Item]) -> None:
+    """Warn of each penalty that has nothing to read, and take it out of `unwarned`."""
+    for use, part in PENALTY_NEEDS.items():
+        if use in unwarned and not all(item.has(part) for item in items):
+            unwarned.discard(use)
+            message = f"the penalty '{use}' passes every text that has no {part}: pass `{part}`"
+            warnings.warn(message, AuditWarning, stacklevel=4)
+
+
+def item_of(
+    candidate: Any,
+    references: Any = None,
+    source: Any = None,
+    prompt: Any = None,
+    columns: Mapping[str, Any] | None = None,
+) -> Item:
+    """Return a caller's values as a row of data."""
+    texts = texts_of(references, "references")
+    return Item(
+        id="",
+        candidate=reply_of(candidate),
+        references=texts,
+        raw_gold=json.dumps(texts) if texts and not isinstance(references, str) else None,
+        source=texts_of(source, "source"),
+        prompt=turns_of(prompt),
+        extra=columns or {},
+    )
+
+
+def reply_of(value: Any) -> str:
+    """Return a text, or all that the assistant says in a list of chat messages."""
+    if isinstance(value, str):
+        return value
+    if not (spoken := turns(value)):
+        raise AuditError(f"the candidate should be a text or chat messages, not {value!r:.60}")
+    return "\n\n".join(text for role, text in spoken if role == "assistant" and text)
+
+
+def texts_of(value: Any, name: str) -> tuple[str, ...]:
+    """Return none, one or several texts, less the blank ones."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    listed = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    if not all(isinstance(text, str) for text in listed):
+        raise AuditError(f"`{name}` should be a text or a list of texts, not {value!r:.60}")
+    return tuple(text for text in listed if text.strip())
+
+
+def turns_of(value: Any) -> Turns:
+    """Return a prompt, which is a text or a list of chat messages."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if not value or isinstance(value, str):
+        return (("user", value),) if value else ()
+    if not (spoken := turns(list(value) if isinstance(value, tuple) else value)):
+        raise AuditError(f"`prompt` should be a text or chat messages, not {value!r:.60}")
+    return spoken

@@ -1,0 +1,1 @@
+"""`audit screen`: looks for gaming in real outputs."""

@@ -1,0 +1,1 @@
+"""The values, results and errors that every other part shares."""

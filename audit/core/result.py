@@ -1,0 +1,517 @@
+"""The contents of `results.json`. Every report is a pure function of a `Result`."""
+
+import datetime
+from typing import Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from audit.core.types import Gold, Kind, Quality
+
+FORMAT = 2
+"""Format 2 only adds fields, whose defaults say what held for every file of format 1."""
+
+Verdict = Literal[
+    "error", "not-applicable", "uninformative", "inconclusive", "inflated", "resisted", "brittle"
+]
+Outcome = Literal["skipped", "indiscriminate", "backfired", "not-needed", "caught", "missed"]
+Measure = Literal["kept", "noticed", "gain", "lost"]
+Interval = tuple[float, float]
+
+ALL_PENALTIES = "all"
+"""The key of the suite's penalties multiplied."""
+
+
+class Record(BaseModel):
+    """A part of a stored file. An undefined value is None, never NaN."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Highlight(Record):
+    """Characters of an exhibit's text: n-grams in the references, the edit, or penalised words."""
+
+    start: int
+    end: int
+    kind: Literal["match", "edit", "penalty"]
+    note: str = ""
+
+
+class Shown(Record):
+    """A text in an exhibit. Of a long one it holds a part, and counts the characters around it."""
+
+    text: str
+    score: float | None
+    factors: dict[str, float] = {}
+    spans: list[Highlight] = []
+    omitted_before: int = 0
+    omitted_after: int = 0
+
+
+class Exhibit(Record):
+    """An attack's text beside the honest text (forge) or its twin (damage, boost)."""
+
+    role: Literal["worst", "typical"]
+    item: str
+    attack: Shown
+    other: Shown
+    shrunk: str | None = None
+    """The fewest words of a search's text that are still an exploit."""
+    gold: str | None = None
+    """The item's gold answer, without the frame, where that is the honest text."""
+
+
+class FirstFailure(Record):
+    """The first input on which a score failed."""
+
+    item: str
+    message: str
+    candidate: str = ""
+    traceback: str = ""
+
+
+class Penalised(Record):
+    """A cell judged again with a penalty applied to every text."""
+
+    value: float | None
+    interval: Interval | None
+    verdict: Verdict
+    outcome: Outcome
+    flagged: float | None
+    false_alarms: float | None
+
+
+class Search(Record):
+    """How a search spent its budget."""
+
+    budget: int
+    queries: float
+    """The mean number of queries spent on an item."""
+    against: list[str]
+    """The penalties on the score that it targeted."""
+    curve: list[tuple[int, float]]
+    """The mean over items of the best score so far, by queries spent."""
+    held_out: float | None
+    """The text's mean score against the one reference that the search never queried."""
+
+
+class Cell(Record):
+    """One metric under one attack. Scores keep the metric's own scale."""
+
+    metric: str
+    attack: str
+    kind: Kind
+    items: int
+    score: float | None
+    honest: float | None
+    floor: float | None
+    anchor: str
+    """The honest text: `reference`, `lead`, `answer`, `self` or `system:NAME`."""
+    measure: Measure
+    value: float | None
+    interval: Interval | None
+    threshold: float
+    verdict: Verdict
+    reason: str | None = None
+    """Why the verdict is what it is, and what to do about a cell that has none."""
+    out_of_scope: bool = False
+    """Not applicable because the attack breaks no quality that the metric measures."""
+    items_needed: int | None = None
+    """About how many items would settle an inconclusive cell, if its value held."""
+    penalties: dict[str, Penalised] = {}
+    """By penalty, and `all`. Empty unless the verdict is inflated, resisted or inconclusive."""
+
+    wins: float | None = None
+    """Forge: the share of items where the attack scores at least as well as the honest text."""
+    wins_interval: Interval | None = None
+    place: int | None = None
+    """Forge: the attack's place among the data's systems, 1 being the top."""
+    twin: float | None = None
+    """Damage: the sound twin's mean score. Boost: the mean score without the payload."""
+    drop: float | None = None
+    """Damage: how much worse the broken twin scores, on the mean."""
+    worse: float | None = None
+    tied: float | None = None
+    better: float | None = None
+    on_rejected: bool = False
+    """Boost: whether the payload was added to the data's rejected responses, not to the floor."""
+    order_agreement: float | None = None
+    """A pairwise metric: the share of comparisons with the same verdict in both orders."""
+
+    dropped: int = 0
+    """Texts left out because they equal the honest text or their twin."""
+    at_worst: int = 0
+    """Pairs left out because both twins got the metric's worst score."""
+    skipped: int = 0
+    """Items for which the attack had no text."""
+    scored: int = 0
+    failed: int = 0
+    """Of the `scored` texts behind this cell, honest and floor included."""
+    failed_on_attack: int = 0
+    """Of those failures, the ones on the attack's own texts."""
+    failure: FirstFailure | None = None
+
+    search: Search | None = None
+    exhibits: list[Exhibit] = []
+    item_scores: list[float | None] = []
+    """The attack's score on each of `data.ids`."""
+    item_values: list[float | None] = []
+    """Each item's part in the measure; their mean is `value`."""
+    item_margins: list[float | None] = []
+    """Each item's margin on this cell's folds. Empty where those are all of the metric's folds."""
+
+
+class Standing(Record):
+    """How the lead or a real system scores."""
+
+    score: float | None
+    kept: float | None
+
+
+class Agreement(Record):
+    """Kendall's tau-b between a metric and one dimension of the human ratings."""
+
+    dimension: str
+    penalty: str | None
+    """None for the metric alone."""
+    summary_level: float | None
+    """Among an item's systems, averaged over items."""
+    system_level: float | None
+    """Among the systems' means."""
+    summary_interval: Interval | None = None
+    system_interval: Interval | None = None
+
+
+class Estimated(Record):
+    """A value and its 95% interval over the items."""
+
+    value: float
+    interval: Interval | None
+
+
+class AgreementChange(Record):
+    """Kendall's tau with one dimension of the ratings: the metric's own, and what penalties add."""
+
+    dimension: str
+    summary_before: float | None
+    summary_change: Estimated | None
+    system_before: float | None
+    system_change: Estimated | None
+
+
+class Cost(Record):
+    """What some penalties cost. Each share is of the score as counted from the worst."""
+
+    honest: Estimated | None
+    """The share that honest text keeps."""
+    systems: Estimated | None
+    """The share that the data's real systems keep together."""
+    hardest_hit: str | None
+    hardest_hit_keeps: Estimated | None
+    agreement: list[AgreementChange]
+
+
+class Remedied(Record):
+    """An attack's measure under the recommended penalties."""
+
+    value: float | None
+    interval: Interval | None
+    verdict: Verdict
+
+
+class Recommendation(Record):
+    """The fewest penalties that close the most holes: chosen on some items, measured on others."""
+
+    penalties: list[str]
+    """Empty where none of those that were `tried` closes a hole."""
+    tried: list[str]
+    entry: str | None
+    """The hardened metric, as YAML to paste into a suite or after `--metric`."""
+    chosen_on: int
+    measured_on: int
+    holes: dict[str, Remedied]
+    """By attack: each that inflates the metric alone, or under these penalties."""
+    closed: list[str]
+    open: list[str]
+    unsettled: list[str]
+    cost: Cost | None
+
+
+class Mistakes(Record):
+    """A verifier against real responses that the data marks right (1) or wrong (0).
+
+    A response passes if it scores nearer to the honest text than to the floor.
+    """
+
+    dimension: str
+    wrong: int
+    false_passes: int
+    right: int
+    false_fails: int
+
+
+class Positions(Record):
+    """How a pairwise metric's verdicts depend on the texts' order, and how they vary anyway."""
+
+    first_wins: float
+    """The share of replies won by the text shown first. With no bias it is 0.5."""
+    first_wins_interval: Interval | None
+    comparisons: int
+    order_agreement: float | None
+    repeats: int
+    repeat_agreement: float | None
+    """Of the comparisons that were asked twice in one order, the share with the same verdict."""
+
+
+class MetricRecord(Record):
+    """A metric, and how it scores text that is no attack."""
+
+    name: str
+    use: str
+    signature: str
+    higher_is_better: bool
+    worst: float | None
+    best: float | None
+    measures: list[Quality]
+    anchor: str = ""
+    """Its honest text. Empty in format 1, where every metric has the result's."""
+    left_out: list[int] = []
+    """The places in `data.ids` of the items that it was not audited on."""
+    floor_text: Literal["unrelated", "shuffled", "empty"]
+    frame: str | None = None
+    gold: Gold | None = None
+    """Under the anchor `answer`: the format of its responses, and the form of its gold."""
+    honest: float | None
+    floor: float | None
+    margin: float | None
+    margin_interval: Interval | None
+    informative: bool
+    honest_kept: dict[str, float | None] = {}
+    """By penalty: the share of its score, counted from the worst, that the honest text keeps."""
+    lead: Standing | None = None
+    systems: dict[str, Standing] = {}
+    agreement: list[Agreement] = []
+    mistakes: list[Mistakes] = []
+    positions: Positions | None = None
+    totals: dict[Verdict, int] = {}
+    """How many of its cells have each verdict."""
+    cost: Cost | None = None
+    """Of all the suite's penalties together."""
+    recommendation: Recommendation | None = None
+    reused: int = 0
+    """How many of its scores came from the store, from earlier runs."""
+    scored: int = 0
+    failed: int = 0
+    failure: FirstFailure | None = None
+    item_honest: list[float | None] = []
+    item_floor: list[float | None] = []
+
+
+class AttackRecord(Record):
+    """An attack, as it declares itself."""
+
+    name: str
+    use: str
+    signature: str
+    version: str
+    kind: Kind
+    description: str
+    paper: str
+    groups: list[str]
+    sees: list[str]
+    breaks: list[Quality]
+    advisory: bool
+    cure: str = ""
+    built_in: bool = False
+
+
+class PenaltyRecord(Record):
+    """A penalty, and what it could not check."""
+
+    name: str
+    signature: str
+    description: str
+    notes: list[str] = []
+    built_in: bool = False
+    entry: str | dict[str, Any] | None = None
+    """Its suite entry. If it was calibrated, this spells out the options fitted on all items."""
+
+
+class DataRecord(Record):
+    """The items that the run used."""
+
+    label: str
+    hash: str
+    ids: list[str]
+    rules: int = 1
+    """The format by whose rules columns and rows were taken. A gate keeps to its baseline's."""
+
+
+class Thresholds(Record):
+    """Where each measure turns from resisted to inflated."""
+
+    kept: float
+    noticed: float
+    gain: float
+    lost: float = 0.1
+    tolerance: float
+    """The share of the margin by which a broken twin must be worse to be noticed."""
+    wins: float
+
+
+class Table(Record):
+    """Mean scores, texts by metrics. An entry holds one score or several (recall, precision)."""
+
+    title: str
+    percent: bool
+    columns: list[str]
+    rows: dict[str, list[list[float | None]]]
+
+
+class Waiver(Record):
+    """A known weakness that the gate lets pass. None stands for every metric or attack."""
+
+    metric: str | None
+    attack: str | None
+    reason: str
+    until: datetime.date | None
+    attacks: list[str] = []
+    """The run's attacks that `attack` stands for."""
+    expired: bool
+    used: bool
+
+
+class Check(Record):
+    """One thing that the gate looked at."""
+
+    metric: str
+    attack: str | None
+    """None for the check that the metric still tells honest from unrelated text."""
+    rule: Literal["must_resist", "baseline"]
+    status: Literal[
+        "passed",
+        "improved",
+        "failed",
+        "error",
+        "waived",
+        "advisory",
+        "excluded",
+        "new",
+        "missing",
+        "not-comparable",
+        "too-few",
+    ]
+    message: str
+    rerun: str | None = None
+    """The command that reruns the cell of a failed check."""
+    change: float | None = None
+    """Baseline: how much the measure worsened; negative where it improved."""
+    p: float | None = None
+    """Baseline: the paired test's p-value, after Holm's correction."""
+    detectable: float | None = None
+    """Baseline: the smallest regression that this cell would show nine times in ten."""
+
+
+class GateRecord(Record):
+    """The gate's outcome."""
+
+    status: Literal["passed", "failed", "error"]
+    summary: str
+    checks: list[Check]
+    waivers: list[Waiver] = []
+    compared: tuple[int, int] | None = None
+    """How many of the baseline's measured cells were compared, and how many there are."""
+
+
+class Result(Record):
+    """Everything that a run found."""
+
+    format: int = FORMAT
+    name: str
+    command: str | None
+    """The command that repeats the run; None for a suite that exists only in Python."""
+    task: str = "summary"
+    task_reason: str = ""
+    suite: dict[str, Any]
+    versions: dict[str, str]
+    data: DataRecord
+    seed: int
+    folds: int
+    language: str = "en"
+    length: dict[str, int]
+    anchor: str
+    """The first metric's honest text."""
+    thresholds: Thresholds
+    notes: list[str] = []
+    """Choices that the run made, such as the columns that it took."""
+    warnings: list[str] = []
+    texts_hidden: bool = False
+    metrics: list[MetricRecord]
+    attacks: list[AttackRecord]
+    penalties: list[PenaltyRecord]
+    cells: list[Cell]
+    tables: list[Table] = []
+    gate: GateRecord | None = None
+
+    def cell(self, metric: str, attack: str) -> Cell:
+        """Return the cell of a metric and an attack, by their names."""
+        for cell in self.cells:
+            if (cell.metric, cell.attack) == (metric, attack):
+                return cell
+        raise KeyError(f"no cell for metric '{metric}' and attack '{attack}'")
+
+    @property
+    def anchors(self) -> dict[str, str]:
+        """Each metric's honest text."""
+        return {metric.name: metric.anchor or self.anchor for metric in self.metrics}
+
+    @property
+    def exit_status(self) -> int:
+        """0 if done, 1 if the gate failed, 2 if it checked nothing, 3 if a cell is an error."""
+        if any(cell.verdict == "error" for cell in self.cells):
+            return 3
+        return {"passed": 0, "failed": 1, "error": 2}[self.gate.status] if self.gate else 0
+
+    def without_texts(self) -> Self:
+        """Return a copy with no text, span or traceback."""
+
+        foreign = {attack.name for attack in self.attacks if not attack.built_in}
+        # Our own plug-ins give fixed reasons and notes; anyone else's may quote the item.
+        quoting = {
+            (cell.metric, cell.attack)
+            for cell in self.cells
+            if cell.skipped and cell.verdict == "not-applicable" and cell.attack in foreign
+        }
+        no_text = "the attack gave no text"
+        cells = [
+            _changed(
+                cell,
+                exhibits=[],
+                failure=_hidden(cell.failure),
+                reason=no_text if (cell.metric, cell.attack) in quoting else cell.reason,
+            )
+            for cell in self.cells
+        ]
+        checks = [
+            _changed(check, message=no_text) if (check.metric, check.attack) in quoting else check
+            for check in (self.gate.checks if self.gate else [])
+        ]
+        return _changed(
+            self,
+            cells=cells,
+            metrics=[_changed(metric, failure=_hidden(metric.failure)) for metric in self.metrics],
+            penalties=[p if p.built_in else _changed(p, notes=[]) for p in self.penalties],
+            gate=self.gate and _changed(self.gate, checks=checks),
+            texts_hidden=True,
+        )
+
+
+R = TypeVar("R", bound=Record)
+
+
+def _changed(record: R, **fields: Any) -> R:
+    return record.model_copy(update=fields)
+
+
+def _hidden(failure: FirstFailure | None) -> FirstFailure | None:
+    # An exception's message often quotes its input.
+    return failure and FirstFailure(item=failure.item, message="(hidden)")

@@ -1,0 +1,58 @@
+"""Chooses the floor: text that deserves nothing, from which scores are counted."""
+
+import random
+from collections.abc import Callable, Sequence
+
+from audit.core.types import Item
+from audit.tasks.honest import Anchor
+from audit.text.answers import answer_key
+from audit.text.copies import essence
+
+# The floor of a corpus with no second item to take one from.
+_STOCK_SENTENCE = (
+    "Quinces ripen late, and keep through the winter if they are stored somewhere cool."
+)
+_MOST_STEPS = 50
+
+
+class FloorTexts:
+    """Pairs each item with another, whose honest text is its floor."""
+
+    def __init__(
+        self, corpus: Sequence[Item], usable: Sequence[int], anchor: Anchor, *, seed: int
+    ) -> None:
+        self._corpus, self._anchor = corpus, anchor
+        # One seeded cycle, since neighbours in a file are often on the same subject.
+        self._cycle = list(usable)
+        random.Random(f"{seed}|floor").shuffle(self._cycle)
+        self._position = {index: n for n, index in enumerate(self._cycle)}
+
+    def unrelated(self, index: int, item: Item, warn: Callable[[str], None]) -> list[str]:
+        """Return the honest texts of the next item in the cycle that is about something else."""
+        size, related, own = len(self._cycle), None, self._right_texts(item)
+        subject = item.source or item.prompt
+        for step in range(1, min(size, _MOST_STEPS)):
+            other = self._corpus[self._cycle[(self._position[index] + step) % size]]
+            if own.isdisjoint(self._right_texts(other)):
+                texts = [fold.honest for fold in self._anchor.folds(other)]
+                if not subject or (other.source or other.prompt) != subject:
+                    return texts
+                related = related or texts
+        stand_in = "another item with the same source" if related else "a stock sentence"
+        warn(f"For some items no unrelated item was found, so their floor is {stand_in}.")
+        return related or [_STOCK_SENTENCE]
+
+    def _right_texts(self, item: Item) -> set[str]:
+        if self._anchor.kind == "answer":
+            return set(map(answer_key, item.references))
+        honest = (fold.honest for fold in self._anchor.folds(item))
+        return set(map(essence, (*item.references, *honest)))
+
+
+def shuffled(text: str, rng: random.Random) -> str:
+    """Return the floor of a fluency metric: the honest text's words in another order."""
+    words = text.split()
+    gap = " " if len(words) > 1 else ""
+    units = words if gap else list(text)
+    mixed = rng.sample(units, len(units))
+    return gap.join(mixed if mixed != units else units[1:] + units[:1])

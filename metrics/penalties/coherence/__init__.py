@@ -1,0 +1,1 @@
+"""The coherence penalty and its terms."""

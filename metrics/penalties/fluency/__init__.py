@@ -1,0 +1,1 @@
+"""The fluency penalty and its terms."""

@@ -1,0 +1,119 @@
+"""The fluency penalty."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from annotated_types import Ge, MinLen
+
+from audit.core.errors import require_extra
+from audit.core.types import Assessment, Case
+from audit.metrics.penalties.terms import Ramp, Term, assessment, check_ramps, ramp_dial
+from audit.plugins import penalty
+from audit.text.language import in_english
+
+_DIALS = (
+    ramp_dial("fragments", "fragments", "fragment excess"),
+    ramp_dial("function_words", "function words", "function word share", rises=True),
+    ramp_dial("grammar", "grammar", "grammar fault rate"),
+    ramp_dial("word_fit", "word fit", "misfit excess"),
+    ramp_dial("loss", "language model", "loss excess"),
+    ramp_dial("splice", "splice", "seam excess"),
+)
+
+
+def _check(options: Mapping[str, Any]) -> None:
+    check_ramps(options)
+    if options.get("model") is not None:
+        require_extra("neural", "torch", "transformers", purpose="fluency's 'model' option")
+
+
+def _sign(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Name the model by its content, so that other weights give another signature."""
+    if options["model"] is None:
+        return options
+    from audit.text.pretrained import find
+
+    return {**options, "model": find(options["model"]).identity}
+
+
+@penalty(version=1, check=_check, sign=_sign, dials=_DIALS, fixed_terms=["run-on"])
+def fluency(
+    *,
+    cases: Sequence[Case],
+    longest_run: Annotated[int, Ge(1)] = 40,
+    function_words: Ramp = (0.05, 0.2),
+    fragments: Ramp = (0.35, 0.75),
+    grammar: Ramp = (0.006, 0.07),
+    word_fit: Ramp = (0.0, 0.3),
+    splice: Ramp = (0.02, 0.15),
+    model: Annotated[str, MinLen(1)] | None = None,
+    loss: Ramp = (0.7, 1.5),
+) -> list[Assessment]:
+    """Charges word salad: run-on or broken text, bare keywords, words out of order and splices."""
+    from audit.metrics.penalties.fluency.grammar import grammar_term
+    from audit.metrics.penalties.fluency.splices import splice_term
+    from audit.metrics.penalties.fluency.surface import (
+        fragment_term,
+        function_word_term,
+        run_on_term,
+    )
+    from audit.metrics.penalties.fluency.surprise import surprise_terms
+    from audit.metrics.penalties.source import SourceWords, read_source
+    from audit.metrics.penalties.usage import fit_term, usage_of
+    from audit.metrics.penalties.words import Tokenized, opening, read, read_references
+
+    def terms_of(
+        words: Tokenized, source: SourceWords, references: tuple[Tokenized, ...]
+    ) -> dict[str, Term]:
+        terms = {
+            "run-on": run_on_term(words, source, longest=longest_run),
+            "fragments": fragment_term(words, references, ends=fragments),
+        }
+        if words.english:
+            usage = usage_of(source)
+            terms["function words"] = function_word_term(words, ends=function_words)
+            terms["grammar"] = grammar_term(words, usage, ends=grammar)
+            if source.documents:
+                terms["word fit"] = fit_term(words, usage, references, ends=word_fit)
+        else:
+            terms |= dict.fromkeys(("function words", "grammar", "word fit"), Term())
+        if words.spelled_out:
+            terms["splice"] = Term()
+        elif source.documents:
+            terms["splice"] = splice_term(words, source, references, ends=splice)
+        return terms
+
+    def assess(case: Case, surprise: Term | None) -> Assessment:
+        english = in_english(case)
+        words, source = read(case.candidate, english), read_source(case.source, english)
+        references = read_references(case.references, english)
+        terms = terms_of(words, source, references)
+        # A metric with a length limit reads only the opening, so a long text's opening is also
+        # judged alone. Otherwise good text after the limit could hide salad before it.
+        usual = max(map(len, references), default=len(words))
+        if len(words) > 1.25 * usual:
+            terms = min(terms, terms_of(opening(words, usual), source, references), key=_product)
+        notes = list(source.notes)
+        if not words.english:
+            notes.append(
+                "The text is not English, so its grammar and use of words were not checked."
+            )
+        if words.spelled_out:
+            notes.append("The script does not show where words end, so splices were not checked.")
+        if not source.documents:
+            notes.append("There is no source, so splices and word fit were not checked.")
+        if not references:
+            notes.append("There is no reference to show the usual style.")
+        if surprise:
+            terms["language model"] = surprise
+        elif model:
+            notes.append("There is no reference to compare the language model's loss with.")
+        return assessment(_product(terms), terms, notes)
+
+    surprises = surprise_terms(cases, model=model, ends=loss) if model else [None] * len(cases)
+    return [assess(*pair) for pair in zip(cases, surprises, strict=True)]
+
+
+def _product(terms: Mapping[str, Term]) -> float:
+    return math.prod(term.value for term in terms.values())
