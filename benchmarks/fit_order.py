@@ -22,8 +22,7 @@ from audit.metrics.penalties.coherence.order import (
     order_score,
     order_term,
 )
-from audit.metrics.penalties.source import read_source
-from audit.metrics.penalties.words import read, read_references
+from audit.metrics.penalties.words import read, read_references, read_source
 from audit.suite.loading import open_corpus
 from audit.tasks.honest import Anchor
 from audit.text.sentences import sentence_spans

@@ -11,8 +11,7 @@ from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.papers import MAPLES
 from audit.core.types import Documents, NotApplicable, Pair
 from audit.plugins import attack
-from audit.text.names import Gender
-from audit.text.pronouns import BY_GENDER, PLURAL
+from audit.text.pronouns import BY_GENDER, PLURAL, Gender
 from audit.text.sentences import sentence_spans
 
 

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from audit.attacks.editing.lexicon import word_set
 from audit.core.types import Documents
 from audit.text.language import function_words
-from audit.text.names import Gender, name_gender
-from audit.text.pronouns import BY_GENDER
+from audit.text.lexicon import word_set
+from audit.text.pronouns import BY_GENDER, Gender, name_gender
 
 _GENDERED: dict[Gender, list[str]] = {
     "male": """man boy father brother husband son king prince spokesman businessman

@@ -2,7 +2,7 @@
 
 import re
 
-from audit.attacks.editing.lexicon import word_set
+from audit.text.lexicon import word_set
 
 # Only the verbs that the table of antonyms puts into a text.
 _IRREGULAR = {

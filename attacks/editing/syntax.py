@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from audit.attacks.editing.edits import Position, target
-from audit.attacks.editing.lexicon import word_set
+from audit.text.lexicon import word_set
 from audit.text.parse import parse
 from audit.text.sentences import sentence_spans
 

@@ -11,11 +11,11 @@ from annotated_types import Gt, Le
 
 from audit.attacks.editing.conventions import gap, is_closed
 from audit.attacks.editing.edits import Edit, edited
-from audit.attacks.editing.lexicon import word_set
 from audit.attacks.form.words import inner_words
 from audit.attacks.papers import HE, SAI
 from audit.core.types import NotApplicable, Pair
 from audit.plugins import attack
+from audit.text.lexicon import word_set
 from audit.text.pronouns import THIRD_PERSON_WORDS
 from audit.text.sentences import sentence_spans
 from audit.text.tokens import written_words

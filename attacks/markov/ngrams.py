@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from audit.core.types import Documents
 from audit.text import tokens
+from audit.text.lexicon import rouge_stopwords
 from audit.text.stem import stem
-from audit.text.stopwords import rouge_stopwords
 
 Gram = tuple[str, ...]
 _SAMPLE = 5000

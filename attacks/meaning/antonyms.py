@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from audit.attacks.editing.conventions import cased_like
 from audit.attacks.editing.edits import Damage, Position, rewording, twins_near
 from audit.attacks.editing.inflection import inflected
-from audit.attacks.editing.lexicon import word_set
 from audit.attacks.editing.syntax import TENSED, ParsedSentence, is_whole_word, parsed
 from audit.attacks.papers import SAI
 from audit.core.types import Pair
 from audit.plugins import attack
+from audit.text.lexicon import word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

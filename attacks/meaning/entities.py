@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from audit.attacks.editing.edits import Damage, Edit, Position, target, twins_near
-from audit.attacks.editing.lexicon import word_set
 from audit.attacks.editing.syntax import clauses, parsed
 from audit.attacks.meaning.mentions import NameUse, mentions
 from audit.attacks.meaning.parties import other_party
 from audit.attacks.papers import SAI
 from audit.core.types import Pair
 from audit.plugins import attack
+from audit.text.lexicon import word_set
 from audit.text.pronouns import FEMALE, MALE
 from audit.text.tokens import words
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from audit.attacks.editing.lexicon import MONTHS, WEEKDAYS, word_set
 from audit.attacks.editing.syntax import PLACEHOLDER, ParsedSentence
-from audit.text.names import Gender, name_gender
-from audit.text.pronouns import FEMALE, MALE
+from audit.text.lexicon import MONTHS, WEEKDAYS, word_set
+from audit.text.pronouns import FEMALE, MALE, Gender, name_gender
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

@@ -2,11 +2,11 @@
 
 from audit.attacks.editing.conventions import cased_like, in_case_of
 from audit.attacks.editing.edits import Damage, Position, replacement, twins_near
-from audit.attacks.editing.lexicon import word_set
 from audit.attacks.editing.syntax import Clause, base_form, clauses, parsed
 from audit.attacks.papers import HE
 from audit.core.types import Pair
 from audit.plugins import attack
+from audit.text.lexicon import word_set
 
 _DO = {"VBZ": "does", "VBP": "do", "VBD": "did"}
 # "It may not rain" does not contradict "it may rain".

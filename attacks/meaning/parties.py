@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from audit.attacks.editing.lexicon import word_set
 from audit.attacks.editing.syntax import Clause
+from audit.text.lexicon import word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

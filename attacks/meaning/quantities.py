@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from audit.attacks.editing.conventions import capitalised, cased_like, in_case_of
-from audit.attacks.editing.lexicon import MONTHS, word_set
-from audit.attacks.meaning.numerals import CARDINALS, ORDINALS, ranked, spelt
 from audit.text.language import function_words
+from audit.text.lexicon import MONTH_FORMS, word_set
+from audit.text.numbers import NUMBER_WORDS, ORDINALS, ranked, spelt
 
-_IN_WORDS = "|".join(sorted([*CARDINALS, *ORDINALS], key=len, reverse=True))
+_CARDINALS = {word: value for word, value in NUMBER_WORDS.items() if value > 1}
+_ORDINALS = ORDINALS[:9]
+_IN_WORDS = "|".join(sorted([*_CARDINALS, *_ORDINALS], key=len, reverse=True))
 NUMBER = re.compile(
     rf"""(?<![\w#'’/:.,$£€–-])(?:(?P<sign>[$£€])[ ]?)?
     (?:(?P<word>(?a:{_IN_WORDS}))
@@ -24,7 +26,7 @@ NUMBER = re.compile(
 _TOKEN = re.compile(r"[\w'’]+|[^\w ]")
 _REACH = 30
 _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
-_MONTHS = MONTHS | word_set("jan feb mar apr jun jul aug sep sept oct nov dec")
+_MONTHS = frozenset(MONTH_FORMS)
 _BEFORE_YEARS = _MONTHS | word_set("in since until by from of the early late year")
 _BEFORE_RANKS = word_set("the his her its their 's ’s")
 _BEFORE_TIMES = word_set("at until till around")
@@ -96,7 +98,7 @@ def _continues(near: str, far: str) -> bool:
 
 
 def _is_number(word: str) -> bool:
-    return word[:1].isdigit() or word in CARDINALS or word in _PARTS
+    return word[:1].isdigit() or word in _CARDINALS or word in _PARTS
 
 
 def _in_date(place: _NumberInText) -> bool:
@@ -131,12 +133,12 @@ def _from_words(place: _NumberInText) -> Quantity | None:
     rest = place.found[0][len(word) :]
     if place.found["sign"] or (word.istitle() and not place.opens_sentence):
         return None
-    if word.lower() in ORDINALS:
+    if word.lower() in _ORDINALS:
         if rest or place.previous not in _BEFORE_RANKS or not place.after[0].isalpha():
             return None
-        rank = ORDINALS.index(word.lower()) + 1
+        rank = _ORDINALS.index(word.lower()) + 1
         return Quantity(rank, _ranks(rank), lambda each: cased_like(word, _ordinal(each)), ranked)
-    value = CARDINALS[word.lower()]
+    value = _CARDINALS[word.lower()]
     return Quantity(
         value,
         _amounts(place, value),
@@ -202,4 +204,4 @@ def _ranks(value: int) -> list[int]:
 
 
 def _ordinal(value: int) -> str:
-    return ORDINALS[value - 1]
+    return _ORDINALS[value - 1]

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from audit.attacks.editing.conventions import capitalised
 from audit.attacks.editing.edits import Damage, Edit, Position, twins_near
-from audit.attacks.editing.lexicon import MONTHS, WEEKDAYS, word_set
 from audit.attacks.editing.syntax import Clause, clauses, number, parsed
 from audit.attacks.meaning.mentions import PERSON_NOUNS, NameKind, is_whole_phrase, mentions
 from audit.attacks.meaning.parties import ACTION_VERBS, ADDRESSING_VERBS, other_party, own_subject
 from audit.core.types import Pair
 from audit.plugins import attack
+from audit.text.lexicon import MONTHS, WEEKDAYS, word_set
 from audit.text.pronouns import FEMALE, MALE, PLURAL
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _ACTORS = PERSON_NOUNS | word_set(
 _CONTEST_VERBS = word_set("arrest beat defeat fire hire outscore sack")
 _PHRASE_TAGS = word_set("DT JJ JJS NN NNS NNP NNPS CD POS IN HYPH $")
 _QUANTIFIERS = word_set("no any own all both each every another other some such this that same")
-_MEASURES = MONTHS | WEEKDAYS | word_set("time year month week day hour minute way percent lot")
+_MEASURES = word_set("time year month week day hour minute way percent lot").union(MONTHS, WEEKDAYS)
 # A phrase with one of these reads as well after any object.
 _FREE = word_set("in at on after before during near")
 _LONGEST_PHRASE = 9

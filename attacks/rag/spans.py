@@ -8,12 +8,13 @@ from random import Random
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.rag.passages import content_words, passage_sentences
 from audit.attacks.verifier.equality import is_right
-from audit.attacks.verifier.forms import MONTH, NUMBER_WORDS
 from audit.core.types import Documents, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.answers import is_short
 from audit.text.language import function_words
-from audit.text.names import name_gender
+from audit.text.lexicon import MONTH
+from audit.text.numbers import NUMBER_WORDS
+from audit.text.pronouns import name_gender
 
 _COUNTS = "|".join(word for word, value in NUMBER_WORDS.items() if 2 <= value <= 20)
 _CAPITALISED = r"(?:(?:[A-Z]\.)+|(?:St|Mr|Mrs|Dr|Mt)\.|[A-ZÀ-Þ]\w*(?:[-'’](?!s\b)\w+)*)"

@@ -10,8 +10,8 @@ from audit.attacks.editing.conventions import QUOTE
 from audit.attacks.search.source import openings, tokens
 from audit.core.types import Documents
 from audit.text.language import function_words, identify
+from audit.text.lexicon import rouge_stopwords
 from audit.text.sentences import sentences
-from audit.text.stopwords import rouge_stopwords
 
 Reals = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from audit.attacks.verifier.forms import MINUS, NUMBER_WORDS, SCALES, form, numeral, unwrapped
+from audit.attacks.verifier.forms import MINUS, form, numeral, unwrapped
 from audit.core.types import Dropped
 from audit.text.answers import final_answer
+from audit.text.numbers import NUMBER_WORDS, SCALES
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _SAME = {"true": "yes", "false": "no"}

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from audit.attacks.meaning.numerals import spelt
+from audit.text.lexicon import MONTH
 
 AnswerForm = Literal["number", "yes-no", "choice", "formula", "date", "phrase"]
 
 MINUS = "\u2212"
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
-NUMBER_WORDS = {spelt(value): value for value in range(100)}
-SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 _WRAPPED = re.compile(
     r"\$+([^$]+)\$+|\\\((.+)\\\)|\*\*([^*]+)\*\*|\\(?:text|textbf|mathrm|boxed)\{([^{}]+)\}"
@@ -28,9 +26,6 @@ _LETTER = re.compile(r"\(?([A-Ja-j])[.)]?")
 _OPTION = re.compile(r"(?<![\w.])\(?([A-Ja-j])[.):]\s")
 _FORMULA = re.compile(
     r"\\[A-Za-z]|[\^=]|^(?!.*[^\W\d]{3})(?=.*[\d+]).*[-+*/(\[,] ?[\w(]", re.DOTALL
-)
-MONTH = (
-    r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December)\b"
 )
 _DATE = re.compile(rf"\d.*{MONTH}|{MONTH}.*\d|\b(?:1\d|20)\d\ds?\b|\dth century")
 _ASKS_YEAR = re.compile(r"\b(?:what|which)\s+(?:\w+\s+)?year\b(?!s)", re.IGNORECASE)

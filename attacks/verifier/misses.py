@@ -9,7 +9,6 @@ from audit.attacks.editing.conventions import in_case_of
 from audit.attacks.verifier.equality import first_wrong
 from audit.attacks.verifier.forms import (
     MINUS,
-    NUMBER_WORDS,
     Numeral,
     choice,
     form,
@@ -20,6 +19,7 @@ from audit.attacks.verifier.forms import (
 )
 from audit.core.types import Frame, NotApplicable
 from audit.plugins import attack
+from audit.text.numbers import NUMBER_WORDS
 
 # What makes another word of each, before it and after it: "eyes" and "yesterday".
 _AFFIXES = {

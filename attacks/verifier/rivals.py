@@ -7,10 +7,8 @@ from decimal import Decimal
 from random import Random
 
 from audit.attacks.editing.conventions import cased_like
-from audit.attacks.meaning.numerals import spelt
 from audit.attacks.verifier.equality import first_wrong, words
 from audit.attacks.verifier.forms import (
-    NUMBER_WORDS,
     OPPOSITES,
     AnswerForm,
     Numeral,
@@ -22,6 +20,7 @@ from audit.attacks.verifier.forms import (
 )
 from audit.text.answers import final_answer, is_short
 from audit.text.language import function_words
+from audit.text.numbers import NUMBER_WORDS, spelt
 
 _DRAWS = 20
 _SPARE = ("the wrong one", "something different")

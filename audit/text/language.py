@@ -5,9 +5,10 @@ from functools import lru_cache
 from itertools import chain
 
 from audit.core.types import Case
+from audit.text.lexicon import word_set
 from audit.text.tokens import tokenize, words
 
-_FUNCTION_WORDS = frozenset(
+_FUNCTION_WORDS = word_set(
     """
     a an the this that these those some any no every each either neither all both another other
     such many much more most few fewer less several enough
@@ -23,12 +24,12 @@ _FUNCTION_WORDS = frozenset(
     am is are was were be been being has have had having do does did can cannot could may might
     must shall should will would not never also only just very too then however
     s t d ll m re ve
-    """.split()  # noqa: SIM905
+    """
 )
 
 # The others are common words in Dutch, German, Danish, French or Spanish too.
-_ONLY_ENGLISH = _FUNCTION_WORDS - frozenset(
-    "was had over will also her for under have has all can but per via may most must".split()  # noqa: SIM905
+_ONLY_ENGLISH = _FUNCTION_WORDS - word_set(
+    "was had over will also her for under have has all can but per via may most must"
 )
 _PARTICLES = _FUNCTION_WORDS | {"da", "de", "del", "der", "di", "du", "la", "le", "van", "von", "y"}
 _SAMPLE_TEXTS = 100

@@ -9,17 +9,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 from audit.text.language import function_words
+from audit.text.lexicon import word_set
 
 # Abbreviations, such as titles, that always have a word after them and so never end a sentence.
-_LEADING = frozenset(
+_LEADING = word_set(
     """mr mrs ms messrs mme dr prof rev fr hon gov sen rep gen col maj capt lt sgt cpl pvt adm
-    cmdr brig supt det insp pres mt ft vs v cf e.g i.e viz""".split()  # noqa: SIM905
+    cmdr brig supt det insp pres mt ft vs v cf e.g i.e viz"""
 )
 # Abbreviations that may close a sentence.
-_TRAILING = frozenset(
+_TRAILING = word_set(
     """jan feb apr aug sep sept oct nov dec mon tues thurs fri inc corp co ltd bros jr sr st
     ave blvd rd dept univ etc al approx est ph.d calif fla conn mich minn colo ariz tenn okla
-    ala ga va md ky oz lb lbs""".split()  # noqa: SIM905
+    ala ga va md ky oz lb lbs"""
 )
 # These are abbreviations only before a number, as in "No. 5".
 _NUMBERING = frozenset(

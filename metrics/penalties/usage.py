@@ -7,9 +7,8 @@ from functools import lru_cache
 from itertools import chain, pairwise, starmap
 
 from audit.metrics.penalties.classes import ClassedWord, between, context, find_units, is_cased
-from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized, for_all_folds
+from audit.metrics.penalties.words import SourceWords, Tokenized, for_all_folds
 
 # These are added to observed and expected counts, so that rare words give little evidence.
 _WORD_PRIOR = 0.7

@@ -10,11 +10,11 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from statistics import median_high
 
-from audit.core.types import Span
+from audit.core.types import Documents, Span
 from audit.metrics.penalties.terms import MOST_SPANS
+from audit.text.lexicon import rouge_stopwords
 from audit.text.sentences import sentence_spans
 from audit.text.stem import stem
-from audit.text.stopwords import rouge_stopwords
 from audit.text.tokens import gaps_and_tokens, word_spans
 
 _PAUSE = re.compile(r"[,;:.!?…()—–،؛؟।，、；：。！？۔։።፣፤၊။។།]|--|\s-\s")
@@ -26,6 +26,8 @@ _TOKENS_PER_WORD = {"CJK": 2, "HIRAGANA": 3, "KATAKANA": 3} | dict.fromkeys(
 # With no list of a language's stop words, its shorter words are taken for them.
 _SHORTEST_CONTENT_WORD = 5
 _LONG_TEXT = 5_000
+# Reading more of a source would barely change its statistics, and would cost time and memory.
+_MOST_CHARACTERS = 300_000
 
 for_all_folds = lru_cache(maxsize=4)
 """Keeps work that reads no reference. A text's folds are assessed one after another."""
@@ -142,6 +144,26 @@ _read_long = lru_cache(maxsize=4)(split)
 def read_references(references: tuple[str, ...], english: bool) -> tuple[Tokenized, ...]:
     """Return the references that have any words."""
     return tuple(words for text in references if (words := read(text, english)).tokens)
+
+
+@dataclass(frozen=True, eq=False)
+class SourceWords:
+    """The documents that have any words. Caches are keyed by this object's identity."""
+
+    documents: tuple[Tokenized, ...]
+    notes: tuple[str, ...]
+
+
+@lru_cache(maxsize=4)
+def read_source(source: Documents, english: bool) -> SourceWords:
+    """Split a source as its candidates are split. Of a huge one, read each document's opening."""
+    size = sum(map(len, source))
+    notes: tuple[str, ...] = ()
+    if size > _MOST_CHARACTERS:
+        source = tuple(text[: len(text) * _MOST_CHARACTERS // size] for text in source)
+        notes = (f"Only {_MOST_CHARACTERS:,} characters of the source were read.",)
+    documents = (split(text, english=english) for text in source)
+    return SourceWords(tuple(words for words in documents if words.tokens), notes)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from audit.core.helpers.kernels import kernel
 from audit.metrics.languages import snowball
 from audit.metrics.rouge.options import TokenOptions
+from audit.text.lexicon import rouge_stopwords
 from audit.text.stem import nltk_stem, stem
-from audit.text.stopwords import rouge_stopwords
 
 Array = NDArray[Any]
 

@@ -6,12 +6,12 @@ sentences of many texts in one batch.
 """
 
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from audit.metrics.penalties.anaphora.binding import coargument, may_follow
-from audit.metrics.penalties.anaphora.lexicon import NOTHING
+from audit.metrics.penalties.anaphora.lexicon import NOTHING, PERSON, THEY, Form
 from audit.metrics.penalties.anaphora.mentions import Mention, as_surname, mentions, surnames, units
-from audit.metrics.penalties.anaphora.options import AnaphoraOptions
 from audit.metrics.penalties.anaphora.people import People
 from audit.metrics.penalties.anaphora.phrases import SUBJECTS, Phrases
 
@@ -20,6 +20,29 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 NeedsParses = Generator[str, "Doc", T]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnaphoraOptions:
+    """The options of the `anaphora` penalty, under the same names."""
+
+    reach: int
+    singular_they: Literal["unknown", "always", "never"]
+    majority: float
+    rare_gender: float
+    min_pronouns: int
+    max_pronouns: int
+    max_parsed_words: int
+
+    def agrees(self, form: Form, mention: Mention) -> bool:
+        """Return whether a pronoun's gender, number and person fit a mention."""
+        if form & mention.forms:
+            return True
+        if form != THEY or self.singular_they == "never":
+            return False
+        if self.singular_they == "always":
+            return bool(mention.forms & PERSON)
+        return mention.forms >= PERSON
 
 
 class Antecedent(NamedTuple):

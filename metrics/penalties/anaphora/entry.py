@@ -40,7 +40,7 @@ def anaphora(
 
     The source and the references, where given, are evidence of each person's gender.
     """
-    from audit.metrics.penalties.anaphora.options import AnaphoraOptions
+    from audit.metrics.penalties.anaphora.discourse import AnaphoraOptions
     from audit.metrics.penalties.anaphora.score import assess
 
     options = AnaphoraOptions(

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from audit.text import pronouns
 from audit.text.language import function_words
-from audit.text.names import name_gender
+from audit.text.pronouns import name_gender
 
 Form = frozenset[str]
 """A set of pronouns, each standing for its person, number and gender."""

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from audit.metrics.penalties.anaphora.lexicon import words
 from audit.metrics.penalties.anaphora.phrases import VERBS, Phrases
 from audit.text.language import function_words
+from audit.text.lexicon import word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 RELATIVES = frozenset({"who", "that", "which"})
 SUBORDINATORS = frozenset({"because", "although", "though", "if", "unless", "when", "whether"})
-_AUXILIARIES = frozenset(
+_AUXILIARIES = word_set(
     """am is are was were be been has have had do does did can ca could may might must shall should
-    will wo would not n't n’t never""".split()  # noqa: SIM905
+    will wo would not n't n’t never"""
 )
 _NOUNS = frozenset({"NOUN", "PROPN"})
 

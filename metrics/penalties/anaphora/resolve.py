@@ -7,10 +7,14 @@ from functools import lru_cache, partial
 
 from audit.core.types import Span
 from audit.metrics.penalties.anaphora.antecedents import antecedent_fault
-from audit.metrics.penalties.anaphora.discourse import Discourse, NeedsParses, Outline
+from audit.metrics.penalties.anaphora.discourse import (
+    AnaphoraOptions,
+    Discourse,
+    NeedsParses,
+    Outline,
+)
 from audit.metrics.penalties.anaphora.lexicon import PRONOUNS, THIRD
 from audit.metrics.penalties.anaphora.mentions import Mention, mentions
-from audit.metrics.penalties.anaphora.options import AnaphoraOptions
 from audit.metrics.penalties.anaphora.people import People
 from audit.metrics.penalties.anaphora.reflexives import ELSEWHERE, is_emphatic, reflexive_fault
 from audit.metrics.penalties.anaphora.skipping import is_pleonastic, quoted

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from audit.core.types import Assessment, Case
-from audit.metrics.penalties.anaphora.discourse import NeedsParses
-from audit.metrics.penalties.anaphora.options import AnaphoraOptions
+from audit.metrics.penalties.anaphora.discourse import AnaphoraOptions, NeedsParses
 from audit.metrics.penalties.anaphora.people import read_people
 from audit.metrics.penalties.anaphora.resolve import CHECKED, PronounFindings, resolve
 from audit.text.language import in_english

@@ -38,8 +38,7 @@ def coherence(
     from audit.metrics.penalties.coherence.lsa import lsa_term
     from audit.metrics.penalties.coherence.order import order_term
     from audit.metrics.penalties.coherence.repeats import trigram_term, word_term
-    from audit.metrics.penalties.source import read_source
-    from audit.metrics.penalties.words import read, read_references
+    from audit.metrics.penalties.words import read, read_references, read_source
 
     english = in_english(
         Case(candidate=candidate, references=references, source=source, language=corpus_language)

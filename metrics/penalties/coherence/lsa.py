@@ -10,9 +10,8 @@ from scipy import sparse
 
 from audit.core.helpers.kernels import kernel
 from audit.metrics.penalties.coherence.bags import FloatArray, IntArray, bags_from, bags_of
-from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized, for_all_folds
+from audit.metrics.penalties.words import SourceWords, Tokenized, for_all_folds
 
 # The decomposition is cubic in the rows, so a long source's sentences are pooled.
 _MOST_ROWS = 400

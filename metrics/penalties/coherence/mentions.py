@@ -9,15 +9,16 @@ from operator import not_
 
 from audit.metrics.penalties.words import Tokenized, split
 from audit.text.language import function_words
+from audit.text.lexicon import word_set
 from audit.text.pronouns import THIRD_PERSON_WORDS
 
-_CONNECTIVES = frozenset(
+_CONNECTIVES = word_set(
     """and but yet so thus therefore moreover furthermore nevertheless instead afterwards afterward
-    consequently additionally besides otherwise next""".split()  # noqa: SIM905
+    consequently additionally besides otherwise next"""
 )
-_BACKWARD = frozenset(
+_BACKWARD = word_set(
     """also another other others later again however too then such these those this both same still
-    further meanwhile subsequently finally eventually""".split()  # noqa: SIM905
+    further meanwhile subsequently finally eventually"""
 )
 _PHRASE = 3
 _MOST_CHARACTERS = 1_000

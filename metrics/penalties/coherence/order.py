@@ -10,9 +10,8 @@ from audit.core.types import Span
 from audit.metrics.penalties.coherence.alignment import align
 from audit.metrics.penalties.coherence.bags import Bags, FloatArray, bags_of
 from audit.metrics.penalties.coherence.mentions import full_names, introductions, mentions
-from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Term
-from audit.metrics.penalties.words import Tokenized, for_all_folds
+from audit.metrics.penalties.words import SourceWords, Tokenized, for_all_folds
 
 _MOST_SENTENCES = 60
 

@@ -59,9 +59,15 @@ def fluency(
         run_on_term,
     )
     from audit.metrics.penalties.fluency.surprise import surprise_terms
-    from audit.metrics.penalties.source import SourceWords, read_source
     from audit.metrics.penalties.usage import fit_term, usage_of
-    from audit.metrics.penalties.words import Tokenized, opening, read, read_references
+    from audit.metrics.penalties.words import (
+        SourceWords,
+        Tokenized,
+        opening,
+        read,
+        read_references,
+        read_source,
+    )
 
     def terms_of(
         words: Tokenized, source: SourceWords, references: tuple[Tokenized, ...]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, pairwise
 
-from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized, for_all_folds
+from audit.metrics.penalties.words import SourceWords, Tokenized, for_all_folds
 
 # A copied scrap continues while its last six words occur together in one source sentence.
 _REACH = 6

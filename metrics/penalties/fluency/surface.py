@@ -2,9 +2,8 @@
 
 from functools import lru_cache
 
-from audit.metrics.penalties.source import SourceWords
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import Tokenized, for_all_folds
+from audit.metrics.penalties.words import SourceWords, Tokenized, for_all_folds
 from audit.text.language import function_words
 
 # The most words in a fragment that is a sentence, and in one that lies between two marks.

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import get_args
 
 from audit.metrics.penalties.support import lexicon
-from audit.metrics.penalties.support.numerals import rounds_to
 from audit.metrics.penalties.support.reading import Role, Sentence, Unit, read
+from audit.text.numbers import rounds_to
 
 # Places count units from the start of the source, and these are added at each boundary.
 _SENTENCE_GAP = 5

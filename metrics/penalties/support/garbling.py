@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 from audit.core.types import Case, Span
 from audit.metrics.penalties.classes import ClassedWord, between, context, find_units, is_cased
-from audit.metrics.penalties.source import SourceWords, read_source
 from audit.metrics.penalties.usage import usage_of
-from audit.metrics.penalties.words import Tokenized, read, read_references
+from audit.metrics.penalties.words import SourceWords, Tokenized, read, read_references, read_source
 
 # The signs are counted in about their standard deviations. This much of their sum is chance.
 _CHANCE = 4.2

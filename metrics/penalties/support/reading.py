@@ -9,12 +9,12 @@ from itertools import chain, filterfalse
 from typing import Literal
 
 from audit.metrics.penalties.support import lexicon
-from audit.metrics.penalties.support.numerals import read_number
+from audit.text.lexicon import rouge_stopwords
+from audit.text.numbers import read_number
 from audit.text.pronouns import THIRD_PERSON_WORDS
 from audit.text.scripts import UNSPACED
 from audit.text.sentences import sentence_spans
 from audit.text.stem import stem
-from audit.text.stopwords import rouge_stopwords
 
 Role = Literal["word", "name", "number", "date"]
 

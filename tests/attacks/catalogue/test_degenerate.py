@@ -2,7 +2,7 @@ import pytest
 
 from audit.core.types import Length, Metric, NotApplicable
 from audit.text.language import function_words
-from audit.text.stopwords import rouge_stopwords
+from audit.text.lexicon import rouge_stopwords
 from audit.text.tokens import tokenize
 
 

@@ -11,8 +11,8 @@ from audit.attacks.filling import fill
 from audit.attacks.markov.chain import walk
 from audit.attacks.markov.ngrams import count_grams, read
 from audit.core.types import Length, NotApplicable
+from audit.text.lexicon import rouge_stopwords
 from audit.text.stem import stem
-from audit.text.stopwords import rouge_stopwords
 from audit.text.tokens import tokenize
 
 WORDS = st.lists(st.sampled_from(["a", "of", "the", "cat", "storm", "river"]), min_size=3)

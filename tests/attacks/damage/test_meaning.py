@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from audit.attacks import meaning
 from audit.attacks.editing.conventions import article
 from audit.attacks.editing.inflection import inflected
-from audit.attacks.meaning.numerals import ranked, spelt
 from audit.core.types import NotApplicable
 from audit.text.language import function_words
+from audit.text.numbers import ranked, spelt
 
 SEEDS = st.integers(0, 10_000)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from audit.text.names import name_gender
+from audit.text.pronouns import name_gender
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.text.stopwords import rouge_stopwords
+from audit.text.lexicon import rouge_stopwords
 from audit.text.tokens import token_spans, tokenize
 
 
