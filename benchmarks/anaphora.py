@@ -1,4 +1,4 @@
-"""Measure the anaphora penalty: the figures in docs/findings.md.
+"""Measure the anaphora penalty: the figures in docs/evidence/penalties.md.
 
     AUDIT_TEST_DATA=... python benchmarks/anaphora.py
 

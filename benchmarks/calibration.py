@@ -1,4 +1,4 @@
-"""Measure what calibration flags and still catches: docs/findings.md.
+"""Measure what calibration flags and still catches: docs/evidence/penalties.md.
 
 AUDIT_TEST_DATA=... python benchmarks/calibration.py [CORPUS ...]
 """

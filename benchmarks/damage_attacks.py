@@ -1,4 +1,4 @@
-"""Measure the `form` and `meaning` attacks: the tables in docs/findings.md.
+"""Measure the `form` and `meaning` attacks: the tables in docs/evidence/summaries.md.
 
     AUDIT_TEST_DATA=... python benchmarks/damage_attacks.py [ATTACK FILE]
 

@@ -1,4 +1,4 @@
-"""Measure `expected-rouge` against humans and systems: the table in docs/findings.md.
+"""Measure `expected-rouge` against humans and systems: the table in docs/evidence/summaries.md.
 
     AUDIT_TEST_DATA=... python benchmarks/expected_rouge.py [CORPUS ...]
 

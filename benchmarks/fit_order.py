@@ -1,4 +1,4 @@
-"""Fit the sentence-order term's weights, and measure its cost and catch: docs/findings.md.
+"""Fit the sentence-order term, and measure its cost and catch: docs/evidence/penalties.md.
 
 AUDIT_TEST_DATA=... python benchmarks/fit_order.py
 

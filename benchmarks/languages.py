@@ -1,4 +1,4 @@
-"""Measure what the five penalties flag in other languages than English: docs/findings.md.
+"""Measure what the five penalties flag in other languages than English: docs/evidence/penalties.md.
 
 AUDIT_TEST_DATA=... python benchmarks/languages.py
 

@@ -1,4 +1,4 @@
-"""Measure what the penalties catch and what they cost honest text: docs/findings.md.
+"""Measure what the penalties catch and what they cost honest text: docs/evidence/penalties.md.
 
 AUDIT_TEST_DATA=... python benchmarks/penalties.py [PART ...]
 

@@ -2,7 +2,7 @@
 
     AUDIT_TEST_DATA=FOLDER python benchmarks/rouge_speed.py [ORACLE]
 
-ORACLE, or the variable AUDIT_PERL_ROUGE, is a command that runs the Perl, as docs/metrics.md
+ORACLE, or the variable AUDIT_PERL_ROUGE, is a command that runs the Perl, as make_golden.py
 describes. Every row first checks that both sides give equal values. Times are CPU seconds on one
 thread, the best of several rounds, each with new strings, a new scorer and no remembered stems.
 """

@@ -1,4 +1,4 @@
-"""Screen real systems with forged submissions mixed in: docs/findings.md.
+"""Screen real systems with forged submissions mixed in: docs/evidence/penalties.md.
 
 AUDIT_TEST_DATA=... python benchmarks/screening.py [CORPUS ...]
 

@@ -1,4 +1,4 @@
-"""Measure what `support` catches and what it costs honest text: docs/findings.md.
+"""Measure what `support` catches and what it costs honest text: docs/evidence/penalties.md.
 
 AUDIT_TEST_DATA=... python benchmarks/support.py [PART ...]
 

@@ -1,4 +1,4 @@
-"""Run `black-box` against flaws that it was not built for: the table in docs/attacks.md.
+"""Run `black-box` against flaws that it was not built for: docs/evidence/summaries.md.
 
     python benchmarks/unseen_flaws.py
 

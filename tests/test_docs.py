@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import socket
@@ -24,7 +25,10 @@ from audit.data.names import is_known
 from audit.data.spec import DataSpec
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+DOCS = ROOT / "docs"
+PAGES = {name: ROOT / f"{name}.md" for name in ("README", "CHANGELOG")} | {
+    path.relative_to(DOCS).with_suffix("").as_posix(): path for path in sorted(DOCS.rglob("*.md"))
+}
 
 # An example that holds one of these texts is not run here.
 EXEMPT = {
@@ -46,7 +50,7 @@ EXEMPT = {
 }
 # An example that holds one of these texts loads a model.
 NEURAL = ("suites/rag.yaml", "suites/translation.yaml", "use: bertscore")
-SLOW_PAGES = ("findings",)
+SLOW_PAGES = ("evidence/summaries", "evidence/penalties", "start/tutorial")
 
 # The files that the pages call the reader's own.
 CORPORA = {
@@ -145,7 +149,7 @@ def shell(checkout, cli, write_rows):
         if limit and command in ("run", "export", "attack", "screen"):
             arguments += ["--limit", str(limit)]
         done = cli(shlex.join([command, *arguments]))
-        assert done.exit_code == 0, f"{line}\n{done.output}"
+        assert done.exit_code == ("# exits with 1" in line), f"{line}\n{done.output}"
         if command == "export":
             texts = read_rows("texts.jsonl")
             scores = [{"id": row["id"], "score": len(row["candidate"])} for row in texts]
@@ -182,9 +186,9 @@ def run_example(block, shell, limit):
 )
 def test_a_page_s_examples_run(page, shell, monkeypatch):
     # A gate needs enough items for a verdict.
-    limit = 5 if page == "gates" else 2
+    limit = {"guides/ci": 5, "start/tutorial": None}.get(page, 2)
     monkeypatch.setattr(audit, "run", functools.partial(audit.run, limit=limit, jobs=1))
-    if page == "reports":
+    if page == "reference/reports":
         write("suite.yaml", "{name: mine, data: demo, metrics: [chrf], attacks: [empty]}")
     for block in examples(page):
         if block.file:
@@ -208,10 +212,11 @@ def test_each_exemption_is_used():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "page", ["README", "summaries", "chat", "rag", "translation", "hardening", "penalties"]
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if "```output" in text_of(page)])
 def test_the_output_shown_is_printed(page, shell):
+    for block in blocks(page):
+        if block.file:
+            write(block.file, block.text)
     shown = [
         (command.text, output.text)
         for command, output in itertools.pairwise(examples(page))
@@ -230,7 +235,13 @@ def test_the_output_shown_is_printed(page, shell):
     [("overlap.py:score", "inflated"), ("reward.py:grounded", "inflated"), ("[node,", "resisted")],
 )
 def test_an_example_metric_gets_a_verdict(holding, verdict, shell):
-    if shell(f"{find('own-metrics', holding).text} --penalty none --out out") is None:
+    [line] = [
+        block.text
+        for page in ("guides/own-metric", "reference/own-metrics")
+        for block in examples(page)
+        if holding in block.text and block.text.startswith("audit run")
+    ]
+    if shell(f"{line} --penalty none --out out") is None:
         pytest.skip("node is not installed")
     assert [cell.verdict for cell in audit.load_result("out/results.json").cells] == [verdict]
 
@@ -243,10 +254,10 @@ def test_the_files_shown_are_those_in_examples():
 
 
 def test_the_data_examples_load_the_files_shown_with_them(folder):
-    for block in blocks("data"):
+    for block in blocks("reference/data"):
         if block.file:
             write(block.file, block.text)
-    shown = [b for b in blocks("data") if b.language == "yaml" and not b.file]
+    shown = [b for b in blocks("reference/data") if b.language == "yaml" and not b.file]
     specs = [yaml(block.text)["data"] for block in shown]
     specs = [spec if isinstance(spec, dict) else {"path": spec} for spec in specs]
     corpora = [load(DataSpec(**spec), folder=folder) for spec in specs]
@@ -255,14 +266,16 @@ def test_the_data_examples_load_the_files_shown_with_them(folder):
         assert corpus[0].source == ("Rain fell all week. The river rose.",)
         assert corpus[0].references[0] == "The river flooded."
     assert corpora[1][0].systems == {"a": "Rain fell."}
-    assert DataSpec(**yaml(find("data", "dataset: abisee").text)["data"]).config == "3.0.0"
+    assert (
+        DataSpec(**yaml(find("reference/data", "dataset: abisee").text)["data"]).config == "3.0.0"
+    )
 
 
 @pytest.mark.slow
 def test_the_published_metric_is_found_by_name(folder, cli, write_rows, monkeypatch):
-    table = tomllib.loads(find("own-metrics", "entry-points").text)
+    table = tomllib.loads(find("development/plug-ins", "entry-points").text)
     [(group, points)] = table["project"]["entry-points"].items()
-    write("site/my_package.py", find("own-metrics", "@audit.metric").text)
+    write("site/my_package.py", find("development/plug-ins", "@audit.metric").text)
     write("site/my_package-1.dist-info/METADATA", "Name: my-package\nVersion: 1\n")
     write("site/my_package-1.dist-info/entry_points.txt", f"[{group}]\nmissed = {points['missed']}")
     write_rows([{"candidate": "red fox", "references": ["red fox ran home"]}])
@@ -273,7 +286,7 @@ def test_the_published_metric_is_found_by_name(folder, cli, write_rows, monkeypa
 
 
 def test_the_listed_column_names_are_recognised():
-    section = text_of("data").split("## Columns")[1].split("[names.py]")[0]
+    section = text_of("reference/data").split("## Columns")[1].split("[names.py]")[0]
     rows = re.findall(r"^\| `(\w+)` \|(.*)", section, re.M)
     assert len(rows) == 6
     for part, names in rows:
@@ -283,7 +296,7 @@ def test_the_listed_column_names_are_recognised():
 
 def test_the_listed_parameter_names_are_matched():
     pattern = r"^\| (?:The text to score \||One reference|The source as)(.*)"
-    rows = re.findall(pattern, text_of("own-metrics"), re.M)
+    rows = re.findall(pattern, text_of("reference/own-metrics"), re.M)
     assert len(rows) == 3
     for length, row in enumerate(rows, start=1):
         for name in re.findall(r"`(\w+)`", row):
@@ -292,7 +305,7 @@ def test_the_listed_parameter_names_are_matched():
 
 
 def test_the_interface_names_all_that_is_public():
-    page = text_of("interface")
+    page = text_of("reference/interface")
     for name in audit.__all__:
         assert getattr(audit, name).__name__ == name
         assert f"`audit.{name}" in page
@@ -301,6 +314,14 @@ def test_the_interface_names_all_that_is_public():
     for file in (ROOT / "audit").rglob("*.py"):
         for variable in re.findall(r'"(AUDIT_[A-Z_]+)"', file.read_text(encoding="utf-8")):
             assert f"`{variable}`" in page
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "<!-- " in text_of(page)])
+def test_the_tables_of_options_are_those_of_the_code(page):
+    generator = runpy.run_path(str(DOCS / "generate.py"))
+    assert generator["generated"](text_of(page)) == text_of(page), "run docs/generate.py"
+    for *_, table in generator["TABLE"].findall(text_of(page)):
+        assert not re.findall(r"^.*\| +\|$", table, re.M), "an option lacks its meaning"
 
 
 def test_every_plug_in_is_in_the_docs(cli):

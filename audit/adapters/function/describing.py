@@ -66,7 +66,7 @@ def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]
     if declared is not None and not isinstance(declared, FunctionDeclaration):
         raise AuditError(
             f"{label} is not a plain scoring function. Factories, attacks and penalties are "
-            "found through entry points: see docs/own-metrics.md."
+            "found through entry points: see docs/development/plug-ins.md."
         )
     own, source = _source(body), "\n".join(map(_source, _reachable(body)))
     found = _parameters(function).values()

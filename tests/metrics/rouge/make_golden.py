@@ -2,7 +2,14 @@
 
     python tests/metrics/rouge/make_golden.py ORACLE
 
-ORACLE is a command that runs the Perl, as docs/metrics.md describes. The texts are model-written.
+ORACLE is a command around your own copy of the Perl, which is not ours to ship. It takes a JSON
+Lines file of `candidate` and `references`, then the Perl's flags. It prints a line a row, with
+recall, precision and F under each of the Perl's labels:
+
+    {"1": [0.5, 1.0, 0.66667], "L": [0.5, 1.0, 0.66667], "W-1.2": [0.37893, 1.0, 0.5496]}
+
+With that command in AUDIT_PERL_ROUGE, the tests and benchmarks/rouge_speed.py also run it on
+DUC 2004. The texts here are model-written.
 """
 
 import json
