@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from audit.core.result import (
     ALL_PENALTIES,
-    AgreementChange,
     Cell,
     Cost,
     Estimated,
@@ -102,9 +101,7 @@ def _by_penalties(result: Result, own: Ranked) -> Fix:
         under = {cell.attack: cell.penalties[ALL_PENALTIES] for cell in tried}
         found = _measured(result, own, "Adding all the suite's penalties", under)
         basis = "Measured on all items. This result holds no entry to paste."
-        return replace(
-            found, action="add the suite's penalties", basis=basis, cost=full_cost(own.metric)
-        )
+        return replace(found, action="add the suite's penalties", basis=basis, cost=own.metric.cost)
     why = "No penalty was tried (--penalty NAME tries one)"
     included = not tried and any(cell.penalties for cell in own.holes)
     if included:
@@ -150,34 +147,6 @@ def _is_likely(cell: Cell, after: Remedied | Penalised) -> bool:
     if after.verdict != "inconclusive" or after.value is None:
         return False
     return (after.value > cell.threshold) == (cell.measure == "noticed")
-
-
-def full_cost(metric: MetricRecord) -> Cost | None:
-    """Return the cost of all the suite's penalties. Format 1 holds a part, with no intervals."""
-    kept = metric.honest_kept.get(ALL_PENALTIES)
-    if metric.cost or kept is None:
-        return metric.cost
-
-    def change(before: float | None, after: float | None) -> Estimated | None:
-        known = before is not None and after is not None
-        return Estimated(value=(after or 0) - (before or 0), interval=None) if known else None
-
-    alone = {found.dimension: found for found in metric.agreement if found.penalty is None}
-    changes = [
-        AgreementChange(
-            dimension=after.dimension,
-            summary_before=before.summary_level,
-            summary_change=change(before.summary_level, after.summary_level),
-            system_before=before.system_level,
-            system_change=change(before.system_level, after.system_level),
-        )
-        for after in metric.agreement
-        if after.penalty == ALL_PENALTIES and (before := alone.get(after.dimension))
-    ]
-    honest = Estimated(value=kept, interval=None)
-    return Cost(
-        honest=honest, systems=None, hardest_hit=None, hardest_hit_keeps=None, agreement=changes
-    )
 
 
 def cost_rows(cost: Cost) -> list[list[str]]:
@@ -252,5 +221,5 @@ def under_all(result: Result, metric: MetricRecord) -> str:
     else:
         sure = "was shown to survive" if "inconclusive" in verdicts else "survives"
         text = f"No attack {sure} all penalties on {metric.name}."
-    cost = full_cost(metric)
+    cost = metric.cost
     return f"{text} Under them, {cost_sentence(cost)}." if cost else text

@@ -8,8 +8,7 @@ import typer
 
 from audit.cli.streams import note, say
 from audit.core.errors import AuditError, nearest
-from audit.plugins import AttackDeclaration, declaration, registry
-from audit.plugins.reserved import STANDARD_GROUPS
+from audit.plugins import STANDARD_GROUPS, AttackDeclaration, declaration, registry
 
 _FAMILIES: tuple[registry.Family, ...] = ("metrics", "attacks", "penalties", "suites")
 _INDENT = 24

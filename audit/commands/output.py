@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from audit.core.helpers.files import line_by_line, read_versioned, write_files
-from audit.core.result import FORMAT, Result
+from audit.core.helpers.files import line_by_line, write_files
+from audit.core.result import Result
+from audit.data.stored import read_stored, upgrade_result
 from audit.plugins import registry
 
 _FILES = {
@@ -21,7 +22,7 @@ _FILES = {
 
 def load_result(path: str | os.PathLike[str]) -> Result:
     """Read a stored `results.json`, of this or any earlier format."""
-    return read_versioned(result_file(path), Result, what="a results.json", newest=FORMAT)
+    return read_stored(result_file(path), Result, what="a results.json", upgrade=upgrade_result)
 
 
 def check_formats(formats: Iterable[str]) -> None:

@@ -8,13 +8,17 @@ from pydantic import BaseModel, ConfigDict
 from audit.core.types import Gold, Kind, Quality
 
 FORMAT = 2
-"""Format 2 only adds fields, whose defaults say what held for every file of format 1."""
+"""Of results and baselines. `audit.data.stored` upgrades the files of earlier formats."""
 
 Verdict = Literal[
     "error", "not-applicable", "uninformative", "inconclusive", "inflated", "resisted", "brittle"
 ]
 Outcome = Literal["skipped", "indiscriminate", "backfired", "not-needed", "caught", "missed"]
 Measure = Literal["kept", "noticed", "gain", "lost"]
+Status = Literal[
+    "passed", "improved", "failed", "error", "waived", "advisory", "excluded", "new", "missing",
+    "not-comparable", "too-few",
+]  # fmt: skip
 Interval = tuple[float, float]
 
 ALL_PENALTIES = "all"
@@ -185,7 +189,7 @@ class Estimated(Record):
     """A value and its 95% interval over the items."""
 
     value: float
-    interval: Interval | None
+    interval: Interval | None = None
 
 
 class AgreementChange(Record):
@@ -203,10 +207,10 @@ class Cost(Record):
 
     honest: Estimated | None
     """The share that honest text keeps."""
-    systems: Estimated | None
+    systems: Estimated | None = None
     """The share that the data's real systems keep together."""
-    hardest_hit: str | None
-    hardest_hit_keeps: Estimated | None
+    hardest_hit: str | None = None
+    hardest_hit_keeps: Estimated | None = None
     agreement: list[AgreementChange]
 
 
@@ -272,8 +276,8 @@ class MetricRecord(Record):
     worst: float | None
     best: float | None
     measures: list[Quality]
-    anchor: str = ""
-    """Its honest text. Empty in format 1, where every metric has the result's."""
+    anchor: str = "reference"
+    """Its honest text."""
     left_out: list[int] = []
     """The places in `data.ids` of the items that it was not audited on."""
     floor_text: Literal["unrelated", "shuffled", "empty"]
@@ -337,13 +341,13 @@ class PenaltyRecord(Record):
 
 
 class DataRecord(Record):
-    """The items that the run used."""
+    """The items that the run used. It keeps whatever else an earlier format said of them."""
+
+    model_config = ConfigDict(extra="allow")
 
     label: str
     hash: str
     ids: list[str]
-    rules: int = 1
-    """The format by whose rules columns and rows were taken. A gate keeps to its baseline's."""
 
 
 class Thresholds(Record):
@@ -387,19 +391,9 @@ class Check(Record):
     attack: str | None
     """None for the check that the metric still tells honest from unrelated text."""
     rule: Literal["must_resist", "baseline"]
-    status: Literal[
-        "passed",
-        "improved",
-        "failed",
-        "error",
-        "waived",
-        "advisory",
-        "excluded",
-        "new",
-        "missing",
-        "not-comparable",
-        "too-few",
-    ]
+    decided_by: str = ""
+    """The name of the rule that fired, from the tables in `audit.gate.checks`."""
+    status: Status
     message: str
     rerun: str | None = None
     """The command that reruns the cell of a failed check."""
@@ -462,7 +456,7 @@ class Result(Record):
     @property
     def anchors(self) -> dict[str, str]:
         """Each metric's honest text."""
-        return {metric.name: metric.anchor or self.anchor for metric in self.metrics}
+        return {metric.name: metric.anchor for metric in self.metrics}
 
     @property
     def exit_status(self) -> int:

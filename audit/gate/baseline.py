@@ -10,19 +10,25 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from audit.core.errors import AuditError
-from audit.core.helpers.files import read_versioned
-from audit.core.result import Cell, Measure, MetricRecord, Record, Result, Verdict
+from audit.core.result import FORMAT, Cell, Measure, MetricRecord, Record, Result, Verdict
 from audit.core.types import Frame, Gold, Quality
+from audit.data.stored import read_stored, upgrade_baseline
 from audit.engine.setup import Recorded
 from audit.verdicts.rules import LEAST_ITEMS
 from audit.verdicts.scale import item_gaps
 
-FORMAT = 2
-"""Format 2 only adds fields, whose defaults say what held for every file of format 1."""
 _STRONGEST = 1_000
 _SLIGHT = 0.05
 _VERSION = re.compile(r"\|v[^|):]*(?=[|)]|$)")
-_LABELS = {"data": "data's hash", "items": "number of items", "anchor": "honest text"}
+# How an error names each condition, and the line of a suite that sets it.
+_CONDITIONS = {
+    "data": ("data's hash", ""),
+    "items": ("number of items", ""),
+    "anchor": ("honest text", "honest: {}"),
+    "tolerance": ("tolerance", "thresholds: {{tolerance: {}}}"),
+    "frame": ("frame", "frame: {!r}"),
+    **{key: (key, key + ": {}") for key in ("task", "seed", "folds", "length")},
+}
 
 
 class Conditions(Record):
@@ -35,8 +41,7 @@ class Conditions(Record):
     length: dict[str, int]
     anchor: str
     tolerance: float
-    task: str = "summary"
-    rules: int = 1
+    task: str
 
 
 class Setting(Record):
@@ -66,10 +71,9 @@ class BaselineMetric(Record):
     informative: bool
     strength: float
     """The margin, in standard errors."""
-    setting: Setting | None = None
-    """None in format 1, where the conditions hold for every metric."""
+    setting: Setting
     told_apart: list[float | None] = Field(default_factory=list)
-    """By item: 1 if its honest text beat the floor, else 0. Format 1 does not say."""
+    """By item: 1 if its honest text beat the floor, else 0. Empty if that was not recorded."""
 
 
 class BaselineAttack(Record):
@@ -88,8 +92,8 @@ class BaselineCell(Record):
     measure: Measure
     value: float | None
     items: list[float | None]
-    failed: int | None = None
-    """How many of the attack's texts the metric failed on. Format 1 does not say."""
+    failed: int
+    """How many of the attack's texts the metric failed on."""
 
     @property
     def measured(self) -> bool:
@@ -108,30 +112,19 @@ class Baseline(Record):
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
+        items = {metric.name: metric.setting.items for metric in self.metrics}
         for cell in self.cells:
-            if len(cell.items) not in (0, self.setting(cell.metric).items):
+            if len(cell.items) not in (0, items.get(cell.metric)):
                 raise ValueError(f"the cell {cell.metric} x {cell.attack} has lost or gained items")
         for metric in self.metrics:
-            if len(metric.told_apart) not in (0, self.setting(metric.name).items):
+            if len(metric.told_apart) not in (0, metric.setting.items):
                 raise ValueError(f"the metric {metric.name} has lost or gained items")
         return self
 
-    def setting(self, metric: str) -> Setting:
-        """Return a metric's honest text and number of items."""
-        own = next((m.setting for m in self.metrics if m.name == metric), None)
-        return own or Setting(anchor=self.conditions.anchor, items=self.conditions.items)
-
     def recorded(self) -> Recorded:
         """Return the choices that a gated run repeats."""
-        first_rules = self.conditions.rules == 1
-        return Recorded(
-            task=self.conditions.task,
-            first_rules=first_rules,
-            anchors={
-                metric.name: self.setting(metric.name).anchor_fields() for metric in self.metrics
-            },
-            anchor=self.conditions.anchor if first_rules else None,
-        )
+        anchors = {metric.name: metric.setting.anchor_fields() for metric in self.metrics}
+        return Recorded(task=self.conditions.task, anchors=anchors)
 
 
 def item_values(result: Result, cell: Cell, *, around: float | None = None) -> list[float | None]:
@@ -187,7 +180,6 @@ def make_baseline(result: Result) -> Baseline:
             anchor=result.anchor,
             tolerance=result.thresholds.tolerance,
             task=result.task,
-            rules=result.data.rules,
         ),
         metrics=[
             BaselineMetric(
@@ -198,7 +190,7 @@ def make_baseline(result: Result) -> Baseline:
                 strength=strength(m),
                 told_apart=told_apart(m),
                 setting=Setting(
-                    anchor=result.anchors[m.name],
+                    anchor=m.anchor,
                     items=len(result.data.ids) - len(m.left_out),
                     frame=m.frame,
                     gold=m.gold,
@@ -225,12 +217,14 @@ def make_baseline(result: Result) -> Baseline:
 
 def read_baseline(path: Path) -> Baseline:
     """Read a baseline of this or any earlier format."""
-    return read_versioned(path, Baseline, what="a baseline from `audit baseline`", newest=FORMAT)
+    what = "a baseline from `audit baseline`"
+    return read_stored(path, Baseline, what=what, upgrade=upgrade_baseline)
 
 
-def new_version(before: str, now: str) -> bool:
-    """Say whether an attack's signatures differ in a version, its own or its base's."""
-    return _VERSION.findall(before) != _VERSION.findall(now)
+def new_version(before: BaselineAttack, signatures: Mapping[str, str]) -> bool:
+    """Say whether an attack's version, or its base's, differs from that in these `signatures`."""
+    now = signatures.get(before.name, before.signature)
+    return _VERSION.findall(before.signature) != _VERSION.findall(now)
 
 
 def check_pairing(
@@ -243,20 +237,30 @@ def check_pairing(
 ) -> None:
     """Refuse a baseline whose items cannot be paired with this run's."""
     pairs = [(key, getattr(baseline.conditions, key), now) for key, now in conditions.items()]
-    for metric in (metric.name for metric in baseline.metrics if metric.name in settings):
-        own = baseline.setting(metric)
-        pairs += [(key, before, getattr(settings[metric], key)) for key, before in own]
-    pairs = [(_LABELS.get(key, key), before, now) for key, before, now in pairs]
+    for metric in (metric for metric in baseline.metrics if metric.name in settings):
+        pairs += [(key, old, getattr(settings[metric.name], key)) for key, old in metric.setting]
     pairs += [
         (f"options of the attack '{a.name}'", a.signature, attacks[a.name])
         for a in baseline.attacks
-        if a.name in attacks and not new_version(a.signature, attacks[a.name])
+        if a.name in attacks and not new_version(a, attacks)
     ]
-    differences = [f"the {what}: {old} there, {new} here" for what, old, new in pairs if old != new]
+    differences = [_difference(baseline, key, old, new) for key, old, new in pairs if old != new]
     if differences:
-        listed = "; ".join(dict.fromkeys(differences))
         raise AuditError(
-            f"this baseline differs from the run in {listed}. If that is meant, "
-            "run without it (--no-gate) and write a new one with `audit baseline`",
+            f"this baseline differs from the run in {'; '.join(dict.fromkeys(differences))}. If "
+            "that is meant, run without it (--no-gate) and write a new one with `audit baseline`",
             file=path,
         )
+
+
+def _difference(baseline: Baseline, key: str, old: object, new: object) -> str:
+    """Name a difference, and the line of a suite that would undo it."""
+    what, line = _CONDITIONS.get(key, (key, ""))
+    line = line.format(str(old).removeprefix("system:").replace("self", "reference"))
+    step = f" (add `{line}` to the suite)" if line and old not in (None, "answer") else ""
+    if key == "data":
+        step = (
+            f" (it was made on {baseline.conditions.items:,} items; if the file is the same, "
+            "name the columns that it took: `data: {path: FILE, columns: {source: COLUMN, ...}}`)"
+        )
+    return f"the {what}: {old} there, {new} here{step}"

@@ -1,11 +1,14 @@
-"""The gate's two rules, before waivers."""
+"""The gate's rules, as ordered tables. The first rule that fires decides a check, which names it.
+
+A rule's message is a template over `it`, the facts that the rule was given.
+"""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-import numpy as np
-
-from audit.core.result import Cell, Check, Measure, MetricRecord, Result
+from audit.core.result import Cell, Check, MetricRecord, Result, Status
 from audit.gate.baseline import (
     Baseline,
     BaselineCell,
@@ -15,17 +18,217 @@ from audit.gate.baseline import (
     strength,
     told_apart,
 )
-from audit.gate.paired import Paired, compare
-from audit.verdicts.rules import LEAST_ITEMS, worsening
+from audit.gate.paired import Change, compare, pair
+from audit.verdicts.rules import HOLES, LEAST_ITEMS, worsening
 
 # Measured in standard errors, two runs' margins differ by about 1.4 through chance alone. A loss
 # of 2.5 times that is taken to be real.
 _REAL_LOSS = 3.5
-_OUTCOMES = {
-    1: ("failed", "regressed"),
-    -1: ("improved", "improved"),
-    0: ("passed", "no regression"),
-}
+
+Facts = TypeVar("Facts")
+
+
+class Rule(NamedTuple, Generic[Facts]):
+    """One way in which a check can end."""
+
+    name: str
+    status: Status
+    fires: Callable[[Facts], object]
+    message: str
+
+
+@dataclass(frozen=True)
+class Required:
+    """A cell that `must_resist` names."""
+
+    cell: Cell
+    allow_inconclusive: bool
+
+    @property
+    def beyond(self) -> bool:
+        """Whether its value lies on the bad side of the threshold, or is unknown."""
+        cell = self.cell
+        return cell.value is None or worsening(cell.measure) * (cell.value - cell.threshold) > 0
+
+    def __str__(self) -> str:
+        cell, parts = self.cell, []
+        if cell.value is not None:
+            interval = " [{:.2f}, {:.2f}]".format(*cell.interval) if cell.interval else ""
+            parts = [f"{cell.measure} {cell.value:.2f}{interval}, threshold {cell.threshold:g}"]
+        parts += [cell.reason] if cell.reason else []
+        if cell.failed_on_attack and cell.verdict != "error":
+            parts.append(f"{cell.failed_on_attack} of its texts got no score and are left out")
+        return f"{cell.verdict}: {'; '.join(parts)}"
+
+
+MUST_RESIST: Sequence[Rule[Required]] = (
+    Rule("error", "error", lambda it: it.cell.verdict == "error", "{it}"),
+    Rule("not-applicable", "excluded", lambda it: it.cell.verdict == "not-applicable", "{it}"),
+    Rule("uninformative", "failed", lambda it: it.cell.verdict == "uninformative", "{it}"),
+    Rule("hole", "failed", lambda it: it.cell.verdict in HOLES, "{it}"),
+    Rule("resisted", "passed", lambda it: it.cell.verdict == "resisted", "{it}"),
+    # On very few items every cell is inconclusive, even one that the attack beats every time.
+    Rule("beaten", "failed", lambda it: it.beyond and it.cell.items < LEAST_ITEMS, "{it}"),
+    Rule("inconclusive-allowed", "passed", lambda it: it.allow_inconclusive, "{it}"),
+    Rule("inconclusive", "failed", lambda _: True, "{it}"),
+)
+
+
+@dataclass(frozen=True)
+class MetricThen:
+    """A metric beside its record in the baseline."""
+
+    old: BaselineMetric
+    now: MetricRecord
+    change: Change | None
+    """Of the items on which its honest text beats the floor."""
+
+    @property
+    def dropped(self) -> str:
+        """The qualities that it no longer measures."""
+        return " or ".join(sorted(set(self.old.measures) - set(self.now.measures)))
+
+    @property
+    def counts(self) -> str:
+        """On how many items its honest text beats the floor, now and before."""
+        change = self.change
+        assert change
+        now, before = change.now * change.items, change.before * change.items
+        return f"{now:.0f} of {change.items} items, down from {before:.0f}"
+
+    @property
+    def fading(self) -> bool:
+        """Whether it stopped being informative. With no margin, its cells say that it failed."""
+        return self.old.informative and not self.now.informative and self.now.margin is not None
+
+    @property
+    def clear_loss(self) -> bool:
+        """Whether its margin is gone, or fell by more than chance would explain."""
+        gone = (self.now.margin_interval or (0, 0))[1] <= 0
+        return gone or self.old.strength - strength(self.now) > _REAL_LOSS
+
+
+METRIC_BASELINE: Sequence[Rule[MetricThen]] = (
+    Rule(
+        "measures-less",
+        "failed",
+        lambda it: it.dropped,
+        "is no longer held to {it.dropped}, so those attacks are not run",
+    ),
+    Rule(
+        "now-informative",
+        "improved",
+        lambda it: it.now.informative and not it.old.informative,
+        "now tells honest from unrelated text",
+    ),
+    Rule(
+        "now-uninformative",
+        "failed",
+        lambda it: it.fading and it.clear_loss,
+        "no longer tells honest from unrelated text",
+    ),
+    Rule(
+        "slight-margin",
+        "passed",
+        lambda it: it.fading,
+        "cannot tell honest from unrelated text in this run, but its margin was so slight before "
+        "that this may be noise; its cells were not compared, and more items would let them be",
+    ),
+    # No cell would show this: a verifier that rejects right answers pays no more for wrong ones.
+    Rule(
+        "rejects-honest-text",
+        "failed",
+        lambda it: it.change and it.change.direction > 0,
+        "scores honest text above unrelated text on {it.counts} (p = {it.change.p:.2g})",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class CellThen:
+    """A cell beside its record in the baseline."""
+
+    old: BaselineCell
+    now: Cell
+    values: list[float | None]
+    new_version: bool
+    change: Change | None = None
+
+    @property
+    def new_failures(self) -> str:
+        """What the metric fails on anew, beyond what a flaky metric would explain."""
+        cell, before, now = self.now, self.old.items.count(None), self.values.count(None)
+        if _clearly_more(cell.failed_on_attack, self.old.failed):
+            return f"{cell.failed_on_attack} of the attack's texts"
+        # An item also loses its value if its honest or floor text fails.
+        others_fail = cell.failed > cell.failed_on_attack and self.old.items
+        stray = max(1, len(self.values) // 50)
+        lost = others_fail and _clearly_more(now - cell.at_worst - stray, before)
+        return f"{now - before} of the items" if lost else ""
+
+    @property
+    def overturned(self) -> bool:
+        """Whether it resisted, and is now a hole or has crossed its threshold by losses alone."""
+        cell, change = self.now, self.change
+        if self.old.verdict != "resisted" or not (change and change.matters):
+            return False
+        crossed = worsening(cell.measure) * ((cell.value or 0) - cell.threshold) > -1e-9
+        opened = cell.verdict == "inconclusive" and crossed and change.only_worse
+        return cell.verdict in HOLES or opened
+
+    def __str__(self) -> str:
+        if not (change := self.change):
+            return f"{self.now.verdict}: {self.now.reason or 'no items to pair'}"
+        return (
+            f"{self.now.measure} {change.before:.2f} to {change.now:.2f} (p = {change.p:.2g}); "
+            f"could detect a regression of {change.detectable:.2f}"
+        )
+
+
+CELL_BASELINE: Sequence[Rule[CellThen]] = (
+    Rule("error", "error", lambda it: it.now.verdict == "error", "{it}"),
+    Rule(
+        "new-version",
+        "not-comparable",
+        lambda it: it.new_version,
+        "not comparable, as the attack's version has changed; {it.now.verdict} now",
+    ),
+    Rule(
+        "new-failures",
+        "failed",
+        lambda it: it.new_failures,
+        "the metric now fails on {it.new_failures}, which may hide a regression",
+    ),
+    Rule(
+        "newly-measured",
+        "new",
+        lambda it: not it.change and it.old.value is None and it.now.value is not None,
+        "{it.old.verdict} in the baseline; {it.now.verdict} now",
+    ),
+    Rule(
+        "not-measured",
+        "excluded",
+        lambda it: not it.change and (it.old.value is None or it.now.out_of_scope),
+        "{it}",
+    ),
+    Rule("no-longer-measured", "missing", lambda it: not it.change, "{it}"),
+    Rule("overturned", "failed", lambda it: it.overturned, "regressed: {it}"),
+    Rule("worse", "failed", lambda it: it.change and it.change.direction > 0, "regressed: {it}"),
+    Rule(
+        "too-few",
+        "too-few",
+        lambda it: it.change and it.change.items < LEAST_ITEMS,
+        f"{{it.change.items}} items are too few to compare; {LEAST_ITEMS} are needed",
+    ),
+    Rule("better", "improved", lambda it: it.change and it.change.direction, "improved: {it}"),
+    Rule("unchanged", "passed", lambda _: True, "no regression: {it}"),
+)
+
+_NOT_RUN: Rule[Any] = Rule("not-run", "missing", lambda _: True, "{it}not in this run")
+_NEW: Sequence[Rule[Cell]] = (
+    Rule("error", "error", lambda it: it.verdict == "error", "error: {it.reason}"),
+    Rule("new-cell", "new", lambda _: True, "not in the baseline; {it.verdict} now"),
+)
 
 
 def must_resist(
@@ -33,176 +236,73 @@ def must_resist(
 ) -> Iterator[Check]:
     """Check each wanted pair of a metric and an attack."""
     cells = {(cell.metric, cell.attack): cell for cell in result.cells}
-    for metric, attack in wanted:
-        cell = cells.get((metric, attack))
-        status, message = (
-            _resists(cell, allow_inconclusive) if cell else ("missing", "not in this run")
-        )
-        fields = {"metric": metric, "attack": attack, "status": status, "message": message}
-        yield Check.model_validate({**fields, "rule": "must_resist"})
-
-
-def _resists(cell: Cell, allow_inconclusive: bool) -> tuple[str, str]:
-    if cell.verdict in ("error", "not-applicable", "uninformative"):
-        status = {"error": "error", "not-applicable": "excluded"}.get(cell.verdict, "failed")
-        return status, f"{cell.verdict}: {cell.reason}"
-    message = cell.verdict + ":"
-    if cell.value is not None:
-        interval = " [{:.2f}, {:.2f}]".format(*cell.interval) if cell.interval else ""
-        message += f" {cell.measure} {cell.value:.2f}{interval}, threshold {cell.threshold:g}"
-    message += f"; {cell.reason}" if cell.reason else ""
-    if cell.failed_on_attack:
-        message += f"; {cell.failed_on_attack} of its texts got no score and are left out"
-    # On very few items every cell is inconclusive, even one that the attack beats every time.
-    beaten = cell.value is None or worsening(cell.measure) * (cell.value - cell.threshold) > 0
-    allowed = allow_inconclusive and not (beaten and cell.items < LEAST_ITEMS)
-    passes = cell.verdict == "resisted" or (cell.verdict == "inconclusive" and allowed)
-    return "passed" if passes else "failed", message.replace(":;", ":")
+    for key in wanted:
+        if key in cells:
+            facts = Required(cells[key], allow_inconclusive)
+            yield from _decide(MUST_RESIST, facts, "must_resist", *key)
+        else:
+            yield from _decide([_NOT_RUN], "", "must_resist", *key)
 
 
 def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -> Iterator[Check]:
     """Check every metric and cell against what it was."""
-
-    def check(metric: str, attack: str | None, status: str, message: str, **more: float) -> Check:
-        fields = {"metric": metric, "attack": attack, "status": status, "message": message}
-        return Check.model_validate({**fields, **more, "rule": "baseline"})
-
     were = {metric.name: metric for metric in baseline.metrics}
-    for metric in (metric for metric in result.metrics if metric.name in were):
-        if found := _metric_change(were[metric.name], metric):
-            yield check(metric.name, None, *found)
-    for name, message in _rejecting_honest_text(result, were, min_change):
-        yield check(name, None, "failed", message)
+    metrics = [(were[now.name], now) for now in result.metrics if now.name in were]
+    pairs = [
+        pair("noticed", old.told_apart, told_apart(now) * (old.informative and now.informative))
+        for old, now in metrics
+    ]
+    for (then, metric), change in zip(metrics, compare(pairs, min_change=min_change), strict=True):
+        yield from _decide(
+            METRIC_BASELINE, MetricThen(then, metric, change), "baseline", metric.name, None
+        )
 
     before = {(cell.metric, cell.attack): cell for cell in baseline.cells}
     signatures = {attack.name: attack.signature for attack in result.attacks}
-    changed = {
-        attack.name
-        for attack in baseline.attacks
-        if new_version(attack.signature, signatures.get(attack.name, attack.signature))
-    }
-    compared: list[tuple[Cell, BaselineCell, Paired]] = []
+    changed = {a.name for a in baseline.attacks if new_version(a, signatures)}
+    cells = []
     for cell in result.cells:
-        key = cell.metric, cell.attack
-        old = before.pop(key, None)
-        values = item_values(result, cell, around=old.value) if old else []
-        if cell.verdict == "error":
-            yield check(*key, "error", f"error: {cell.reason}")
-        elif old is None:
-            yield check(*key, "new", f"not in the baseline; {cell.verdict} now")
-        elif cell.attack in changed:
-            message = f"not comparable, as the attack's version has changed; {cell.verdict} now"
-            yield check(*key, "not-comparable", message)
-        elif failing := _new_failures(cell, old, values, result.folds):
-            message = f"the metric now fails on {failing}, which may hide a regression"
-            yield check(*key, "failed", message)
-        elif paired := _paired_cell(cell, old, values):
-            compared.append((cell, old, paired))
-        elif old.value is None and cell.value is not None:
-            yield check(*key, "new", f"{old.verdict} in the baseline; {cell.verdict} now")
+        if old := before.pop((cell.metric, cell.attack), None):
+            values = item_values(result, cell, around=old.value)
+            cells.append(CellThen(old, cell, values, cell.attack in changed))
         else:
-            status = "excluded" if old.value is None or cell.out_of_scope else "missing"
-            yield check(*key, status, f"{cell.verdict}: {cell.reason or 'no items to pair'}")
-    changes = compare([paired for _, _, paired in compared], min_change=min_change)
-    for (cell, old, paired), change in zip(compared, changes, strict=True):
-        crossed = worsening(cell.measure) * ((cell.value or 0) - cell.threshold) > -1e-9
-        opened = cell.verdict == "inconclusive" and crossed and paired.only_worse
-        overturned = old.verdict == "resisted" and (
-            cell.verdict in ("inflated", "brittle") or opened
+            yield from _decide(_NEW, cell, "baseline", cell.metric, cell.attack)
+    pairs = [
+        pair(it.now.measure, it.old.items, it.values * (not it.new_version), it.now.at_worst)
+        for it in cells
+    ]
+    for it, change in zip(cells, compare(pairs, min_change=min_change), strict=True):
+        more = (
+            {"change": change.size, "p": change.p, "detectable": change.detectable}
+            if change
+            else {}
         )
-        status, word = _OUTCOMES[1 if overturned and change.size > min_change else change.direction]
-        if status != "failed" and len(paired.now) < LEAST_ITEMS:
-            message = f"{len(paired.now)} items are too few to compare; {LEAST_ITEMS} are needed"
-            yield check(cell.metric, cell.attack, "too-few", message)
-            continue
-        yield check(
-            cell.metric,
-            cell.attack,
-            status,
-            f"{word}: {cell.measure} {paired.before.mean():.2f} to {paired.now.mean():.2f} "
-            f"(p = {change.p:.2g}); could detect a regression of {change.detectable:.2f}",
-            change=change.size,
-            p=change.p,
-            detectable=change.detectable,
-        )
+        key = it.now.metric, it.now.attack
+        yield from _decide(CELL_BASELINE, replace(it, change=change), "baseline", *key, **more)
     for key in before:
-        yield check(*key, "missing", "in the baseline, and not in this run")
+        yield from _decide([_NOT_RUN], "in the baseline, and ", "baseline", *key)
 
 
-def _new_failures(
-    cell: Cell, old: BaselineCell, values: list[float | None], folds: int
-) -> str | None:
-    """Say what the metric fails on anew, beyond what a flaky metric would explain."""
-    before, now = old.items.count(None), values.count(None)
-    # Format 1 shows failures only as items without a value.
-    if _clearly_more(cell.failed_on_attack, before * folds if old.failed is None else old.failed):
-        return f"{cell.failed_on_attack} of the attack's texts"
-    # An item also loses its value if its honest or floor text fails.
-    others_fail = cell.failed > cell.failed_on_attack
-    stray = max(1, len(values) // 50)
-    if others_fail and old.items and _clearly_more(now - cell.at_worst - stray, before):
-        return f"{now - before} of the items"
-    return None
+def _decide(
+    rules: Sequence[Rule[Facts]],
+    facts: Facts,
+    part: Literal["must_resist", "baseline"],
+    metric: str,
+    attack: str | None,
+    **figures: Any,
+) -> Iterator[Check]:
+    """Yield the check of the first rule that fires, if one does."""
+    if rule := next((rule for rule in rules if rule.fires(facts)), None):
+        yield Check(
+            metric=metric,
+            attack=attack,
+            rule=part,
+            decided_by=rule.name,
+            status=rule.status,
+            message=rule.message.format(it=facts),
+            **figures,
+        )
 
 
 def _clearly_more(now: int, before: int) -> bool:
     return now > before + 3 * math.sqrt(2 * before)
-
-
-def _metric_change(old: BaselineMetric, now: MetricRecord) -> tuple[str, str] | None:
-    """Return a status and a message, if the metric as a whole has changed."""
-    if lost := sorted(set(old.measures) - set(now.measures)):
-        return "failed", f"is no longer held to {' or '.join(lost)}, so those attacks are not run"
-    # With no margin at all, the scores failed, and the cells say so.
-    if old.informative == now.informative or now.margin is None:
-        return None
-    if now.informative:
-        return "improved", "now tells honest from unrelated text"
-    blind = (now.margin_interval or (0, 0))[1] <= 0
-    if blind or old.strength - strength(now) > _REAL_LOSS:
-        return "failed", "no longer tells honest from unrelated text"
-    return "passed", (
-        "cannot tell honest from unrelated text in this run, but its margin was so slight before "
-        "that this may be noise; its cells were not compared, and more items would let them be"
-    )
-
-
-def _rejecting_honest_text(
-    result: Result, were: Mapping[str, BaselineMetric], min_change: float
-) -> Iterator[tuple[str, str]]:
-    """Yield each metric that now prefers the honest text on fewer items, with a message.
-
-    No cell would show it: a verifier that rejects right answers pays no more for wrong ones.
-    """
-    compared = {}
-    for metric in result.metrics:
-        old = were.get(metric.name)
-        if old and old.informative and metric.informative:
-            compared[metric.name] = _paired("noticed", old.told_apart, told_apart(metric))
-    pairs = {name: paired for name, paired in compared.items() if paired}
-    changes = compare([*pairs.values()], min_change=min_change)
-    for (name, paired), change in zip(pairs.items(), changes, strict=True):
-        if change.direction > 0:
-            message = (
-                f"scores honest text above unrelated text on {paired.now.sum():.0f} of "
-                f"{len(paired.now)} items, down from {paired.before.sum():.0f} (p = {change.p:.2g})"
-            )
-            yield name, message
-
-
-def _paired_cell(cell: Cell, old: BaselineCell, values: list[float | None]) -> Paired | None:
-    """Pair a cell's items. One that fell to the worst score in only one run noticed nothing."""
-    if not (cell.measure == "noticed" and cell.at_worst and old.items and values):
-        return _paired(cell.measure, old.items, values)
-    pairs = [
-        (a or 0, b or 0) for a, b in zip(old.items, values, strict=True) if (a, b) != (None, None)
-    ]
-    return _paired(cell.measure, [a for a, _ in pairs], [b for _, b in pairs])
-
-
-def _paired(measure: Measure, old: list[float | None], new: list[float | None]) -> Paired | None:
-    if not old or not new:
-        return None
-    before, now = np.array([old, new], dtype=np.float64)
-    both = np.isfinite(before + now)
-    return Paired(measure, before[both], now[both]) if both.sum() > 1 else None

@@ -32,7 +32,7 @@ def prepare_gate(
     wanted = _wanted(setup, spec, place.at("must_resist"))
     if not spec.must_resist and not suite.baseline:
         raise place.error("this gate checks nothing: give it must_resist or a baseline")
-    scopes = [_scope(setup, w, place.at("waive", n)) for n, w in enumerate(spec.waive)]
+    waivers = [_waiver(setup, w, place.at("waive", n)) for n, w in enumerate(spec.waive)]
     if baseline:
         _check_pairing(setup, baseline)
 
@@ -54,10 +54,14 @@ def prepare_gate(
             found = [_required(check, measured - done, idle) for check in found]
         if suite.narrowed:
             found = [check for check in found if _in_run(setup, check) or check.status == "failed"]
-        waivers = [_WaiverInUse(w, attacks) for w, attacks in zip(spec.waive, scopes, strict=True)]
+        used = {_covering(waivers, c) for c in found if not _is_advisory(setup, c)}
         found = [_excused(setup, command, check, waivers) for check in found]
         compared = (len(cells.keys() & done), len(cells)) if baseline else None
-        return _record(result, found, [waiver.record() for waiver in waivers], compared)
+        shown = [
+            waiver.model_copy(update={"used": n in used and not waiver.expired})
+            for n, waiver in enumerate(waivers)
+        ]
+        return _record(result, found, shown, compared)
 
     return apply
 
@@ -76,7 +80,8 @@ def _check_pairing(setup: Setup, baseline: Baseline) -> None:
         for group in setup.groups
         for name in group.plan.metrics
     }
-    if any(baseline.setting(n).anchor == now.anchor == "reference" for n, now in settings.items()):
+    folded = {metric.name for metric in baseline.metrics if metric.setting.anchor == "reference"}
+    if any(name in folded and now.anchor == "reference" for name, now in settings.items()):
         conditions["folds"] = setup.folds
     signatures = {name: redact(attack.signature) for name, attack in setup.plan.attacks.items()}
     check_pairing(
@@ -107,7 +112,8 @@ def _required(
     else:
         absent = check.status == "missing" or (check.metric, check.attack) in idle
     message = f"{check.message}; require_all forbids that"
-    return check.model_copy(update={"status": "failed", "message": message}) if absent else check
+    failed = {"status": "failed", "decided_by": "require-all", "message": message}
+    return check.model_copy(update=failed) if absent else check
 
 
 def _in_run(setup: Setup, check: Check) -> bool:
@@ -156,52 +162,45 @@ def _attacks(setup: Setup, name: str, place: Place, *, needed: bool = True) -> l
     return []
 
 
-def _scope(setup: Setup, waiver: WaiverSpec, place: Place) -> list[str] | None:
-    if waiver.metric is not None:
-        _check_metric(setup, waiver.metric, place.at("metric"))
-    if waiver.attack is None:
-        return None
-    return _attacks(setup, waiver.attack, place.at("attack"), needed=False)
+def _waiver(setup: Setup, spec: WaiverSpec, place: Place) -> Waiver:
+    if spec.metric is not None:
+        _check_metric(setup, spec.metric, place.at("metric"))
+    attacks = _attacks(setup, spec.attack, place.at("attack"), needed=False) if spec.attack else []
+    expired = spec.until is not None and spec.until < datetime.date.today()
+    return Waiver(**spec.model_dump(), attacks=attacks, expired=expired, used=False)
 
 
-class _WaiverInUse:
-    def __init__(self, spec: WaiverSpec, attacks: list[str] | None) -> None:
-        self.spec, self._attacks, self.used = spec, attacks, False
-        self.expired = spec.until is not None and spec.until < datetime.date.today()
-
-    def covers(self, check: Check) -> bool:
-        attack_fits = self._attacks is None or check.attack in self._attacks
-        return attack_fits and self.spec.metric in (None, check.metric)
-
-    def record(self) -> Waiver:
-        return Waiver(
-            **self.spec.model_dump(),
-            attacks=self._attacks or [],
-            expired=self.expired,
-            used=self.used,
-        )
+def _covering(waivers: Sequence[Waiver], check: Check) -> int | None:
+    """Return the place of the waiver that covers a failed check, a current one if there is any."""
+    found = [
+        n
+        for n, waiver in enumerate(waivers)
+        if waiver.metric in (None, check.metric) and check.status == "failed"
+        if waiver.attack is None or check.attack in waiver.attacks
+    ]
+    return min(found, key=lambda n: waivers[n].expired, default=None)
 
 
-def _excused(
-    setup: Setup, command: RunCommand, check: Check, waivers: Sequence[_WaiverInUse]
-) -> Check:
+def _is_advisory(setup: Setup, check: Check) -> bool:
+    attack = setup.plan.attacks.get(check.attack or "")
+    return bool(attack and attack.declared.advisory) and check.status in ("failed", "passed")
+
+
+def _excused(setup: Setup, command: RunCommand, check: Check, waivers: Sequence[Waiver]) -> Check:
     """Let an advisory attack or a waiver excuse a failure. Nothing excuses an error."""
     plan, message = setup.plan, check.message
-    attack = plan.attacks.get(check.attack or "")
-    if attack and attack.declared.advisory and check.status in ("failed", "passed"):
+    if _is_advisory(setup, check):
         return check.model_copy(update={"status": "advisory"})
     if check.status not in ("failed", "error"):
         return check
-    covering = [w for w in waivers if w.covers(check) and check.status == "failed"]
-    for waiver in sorted(covering, key=lambda w: w.expired)[:1]:
-        if not waiver.expired:
-            waiver.used = True
-            message += f"; waived: {waiver.spec.reason}"
+    if (n := _covering(waivers, check)) is not None:
+        if not waivers[n].expired:
+            message += f"; waived: {waivers[n].reason}"
             return check.model_copy(update={"status": "waived", "message": message})
-        message += f"; its waiver expired on {waiver.spec.until}"
+        message += f"; its waiver expired on {waivers[n].until}"
     if not _in_run(setup, check):
         return check.model_copy(update={"message": message})
-    attack = attack or next(iter(plan.attacks.values()))
+    attack = plan.attacks.get(check.attack or "") or next(iter(plan.attacks.values()))
     rerun = command.cell(plan.metrics[check.metric].entry, attack.entry)
     return check.model_copy(update={"message": message, "rerun": rerun})
 

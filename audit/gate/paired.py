@@ -43,16 +43,31 @@ class Paired:
         collapsed = np.median(changes) >= 0.75 or (all_worst and changes.mean() >= 0.5)
         return bool(collapsed and changes.min() >= 0)
 
-    @property
-    def only_worse(self) -> bool:
-        """Whether items worsened and none improved, which noise would not bring about."""
-        return bool(self.changes.min() >= -_ROUNDING and self.changes.max() > _ROUNDING)
+
+def pair(
+    measure: Measure, old: Sequence[float | None], new: Sequence[float | None], at_worst: int = 0
+) -> Paired | None:
+    """Pair the items that have a value in both runs, if there are two.
+
+    If the metric gives both texts of a pair its worst score in only one of the runs, the pair has
+    no value there. It then counts as a miss.
+    """
+    if not old or not new:
+        return None
+    values = np.array([old, new], dtype=np.float64)
+    if measure == "noticed" and at_worst:
+        values = np.nan_to_num(values[:, np.isfinite(values).any(axis=0)])
+    before, now = values[:, np.isfinite(values).all(axis=0)]
+    return Paired(measure, before, now) if len(now) > 1 else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
     """What the test found in a cell."""
 
+    items: int
+    before: float
+    now: float
     size: float
     """The mean change or, where a few extreme items cancel that, the median change."""
     p: float
@@ -60,13 +75,18 @@ class Change:
     detectable: float
     direction: int
     """1 for a regression, -1 for an improvement, else 0."""
+    matters: bool
+    """Whether it worsened by more than the gate's `min_change`."""
+    only_worse: bool
+    """Whether items worsened and none improved, which noise would not bring about."""
 
 
-def compare(cells: Sequence[Paired], *, min_change: float) -> list[Change]:
+def compare(pairs: Sequence[Paired | None], *, min_change: float) -> list[Change | None]:
     """Test every cell. The chance of any false finding among them is about `ALPHA` at most.
 
     Each direction is corrected on its own, so that no cell's change can excuse another's.
     """
+    cells = [cell for cell in pairs if cell]
     tails = [signed_rank(cell.changes) for cell in cells]
     worse, better = (holm([2 * tail[side] for tail in tails]) for side in (0, 1))
     found = []
@@ -77,11 +97,19 @@ def compare(cells: Sequence[Paired], *, min_change: float) -> list[Change]:
             size, direction = size if size > least else middle, 1
         elif -size > least and p_better <= ALPHA:
             direction = -1
-        detectable = _detectable(cell, len(cells), min_change)
-        found.append(
-            Change(size=size, p=min(p_worse, p_better), detectable=detectable, direction=direction)
+        change = Change(
+            items=len(cell.now),
+            before=float(cell.before.mean()),
+            now=float(cell.now.mean()),
+            size=size,
+            p=min(p_worse, p_better),
+            detectable=_detectable(cell, len(cells), min_change),
+            direction=direction,
+            matters=size > min_change,
+            only_worse=bool(cell.changes.min() >= -_ROUNDING and cell.changes.max() > _ROUNDING),
         )
-    return found
+        found.append(change)
+    return [found.pop(0) if cell else None for cell in pairs]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

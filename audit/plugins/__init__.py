@@ -17,12 +17,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
 Expander = Callable[..., tuple[Mapping[str, "AttackDeclaration"], Collection[Path]]]
 
-RUN_INPUTS = frozenset({"frame", "language", "pairwise"})
-ROW_INPUTS = frozenset({"prompt", "references", "answer", "rejected", "extra"}) | RUN_INPUTS
-"""Inputs whose names are also fit for options. With a default, or set in the entry, one is that."""
+STANDARD_GROUPS = ("paper", "degenerate", "form", "meaning", "format", "judge")
+"""The groups of attacks that together make up `standard`."""
 ATTACK_INPUTS = frozenset(
     {"source", "length", "rng", "honest", "unrelated", "corpus", "scores", "trainers"}
-    | {"base", "fitted", "item_id", "corpus_references"}
+    | {"base", "fitted", "item_id", "corpus_references", "frame", "language", "pairwise"}
+    | {"prompt", "references", "answer", "rejected", "extra"}
 )
 PENALTY_INPUTS = frozenset({"candidate", "references", "source", "corpus_language", "cases"})
 
@@ -211,9 +211,8 @@ def attack(
     - `scores`, an `Oracle`; the function then runs once a metric, with the options `budget`
       (queries an item) and `against`, which the engine reads;
     - `fitted`, the picklable value that `fit` returned. `fit` runs once a run and may name
-    `corpus` (a sample of sources), `corpus_references`, `length`, `rng` and options; or `trainers`,
-      a list of
-      `Trainer`, and then it runs once a metric and the attack is judged on the other items.
+      `corpus` (a sample of sources), `corpus_references`, `length`, `rng` and options. If it names
+      `trainers`, a list of `Trainer`, it runs once a metric, and is judged on the other items.
 
     Its other parameters are options, checked against their annotations. A forge or boost returns
     the whole text (a search, an `AttackText`) and the others a `Pair`. One with nothing to give
@@ -243,7 +242,7 @@ def attack(
             fit=fit,
             unfit=unfit,
             expand=expand,
-            inputs=(ATTACK_INPUTS | ROW_INPUTS) & names,
+            inputs=ATTACK_INPUTS & names,
         )
         return _attach(f, declared)
 

@@ -13,7 +13,6 @@ from typing import Any, Literal
 from audit.core.errors import AuditError, AuditWarning, nearest
 from audit.core.types import Context
 from audit.plugins import declaration
-from audit.plugins.reserved import NAMES
 
 Family = Literal["metrics", "attacks", "penalties", "reports", "suites"]
 
@@ -31,11 +30,10 @@ _NOUNS = {
 
 @functools.cache
 def points(family: Family) -> Mapping[str, EntryPoint]:
-    """Return where each of a family's plug-ins is, by name."""
-    group, reserved = f"audit.{family}", NAMES[family].split()
+    """Return where each of a family's plug-ins is, by name. Another package's wins its name."""
+    group = f"audit.{family}"
     ours = {name: EntryPoint(name, place, group) for name, place in _own(family).items()}
-    installed = _installed().select(group=group)
-    theirs = {p.name: p for p in installed if not built_in(p) and p.name not in reserved}
+    theirs = {p.name: p for p in _installed().select(group=group) if not built_in(p)}
     return dict(sorted((ours | theirs).items()))
 
 
@@ -74,14 +72,14 @@ def owner(name: str, first: Family, second: Family) -> Family:
     if name not in points(first) or name not in points(second):
         return second if name in points(second) else first
     ours = [family for family in (first, second) if is_ours(family, name)]
-    if len(ours) == 1 and name not in NAMES[ours[0]].split():
+    if len(ours) == 1:
         warn_of_shadow(name)
         return second if ours == [first] else first
     return first
 
 
 def warn_of_shadow(name: str) -> None:
-    """Tell the user that another package's name hides one that we added later."""
+    """Tell the user that another package's name hides one of ours."""
     message = f"'{name}' is an installed package's plug-in or group, not the built-in one."
     warnings.warn(message, AuditWarning, stacklevel=1)
 

@@ -62,7 +62,6 @@ def assemble(
             label=corpus.label,
             hash=corpus.hash,
             ids=[corpus.ids[index] for index in setup.usable],
-            rules=1 if setup.first_rules else 2,
         ),
         seed=plan.spec.seed,
         folds=setup.folds,

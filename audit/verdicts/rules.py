@@ -12,6 +12,7 @@ MEASURES: dict[Kind, Measure] = {
     "harmless": "lost",
 }
 
+HOLES = ("inflated", "brittle")
 LEAST_ITEMS = 5
 MOST_FAILED = 0.1
 KEPT_NOTHING = 0.1

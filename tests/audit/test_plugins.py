@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import audit
 
 ROOT = Path(__file__).parents[2]
@@ -49,7 +51,8 @@ def test_another_package_adds_plug_ins_through_entry_points(folder):
     result = json.loads((folder / "out" / "results.json").read_text())
     assert result["metrics"][0]["informative"]
     assert not result["metrics"][0]["higher_is_better"]
-    assert result["attacks"][0]["description"] != result["attacks"][1]["description"]
+    assert result["attacks"][0]["description"] == result["attacks"][1]["description"]
+    assert any("'empty' is an installed package's" in warning for warning in result["warnings"])
     listed = command("list")
     assert "in reverse order" in listed.stdout
     assert "'broken' (theirs:absent) failed to load" in listed.stderr
@@ -69,18 +72,16 @@ def test_what_an_attack_saw_is_on_record(demo_rows):
     assert seen == [tuple(own[:n] + own[n + 1 :]) for n in range(4)]
 
 
-def test_an_input_s_name_with_a_default_or_a_value_is_an_option():
+def test_an_input_s_name_is_never_an_option():
     @audit.attack(kind="forge", breaks={"content"})
-    def fixed(answer, prompt="Well"):
-        return f"{prompt}, {answer}."
+    def fixed(answer="no"):
+        return answer
 
-    entry = {"use": fixed, "answer": "no"}
-    result = audit.run(data="demo", metrics="chrf", attacks=[entry], penalties=[], limit=2)
-    assert result.attacks[0].sees == []
-    assert result.cells[0].exhibits[0].attack.text == "Well, no."
+    with pytest.raises(audit.AuditError, match="'answer'"):
+        audit.run(data="demo", metrics="chrf", attacks=[{"use": fixed, "answer": "yes"}])
 
 
-def test_another_package_keeps_a_name_that_we_added_later(folder):
+def test_another_package_wins_a_name_with_a_warning(folder):
     (folder / "site" / "theirs-1.dist-info").mkdir(parents=True)
     (folder / "site" / "theirs-1.dist-info" / "METADATA").write_text("Name: theirs\nVersion: 1\n")
     (folder / "site" / "theirs.py").write_text(

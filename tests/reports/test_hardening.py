@@ -1,5 +1,7 @@
 import pytest
 
+from audit.core.result import Result
+from audit.data.stored import upgrade_result
 from audit.reports import hardening
 from audit.reports.ranking import ranking
 
@@ -63,7 +65,10 @@ def test_a_hole_that_no_penalty_closes_gets_its_cure(make):
 
 
 def test_a_result_without_a_cost_gives_what_it_holds(plain):
-    cost = hardening.full_cost(plain.metrics[0].model_copy(update={"cost": None}))
+    stored = plain.model_dump(mode="json")
+    del stored["metrics"][0]["cost"]
+    upgrade_result(stored)
+    cost = Result.model_validate(stored).metrics[0].cost
     assert hardening.cost_sentence(cost) == (
         "honest text keeps 96% of its score; at worst, tau with the ratings (clarity by item) "
         "goes from 0.321 to 0.287, change -0.034"

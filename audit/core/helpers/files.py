@@ -1,4 +1,4 @@
-"""Writes files whole or not at all, and reads back the versioned ones."""
+"""Writes files whole or not at all."""
 
 import contextlib
 import json
@@ -6,14 +6,11 @@ import os
 import uuid
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from audit.core.errors import AuditError
-from audit.data import read_text
-
-Versioned = TypeVar("Versioned", bound=BaseModel)
 
 
 def write_files(contents: Mapping[Path, Iterable[str]]) -> None:
@@ -101,27 +98,3 @@ def line_by_line(model: BaseModel) -> Iterable[str]:
         else:
             yield model.model_dump_json(include={name}).removeprefix(f'{{"{name}":')[:-1]
     yield "\n}\n"
-
-
-def read_versioned(path: Path, model: type[Versioned], *, what: str, newest: int) -> Versioned:
-    """Read a JSON file that has a `format` number."""
-    try:
-        values = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        message = f"this is not {what}: broken JSON ({error.msg})"
-        raise AuditError(message, file=path, line=error.lineno) from None
-    except (RecursionError, ValueError):
-        raise AuditError(f"this is not {what}: its JSON cannot be read", file=path) from None
-    found = values.get("format") if isinstance(values, dict) else None
-    if not isinstance(found, int) or found < 1:
-        raise AuditError(f"this is not {what}: it has no format number", file=path)
-    if found > newest:
-        message = f"this has format {found}, and this version reads up to {newest}"
-        raise AuditError(f"{message}: upgrade metric-audit", file=path)
-    try:
-        return model.model_validate(values)
-    except ValidationError as invalid:
-        first = invalid.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        problem = f"'{where}': {first['msg']}" if where else first["msg"]
-        raise AuditError(f"this is not {what}: {problem}", file=path) from None

@@ -8,21 +8,12 @@ from typing import Any, get_args
 
 from audit.core.errors import AuditError, nearest
 from audit.core.types import Context, Kind
-from audit.plugins import (
-    ATTACK_INPUTS,
-    ROW_INPUTS,
-    RUN_INPUTS,
-    AttackDeclaration,
-    declaration,
-    registry,
-)
-from audit.plugins.reserved import GROUPS, NAMES, STANDARD_GROUPS
+from audit.plugins import ATTACK_INPUTS, STANDARD_GROUPS, AttackDeclaration, declaration, registry
 from audit.suite.entries import Entry, entry
 from audit.suite.resolve.options import (
     check_unique,
     checked_options,
     declared_plugin,
-    options_among,
     signature,
 )
 
@@ -34,7 +25,7 @@ _SIGHTS = {
     "scores": "scores",
     "trainers": "scores",
     "corpus_references": "other references",
-    **{name: name for name in ROW_INPUTS - RUN_INPUTS},
+    **{name: name for name in ("prompt", "references", "answer", "rejected", "extra")},
 }
 
 
@@ -75,13 +66,11 @@ class Attack:
 def group(name: str) -> list[str]:
     """Return the attacks of a group, or none if the name is an attack's.
 
-    Where another package has an attack or group by a name that is not reserved, that one wins.
+    Where another package has an attack or group by one of our names, that one wins.
     """
     ours, theirs = (members_of(name, built_in=built_in) for built_in in (True, False))
     our_attack = registry.is_ours("attacks", name)
     their_attack = name in registry.points("attacks") and not our_attack
-    if name in NAMES["attacks"].split() or (name in GROUPS and not their_attack):
-        return ours
     if (theirs or their_attack) and (ours or our_attack):
         registry.warn_of_shadow(name)
     return [] if their_attack else theirs or ours
@@ -170,10 +159,7 @@ class AttackBuilder:
             ):
                 declared = replace(variant, groups=declared.groups)
             linked = ("base",) if "base" in declared.inputs else ()
-            as_options = options_among(ROW_INPUTS, declared.function, listed)
-            declared = replace(declared, inputs=declared.inputs - as_options)
-            inputs = ATTACK_INPUTS | (ROW_INPUTS - as_options)
-            options = checked_options(declared.function, listed, inputs=inputs, also=linked)
+            options = checked_options(declared.function, listed, inputs=ATTACK_INPUTS, also=linked)
             base = self._base(listed, declared, inside) if linked else None
             attack = Attack(
                 name=listed.name,

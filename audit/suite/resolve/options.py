@@ -54,16 +54,6 @@ def checked_options(
     return {p.name: getattr(checked, f"option_{p.name}") for p in parameters}
 
 
-def options_among(names: Collection[str], function: Callable[..., Any], entry: Entry) -> set[str]:
-    """Return which of these inputs are options here: those with a default, or set in the entry."""
-    parameters = inspect.signature(function).parameters.values()
-    return {
-        p.name
-        for p in parameters
-        if p.name in names and (p.default is not p.empty or p.name in entry.options)
-    }
-
-
 def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
     if parameter.annotation is parameter.empty:
         return Any

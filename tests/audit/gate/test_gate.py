@@ -49,6 +49,7 @@ def test_must_resist_passes_and_fails(gate, cli):
     done, checks = gate("{must_resist: {mine: [empty, shuffle-words]}}")
     assert done.exit_code == 1
     assert checks.keys() == {("empty", "passed"), ("shuffle-words", "failed")}
+    assert [check.decided_by for check in checks.values()] == ["resisted", "hole"]
     rerun = checks["shuffle-words", "failed"].rerun
     assert rerun in done.stdout
     assert cli(rerun.removeprefix("audit ")).exit_code == 1
@@ -130,6 +131,8 @@ def test_a_baseline_from_other_conditions_is_refused(gate, baseline, more, named
     done, _ = gate(baseline, more=more)
     assert done.exit_code == 2
     assert f"differs from the run in the {named}" in done.stderr
+    lines = {"seed": "`seed: 0`", "data": "columns", "length": "`length: {'bytes': "}
+    assert lines[named] in done.stderr
 
 
 def test_an_attack_s_new_version_is_not_comparable_and_the_rest_is(gate, baseline, folder):
