@@ -291,7 +291,7 @@ def test_the_listed_column_names_are_recognised():
     assert len(rows) == 6
     for part, names in rows:
         for name in re.findall(r"`(\w+)`", names):
-            assert is_known(name, part, prompted=True), name
+            assert is_known(name, part), name
 
 
 def test_the_listed_parameter_names_are_matched():

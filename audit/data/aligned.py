@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from audit.core.errors import AuditError, nearest
 from audit.data.decoding import TextFile
 from audit.data.folders import locate, split_name
-from audit.data.names import is_known
+from audit.data.names import INPUTS, is_known
 from audit.data.rows import Row, Rows, RowStream, counted, listed
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _groups(files: list[Path]) -> dict[str, dict[str, Path]]:
     return {
         stem: group
         for stem, group in groups.items()
-        if len(group) > 1 and not all(is_known(column, "source") for column in group)
+        if len(group) > 1 and not all(is_known(column, *INPUTS) for column in group)
     }
 
 

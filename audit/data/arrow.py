@@ -53,15 +53,12 @@ def hub_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
     if is_saved_dataset(local):
         return saved_table(local, spec.split, notes)
     datasets = _library()
-    # Older versions of the library offer to run a data set's loading script; newer ones cannot.
-    no_code = {"trust_remote_code": False} if datasets.__version__.startswith("3.") else {}
     with reading(name, "cannot load the data set"):
         found = datasets.load_dataset(
             str(local) if os.access(local, os.R_OK) else name,
             spec.config,
             revision=spec.revision,
             streaming=True,
-            **no_code,
         )
     table = _dataset_table(found, spec.split, name, name, notes)
     return replace(table, files=(local, *walk(local))) if os.path.isdir(local) else table  # noqa: PTH112

@@ -46,6 +46,11 @@ def structure(text: str) -> Any:
     return value if isinstance(value, list | dict) else None
 
 
+def unspelt(value: Any) -> Any:
+    """Return the list or mapping that a text spells, and any other value as it is."""
+    return (structure(value) or value) if isinstance(value, str) else value
+
+
 def typed(text: str) -> Any:
     """Return the number, truth value, list or mapping that a cell spells, or else None."""
     text = text.strip()

@@ -108,8 +108,7 @@ def is_blank(value: Any) -> bool:
 
 
 def _start(value: Any) -> Any:
-    if isinstance(value, str):
-        value = cells.structure(value) or value
+    value = cells.unspelt(value)
     if isinstance(value, list):
         return [text[:600] if isinstance(text, str) else None for text in value[:20]]
     return value[:200] if isinstance(value, str) else {} if isinstance(value, dict) else value

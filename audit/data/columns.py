@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
@@ -11,8 +11,8 @@ from audit.core.errors import AuditError
 from audit.core.types import Part, Turns
 from audit.data import cells, chats
 from audit.data.column_stats import TableStats
-from audit.data.layouts import GRADED, LAYOUTS
-from audit.data.names import CHATS, NAMES, PROMPTED_NAMES, fold, has_name, is_known, unnumbered
+from audit.data.layouts import LAYOUTS
+from audit.data.names import CHATS, NAMES, VAGUE, fold, has_name, is_known, unnumbered
 from audit.data.rows import BadValue, KeyPath, Row, listed, quoted
 
 PARTS: tuple[Part, ...] = ("references", "candidate", "rejected", "source", "prompt")
@@ -22,8 +22,6 @@ PARTS: tuple[Part, ...] = ("references", "candidate", "rejected", "source", "pro
 class ColumnMap:
     """Where each part of an item is."""
 
-    prompted: bool
-    """Whether rows may have a prompt. If not, a column such as `question` is the source."""
     paths: dict[str, tuple[KeyPath, ...]] = field(default_factory=dict)
     """By part. `systems` and `ratings` are here when one column holds their mapping, and `winner`
     is the column that says which of two responses was chosen."""
@@ -31,6 +29,10 @@ class ColumnMap:
     """Systems that have a column each."""
     ratings: dict[tuple[str, str], KeyPath] = field(default_factory=dict)
     """Ratings that have a column each, by system and dimension."""
+    reads: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """By folded name, how a layout gets a column's text."""
+    unanswered: bool = False
+    """Whether a row with no reference is a question that has no answer."""
     chats: frozenset[str] = frozenset()
     """The parts that are chats in the first row."""
     extra: tuple[str, ...] = ()
@@ -53,27 +55,28 @@ class ColumnMap:
 class ColumnChooser:
     """Maps the columns that the suite gives, and the rest by their names."""
 
-    def __init__(
-        self, stats: TableStats, given: Mapping[str, Any], first: Row, *, prompted: bool
-    ) -> None:
+    def __init__(self, stats: TableStats, given: Mapping[str, Any], first: Row) -> None:
         self._stats = stats
         self._given = given
         self._first = first
         self._values = cells.with_arrays(first.values) if stats.untyped else first.values
-        self._names = PROMPTED_NAMES if prompted else NAMES
-        self._map = ColumnMap(prompted=prompted)
+        self._map = ColumnMap()
         self._used: set[str] = set()
         self._kept: set[str] = set()
         """Mapped columns that stay in `extra` as well."""
 
-    def choose(self, need: str, task: str = "") -> ColumnMap:
-        """Return the mapping. `need` is the part without which the rows are of no use."""
+    def choose(self, need: str, *, prompts: bool = True) -> ColumnMap:
+        """Return the mapping. `need` is the part without which the rows are of no use.
+
+        Without `prompts`, as for summaries, a column such as `question` is the source.
+        """
         found, paths = self._map, self._map.paths
         self._take_given()
-        self._take_layouts(task)
-        if found.prompted:
-            self._take_graded()
+        self._take_layouts()
         self._take_by_name()
+        if not prompts:
+            self._drop_prompt()
+        self._note_guesses()
         if len(found.of("systems")) == 1 and self._holds_text(column := paths["systems"][0]):
             found.systems, paths["systems"] = {column[0]: column}, ()
 
@@ -110,49 +113,72 @@ class ColumnChooser:
         if "systems" not in self._given:
             self._map.systems = {key: path for (key,), path in self._flattened("systems", 1)}
 
-    def _take_layouts(self, task: str) -> None:
+    def _take_layouts(self) -> None:
         paths = self._map.paths
-        layouts = [each for each in LAYOUTS.values() if self._map.prompted or each.task == task]
-        for layout in layouts:
+        for layout in LAYOUTS.values():
+            self._map.reads |= {fold(name): read for name, read in layout.reads.items()}
             ruled_out = layout.unless and any(is_known(n, layout.unless) for n in self._free)
             if ruled_out or not all(map(self._exists, layout.marks.split())):
                 continue
             for part, names in layout.parts.items():
                 if part not in paths and not (part == "winner" and "candidate" in self._given):
                     paths[part] = tuple(map(self._take, [*filter(self._exists, names.split())][:1]))
+            if layout.graded and "systems" not in self._given:
+                self._take_graded(layout.graded)
         self._kept.update(path[0] for path in self._map.of("winner"))
 
-    def _take_graded(self) -> None:
-        for name in self._free if "systems" not in self._given else []:
-            system = re.sub(rf"(?i)(__|[./_ -]){GRADED[0]}$", "", name)
-            if all(self._exists(f"{system}.{key}") for key in GRADED):
-                output, mark = (self._take(f"{system}.{key}") for key in GRADED)
+    def _take_graded(self, keys: tuple[str, str]) -> None:
+        for name in self._free:
+            system = re.sub(rf"(?i)(__|[./_ -]){keys[0]}$", "", name)
+            if all(self._exists(f"{system}.{key}") for key in keys):
+                output, mark = (self._take(f"{system}.{key}") for key in keys)
                 self._map.systems[system], self._map.ratings[system, "correct"] = output, mark
                 self._kept.discard(system)
 
     def _take_by_name(self) -> None:
         found, paths = self._map, self._map.paths
-        for part in self._names:
+        for part in NAMES:
             rated = part != "ratings" or found.systems or found.of("systems")
             if part not in paths:
                 names = self._identify() if part == "id" else self._recognise(part) if rated else []
                 paths[part] = tuple((name,) for name in names)
                 self._used.update(names)
-            if part == "candidate" and found.prompted and not (paths[part] or part in self._given):
+            if part == "candidate" and not (paths[part] or part in self._given):
                 paths[part] = self._chat_with_reply()
         if "ratings" not in self._given and (found.systems or paths["systems"]):
             found.ratings |= {(a, b): path for (a, b), path in self._flattened("ratings", 2)}
-        if found.prompted and not paths["prompt"] and self._chat("candidate")[1:]:
+        if not paths["prompt"] and self._chat("candidate")[1:]:
             paths["prompt"] = () if paths["rejected"] else paths["candidate"]
+        marks = [layout.marks for layout in LAYOUTS.values() if layout.unanswered]
+        found.unanswered = any(fold(".".join(path)) in marks for path in paths["references"])
+
+    def _drop_prompt(self) -> None:
+        """Make a guessed prompt the source or, beside a source, a column like any other."""
+        paths = self._map.paths
+        # A `context` or an `input` beside a question is of no use without that question.
+        if paths["prompt"] and any(fold(path[0]) in VAGUE for path in paths["source"]):
+            return
+        given = {path[0] for part in self._given for path in self._map.of(part)}
+        if "prompt" not in self._given and not self._chat("prompt"):
+            guessed, paths["prompt"] = paths["prompt"], ()
+            if paths["source"] or "source" in self._given:
+                self._used -= {path[0] for path in guessed if not path[1:]}
+            else:
+                paths["source"] = guessed
+        # A function may ask for a column such as `question` by name, so it stays in the row.
+        self._kept |= {name for name in self._used if unnumbered(name)[0] in VAGUE}
+        self._kept -= given
+
+    def _note_guesses(self) -> None:
         taken = [
             f"{listed(names)} as {part}"
-            for part in self._names
+            for part in NAMES
             if part not in self._given
-            and (names := [".".join(path) for path in paths[part]])
+            and (names := [".".join(path) for path in self._map.of(part)])
             and list(map(fold, names)) != [part]
         ]
         if taken:
-            found.notes.append(f"Took {'; '.join(taken)} ('columns:' sets them).")
+            self._map.notes.append(f"Took {'; '.join(taken)} ('columns:' sets them).")
 
     def _value(self, path: KeyPath) -> Any:
         """Return the first row's value at a path. Converting the row reports a bad path."""
@@ -211,7 +237,7 @@ class ColumnChooser:
             hint = f" Did you mean {quoted(close[0])}?" if close else ""
             raise self._error(f"there is no column '{name}'.{hint}")
         self._used.add(path[0])
-        if path[1:] and self._map.prompted:
+        if path[1:]:
             self._kept.add(path[0])
         return path
 
@@ -227,7 +253,7 @@ class ColumnChooser:
 
     def _identify(self) -> list[str]:
         """Return `id`, or else a column of a like name whose values tell the rows apart."""
-        own, usual, _ = self._names["id"]
+        own, usual = NAMES["id"]
         for wanted in (*own, *usual):
             for name in (name for name in self._free if has_name(name, "id", wanted)):
                 distinct = len(self._stats.columns[name].distinct or ())
@@ -240,30 +266,33 @@ class ColumnChooser:
 
     def _recognise(self, part: str) -> list[str]:
         """Return the columns with the best of a part's names. Two as good are an error."""
-        tiers = [
-            [group for wanted in tier if (group := self._family(part, wanted))]
-            for tier in self._names[part]
-        ]
-        rank = next((rank for rank, groups in enumerate(tiers) if groups), None)
-        if rank is None:
-            return []
-        rivals = tiers[rank]
+        ranks = (
+            [g for wanted in rank if (g := self._family(part, wanted))] for rank in NAMES[part]
+        )
+        found = list(filter(None, ranks))
         # A column called `source` often says only where the text beside it came from.
-        if part == "source" and not self._map.prompted and self._labels(rivals[0]):
-            rivals += [g for groups in tiers[rank + 1 :] for g in groups if not self._labels(g)]
+        if part == "source" and found and fold(found[0][0][0]) == part:
+            asked = self._map.of("prompt") or self._chat("candidate")
+            found = found[1:] if (asked or found[1:]) and self._labels(found[0][0]) else found
+        rivals = found[0] if found else [[]]
         if len(rivals) > 1:
             either = " or ".join(listed(group) for group in rivals)
             best = min(rivals, key=self._labels)
             raise self._error(f"the {part} could be {either}.", {part: best})
-        if rank == 2 and not self._map.prompted:
-            self._kept.update(rivals[0])
         return rivals[0]
 
     def _family(self, part: str, wanted: str) -> list[str]:
         group = [name for name in self._free if has_name(name, part, wanted)]
-        if self._map.prompted and part == "source" and wanted == "source" and self._labels(group):
-            return []
+        if part in ("prompt", "candidate", "rejected"):
+            # A flag such as `rejected: true`, or a mapping of settings under `input`, is no text.
+            group = [name for name in group if self._may_be_text(name, part)]
         return sorted(group, key=lambda name: unnumbered(name)[1])
+
+    def _may_be_text(self, name: str, part: str) -> bool:
+        value = self._values.get(name)
+        if part == "prompt" and isinstance(value, dict):
+            return bool(chats.turns(value) or value.keys() & {"text", "content"})
+        return (part == "candidate" and fold(name) != "chosen") or not isinstance(value, bool)
 
     def _labels(self, group: list[str]) -> bool:
         return all(self._stats.columns[name].holds_labels for name in group)

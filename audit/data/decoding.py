@@ -3,12 +3,10 @@
 import codecs
 import io
 import os
-import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import filterfalse, islice
 from pathlib import Path
 from typing import IO, Self
 
@@ -19,18 +17,16 @@ from audit.data.rows import MAX_ROW, reading
 _CHUNK = 1 << 20
 # A spreadsheet may be saved with all of its 1,048,576 rows, though few are filled.
 _MAX_BLANK = 1_100_000
-_WESTERN = "utf-8 utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
-_CODE_PAGES = "cp874 cp932 cp949 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 gb18030 big5"
+# chardet chooses among these. With every code page that it knows, it misreads plain Western text.
+_ENCODINGS = (
+    "utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 cp1250 cp1251 cp1253 "
+    "cp1254 cp1255 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5 euc-jp koi8-r mac-roman"
+)
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or a zip archive, not plain text",
     b"%PDF-": "a PDF file, not plain text",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run: git lfs pull",
 }
-# An accented letter or a curly quote after a letter, or three letters of another script, in UTF-8.
-_PLAINLY_UTF8 = re.compile(
-    rb"[A-Za-z](?:\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d])"
-    rb"|(?:[\xce-\xd1\xd8\xd9][\x80-\xbf]){6}|(?:[\xe0-\xef][\x80-\xbf]{2}){4}"
-)
 
 
 @dataclass(frozen=True)
@@ -50,11 +46,11 @@ class TextFile:
         for magic, what in _NOT_TEXT.items():
             if head.startswith(magic):
                 raise AuditError(f"this is {what}.", file=path)
-        size, bad_line = _scan(path, encoding or "utf-8")
+        size, bad_line, bad_chunk = _scan(path, encoding or "utf-8")
         # UTF-16 that holds only ASCII is valid UTF-8 too, but half of its bytes are zero.
         if not encoding and (bad_line or head.count(0) > 1 + len(head) / 50):
-            encoding = _detect(path, head)
-            if notes is not None and encoding.lower() not in ("utf-8", "utf-16", "utf-32"):
+            encoding = _guess(path, bad_chunk or head)
+            if notes is not None and encoding.lower() not in ("utf-8-sig", "utf-16", "utf-32"):
                 notes.append(
                     f"{path.name} is not UTF-8; read it as {encoding} ('encoding:' sets it)."
                 )
@@ -150,31 +146,21 @@ def require_file(path: Path, also: tuple[str, ...] = ()) -> None:
         raise AuditError("this is a pipe or a device. Save its content to a file.", file=path)
 
 
-def _detect(path: Path, head: bytes) -> str:
-    """Return the encoding of a file that is not valid UTF-8."""
+def _guess(path: Path, sample: bytes) -> str:
     import chardet
 
-    # The first byte that tells may be far into the file, so blocks of pure ASCII are passed over.
-    with open_bytes(path) as stream:
-        blocks = filterfalse(bytes.isascii, iter(lambda: stream.read(256), b""))
-        sample = head if b"\0" in head else b"".join(islice(blocks, 750))
-    # Read as a code page, a UTF-8 file with one damaged line would be garbled throughout.
-    if b"\0" not in head and (head.startswith(codecs.BOM_UTF8) or _PLAINLY_UTF8.search(sample)):
-        return "utf-8"
-    # A few accented letters fit many code pages, and the Western one is by far the likeliest.
-    few = len(re.findall(rb"[\x80-\xff]", sample)) < 4
-    allowed = (_WESTERN if few else f"{_WESTERN} {_CODE_PAGES} euc-jp koi8-r mac-roman").split()
-    found = chardet.detect(sample, include_encodings=allowed, no_match_encoding=None)["encoding"]
-    if found is None:
+    found = chardet.detect(
+        sample, max_bytes=_CHUNK, include_encodings=_ENCODINGS.split(), no_match_encoding=None
+    )
+    if found["encoding"] is None:
         raise AuditError("this is binary data, not text.", file=path)
-    western = sample.decode(found, "replace") == sample.decode("cp1252", "replace")
-    return "Windows-1252" if western else found.replace("utf", "UTF")
+    return found["encoding"]
 
 
-def _scan(path: Path, encoding: str) -> tuple[int, int | None]:
-    """Return a file's unpacked size, and the first line that is not valid in `encoding`."""
+def _scan(path: Path, encoding: str) -> tuple[int, int | None, bytes]:
+    """Return a file's unpacked size, and its first line and chunk that `encoding` cannot read."""
     decoder = codecs.getincrementaldecoder(encoding)()
-    size, line, valid, allowed = 0, 1, True, allowance([path])
+    size, line, bad, allowed = 0, 1, b"", allowance([path])
     with open_bytes(path) as stream:
         while True:
             size += len(chunk := stream.read(_CHUNK))
@@ -182,9 +168,9 @@ def _scan(path: Path, encoding: str) -> tuple[int, int | None]:
             if allowed < 0:
                 raise AuditError(OUT_OF_PROPORTION, file=path)
             try:
-                line += decoder.decode(chunk, final=not chunk).count("\n") if valid else 0
+                line += 0 if bad else decoder.decode(chunk, final=not chunk).count("\n")
             except UnicodeError as error:
-                before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
-                line, valid = line + before.count(b"\n"), False
+                bad = getattr(error, "object", chunk)
+                line += bad[: getattr(error, "start", 0)].count(b"\n")
             if not chunk:
-                return size, None if valid else line
+                return size, line if bad else None, bad

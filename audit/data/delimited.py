@@ -120,7 +120,7 @@ def find_header(head: list[str], delimiters: list[str], named: Collection[str]) 
             flat = line.replace("\r", " ")
             cells = next(csv.reader([flat], delimiter=delimiter, skipinitialspace=True))
             names = [cell.strip() for cell in cells if cell.strip()]
-            known = len({n for n in names if is_known(n, prompted=True) or fold(n[:200]) in named})
+            known = len({n for n in names if is_known(n) or fold(n[:200]) in named})
             # Prose has commas too, and now and then a word like "text" between two of them.
             if options and any(len(name) > 80 for name in names):
                 continue

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from audit.core.errors import AuditError
 from audit.data.decoding import TextFile
-from audit.data.names import fold, is_known, unnumbered
+from audit.data.names import INPUTS, fold, is_known, unnumbered
 from audit.data.rows import Row, Rows, RowStream, counted, listed, quoted
 
-_TEXT_ROLES = ("source", "references", "candidate")
+_TEXT_ROLES = (*INPUTS, "references", "candidate")
 _OTHER_FORMATS = re.compile(r"\.(jsonl?|ndjson|csv|tsv|parquet|py|sh|ya?ml|log)$", re.IGNORECASE)
 
 TextFiles = dict[str, dict[str, list[Path]]]
@@ -143,7 +143,7 @@ def _by_column(root: Path, files: list[Path]) -> TextFiles:
             name = rest[0] if len(rest) > 1 else split_name(file)[0] or _stem(file)
             entries.append((column, name, file))
     # The source's files name the items. References such as `17.A` and `17_2` belong to item `17`.
-    leading = [entry for entry in entries if is_known(entry[0], "source")]
+    leading = [entry for entry in entries if is_known(entry[0], *INPUTS)]
     leading = leading or [entry for entry in entries if not is_known(entry[0], "references")]
     ids = {name for _, name, _ in leading}
     texts: TextFiles = {}

@@ -37,7 +37,7 @@ class RowConverter:
     sentences: frozenset[str]
     """The source columns whose lists hold sentences."""
     need: str
-    prompt_is_source: bool
+    prompt_is_source: bool = False
     """Whether the task has no prompts, so that a prompt with no source beside it is the source."""
     tally: Counter[tuple[str, str]] = field(default_factory=Counter)
     """How often something was missing or guessed, by the note that says so and what it counts."""
@@ -45,8 +45,7 @@ class RowConverter:
 
     def __call__(self, row: Row, number: int) -> dict[str, Any] | None:
         """Return an item's fields, or None for a question that the data marks as unanswerable."""
-        prompted = self.columns.prompted
-        values = cells.with_arrays(row.values) if prompted and self.untyped else row.values
+        values = cells.with_arrays(row.values) if self.untyped else row.values
         try:
             item: dict[str, Any] = {
                 "id": self._id(values, number),
@@ -58,7 +57,7 @@ class RowConverter:
             }
             item["ratings"] = self._ratings(values, item["systems"])
             item["extra"] = {name: self._extra(values, name) for name in self.columns.extra}
-            if prompted and self._unanswerable(item):
+            if self._unanswerable(item):
                 self.tally["Left out {} with no answer.", "question"] += 1
                 return None
             self._require(item, values)
@@ -69,9 +68,8 @@ class RowConverter:
         return item
 
     def _unanswerable(self, item: Mapping[str, Any]) -> bool:
-        names = [fold(".".join(path)) for path in self.columns.of("references")]
         empty = not (item["references"] or item["systems"]) and item["candidate"] is None
-        return empty and self.need != "candidate" and names in (["answers"], ["answers.text"])
+        return empty and self.need != "candidate" and self.columns.unanswered
 
     def _require(self, item: Mapping[str, Any], values: Mapping[str, Any]) -> None:
         for part, noun in (("prompt", "prompt"), ("source", "source"), ("references", "reference")):
@@ -97,7 +95,12 @@ class RowConverter:
         raise BadValue(f"the row has no {quoted(wanted[0])}.")
 
     def _values(self, values: Mapping[str, Any], part: str) -> list[tuple[str, Any]]:
-        return [(".".join(path), cells.dig(values, path)) for path in self.columns.of(part)]
+        found = []
+        for path in self.columns.of(part):
+            name, value = ".".join(path), cells.dig(values, path)
+            read = self.columns.reads.get(fold(name))
+            found.append((name, read(value) if read else value))
+        return found
 
     def _id(self, values: Mapping[str, Any], number: int) -> str:
         for name, value in self._values(values, "id"):
@@ -132,8 +135,7 @@ class RowConverter:
             if self.need != "candidate":
                 self.tally["Left out {}.", "blank reference"] += sum(map(is_blank, texts))
                 texts = [text for text in texts if not is_blank(text)]
-            # CNN/Daily Mail's highlights are the bullet points of a single summary.
-            references += ["\n".join(texts)] if fold(name) == "highlights" and texts else texts
+            references += texts
         self.several_references |= len(references) > 1
         return tuple(_within(text, MAX_TEXT, "a reference") for text in references)
 
@@ -141,7 +143,7 @@ class RowConverter:
         found = self._values(values, "references")
         if len(found) != 1 or fold(found[0][0]) == "references":
             return None
-        name, value = found[0]
+        name, value = found[0][0], cells.dig(values, self.columns.of("references")[0])
         value = cells.typed(value) if isinstance(value, str) and name in self.structured else value
         return None if value is None or isinstance(value, str) else json.dumps(value, default=str)
 
@@ -154,10 +156,8 @@ class RowConverter:
                 value = spelt
                 # No note is needed if every cell of a table's column spells a list.
                 self.tally[_SPELT_LIST, "value"] += name not in self.structured
-            elif (
-                self.columns.prompted
-                and _has_key(spelt, "text")
-                and (name in self.structured or _has_key(spelt, "answer_start"))
+            elif _has_key(spelt, "text") and (
+                name in self.structured or _has_key(spelt, "answer_start")
             ):
                 value = spelt
             elif self.untyped and re.fullmatch(r"""(?s)\[(["']).*\1\s*\]""", value.strip()):
@@ -198,16 +198,11 @@ class RowConverter:
     def _response(self, values: Mapping[str, Any], part: str) -> tuple[Turns, str | None]:
         """Return the turns that lead up to a response, if it is given as a chat, and its text."""
         for name, value in self._values(values, part):
-            if self.columns.prompted and (chat := self._turns(name, value, part)):
+            if chat := self._turns(name, value, part):
                 # Where there is a reference, a closing turn of the user is the question.
                 chat = chat if self.columns.of("references") else chats.answered(chat)
                 before, reply = chats.split_reply(chat)
                 return before, reply and _within(reply, MAX_TEXT, f"the {part}")
-            # lm-evaluation-harness lists the samples of each request. The first is the response.
-            if self.columns.prompted and fold(name) == "resps":
-                value = cells.structure(value) or value if isinstance(value, str) else value
-                if isinstance(value, list):
-                    value = [v[:1] if isinstance(v, list) else v for v in value]
             if isinstance(value, list) and len(value) > 1 and not _has_key(value, "role"):
                 raise BadValue(
                     f"{quoted(name)} is a list of {len(value)} values, but a row has one "

@@ -13,7 +13,7 @@ from audit.core.errors import AuditError, nearest
 from audit.data import cells, chats
 from audit.data.decoding import TextFile
 from audit.data.limits import TOO_MANY_VALUES, crowded, marks
-from audit.data.names import is_known
+from audit.data.names import CHATS, INPUTS, fold, is_known
 from audit.data.rows import (
     MAX_ROW,
     MAX_VALUES,
@@ -119,12 +119,13 @@ def _unpack(whole: Row, split: str | None, notes: list[str], *, alone: bool) -> 
     members, file = whole.values, whole.file
     keys, values = list(members), list(members.values())
     tables = [key for key in keys if _all(members[key], dict)]
-    chat = any(is_known(key, prompted=True) and chats.turns(members[key]) for key in tables)
-    named = chat or any(is_known(key, "source", "references", "candidate") for key in keys)
+    chat = any(is_known(key) and chats.turns(members[key]) for key in tables)
+    plain = [key for key in keys if fold(key) not in CHATS]
+    named = chat or any(is_known(key, *INPUTS, "references", "candidate") for key in plain)
     if split is not None and split not in tables:
         raise AuditError(f"no rows under '{split}'. {nearest(split, tables)}", file=file)
     for key in (key for key in tables if key in _WRAPPERS):
-        if not any(is_known(name, "source", "references") for name in keys[: keys.index(key)]):
+        if not any(is_known(name, *INPUTS, "references") for name in keys[: keys.index(key)]):
             split = split or key
     if not split and tables and alone and not named:
         if tables[1:]:
@@ -147,7 +148,7 @@ def _unpack(whole: Row, split: str | None, notes: list[str], *, alone: bool) -> 
             raise whole.error("a row of 'data' does not have a value for each of the 'columns'.")
         return _numbered((dict(zip(names, row, strict=True)) for row in data), file)
     if _all(values, dict):
-        if not named and any(is_known(name, prompted=True) for name in values[0]):
+        if not named and any(is_known(name) for name in values[0]):
             return _numbered((_with_id(key, row) for key, row in members.items()), file)
         # pandas writes, for each column, a mapping from the row's label to its value.
         labels = dict.fromkeys(label for column in values for label in column)

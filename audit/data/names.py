@@ -4,76 +4,74 @@ import re
 from functools import cache, lru_cache
 
 
-def _tiers(*tiers: str) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(tier.split()) for tier in tiers)
+def _ranks(*ranks: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(rank.split()) for rank in ranks)
 
 
-# For each part: our own names, then the usual ones, then names that serve only if no other does.
-# A column with one of the last stays in `extra` too, since a function may ask for it by name.
+CHATS = ("messages", "conversations", "chat")
+
+# For each part, its names in ranks from the best down. Two columns of one rank are ambiguous.
+# The parts choose their columns in this order.
 NAMES = {
-    "id": _tiers(
+    "id": _ranks(
         "id",
         "uid uuid guid gem_id fname paper_id doc_id docid document_id article_id item_id "
         "example_id sample_id instance_id row_id question_id",
-        "",
     ),
-    "references": _tiers(
+    "references": _ranks(
         "references reference",
         "summary summaries highlights target targets tgt ref refs gold golds tldr ground_truth "
         "gold_summary gold_summaries reference_summary reference_summaries ref_summary "
         "human_summary human_summaries target_text reference_text summary_text expected_output",
-        "abstract headline answer answers solution expected translation",
-    ),
-    "source": _tiers(
-        "source",
-        "sources src article articles document documents doc docs dialogue dialog conversation "
-        "text body content story transcript passage source_text input_text article_text "
-        "full_text source_document source_documents sentences",
-        "input inputs prompt prompts question instruction context query problem abstract report",
-    ),
-    "candidate": _tiers(
-        "candidate",
-        "candidates prediction predictions pred preds output outputs hypothesis hypotheses hyp "
-        "hyps hypo completion completions response generation generated generated_text decoded "
-        "generated_summary predicted_summary system_summary model_summary system_output "
-        "model_output actual_output",
-        "",
-    ),
-    "systems": _tiers("systems", "system_outputs", ""),
-    "ratings": _tiers("ratings", "", ""),
-}
-
-# A list in a column of one of these names holds documents, however short they are.
-DOCUMENTS = ("documents", "docs", "articles", "sources", "sourcedocuments")
-PASSAGES = ("contexts", "retrievedcontexts", "retrievalcontext", "passages")
-_NUMBERED = ("references", "source")
-CHATS = ("messages", "conversations", "chat")
-
-# The names for tasks whose rows have a prompt. The parts choose their columns in this order.
-PROMPTED_NAMES = {
-    "id": NAMES["id"],
-    "references": NAMES["references"][:2]
-    + _tiers(
         "right_answer correct_answer gold_answer gold_answers reference_answer expected_answer "
         "ground_truths golden_answers",
         "answer answers",
         "solution expected final_answer",
         "abstract headline translation",
     ),
-    "rejected": _tiers("rejected", "rejected_response response_rejected hallucinated_answer"),
-    "candidate": _tiers("candidate", "chosen chosen_response response_chosen")
-    + NAMES["candidate"][1:2]
-    + _tiers("responses reply model_answer generated_answer predicted_answer"),
-    "prompt": _tiers(
+    "rejected": _ranks("rejected", "rejected_response response_rejected hallucinated_answer"),
+    "candidate": _ranks(
+        "candidate",
+        "chosen chosen_response response_chosen",
+        "candidates prediction predictions pred preds output outputs hypothesis hypotheses hyp "
+        "hyps hypo completion completions response generation generated generated_text decoded "
+        "generated_summary predicted_summary system_summary model_summary system_output "
+        "model_output actual_output",
+        "responses reply model_answer generated_answer predicted_answer",
+    ),
+    "prompt": _ranks(
         *("prompt", "user_input", "question", "instruction", "problem", "query", "input"),
         *("prompts", "inputs", *CHATS),
     ),
-    "source": _tiers("source", "retrieved_contexts retrieval_context", "contexts knowledge")
-    + NAMES["source"][1:2]
-    + _tiers("context", "passages reference_contexts", "abstract report", "input"),
-    "systems": NAMES["systems"],
-    "ratings": NAMES["ratings"],
+    "source": _ranks(
+        "source",
+        "retrieved_contexts retrieval_context",
+        "contexts knowledge",
+        "sources src article articles document documents doc docs dialogue dialog conversation "
+        "text body content story transcript passage source_text input_text article_text "
+        "full_text source_document source_documents sentences",
+        "context",
+        "passages reference_contexts",
+        "abstract report",
+        "input",
+    ),
+    "systems": _ranks("systems", "system_outputs"),
+    "ratings": _ranks("ratings"),
 }
+
+INPUTS = ("source", "prompt")
+"""The parts that hold what a model was given."""
+(VAGUE,) = _ranks(
+    "abstract headline answer answers solution expected translation report context "
+    "input inputs prompt prompts question instruction query problem"
+)
+"""Names that only stand in for a summary or its source."""
+(DOCUMENTS,) = _ranks(
+    "documents docs articles sources sourcedocuments "
+    "contexts retrievedcontexts retrievalcontext passages"
+)
+"""A list in a column of one of these names holds documents, however short they are."""
+_NUMBERED = ("references", "source")
 
 
 @lru_cache(maxsize=1 << 15)
@@ -95,17 +93,16 @@ def has_name(column: str, part: str, name: str) -> bool:
     return stem == fold(name)
 
 
-def is_known(column: str, *parts: str, prompted: bool = False) -> bool:
+def is_known(column: str, *parts: str) -> bool:
     """Whether a column has a usual name for one of `parts`, or for any part."""
-    names = _names(parts, prompted)
+    names = _names(parts)
     return len(column) < 60 and (
         (fold(column), False) in names or (unnumbered(column)[0], True) in names
     )
 
 
 @cache
-def _names(parts: tuple[str, ...], prompted: bool) -> frozenset[tuple[str, bool]]:
+def _names(parts: tuple[str, ...]) -> frozenset[tuple[str, bool]]:
     """Return the parts' folded names, each with whether it may be numbered."""
-    table = PROMPTED_NAMES if prompted else NAMES
-    named = ((part, name) for part in parts or table for tier in table[part] for name in tier)
+    named = ((part, name) for part in parts or NAMES for rank in NAMES[part] for name in rank)
     return frozenset((fold(name), part in _NUMBERED) for part, name in named)

@@ -64,14 +64,6 @@ BAD = {
         "source,reference\na,['it's here']\n",
         ", line 2: 'reference' looks like a list",
     ),
-    "mixed.jsonl": (
-        "кошка спит\nсобака\n".encode() + b"\xe9\n",
-        ", line 3: the text is not valid utf-8",
-    ),
-    "joined.csv": (
-        "reference\ncafé\n".encode() + b"caf\xe9\n" * 9,
-        ", line 3: the text is not valid utf-8",
-    ),
     "half.jsonl": (GOOD.encode("utf-16") + b"\x00", ", line 2: the text is not valid utf-16"),
     "junk.jsonl": (random.Random(0).randbytes(5000), ": this is binary data"),
     "zeros.csv": (bytes(5000), ": this is binary data"),

@@ -206,16 +206,15 @@ def test_nested_squad_leaves_out_questions_with_no_answer(write, read):
 
 def test_a_mapped_column_is_a_view_unless_the_task_has_no_prompts(write, read):
     name = write("d.jsonl", [LAYOUTS["nq-open"][0]])
-    asked, summary, released = read(name), read(name, task="summary"), read(name, released=True)
+    asked, summary = read(name), read(name, task="summary")
     assert asked.views == {"question": "prompt", "answer": "references"}
     assert (asked.task_reason != "", summary.task_reason) == (True, "")
     assert summary[0] == Item(
         id="1", source=(Q,), references=("Teme", "the Teme"), extra={"question": Q}
     )
     assert summary.views == {"answer": "references"}
-    assert released[0].extra == LAYOUTS["nq-open"][0]
     # Format-1 baselines record this hash.
-    assert summary.hash[:16] == released.hash[:16] == "eaf1e1dc6fe0375c"
+    assert summary.hash[:16] == "eaf1e1dc6fe0375c"
 
 
 @pytest.mark.parametrize("columns", [{}, {"prompt": "user_input"}])
@@ -287,12 +286,11 @@ def test_published_files(name, task, rows, data_dir, read):
     assert (corpus.task.name, len(corpus)) == (task, rows)
 
 
-def test_comet_columns_are_a_translation_and_leave_a_summary_as_released(write, read):
+def test_comet_columns_are_a_translation(write, read):
     row = {"src": DOC, "mt": "Der Teme fließt an der Mühle vorbei und steigt im Frühling."}
     row["ref"] = "Der Teme fließt an der Mühle vorbei. Im Frühjahr tritt er über die Ufer."
     corpus = read(write("d.jsonl", [row] * 8))
     assert (corpus.task.name, next(iter(corpus)).candidate) == ("translation", row["mt"])
-    assert next(iter(read("d.jsonl", released=True))).extra == {"mt": row["mt"]}
 
 
 def test_marks_in_a_spreadsheet_s_own_language(write, read):

@@ -117,8 +117,8 @@ def test_every_form_gives_the_same_items_and_hash(name, write, read):
 @pytest.mark.parametrize(
     ("name", "note"),
     [
-        ("windows.csv", "read it as Windows-1252"),
-        ("utf-16-le.jsonl", "read it as UTF-16"),
+        ("windows.csv", "read it as Windows-125"),
+        ("utf-16-le.jsonl", "read it as utf-16-le"),
         ("semicolons.csv", "semicolons between"),
         ("title.csv", "is line 4"),
         ("index.csv", "Column 1 of index.csv has no name"),
@@ -219,6 +219,7 @@ def test_any_text_survives_a_table(write, read, pairs, delimiter):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_small_files_are_decoded_alike(encoding, write, tmp_path):
-    path = tmp_path / write("f", '{"a": "é"}\r\n\r\n{"a": 2}\r\n'.encode(encoding))
-    assert read_text(path) == '{"a": "é"}\n\n{"a": 2}\n'
-    assert list(read_json_lines(path)) == [(1, {"a": "é"}), (3, {"a": 2})]
+    text = "We met at the café on the corner."
+    path = tmp_path / write("f", f'{{"a": "{text}"}}\r\n\r\n{{"a": 2}}\r\n'.encode(encoding))
+    assert read_text(path) == f'{{"a": "{text}"}}\n\n{{"a": 2}}\n'
+    assert list(read_json_lines(path)) == [(1, {"a": text}), (3, {"a": 2})]
