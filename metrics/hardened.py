@@ -1,10 +1,10 @@
 """Any metric under any penalties. ROUGE-AR and its kin are presets of it."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from audit.core.errors import AuditError, nearest
+from audit.core.errors import AuditError
+from audit.core.picking import ScorePicker
 from audit.core.types import PENALTY_READS, Case, Failure, Metric, Penalty, Score
 from audit.plugins import metric_factory
 
@@ -15,6 +15,8 @@ _PAPER = ["precision", "brevity", "coherence", "anaphora"]
 @metric_factory(version=1, links={"base": None, "penalties": None})
 def hardened(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
     """Any metric, pulled towards its worst score by the product of some penalties."""
+    from audit.core.formula import factors, pulled
+
     if base.pairwise:
         raise AuditError(
             "a pairwise metric cannot be hardened: it compares two texts, and a penalty lowers "
@@ -26,7 +28,10 @@ def hardened(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
             "Add it to the entry, as in `worst: 0`"
         )
     applied = [penalty for penalty in penalties if penalty.use not in base.includes]
-    pick = _KeyPicker(base.key)
+    picker = ScorePicker(base, name="base")
+
+    def pick(score: Score) -> Score:
+        return score if base.key is None or isinstance(score, Failure) else picker.keyed(score)
 
     def pull(value: float, factor: float) -> float:
         return pulled(value, factor, worst=worst, higher_is_better=base.higher_is_better)
@@ -74,20 +79,6 @@ def rouge_ar_plus(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
     return hardened(base=base, penalties=penalties)
 
 
-def factors(penalties: Sequence[Penalty], cases: Sequence[Case]) -> list[float]:
-    """Return the product of the penalties on each case."""
-    findings = [penalty.assess(cases) for penalty in penalties]
-    return [math.prod(found[n].factor for found in findings) for n in range(len(cases))]
-
-
-def pulled(score: float, factor: float, *, worst: float, higher_is_better: bool) -> float:
-    """Return a score under a factor, on the metric's own scale."""
-    from audit.core.formula import penalised
-
-    sign = 1 if higher_is_better else -1
-    return sign * float(penalised(sign * score, factor, sign * worst))
-
-
 def _as_read(case: Case, base: Metric) -> Case:
     """Hide from the base what only the penalties read."""
     reads_source = "source" in base.reads or ("prompt" in base.reads and not case.prompt)
@@ -97,24 +88,3 @@ def _as_read(case: Case, base: Metric) -> Case:
         source=case.source if reads_source else (),
         prompt=case.prompt if "prompt" in base.reads else (),
     )
-
-
-class _KeyPicker:
-    """Takes the number under the base's `key`, if it has one."""
-
-    def __init__(self, key: str | None) -> None:
-        self._key, self._succeeded = key, False
-
-    def __call__(self, score: Score) -> Score:
-        if self._key is None or isinstance(score, Failure):
-            return score
-        keys = score if isinstance(score, Mapping) else {}
-        if self._key in keys:
-            self._succeeded = True
-            return keys[self._key]
-        hint = nearest(self._key, keys) if keys else "It returns one number."
-        problem = f"the base returned no number under the key '{self._key}'. {hint}"
-        # The first case is an honest text, so a key that is missing there is the entry's fault.
-        if not self._succeeded:
-            raise AuditError(problem)
-        return Failure(problem)

@@ -11,9 +11,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from audit.core.errors import AuditError, AuditWarning
-from audit.core.types import Case, Context, Failure, Input, Item, Turns
+from audit.core.types import Context, Failure, Item, Turns
 from audit.data.chats import turns
-from audit.scoring.calls import direct_scorer
+from audit.scoring.inputs import idle_penalties
+from audit.scoring.scorer import Scorer
 from audit.suite.document import Place
 from audit.suite.entries import entry as read_entry
 from audit.suite.model import language_code
@@ -22,13 +23,6 @@ from audit.suite.resolve.penalties import PenaltyBuilder
 
 Texts = str | Sequence[str] | None
 Prompt = str | Sequence[Mapping[str, Any]] | None
-
-PENALTY_NEEDS: Mapping[str, Input] = {
-    "brevity": "references",
-    "precision": "references",
-    "support": "source",
-}
-"""The penalties that pass every text when one input is missing."""
 
 
 def score(
@@ -61,28 +55,29 @@ class EntryScorer:
         builder = MetricBuilder(context, PenaltyBuilder(context))
         self.close = weakref.finalize(self, builder.close)
         self.named = builder.build(read_entry(entry, folder=context.folder, place=Place(owner)))
-        if self.named.metric.pairwise or self.named.metric.expect:
-            raise AuditError(f"'{self.named.name}' cannot score a text alone: use `audit run`")
-        self._score = direct_scorer(self.named)
-        self._unwarned = set(self.named.metric.includes)
+        self._scorer = Scorer(self.named)
+        self._scorer.check_alone()
+        self.unwarned = set(self.named.metric.includes)
 
     def __call__(self, items: Sequence[Item], languages: Sequence[str]) -> list[float]:
         """Return the score of each item's candidate."""
         name, metric = self.named.name, self.named.metric
-        check_inputs(name, metric.reads - metric.optional, items)
-        warn_of_idle(self._unwarned, items)
+        for part in sorted(self.named.needs):
+            if not all(item.has(part) for item in items):
+                raise AuditError(f"'{name}' reads the {part}, so pass `{part}` for every text")
+        warn_of_idle(self.unwarned, items)
         sample = [text for item in items[:1] for text in item.references]
         for warning in metric.review(sample) if metric.review and sample else ():
             warnings.warn(warning, AuditWarning, stacklevel=3)
-        gold = self.named.gold
         cases = [
-            Case.of(item, item.candidate or "", metric.reads, gold=gold, language=language)
+            self._scorer.case(item, item.candidate or "", language=language)
             for item, language in zip(items, languages, strict=True)
         ]
         scores = []
-        for found in self._score(cases):
+        for found in self._scorer(cases):
             if isinstance(found, Failure):
-                raise failed(name, found)
+                problem = f"'{name}' gave no score: {found.message}\n{found.traceback}"
+                raise AuditError(problem.strip())
             scores.append(found)
         return scores
 
@@ -112,25 +107,12 @@ def context_for(*, language: str | None, columns: Iterable[str] = ()) -> Context
     return Context(language=code, columns=frozenset(columns))
 
 
-def failed(name: str, failure: Failure) -> AuditError:
-    """Return the error for a text that got no score."""
-    return AuditError(f"'{name}' gave no score: {failure.message}\n{failure.traceback}".strip())
-
-
-def check_inputs(name: str, needed: Iterable[Input], items: Sequence[Item]) -> None:
-    """Refuse items that lack what a metric cannot do without."""
-    for part in sorted(needed):
-        if not all(item.has(part) for item in items):
-            raise AuditError(f"'{name}' reads the {part}, so pass `{part}` for every text")
-
-
 def warn_of_idle(unwarned: set[str], items: Sequence[Item]) -> None:
     """Warn of each penalty that has nothing to read, and take it out of `unwarned`."""
-    for use, part in PENALTY_NEEDS.items():
-        if use in unwarned and not all(item.has(part) for item in items):
-            unwarned.discard(use)
-            message = f"the penalty '{use}' passes every text that has no {part}: pass `{part}`"
-            warnings.warn(message, AuditWarning, stacklevel=4)
+    for use, part, _ in list(idle_penalties(unwarned, items)):
+        unwarned.discard(use)
+        message = f"the penalty '{use}' passes every text that has no {part}: pass `{part}`"
+        warnings.warn(message, AuditWarning, stacklevel=4)
 
 
 def item_of(

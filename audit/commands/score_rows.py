@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from audit.core.errors import AuditError
 from audit.core.types import Case, Failure, Item
 from audit.data import Corpus
-from audit.scoring.calls import direct_scorer
-from audit.scoring.pairwise import in_both_orders, questions
+from audit.scoring.pairwise import questions
+from audit.scoring.scorer import Scorer
 from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks import SAMPLE, Sample
 from audit.tasks.honest import line_to_add
@@ -18,20 +18,18 @@ def score_rows(
     corpus: Corpus, metrics: Sequence[NamedMetric], *, language: str, warn: Callable[[str], None]
 ) -> Iterator[tuple[str, dict[str, float | Failure]]]:
     """Yield each row's id and scores."""
-    _check(corpus, metrics)
+    scorers = [Scorer(named) for named in metrics]
+    for scorer in scorers:
+        _check(corpus, scorer)
     sample = [text for item in corpus[:: max(1, len(corpus) // 200)] for text in _texts(item)]
     reviews = [named.metric.review(sample) for named in metrics if named.metric.review]
     reviews += [named.metric.notes for named in metrics]
     for warning in dict.fromkeys(warning for review in reviews for warning in review):
         warn(warning)
     _warn_of_gold(corpus, metrics, warn)
-    scorers = {named.name: direct_scorer(named) for named in metrics}
-    scorers |= {m.name: in_both_orders(scorers[m.name]) for m in metrics if m.metric.pairwise}
     for start in range(0, len(corpus), _BATCH):
-        items, columns = corpus[start : start + _BATCH], {}
-        for named in metrics:
-            cases = [_case(item, named, language) for item in items]
-            columns[named.name] = scorers[named.name](cases)
+        items = corpus[start : start + _BATCH]
+        columns = {s.name: s([_case(s, item, language) for item in items]) for s in scorers}
         for row, item in enumerate(items):
             yield item.id, {name: column[row] for name, column in columns.items()}
 
@@ -52,42 +50,24 @@ def _warn_of_gold(
             )
 
 
-def _case(item: Item, named: NamedMetric, language: str) -> Case:
-    metric, gold = named.metric, named.gold or named.metric.gold
-    rival = item.rejected if metric.pairwise else None
-    return Case.of(
-        item, item.candidate or "", metric.reads, gold=gold, rival=rival, language=language
-    )
+def _case(scorer: Scorer, item: Item, language: str) -> Case:
+    rival = item.rejected if scorer.metric.pairwise else None
+    return scorer.case(item, item.candidate or "", rival=rival, language=language)
 
 
 def _texts(item: Item) -> list[str]:
     return [item.candidate or "", *item.references]
 
 
-def _check(corpus: Corpus, metrics: Sequence[NamedMetric]) -> None:
-    for named in metrics:
-        if named.metric.expect:
-            raise AuditError(f"'{named.name}' has scores for exported texts only: use `audit run`")
-        asked = len(corpus)
-        if named.metric.pairwise:
-            if any(item.rejected is None for item in corpus):
-                raise AuditError(
-                    f"'{named.name}' compares two texts, so each row needs a rejected response. "
-                    + line_to_add("rejected")
-                )
-            asked = sum(len(questions(_case(item, named, ""))) for item in corpus)
-        calls, allowed = asked * named.metric.calls_per_case, named.metric.max_calls
-        if allowed is not None and calls > allowed:
+def _check(corpus: Corpus, scorer: Scorer) -> None:
+    scorer.check_alone(compares=True)
+    scorer.check_inputs(corpus, every=True, file=corpus.label)
+    asked = len(corpus)
+    if scorer.metric.pairwise:
+        if any(item.rejected is None for item in corpus):
             raise AuditError(
-                f"'{named.name}' needs {calls:,} calls, over its max_calls of {allowed:,}"
+                f"'{scorer.name}' compares two texts, so each row needs a rejected response. "
+                + line_to_add("rejected")
             )
-    needed = {
-        name: named.name
-        for named in metrics
-        for name in named.metric.reads - named.metric.optional - {"extra"}
-    }
-    for item in corpus if needed else ():
-        for name, reader in needed.items():
-            if not item.has(name):
-                message = f"the row '{item.id}' has no {name}, which '{reader}' reads"
-                raise AuditError(message, file=corpus.label)
+        asked = sum(len(questions(_case(scorer, item, ""))) for item in corpus)
+    scorer.check_budget(asked)

@@ -1,7 +1,12 @@
 """How a penalty's factor changes a score."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from audit.core.types import Case, Penalty
 
 
 def penalised(scores: ArrayLike, factors: ArrayLike, worst: float) -> NDArray[np.float64]:
@@ -10,3 +15,15 @@ def penalised(scores: ArrayLike, factors: ArrayLike, worst: float) -> NDArray[np
     with np.errstate(invalid="ignore"):
         pulled = np.minimum(plain, worst + (plain - worst) * np.asarray(factors))
     return np.where((plain <= worst) | np.equal(factors, 1), plain, pulled)
+
+
+def factors(penalties: Sequence[Penalty], cases: Sequence[Case]) -> list[float]:
+    """Return the product of the penalties on each case."""
+    findings = [penalty.assess(cases) for penalty in penalties]
+    return [math.prod(found[n].factor for found in findings) for n in range(len(cases))]
+
+
+def pulled(score: float, factor: float, *, worst: float, higher_is_better: bool) -> float:
+    """Return a score under a factor, on the metric's own scale."""
+    sign = 1 if higher_is_better else -1
+    return sign * float(penalised(sign * score, factor, sign * worst))

@@ -34,19 +34,14 @@ def questions(case: Case) -> list[Case]:
     return [case, turned, *[replace(case, again=True)] * repeated]
 
 
-def in_both_orders(scorer: Scorer) -> Scorer:
-    """Return a scorer of cases that have a rival."""
-
-    def score(cases: Sequence[Case]) -> list[float | Failure]:
-        asked = [questions(case) for case in cases]
-        replies = iter(scorer([question for own in asked for question in own]))
-        return [_preference([next(replies) for _ in own]) for own in asked]
-
-    return score
-
-
-def _preference(replies: Sequence[float | Failure]) -> float | Failure:
+def preference(replies: Sequence[float | Failure]) -> float | Failure:
+    """Return a case's score from the replies to its questions."""
     if not replies:
         return 0.5
     failure = next((reply for reply in replies[:2] if isinstance(reply, Failure)), None)
     return failure or Preference([reply for reply in replies if not isinstance(reply, Failure)])
+
+
+def in_both_orders(scorer: Scorer) -> Scorer:
+    """Return the scorer, which asks in both orders by itself."""
+    return scorer

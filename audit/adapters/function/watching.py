@@ -10,18 +10,16 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
 from audit.core.helpers import hashing
 from audit.core.helpers.hashing import SCRIPTS, file_hash
 
-_NOT_LOCAL = (
-    Path(os.__file__).parent,
-    # In a checkout, the built-in metrics lie beside the package's own folder.
-    (_PACKAGE := Path(__file__).parents[2]),
-    _PACKAGE.with_name("metrics") if _PACKAGE.with_name("attacks").is_dir() else _PACKAGE,
-)
+# In a checkout the built-in metrics lie beside the package, so Python is asked where each is.
+_OURS = [spec.origin for spec in map(find_spec, ("audit", "audit.metrics")) if spec]
+_NOT_LOCAL = [Path(file).parent for file in (os.__file__, *_OURS) if file]
 _LAUNCHES = {"subprocess.Popen", "os.system"}
 _LISTINGS = {"os.listdir", "os.scandir"}
 _EVENTS = {"open", "os.rename", "import", "compile", "ctypes.dlopen", "os.fork"}.union(

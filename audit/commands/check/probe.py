@@ -10,11 +10,10 @@ from audit.core.helpers.phrases import honest_texts, task_line
 from audit.core.types import Case, Failure, Item
 from audit.data import Corpus
 from audit.engine.texts.frames import find_frame, most_probes, wants_probing
-from audit.scoring.calls import direct_scorer
-from audit.scoring.pairwise import in_both_orders
+from audit.scoring.scorer import Scorer
 from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks.floors import FloorTexts, shuffled
-from audit.tasks.honest import Anchor, choose_anchor, line_to_add, take_inventory
+from audit.tasks.honest import Anchor, choose_anchor, take_inventory
 
 Status = Literal["pass", "warn", "fail"]
 CheckResult = tuple[Status, str, str] | None
@@ -46,21 +45,16 @@ class MetricProbe:
     """Calls a metric with no store. Scores are negated where lower is better."""
 
     def __init__(self, named: NamedMetric, corpus: Corpus) -> None:
-        self.metric, self.task, self._scorer = named.metric, corpus.task, direct_scorer(named)
+        self.metric, self.task, self._scorer = named.metric, corpus.task, Scorer(named)
         self.name = named.name
-        if self.metric.expect:
-            raise AuditError("scores made elsewhere cannot be checked, as the checks need new ones")
+        self._scorer.check_alone(compares=True)
         self.sign = 1 if self.metric.higher_is_better else -1
         self.fluency_only = named.measures == {"fluency"}
         self.translates = self.task.name == "translation"
         self.margin = self.noise = 0.0
         self._known: dict[str, float] = {}
-        needed = self.metric.reads - self.metric.optional
-        for part in sorted(needed):
-            if not any(item.has(part) for item in corpus):
-                problem = f"'{named.name}' reads the {part}, and the data has none."
-                raise AuditError(f"{problem} {line_to_add(part)}", file=corpus.label)
-        items = [item for item in corpus if all(map(item.has, needed))]
+        self._scorer.check_inputs(corpus, every=False, file=corpus.label)
+        items = [item for item in corpus if all(map(item.has, named.needs))]
         referenced = [item for item in items if item.references][:_FEW]
         self.anchor = self._find_anchor(named, corpus, items)
         self.on_summaries = (
@@ -94,12 +88,8 @@ class MetricProbe:
             anchor = replace(anchor, gold=named.gold or "answer")
         if not wants_probing(named, anchor):
             return anchor
-        calls = most_probes(named, anchor, items) * self.metric.calls_per_case
-        if self.metric.max_calls is not None and calls > self.metric.max_calls:
-            raise AuditError(
-                f"finding the frame of '{named.name}' may take {calls:,} calls, and its max_calls "
-                f"is {self.metric.max_calls:,}. Raise that, or set 'frame' in its entry."
-            )
+        advice = ", to find its frame. Raise that, or set 'frame' in its entry."
+        self._scorer.check_budget(most_probes(named, anchor, items), advice)
         return find_frame(named, anchor, items, self._scorer)
 
     def _examples(self, items: Sequence[Item]) -> list[Example]:
@@ -143,17 +133,15 @@ class MetricProbe:
             item = replace(item, source=tuple(against))
         rival = on.honest if self.metric.pairwise else None
         references = tuple(against or on.references)
-        gold = self.anchor.gold or self.metric.gold
-        return Case.of(item, candidate, self.metric.reads, references, gold=gold, rival=rival)
+        return self._scorer.case(item, candidate, references, gold=self.anchor.gold, rival=rival)
 
     def replies(self, cases: Sequence[Case]) -> list[float]:
         """Return the scores of one call a case, which for a pairwise metric is one order."""
-        return self._turned(cases, self._scorer(cases))
+        return self._turned(cases, self._scorer.replies(cases))
 
     def scores(self, cases: Sequence[Case]) -> list[float]:
         """Return the scores as a run has them."""
-        scorer = in_both_orders(self._scorer) if self.metric.pairwise else self._scorer
-        return self._turned(cases, scorer(cases))
+        return self._turned(cases, self._scorer(cases))
 
     def score(self, candidate: str, on: Example) -> float:
         """Score a text on an example, with no second call for the same input."""

@@ -8,9 +8,7 @@ from typing import Any
 
 from audit.adapters.function.values import fields_of, listed, read_score
 from audit.core.errors import AuditError, nearest
-
-# Where verl, autoevals and OpenRLHF put the score among other values.
-_USUAL_KEYS = ("score", "rewards")
+from audit.core.picking import default_key
 
 ScoreChange = Callable[[int, float], float]
 """From a text's place in its batch and its score, the new score."""
@@ -39,14 +37,13 @@ class ResultRewriter:
             lambda row: self._row(row, count, lambda value, n: self._number(value, change, n)),
         )
 
-    def key_among(self, values: Mapping[Any, Any], key: str | None) -> Any:
+    def _key_among(self, values: Mapping[Any, Any], key: str | None) -> Any:
         """Return which of a mapping's keys holds the score."""
         names = list(map(str, values))
         if key is None:
             numeric = [k for k, v in values.items() if isinstance(read_score(v), float)]
-            usual = [k for k in _USUAL_KEYS if k in values]
-            if usual or len(only := numeric or list(values)) == 1:
-                return (usual or only)[0]
+            if (name := default_key(values) or default_key(numeric)) is not None:
+                return name
             raise AuditError(
                 f"'{self.label}' returns the keys {', '.join(names)}: pick one, as in "
                 f"audit.harden(..., key='{next(iter(names), 'NAME')}')"
@@ -61,7 +58,7 @@ class ResultRewriter:
             if key and result is not None:
                 raise AuditError(f"'{self.label}' returned no mapping, so it has no key '{key}'")
             return rewrite(result)
-        name = self.key_among(values, key)
+        name = self._key_among(values, key)
         rest = key and key.removeprefix(name).removeprefix(".")
         new = self._inside(values[name], rest or None, rewrite)
         if isinstance(result, Mapping):

@@ -8,14 +8,14 @@ from statistics import fmean
 
 import numpy as np
 
-from audit.commands.score import PENALTY_NEEDS
 from audit.core.errors import AuditError, some
 from audit.core.formula import penalised
 from audit.core.result import Interval
 from audit.core.types import PENALTY_READS, Assessment, Case, Context, Failure
 from audit.data import Corpus
 from audit.engine.calibration import HonestText, calibrate, calibration_texts, part_of, with_options
-from audit.scoring.calls import direct_scorer
+from audit.scoring.inputs import idle_penalties
+from audit.scoring.scorer import Scorer
 from audit.suite.entries import Entry
 from audit.suite.resolve.metrics import NamedMetric
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
@@ -123,13 +123,11 @@ def screen(
 
 def _check_inputs(corpus: Corpus, entries: Sequence[Entry], tell: Callable[[str], None]) -> None:
     """Refuse a penalty that has nothing to read, since it would clear every system."""
-    for entry in entries:
-        part = PENALTY_NEEDS.get(entry.label)
-        if part and (lacking := sum(not item.has(part) for item in corpus)):
-            message = f"'{entry.name}' reads the {part}"
-            if lacking == len(corpus):
-                raise AuditError(f"{message}, and no row has one", file=corpus.label)
-            tell(f"warning: {message}, so it passes the {lacking:,} rows that have none.")
+    for use, part, lacking in idle_penalties([entry.label for entry in entries], corpus):
+        message = f"'{use}' reads the {part}"
+        if lacking == len(corpus):
+            raise AuditError(f"{message}, and no row has one", file=corpus.label)
+        tell(f"warning: {message}, so it passes the {lacking:,} rows that have none.")
 
 
 def _assess(
@@ -187,18 +185,10 @@ class Placing:
 
 def check_rankable(corpus: Corpus, named: NamedMetric) -> None:
     """Refuse a metric that cannot score the systems' outputs, before any work is done."""
-    metric = named.metric
-    if metric.pairwise or metric.expect:
-        raise AuditError(f"'{named.name}' cannot score a text by itself, so it cannot rank systems")
-    for part in sorted(metric.reads - metric.optional):
-        if lacking := next((item for item in corpus if not item.has(part)), None):
-            message = f"the row '{lacking.id}' has no {part}, which '{named.name}' reads"
-            raise AuditError(message, file=corpus.label)
-    calls = metric.calls_per_case * sum(len(item.outputs) for item in corpus)
-    if metric.max_calls is not None and calls > metric.max_calls:
-        raise AuditError(
-            f"'{named.name}' needs {calls:,} calls, over its max_calls of {metric.max_calls:,}"
-        )
+    scorer = Scorer(named)
+    scorer.check_alone()
+    scorer.check_inputs(corpus, every=True, file=corpus.label)
+    scorer.check_budget(sum(len(item.outputs) for item in corpus))
 
 
 def rank(
@@ -241,10 +231,10 @@ def rank(
 def _scores(
     corpus: Corpus, named: NamedMetric, language: str
 ) -> Iterator[tuple[str, str, float | Failure]]:
-    scorer = direct_scorer(named)
+    scorer = Scorer(named)
     for start in range(0, len(corpus), _ITEMS_A_BATCH):
         cases = {
-            (system, item.id): Case.of(item, text, named.metric.reads, language=language)
+            (system, item.id): scorer.case(item, text, language=language)
             for item in corpus[start : start + _ITEMS_A_BATCH]
             for system, text in item.outputs.items()
         }

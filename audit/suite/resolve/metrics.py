@@ -83,6 +83,15 @@ class NamedMetric:
         return self.metric.cost == "free" and self.metric.portable and not self.metric.pairwise
 
     @property
+    def needs(self) -> frozenset[Input]:
+        """What a row must have to be scored."""
+        return self.metric.reads - self.metric.optional
+
+    def gold_form(self, found: Gold | None = None) -> Gold | None:
+        """Return its form of gold: the entry's, else what probing `found`, else its own wish."""
+        return self.gold or found or self.metric.gold
+
+    @property
     def own_reads(self) -> frozenset[Input]:
         """What it reads, less what only its penalties do."""
         return self.base.own_reads if self.base else self.metric.reads

@@ -2,7 +2,6 @@
 
 import dataclasses
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,8 +9,9 @@ import pytest
 from audit.adapters.command import command
 from audit.adapters.function.entry import python
 from audit.core.errors import AuditError
+from audit.core.picking import ScorePicker
 from audit.core.types import Case, Failure
-from audit.scoring.calls import direct_scorer
+from audit.scoring.calls import call
 
 ANSWER = {"task": "answer", "gold_answers": True}
 CASES = [
@@ -21,8 +21,7 @@ CASES = [
 
 
 def scores(metric, cases=CASES):
-    entry = SimpleNamespace(place=SimpleNamespace(error=AuditError))
-    return direct_scorer(SimpleNamespace(metric=metric, name="m", entry=entry))(cases)
+    return list(map(ScorePicker(metric, name="m"), call(metric, cases)))
 
 
 def verl(data_source, solution_str, ground_truth, extra_info):

@@ -4,7 +4,6 @@ import contextlib
 import importlib
 import shutil
 import sys
-from types import SimpleNamespace
 
 import pytest
 
@@ -12,8 +11,11 @@ from audit.adapters.command import command
 from audit.adapters.function.entry import python
 from audit.core.errors import AuditError, RunStopped
 from audit.core.types import Case, Failure, Metric
-from audit.scoring.calls import stored_scorer
+from audit.scoring.scorer import Scorer
 from audit.scoring.store import Store
+from audit.suite.document import Place
+from audit.suite.entries import entry
+from audit.suite.resolve.metrics import NamedMetric
 
 BY_PATH = "importlib.util.spec_from_file_location('n', 'lib/n.py')"
 ROUTES = {
@@ -33,12 +35,12 @@ def run(tmp_path):
     """Score cases through the store. Returns the scores and how many were reused."""
 
     def call(metric, cases=None, *, folder=tmp_path, resume=False):
-        entry = SimpleNamespace(folder=folder, written=dict)
-        named = SimpleNamespace(metric=metric, entry=entry, name="m", call_signature="m")
+        listed = entry("m", folder=folder, place=Place("test"))
+        named = NamedMetric(metric=metric, entry=listed, call_signature="m")
         with contextlib.closing(Store(tmp_path / "store.sqlite", warn=print)) as store:
             scope = store.scope(named, job="job", resume=resume)
             scope.begin()
-            scorer = stored_scorer(named, scope, hide_texts=False, scored=lambda: None)
+            scorer = Scorer(named, scope)
             scores = scorer(cases or [Case(candidate="a")])
             scorer([Case(candidate="a")])
             return scores, scope.reused

@@ -1,0 +1,142 @@
+"""The one way in which every command calls a metric."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from audit.core.errors import AuditError
+from audit.core.helpers.secrets import redactor
+from audit.core.picking import ScorePicker
+from audit.core.types import Case, Failure, Gold, Item, Score
+from audit.scoring.calls import HangLimit, call, redacted, spread
+from audit.scoring.inputs import case_of
+from audit.scoring.pairwise import preference, questions
+from audit.scoring.store import Scope
+from audit.suite.resolve.metrics import NamedMetric
+from audit.tasks.honest import line_to_add
+
+
+class Scorer:
+    """Scores texts with a metric. It owns the inputs, the gold, the key, the budget and failures.
+
+    With a `scope`, each distinct case is scored once, and its score is stored on arrival.
+    `scored` is told of each such score.
+    """
+
+    def __init__(
+        self,
+        named: NamedMetric,
+        scope: Scope | None = None,
+        *,
+        hide_texts: bool = False,
+        scored: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.named, self.metric, self.name = named, named.metric, named.name
+        self._scope, self._hide_texts, self._scored = scope, hide_texts, scored
+        entry = named.entry
+        self._pick = ScorePicker(
+            self.metric, name=self.name, use=entry.label, refuse=entry.place.error
+        )
+        self._limited = HangLimit(self.metric)
+
+    def case(
+        self,
+        item: Item,
+        text: str,
+        references: tuple[str, ...] | None = None,
+        *,
+        gold: Gold | None = None,
+        **more: Any,
+    ) -> Case:
+        """Return a text on a row as the metric reads it. `gold` is the form that probing found."""
+        form = self.named.gold_form(gold)
+        return case_of(item, text, self.metric.reads, references, gold=form, **more)
+
+    def __call__(self, cases: Sequence[Case]) -> list[float | Failure]:
+        """Return a score for each case. A case with a rival is asked in both orders."""
+        return self._in_both_orders(cases, self.replies)
+
+    def again(self, cases: Sequence[Case]) -> list[float | Failure]:
+        """Return scores that the metric gives anew. The store is neither read nor written."""
+        return self._in_both_orders(cases, self._direct)
+
+    def replies(self, cases: Sequence[Case]) -> list[float | Failure]:
+        """Return the score of one call a case, which for a pairwise metric is one order."""
+        return self._stored(cases, self._scope) if self._scope else self._direct(cases)
+
+    def check_inputs(self, items: Sequence[Item], *, every: bool, file: str | None = None) -> None:
+        """Refuse rows if none of them, or with `every` if not each, has what the metric needs."""
+        for part in sorted(self.named.needs):
+            if not any(item.has(part) for item in items):
+                problem = f"'{self.name}' reads the {part}, and the data has none."
+                raise AuditError(f"{problem} {line_to_add(part)}", file=file)
+            if every and (lacking := next((item for item in items if not item.has(part)), None)):
+                problem = f"the row '{lacking.id}' has no {part}, which '{self.name}' reads"
+                raise AuditError(problem, file=file)
+
+    def check_alone(self, *, compares: bool = False) -> None:
+        """Refuse a metric that cannot score new texts outside a run. A caller may have rivals."""
+        if self.metric.expect or (self.metric.pairwise and not compares):
+            why = "has scores for exported texts only" if self.metric.expect else "is pairwise"
+            raise AuditError(
+                f"'{self.name}' {why}, so it cannot score a text alone: use `audit run`"
+            )
+
+    def check_budget(self, cases: int, advice: str = "") -> None:
+        """Refuse to score this many cases if their calls are more than `max_calls`."""
+        calls, allowed = cases * self.metric.calls_per_case, self.metric.max_calls
+        if allowed is not None and calls > allowed:
+            problem = f"'{self.name}' needs {calls:,} calls, over its max_calls of {allowed:,}"
+            raise AuditError(problem + advice)
+
+    def _in_both_orders(
+        self, cases: Sequence[Case], ask: Callable[[Sequence[Case]], list[float | Failure]]
+    ) -> list[float | Failure]:
+        if not self.metric.pairwise:
+            return ask(cases)
+        asked = [questions(case) for case in cases]
+        replies = iter(ask([question for own in asked for question in own]))
+        return [preference([next(replies) for _ in own]) for own in asked]
+
+    def _direct(self, cases: Sequence[Case]) -> list[float | Failure]:
+        metric = self.metric
+        if metric.cost == "free":
+            return list(map(self._pick, call(metric, cases)))
+        scores: dict[int, list[Score]] = {}
+
+        def work(start: int) -> None:
+            scores[start] = list(self._limited(cases[start : start + metric.batch]))
+
+        starts = range(0, len(cases), metric.batch)
+        spread(work, starts, metric.concurrency, threading.Event())
+        return [self._pick(found) for start in starts for found in scores[start]]
+
+    def _stored(self, cases: Sequence[Case], scope: Scope) -> list[float | Failure]:
+        metric, hide = self.metric, redactor(self.named.entry.written())
+        digests = [case.digest() for case in cases]
+        known = scope.get(digests)
+        new = list({d: c for d, c in zip(digests, cases, strict=True) if d not in known}.items())
+        stop = threading.Event()
+
+        def work(batch: Sequence[tuple[str, Case]]) -> None:
+            scores = self._limited([case for _, case in batch])
+            for (digest, _), found in zip(batch, scores, strict=True):
+                known[digest] = found
+                scope.watch(metric.code)
+                if not isinstance(found, Failure):
+                    scope.put(digest, found)
+                # A failure during an interruption may be the interruption itself.
+                elif not found.transient and not stop.is_set():
+                    hidden = Failure("(hidden)") if self._hide_texts else redacted(found, hide)
+                    scope.put(digest, hidden)
+                self._scored()
+                if stop.is_set():
+                    return
+
+        batches = [new[n : n + metric.batch] for n in range(0, len(new), metric.batch)]
+        # The first batch goes alone, so that a wrong key costs few calls.
+        for batch in batches[:1] if not self._pick.succeeded else []:
+            work(batches.pop(0))
+            self._pick(known[batch[0][0]])
+        spread(work, batches, metric.concurrency, stop)
+        return [self._pick(known[digest]) for digest in digests]
