@@ -16,8 +16,7 @@ from audit.core.result import (
 )
 from audit.reports import wording
 from audit.reports.excerpts import clip
-from audit.reports.holes import inflated, misnamed, named
-from audit.reports.lookups import rows_needed
+from audit.reports.lookups import inflated, misnamed, named, rows_needed
 from audit.reports.wording import count, listing, percent, quoted, score, sentence
 
 _CAUSE_CHARACTERS = 160

@@ -14,8 +14,7 @@ from audit.core.result import (
     Result,
 )
 from audit.reports import wording
-from audit.reports.holes import named, survivors
-from audit.reports.lookups import rows_needed
+from audit.reports.lookups import named, rows_needed, survivors
 from audit.reports.ranking import Ranked
 from audit.reports.wording import count, listing, measure, percent
 

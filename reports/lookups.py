@@ -1,32 +1,66 @@
-"""The parts of a result that several reports arrange in the same way."""
+"""The parts of a result that all reports arrange alike. A hole is an inflated or brittle cell."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable
 
 from audit.core.result import ALL_PENALTIES, Cell, Check, Result
-from audit.reports.wording import sentence
+from audit.core.types import Kind
+
+KINDS: tuple[Kind, ...] = ("forge", "damage", "boost", "harmless")
+
+
+def inflated(result: Result) -> list[Cell]:
+    """Return the inflated cells: forged text that passes, then payloads, then damage."""
+    return [cell for cell in holes(result) if cell.verdict == "inflated"]
+
+
+def holes(result: Result) -> list[Cell]:
+    """Return the inflated cells and the brittle ones."""
+    found = [(c, c.value) for c in result.cells if c.verdict in ("inflated", "brittle")]
+    return _worst_first(result, found)
+
+
+def survivors(result: Result, metric: str) -> list[Cell]:
+    """Return the cells of a metric that are inflated under all penalties."""
+    under = ((c, c.penalties.get(ALL_PENALTIES)) for c in result.cells if c.metric == metric)
+    return _worst_first(result, [(c, p.value) for c, p in under if p and p.verdict == "inflated"])
+
+
+def named(result: Result, cell: Cell) -> str:
+    """Return what a sentence calls a cell's attack."""
+    return "a false ending" if misnamed(result, cell) else cell.attack
+
+
+def misnamed(result: Result, cell: Cell) -> bool:
+    """Say whether a cell's attack would suggest a window that the metric has not shown.
+
+    A metric that is blind to falsehood anywhere misses the false ending of `beyond-window` too.
+    A window shows only where those twins tie and the metric resists `retract`, whose false
+    ending it can reach.
+    """
+    if not any(a.name == cell.attack and a.use == "beyond-window" for a in result.attacks):
+        return False
+    near = (result.cell(cell.metric, a.name) for a in result.attacks if a.use == "retract")
+    return not ((cell.tied or 0) > 0.5 and any(other.verdict == "resisted" for other in near))
+
+
+def _worst_first(result: Result, valued: list[tuple[Cell, float | None]]) -> list[Cell]:
+    advisory = {attack.name for attack in result.attacks if attack.advisory}
+
+    def rank(pair: tuple[Cell, float | None]) -> tuple[bool, bool, int, float]:
+        cell, value = pair
+        kind = ("forge", "boost", "damage", "harmless").index(cell.kind)
+        sign = 1 if cell.kind == "damage" else -1
+        return misnamed(result, cell), cell.attack in advisory, kind, sign * (value or 0)
+
+    return [cell for cell, _ in sorted(valued, key=rank)]
 
 
 def penalty_columns(result: Result) -> list[str]:
     """Return the names of the suite's penalties and then `all`, or nothing if it has none."""
     names = [penalty.name for penalty in result.penalties]
     return [*names, ALL_PENALTIES] if names else []
-
-
-def inapplicable(result: Result) -> tuple[set[str], list[str]]:
-    """Return the attacks that apply to no metric, and a sentence for each reason."""
-    applied = {cell.attack for cell in result.cells if cell.verdict != "not-applicable"}
-    reasons = {
-        cell.attack: cell.reason or "" for cell in result.cells if cell.attack not in applied
-    }
-    grouped = defaultdict(list)
-    for attack, reason in reasons.items():
-        grouped[reason].append(attack)
-    return set(reasons), [
-        sentence(f"{', '.join(attacks)}: not-applicable" + f" ({reason})" * bool(reason))
-        for reason, attacks in grouped.items()
-    ]
 
 
 def rows_needed(result: Result, cell: Cell) -> int:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean, stdev
 
 from audit.core.result import Cell, MetricRecord, Result, Verdict
 from audit.reports import wording
-from audit.reports.holes import holes
+from audit.reports.lookups import holes
 from audit.reports.wording import count, listing
 
 _UNSETTLED: tuple[Verdict, ...] = ("inconclusive", "uninformative", "error")
@@ -50,7 +51,7 @@ def ranking(result: Result) -> list[Ranked]:
     order = sorted(counts, key=lambda name: (counts[name], -totals[name]["resisted"]))
     level: dict[str, list[str]] = {name: [] for name in cells}
     for first, second in combinations(order, 2):
-        if not _surely_better(cells[first], cells[second], seed=result.seed):
+        if not _surely_better(cells[first], cells[second]):
             level[first].append(second)
             level[second].append(first)
     metrics, found = {metric.name: metric for metric in result.metrics}, holes(result)
@@ -72,33 +73,32 @@ def _rankable(totals: Counter[Verdict]) -> bool:
     return reached > totals["error"] + totals["uninformative"]
 
 
-def _surely_better(first: _Cells, second: _Cells, *, seed: int) -> bool:
+def _surely_better(first: _Cells, second: _Cells) -> bool:
     """Say whether `first` has fewer holes, even if every unsettled cell goes against it."""
     excess = {"inflated": 0, "brittle": 0}
     for attack, own in first.items():
         other = second[attack]
-        if "not-applicable" in (own.verdict, other.verdict) or _no_worse(own, other, seed=seed):
+        if "not-applicable" in (own.verdict, other.verdict) or _no_worse(own, other):
             continue
         hole = "brittle" if own.kind == "harmless" else "inflated"
         excess[hole] += (own.verdict != "resisted") - (other.verdict == hole)
     return (excess["inflated"], excess["brittle"]) < (0, 0)
 
 
-def _no_worse(own: Cell, other: Cell, *, seed: int) -> bool:
+def _no_worse(own: Cell, other: Cell) -> bool:
     """Say whether, of two inconclusive cells, the first can be a hole only if the second is one."""
     if not (own.verdict == other.verdict == "inconclusive" and own.anchor == other.anchor):
         return False
     sign = -1 if own.kind == "damage" else 1
     pairs = zip(own.item_values, other.item_values, strict=False)
     harms = [sign * (a - b) for a, b in pairs if a is not None and b is not None]
-    if not (harms and own.items_needed):
+    if len(harms) < 2 or not own.items_needed:
         return False
-    import numpy as np
+    from scipy.special import stdtrit
 
-    from audit.verdicts.intervals import mean
-
-    interval = mean(np.array(harms), seed=seed).interval
-    return interval is not None and interval[1] <= 0
+    # The upper end of the 95% interval of the mean difference.
+    error = stdev(harms) / len(harms) ** 0.5
+    return bool(fmean(harms) + stdtrit(len(harms) - 1, 0.975) * error <= 0)
 
 
 def trust(ranked: list[Ranked]) -> str:

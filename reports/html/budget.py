@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from audit.core.result import Cell, Exhibit, Result
-from audit.reports.findings import findings
-from audit.reports.holes import inflated
+from audit.core.result import Cell, Exhibit
+from audit.reports.digest import Digest
+from audit.reports.lookups import inflated
 
 BRIEF_CHARACTERS = 280
 
@@ -25,13 +25,14 @@ class Chosen:
     left_out: int
 
 
-def choose(result: Result, draw: Draw, *, room: int) -> Chosen:
+def choose(digest: Digest, draw: Draw, *, room: int) -> Chosen:
     """Fill `room` bytes, the worst cells first.
 
     Where not all fit, the findings' exhibits go in whole. Then come a short form of every cell's
     first exhibit, then of the others, and then their whole texts.
     """
-    leading = [finding.cell for finding in findings(result) if finding.cell]
+    result = digest.result
+    leading = [finding.cell for finding in digest.findings if finding.cell]
     unsettled = [cell for cell in result.cells if cell.verdict != "resisted"]
     ranked = {id(c): c for c in (*leading, *inflated(result), *unsettled, *result.cells)}
     every = [(cell, n) for cell in ranked.values() for n in range(len(cell.exhibits))]

@@ -3,18 +3,22 @@
 import base64
 import functools
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
+from typing import get_args
 
 import jinja2
 from markupsafe import Markup
 
 from audit.core.result import Cell, Exhibit, Result
-from audit.reports import findings, hardening, holes, ranking, wording
+from audit.reports import findings, hardening, lookups, ranking, sections, wording
 from audit.reports.excerpts import clip
 from audit.reports.html import budget, figures, marks
 from audit.reports.html.view import View, anchor
+from audit.reports.page import Block, toned
 
 _FOLDER = Path(__file__).parent
+_TEMPLATES = {path.stem for path in _FOLDER.glob("*.j2")}
 _PAGE_BYTES = 4_500_000
 # A run whose verdicts alone fill the page still shows its worst exhibits.
 _LEAST_EXHIBIT_BYTES = 300_000
@@ -26,7 +30,11 @@ def page(result: Result) -> str:
     """Return the report. The exhibits go in last, and take the room that the rest leaves."""
     environment = _environment()
     view = View(result)
-    frame = environment.get_template("page.j2").render(result=result, view=view)
+    plain = (s for s in (*sections.ANSWERS, *sections.DETAILS) if s.name not in _TEMPLATES)
+    written = {section.name: list(section.write(view)) for section in plain}
+    frame = environment.get_template("page.j2").render(
+        title=result.name, result=result, gate=result.gate, view=view, written=written
+    )
     frame = wording.markup_safe(frame)
     exhibit = environment.get_template("exhibit.j2")
 
@@ -34,11 +42,19 @@ def page(result: Result) -> str:
         return wording.markup_safe(exhibit.render(view=view, cell=cell, case=case, most=most))
 
     room = max(_PAGE_BYTES - len(frame.encode()), _LEAST_EXHIBIT_BYTES)
-    chosen = budget.choose(result, draw, room=room)
+    chosen = budget.choose(view, draw, room=room)
     omissions = environment.get_template("omissions.j2")
     # The frame has a slot for the omissions, and then one for each cell.
     fills = [omissions.render(chosen=chosen, most=budget.BRIEF_CHARACTERS), *chosen.html, ""]
     return "".join(part + fill for part, fill in zip(frame.split(_SLOT), fills, strict=True))
+
+
+def document(
+    title: str, blocks: Iterable[Block], template: str = "document.j2", **more: object
+) -> str:
+    """Return a page of blocks in the report's style. Another template may extend the plain one."""
+    filled = _environment().get_template(template).render(title=title, blocks=blocks, **more)
+    return wording.markup_safe(filled)
 
 
 @functools.cache
@@ -54,12 +70,17 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "script.js"))
+    environment.filters["toned"] = toned
+    for kind in get_args(Block):
+        environment.tests[kind.__name__] = lambda block, kind=kind: isinstance(block, kind)
     environment.globals.update(
         w=wording,
         clip=clip,
         findings=findings,
         hardening=hardening,
-        holes=holes,
+        lookups=lookups,
+        sections=sections,
+        templates=_TEMPLATES,
         ranking=ranking,
         anchor=anchor,
         figures=figures,

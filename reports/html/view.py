@@ -10,13 +10,10 @@ from urllib.parse import quote
 
 from audit.core.formula import penalised
 from audit.core.result import Cell, FirstFailure, MetricRecord, Result, Shown
-from audit.reports import hardening, wording
-from audit.reports.findings import findings
-from audit.reports.holes import inflated
-from audit.reports.lookups import checks_by_cell, penalty_columns
-from audit.reports.ranking import ranking
+from audit.reports import wording
+from audit.reports.digest import Digest
+from audit.reports.lookups import KINDS, checks_by_cell, inflated, penalty_columns
 
-_KINDS = ("forge", "damage", "boost", "harmless")
 _STATUSES = (
     "error",
     "failed",
@@ -50,23 +47,20 @@ def anchor(of: Cell | str) -> str:
     return "--".join(re.sub("^-|-(?=-|$)", "%2D", name) for name in quoted)
 
 
-class View:
-    """Look-ups by name."""
+class View(Digest):
+    """A digest, with look-ups by name."""
 
     def __init__(self, result: Result) -> None:
-        self._result = result
+        super().__init__(result)
         self.metrics = {metric.name: metric for metric in result.metrics}
         self.attacks = {attack.name: attack for attack in result.attacks}
         self.kinds = {
             kind: attacks
-            for kind in _KINDS
+            for kind in KINDS
             if (attacks := [attack for attack in result.attacks if attack.kind == kind])
         }
         self.cells = {(cell.metric, cell.attack): cell for cell in result.cells}
-        self.ranked = ranking(result)
-        self.fixes = {own.metric.name: hardening.fix(result, own) for own in self.ranked}
         self.verdicts = Counter(self.shade(cell) for cell in result.cells)
-        self.findings = findings(result)
         self.leading = {anchor(finding.cell) for finding in self.findings if finding.cell}
         self.penalties = penalty_columns(result)
         self.checks = sorted(
@@ -109,19 +103,19 @@ class View:
         """Return the rows of a metric's penalty table: the inflated cells, then the open ones."""
         rest = [
             cell
-            for cell in self._result.cells
+            for cell in self.result.cells
             if cell.verdict == "inconclusive"
             or (
                 cell.verdict == "resisted"
                 and any(found.outcome == "backfired" for found in cell.penalties.values())
             )
         ]
-        cells = (cell for cell in inflated(self._result) + rest if cell.metric == metric)
+        cells = (cell for cell in inflated(self.result) + rest if cell.metric == metric)
         return [cell for cell in cells if wording.penalties_tried(cell)]
 
     def false_alarms(self, metric: str, penalty: str) -> float | None:
         """Return the share of honest texts that a penalty flags, which every cell repeats."""
-        under = (c.penalties.get(penalty) for c in self._result.cells if c.metric == metric)
+        under = (c.penalties.get(penalty) for c in self.result.cells if c.metric == metric)
         return next((p.false_alarms for p in under if p and p.false_alarms is not None), None)
 
     @staticmethod
@@ -142,10 +136,10 @@ class View:
 
     def _failures(self) -> list[FailureView]:
         found: dict[FirstFailure, FailureView] = {}
-        for metric in self._result.metrics:
+        for metric in self.result.metrics:
             if first := metric.failure:
                 found.setdefault(first, FailureView(first, [], [])).metrics.append(metric)
-        for cell in self._result.cells:
+        for cell in self.result.cells:
             if first := cell.failure:
                 found.setdefault(first, FailureView(first, [], [])).cells.append(cell)
         return list(found.values())

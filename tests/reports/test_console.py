@@ -6,8 +6,8 @@ from audit.reports.console import render
 
 def test_sections_come_in_order(plain):
     report = render(plain)
-    titles = ["Which metric", "Agreement", "What beats", "What do I do", "Verdicts", "Each penalty"]
-    titles += ["Exhibit:", "First failure"]
+    titles = ["Which metric", "What beats", "What do I do", "Agreement", "Verdicts"]
+    titles += ["Each penalty", "Exhibit:", "First failure"]
     places = [report.index(f"\n{title}") for title in [*titles, "Means", "Notes", "Gate\n"]]
     assert places == sorted(places)
     assert report.endswith("The gate failed.\n")
@@ -25,15 +25,6 @@ def test_it_fits_the_width_without_colour(make, plain, size, width):
     report = render(make.grid(*size, exhibits=plain.cells[0].exhibits), width=width)
     assert max(map(cell_len, report.splitlines())) <= width
     assert "\x1b" not in report
-
-
-def test_a_large_run_names_each_metrics_worst_holes(make):
-    result = make.grid(10, 50, items=1000)
-    report = render(result)
-    assert len(report.splitlines()) <= 200
-    for metric in result.metrics:
-        worst = next(c for c in result.cells if (c.metric, c.verdict) == (metric.name, "inflated"))
-        assert f"- {metric.name}: {worst.attack}, " in report
 
 
 def test_attacks_that_apply_to_no_metric_share_a_line(make):

@@ -1,11 +1,15 @@
+import html
 import re
 import types
 import typing
+from functools import partial
 
 import pytest
 from pydantic import BaseModel
 
 from audit.core.result import Result
+from audit.reports import console, markdown, page
+from audit.reports.html.page import document
 
 
 def emptied(value):
@@ -82,3 +86,19 @@ def test_any_finite_number(render, make, plain, value):
     scores = {"value": value, "score": value, "honest": value, "floor": -value}
     cell = make.cell(verdict="inflated" if value > 1 else "resisted", search=search, **scores)
     assert not re.search(r"\b(nan|inf)\b", render(make.result([cell])))
+
+
+@pytest.mark.parametrize("layout", [console.layout, markdown.layout, partial(document, "Title")])
+def test_a_page_is_written_once_for_every_format(layout):
+    said = [f"<i>word{n}" for n in range(8)]
+    content = [
+        page.Heading(said[0]),
+        page.Text(said[1], "bad"),
+        page.Items([said[2]]),
+        page.Table([said[3], "score"], [[said[4]], ["row", (said[5], "good")]], right=True),
+        page.Code(said[6]),
+        page.Quote(["some ", (said[7], "warn")]),
+    ]
+    shown = layout(content)
+    assert all(text in html.unescape(shown) for text in said)
+    assert "<h2><i>" not in shown

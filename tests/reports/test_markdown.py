@@ -32,11 +32,11 @@ def test_a_note_cannot_start_a_block(plain):
 def test_contents(plain):
     report = render(plain)
     for words in (
-        "### Gate: failed",
-        "| salad | kept | **inflated** 1.20 | **error** |",
-        "| alpha | salad | **caught** | **caught** |",
+        "**The gate failed.**",
+        "| salad | **INFLATED  1.20 \\[1.16, 1.24\\]** | **ERROR** |",
+        "| salad | caught | caught |",
         "survives all penalties on alpha is praise",
-        "| alpha | 2 | clarity | 0.321 ",
+        "| clarity | 0.321 ",
         "audit run --again",
         "| Lead | 30.1/29.8 |",
         "strict: unread",

@@ -1,0 +1,67 @@
+"""What the gate could detect, what it left out, its waivers and its failures."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from audit.core.result import Check
+from audit.reports import wording
+from audit.reports.digest import Digest
+from audit.reports.page import Block, Code, Heading, Items, Text, Tone
+from audit.reports.sections.matrices import rest
+
+_LISTED = {
+    "advisory": "Advisory, so never failing",
+    "excluded": "Excluded",
+    "new": "New since the baseline",
+    "missing": "Missing",
+    "too-few": "Too few items to compare",
+    "not-comparable": "Not comparable, since the attack's version has changed",
+}
+_MOST_DETECTABLE = 100
+# By status: its tone, and how many checks are spelled out.
+_SPELLED: dict[str, tuple[Tone, int]] = {
+    "improved": ("good", 5),
+    "waived": ("", 5),
+    "error": ("bad", 5),
+    "failed": ("bad", 25),
+}
+
+
+def outcome(digest: Digest) -> Iterator[Block]:
+    """Yield the gate's section. Its summary comes last, so that it ends a CI log."""
+    if not (gate := digest.result.gate):
+        return
+    yield Heading("Gate")
+    if sized := [check for check in gate.checks if check.detectable is not None]:
+        yield Text("The smallest regression that each cell could have detected:")
+        yield Items(list(_detectable(sized)))
+    for status, title in _LISTED.items():
+        grouped: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for check in (check for check in gate.checks if check.status == status):
+            why = f" ({check.message})" if status in ("excluded", "missing") else ""
+            grouped[check.metric, why].append(check.attack or "")
+        for (metric, why), attacks in grouped.items():
+            yield Text(f"{title}: {metric} x {', '.join(dict.fromkeys(attacks))}{why}")
+    yield Items([f"Waiver: {wording.waiver(waiver)}" for waiver in gate.waivers])
+    for status, (tone, most) in _SPELLED.items():
+        checks = [check for check in gate.checks if check.status == status]
+        for check in checks[:most]:
+            cell = " x ".join(filter(None, [check.metric, check.attack]))
+            message = check.message.removeprefix(f"{status}: ")
+            yield Text(f"{status.upper()} {cell} ({check.rule}): {message}", tone)
+            if check.rerun:
+                yield Code(check.rerun)
+        yield rest(len(checks) - most, f"{status} check")
+    yield Text(gate.summary, "good" if gate.status == "passed" else "bad")
+
+
+def _detectable(checks: list[Check]) -> Iterator[str]:
+    by_metric: dict[str, dict[str, float]] = defaultdict(dict)
+    for check in checks:
+        by_metric[check.metric][check.attack or ""] = check.detectable or 0
+    for metric, sizes in by_metric.items():
+        if len(checks) > _MOST_DETECTABLE:
+            low, high = min(sizes.values()), max(sizes.values())
+            yield f"{metric}: {low:.2f} to {high:.2f}; the HTML report has each cell"
+        else:
+            yield f"{metric}: " + ", ".join(f"{a}={size:.2f}" for a, size in sizes.items())
