@@ -14,7 +14,6 @@ from penalties import CORPORA
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from audit.core.types import Length
 from audit.data.spec import DataSpec
 from audit.metrics.penalties.coherence.order import (
     OrderWeights,
@@ -24,7 +23,7 @@ from audit.metrics.penalties.coherence.order import (
 )
 from audit.metrics.penalties.words import read, read_references, read_source
 from audit.suite.loading import open_corpus
-from audit.tasks.honest import Anchor
+from audit.tasks.honest import HeldOut
 from audit.text.sentences import sentence_spans
 
 FITTED_ON = ("duc2004", "summeval", "dialogsum")
@@ -37,7 +36,7 @@ def references(name):
     """Yield each held-out reference, with its source and the other references."""
     file, columns, limit = CORPORA[name]
     path = str(Path(os.environ["AUDIT_TEST_DATA"]) / file) if file else "demo"
-    anchor = Anchor(kind="reference", length=Length(665), most_folds=4)
+    anchor = HeldOut(most_folds=4)
     with open_corpus(DataSpec(path=path, columns=columns), folder=Path(), limit=limit) as corpus:
         for item in corpus:
             for fold in anchor.folds(item):

@@ -70,6 +70,7 @@ def run(
     """
     from audit.commands import output
     from audit.commands.run import Outputs, prepare
+    from audit.core.helpers.files import safe_name
     from audit.engine.execute import Execution
     from audit.engine.messages import Messages
     from audit.engine.workers.pool import cores
@@ -85,7 +86,7 @@ def run(
         raise AuditError("--baseline asks for a gate, which --no-gate forbids")
     output.check_formats(formats or ())
     loaded = load_suite(suite, arguments.overrides_of(locals()))
-    folder = out or Path("audit-out", output.safe_name(loaded.name))
+    folder = out or Path("audit-out", safe_name(loaded.name))
     how = Execution(
         jobs=jobs or cores(),
         scheduler=scheduler,

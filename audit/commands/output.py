@@ -1,11 +1,10 @@
 """Stores a result, and renders it in the formats that plug-ins offer."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from audit.core.helpers.files import line_by_line, write_files
+from audit.core.helpers.files import line_by_line, safe_name, write_files
 from audit.core.result import Result
 from audit.data.stored import read_stored, upgrade_result
 from audit.plugins import registry
@@ -63,8 +62,3 @@ def save(result: Result, folder: Path, formats: Sequence[str]) -> list[Path]:
 def left_over(folder: Path, written: Sequence[Path]) -> list[Path]:
     """Return the reports in a folder that an earlier run wrote and this one did not replace."""
     return [p for name in _FILES.values() if (p := folder / name).is_file() and p not in written]
-
-
-def safe_name(name: str) -> str:
-    """Return a name as one harmless part of a path."""
-    return re.sub(r"[^\w.+-]+", "-", name).strip(".-")[:60] or "audit"

@@ -134,7 +134,7 @@ class PreparedRun:
             tables: dict[str, ScoreTable] = {}
             for group in setup.groups:
                 table = stack.enter_context(contextlib.closing(ScoreTable(group.plan, ids)))
-                execute(group, table, self.scopes, how, files=setup.files)
+                execute(setup, group, table, self.scopes, how)
                 tables |= dict.fromkeys(group.plan.metrics, table)
             command = RunCommand(setup.suite, hide_texts=how.hide_texts).whole()
             reused = {name: scope.reused for name, scope in self.scopes.items()}
@@ -203,7 +203,7 @@ def prepare(
         plan = setup.plan
         check_tables(suite, metrics=plan.metrics, attacks=plan.attacks, systems=setup.systems)
         gate = prepare_gate(setup, baseline, RunCommand(suite, hide_texts=how.hide_texts))
-        job = f"{setup.corpus.hash}|{plan.spec.seed}"
+        job = f"{setup.corpus.hash}|{plan.seed}"
         with open_scopes(plan.metrics, how, job=job, warn=messages.warn) as scopes:
             messages.start(setup.first_lines(calls_metrics=not dry))
             yield PreparedRun(setup, how, outputs, messages, scopes, gate)

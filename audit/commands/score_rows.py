@@ -8,8 +8,7 @@ from audit.data import Corpus
 from audit.scoring.pairwise import questions
 from audit.scoring.scorer import Scorer
 from audit.suite.resolve.metrics import NamedMetric
-from audit.tasks import SAMPLE, Sample
-from audit.tasks.honest import line_to_add
+from audit.tasks import SAMPLE, Sample, line_to_add
 
 _BATCH = 1_000
 

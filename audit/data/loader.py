@@ -36,7 +36,6 @@ def load(
     need_candidate: bool = False,
     source_only: bool = False,
     task: str | None = None,
-    released: bool = False,
 ) -> Corpus:
     """Read and check the data, or its first `limit` rows. Relative paths start at `folder`.
 
@@ -49,7 +48,6 @@ def load(
     if task is not None and task not in TASKS:
         raise AuditError(f"unknown task '{task}'. {nearest(task, TASKS)}")
     need = "candidate" if need_candidate else "source" if source_only else "references"
-    task = "summary" if released else task
     notes: list[str] = []
     stream = open_table(spec, folder, notes)
     # A column may first appear in the last row, so the rows are set aside until all are known.

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from audit.core.errors import nearest
-from audit.engine.plan import AuditedMetric, FloorText, OutputKey
+from audit.engine.plan import AuditedMetric, OutputKey
 from audit.suite.resolve.attacks import Attack
 from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks.honest import Anchor
@@ -30,10 +30,7 @@ def audited_metric(
     named: NamedMetric, attacks: Collection[Attack], anchor: Anchor, *, systems: bool | None
 ) -> AuditedMetric:
     """Return which texts a metric scores. `systems` is the suite's key of that name."""
-    metric = named.metric
-    # Another item's honest text is as fluent as this one's, so it is no floor for fluency.
-    floor: FloorText = "shuffled" if named.measures == {"fluency"} else "unrelated"
-    floor = floor if anchor.tells_wrong else "empty"
+    metric, floor = named.metric, anchor.floor(named.measures)
     keys: dict[str, OutputKey] = {}
     for attack in attacks:
         if inapplicable(named, attack, anchor):

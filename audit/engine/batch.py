@@ -76,7 +76,7 @@ def _assess(plan: Plan, batch: Sequence[ItemTexts]) -> None:
     cases, places = _locate(wanted, None)
     for name in needed:
         assessments = penalties[name].penalty.assess(cases)
-        shown = name not in plan.spec.remedies
+        shown = name not in plan.remedies
         for texts, slots, positions in places:
             factors = texts.factors.setdefault(name, {})
             for slot, position in zip(slots, positions, strict=True):

@@ -51,9 +51,9 @@ class CallCount:
 
 def _fixed_texts(group: MetricGroup, reporter: Reporter) -> Iterator[list[ItemTexts]]:
     """Yield each batch's texts, but for those of searches."""
-    plan = group.plan
-    for audited, attack in universal_searches(plan):
-        plan.spec.fitted[audited.attacks[attack.name]] = NotApplicable("not yet searched")
+    keys = (audited.attacks[attack.name] for audited, attack in universal_searches(group.plan))
+    unsearched = dict.fromkeys(keys, NotApplicable("not yet searched"))
+    plan = replace(group.plan, fitted={**group.plan.fitted, **unsearched})
     with reporter.stage("Counting texts", len(group.usable)) as advance:
         for batch in group.batches():
             yield [generate(plan, item) for item in batch]
@@ -129,7 +129,7 @@ def count_calls(
             searching=_search_calls(group, plan.audited[name])
             * each
             * (3 if named.metric.pairwise else 1),
-            probing=most_probes(named, plan.spec.anchor, group.corpus[:SAMPLE]) * each,
+            probing=most_probes(named, plan.anchor, group.corpus[:SAMPLE]) * each,
             shared_with=None if owner == name else owner,
         )
 
@@ -138,9 +138,9 @@ def _search_calls(group: MetricGroup, audited: AuditedMetric) -> int:
     plan, total = group.plan, 0
     for attack in (plan.attacks[name] for name in audited.attacks):
         if "trainers" in attack.declared.inputs:
-            judged = set(group.usable) - plan.spec.trained_on
-            folds = sum(len(plan.spec.anchor.folds(group.corpus[index])) for index in judged)
-            total += attack.budget * len(plan.spec.trained_on) + folds
+            judged = set(group.usable) - plan.trained_on
+            folds = sum(len(plan.anchor.folds(group.corpus[index])) for index in judged)
+            total += attack.budget * len(plan.trained_on) + folds
         elif attack.searches:
             # Its final text may be one that it never queried.
             total += (attack.budget + 1 + holds_out(plan, audited)) * len(group.usable)

@@ -3,7 +3,7 @@
 import math
 import random
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from audit.core.types import PENALTY_READS, Case, Item
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
-from audit.tasks.honest import Anchor
-from audit.verdicts.rules import FLAGGED_UNDER
+from audit.tasks.honest import Anchor, OwnReference
 
+FLAGGED_UNDER = 0.9
+"""A text whose factor is under this counts as flagged."""
 TARGET = 0.05
 """The share of honest texts that the calibrated penalties may flag together."""
 
@@ -69,17 +70,18 @@ class HonestText:
 
 
 def calibration_texts(
-    corpus: Sequence[Item], anchors: Sequence[Anchor], *, language: str, seed: int
+    corpus: Sequence[Item], anchors: Iterable[Anchor], *, language: str, seed: int
 ) -> Iterator[HonestText]:
     """Yield the honest texts of a seeded sample of the items."""
+    anchors = list({anchor.kind: anchor for anchor in anchors}.values())
     rng = random.Random(f"{seed}|calibration")
     sample = [corpus[n] for n in rng.sample(range(len(corpus)), min(len(corpus), _MOST_ITEMS))]
     # Sorted by part, most items borrow a reference from their own part.
     parted = sorted(((part_of(item), item) for item in sample), key=lambda pair: pair[0])
-    borrows = any(anchor.kind == "self" or anchor.lone_reference for anchor in anchors)
+    borrows = any(anchor.lone_reference for anchor in anchors)
     for (part, item), (other_part, other) in pairwise([*parted, *parted[:1]]):
         for anchor in anchors:
-            for fold in anchor.folds(item) if anchor.kind != "self" else ():
+            for fold in () if isinstance(anchor, OwnReference) else anchor.folds(item):
                 case = Case.of(item, fold.honest, PENALTY_READS, fold.references, language=language)
                 yield HonestText(case, anchor.kind, (part,))
         lone = len(set(item.references)) == 1

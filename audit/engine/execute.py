@@ -4,18 +4,22 @@ import contextlib
 import math
 import os
 from array import array
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from audit.core.helpers.cache import cache_dir
 from audit.engine.batch import complete
 from audit.engine.groups import MetricGroup
+from audit.engine.plan import OutputKey
 from audit.engine.progress import Reporter
+from audit.engine.setup import Setup
 from audit.engine.table import ScoreTable
 from audit.engine.texts.search import fit_to_scores, universal_searches
 from audit.engine.workers.cluster import Cluster
 from audit.engine.workers.pool import run_locally
+from audit.engine.workers.worker import Shipment
 from audit.scoring.calls import Scorer, direct_scorer, stored_scorer
 from audit.scoring.pairwise import in_both_orders
 from audit.scoring.store import Scope, Store
@@ -62,17 +66,13 @@ def scorer_of(
 
 
 def execute(
-    group: MetricGroup,
-    table: ScoreTable,
-    scopes: Mapping[str, Scope],
-    how: Execution,
-    *,
-    files: Collection[Path],
+    setup: Setup, group: MetricGroup, table: ScoreTable, scopes: Mapping[str, Scope], how: Execution
 ) -> None:
-    """Fill the table. `files` are the users' files, of which a cluster needs copies."""
+    """Fill the table with a group's scores."""
     plan, reporter = group.plan, Reporter(how.progress)
     with contextlib.ExitStack() as stack:
-        cluster = Cluster(how.scheduler, plan, files) if how.scheduler else None
+        shipment = Shipment(setup, plan)
+        cluster = Cluster(how.scheduler, shipment, setup.files) if how.scheduler else None
         if cluster:
             stack.callback(cluster.close)
         costly = {
@@ -85,14 +85,17 @@ def execute(
             for name, named in plan.metrics.items()
             if name in scopes
         }
-        if plan.spec.anchor.pairwise:
+        if plan.anchor.pairwise:
             costly = {name: in_both_orders(scorer) for name, scorer in costly.items()}
-        _search_universally(group, costly, table, reporter)
+        plan = replace(plan, fitted=_search_universally(group, costly, table, reporter))
+        shipment.fitted = plan.fitted
         count = math.ceil(len(group.usable) / group.batch_size)
         finished = (
             cluster.run(group.batches())
             if cluster
-            else run_locally(plan, group.batches(), count=count, jobs=how.jobs, warn=group.warn)
+            else run_locally(
+                plan, shipment, group.batches(), count=count, jobs=how.jobs, warn=group.warn
+            )
         )
         stack.callback(finished.close)
         searching = any(attack.searches for attack in plan.attacks.values())
@@ -108,12 +111,15 @@ def execute(
 
 def _search_universally(
     group: MetricGroup, costly: Mapping[str, Scorer], table: ScoreTable, reporter: Reporter
-) -> None:
-    plan, trainers = group.plan, sorted(group.plan.spec.trained_on)
+) -> dict[OutputKey, Any]:
+    """Return what the plan's attacks have fitted, with what its universal searches find."""
+    plan, trainers = group.plan, sorted(group.plan.trained_on)
+    fitted = dict(plan.fitted)
     for audited, attack in universal_searches(plan):
+        key = audited.attacks[attack.name]
         title = f"Searching: {attack.name} on {audited.name}"
         with reporter.stage(title, max(1, attack.budget * len(trainers))) as advance:
-            traces = fit_to_scores(
+            fitted[key], traces = fit_to_scores(
                 plan,
                 audited,
                 attack,
@@ -122,4 +128,5 @@ def _search_universally(
                 scorer=costly.get(audited.name) or direct_scorer(plan.metrics[audited.name]),
                 spent=advance,
             )
-        table.trials[audited.attacks[attack.name]].traces += [array("d", t) for t in traces if t]
+        table.trials[key].traces += [array("d", t) for t in traces if t]
+    return fitted

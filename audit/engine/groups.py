@@ -4,7 +4,6 @@ import functools
 import hashlib
 import random
 import re
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from audit.engine.plan import Plan
 from audit.engine.texts.item import ItemInput
 from audit.engine.texts.kept import attack_keys
 from audit.engine.texts.search import fit_to_corpus
+from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks.floors import FloorTexts
 from audit.tasks.honest import Anchor, Fold
 from audit.text.copies import essence
@@ -70,68 +70,40 @@ def group_metrics(
     anchors: Mapping[str, Anchor],
     *,
     systems: bool | None,
-    first_rules: bool,
     warn: Callable[[str], None],
 ) -> list[MetricGroup]:
-    """Split a plan by honest text and items, so that no metric changes another's cells.
-
-    Under `first_rules`, which a format-1 baseline needs, an item must suit every metric, and
-    repeated rows all count.
-    """
-    needs = {
-        name: named.metric.reads - named.metric.optional for name, named in whole.metrics.items()
-    }
-    if first_rules:
-        needs = dict.fromkeys(needs, frozenset().union(*needs.values()))
-    usable = {
-        key: _usable(corpus, *key, keep_repeats=first_rules, warn=warn)
-        for key in dict.fromkeys((anchors[name], needs[name]) for name in whole.metrics)
-    }
-    members = defaultdict(list)
-    for name in whole.metrics:
-        members[anchors[name], usable[anchors[name], needs[name]]].append(name)
-    groups = []
-    for (anchor, indexes), names in members.items():
-        plan = _plan_for(whole, names, anchor, indexes, systems)
-        floors = FloorTexts(corpus, indexes, anchor, seed=plan.spec.seed)
-        groups.append(group := MetricGroup(plan, corpus, indexes, floors, warn))
+    """Split a plan by honest text and items, so that no metric changes another's cells."""
+    usable = functools.cache(functools.partial(_usable, corpus, warn=warn))
+    members: dict[tuple[Anchor, tuple[int, ...]], dict[str, NamedMetric]] = defaultdict(dict)
+    for name, named in whole.metrics.items():
+        needs = named.metric.reads - named.metric.optional
+        members[anchors[name], usable(anchors[name], needs)][name] = named
+    groups, attacks = [], whole.attacks.values()
+    for (anchor, indexes), metrics in members.items():
+        half = random.Random(f"{whole.seed}|trainers").sample(indexes, len(indexes) // 2)
+        plan = replace(
+            whole,
+            metrics=metrics,
+            audited={
+                name: audited_metric(named, attacks, anchor, systems=systems)
+                for name, named in metrics.items()
+            },
+            anchor=anchor,
+            trained_on=frozenset(half[:_MOST_TRAINERS]),
+        )
+        floors = FloorTexts(corpus, indexes, anchor, seed=plan.seed)
+        group = MetricGroup(plan, corpus, indexes, floors, warn)
         sample = functools.cache(functools.partial(group.sample, indexes))
-        plan.spec.attack_keys.update(attack_keys(plan, sample))
-        fit_to_corpus(plan, sample)
+        plan = replace(plan, attack_keys=attack_keys(plan, sample))
+        groups.append(replace(group, plan=replace(plan, fitted=fit_to_corpus(plan, sample))))
     return groups
 
 
-def _plan_for(
-    whole: Plan, names: Sequence[str], anchor: Anchor, usable: Sequence[int], systems: bool | None
-) -> Plan:
-    metrics, attacks = {name: whole.metrics[name] for name in names}, whole.attacks.values()
-    half = random.Random(f"{whole.spec.seed}|trainers").sample(usable, len(usable) // 2)
-    spec = replace(
-        whole.spec,
-        metrics=[named.entry for named in metrics.values() if named.metric.portable],
-        audited={
-            n: audited_metric(named, attacks, anchor, systems=systems)
-            for n, named in metrics.items()
-        },
-        anchor=anchor,
-        fitted={},
-        attack_keys={},
-        trained_on=frozenset(half[:_MOST_TRAINERS]),
-        token=uuid.uuid4().hex,
-    )
-    return replace(whole, spec=spec, metrics=metrics)
-
-
 def _usable(
-    corpus: Corpus,
-    anchor: Anchor,
-    needed: Collection[Input],
-    *,
-    keep_repeats: bool,
-    warn: Callable[[str], None],
+    corpus: Corpus, anchor: Anchor, needed: Collection[Input], *, warn: Callable[[str], None]
 ) -> tuple[int, ...]:
     """Return the items that have the honest text and what a metric needs. Warn of the others."""
-    held_out = anchor.kind == "reference" and not anchor.lone_reference
+    held_out = anchor.holds_out and not anchor.lone_reference
     lacking = "a second reference" if held_out else "the honest text"
     usable: list[int] = []
     seen: set[bytes] = set()
@@ -140,7 +112,7 @@ def _usable(
         lacks = [f"the {name}" for name in sorted(needed) if not item.has(name)]
         if lacks or not (folds := anchor.folds(item)):
             left_out[f"lack {lacks[0] if lacks else lacking}"].append(item.id)
-        elif (content := _content(item, folds, needed)) in seen and not keep_repeats:
+        elif (content := _content(item, folds, needed)) in seen:
             # Counted again, a row would narrow every interval without adding any evidence.
             left_out["repeat an earlier row"].append(item.id)
         else:

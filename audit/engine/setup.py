@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,10 @@ from audit.core.result import ALL_PENALTIES, Thresholds
 from audit.core.types import Context
 from audit.data import Corpus
 from audit.engine.applicability import against
-from audit.engine.calibration import Calibration, calibrate, calibration_texts
+from audit.engine.calibration import HonestText, calibrate, calibration_texts, with_options
 from audit.engine.groups import MetricGroup, group_metrics
 from audit.engine.messages import Messages
-from audit.engine.plan import Plan, PlanSpec
+from audit.engine.plan import Plan
 from audit.engine.texts.kept import may_keep
 from audit.plugins import registry
 from audit.plugins.text_cache import TextCache
@@ -27,8 +27,9 @@ from audit.suite.resolve.attacks import AttackBuilder, group, members_of
 from audit.suite.resolve.metrics import MetricBuilder, NamedMetric
 from audit.suite.resolve.options import check_unique
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
-from audit.tasks import SAMPLE, Sample, Task, honest
-from audit.tasks.honest import Anchor, Inventory
+from audit.tasks import SAMPLE, Sample, Task, choose_anchor, named_kind
+from audit.tasks.honest import Anchor
+from audit.tasks.rows import Inventory, line_to_add, take_inventory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,12 +37,8 @@ class Recorded:
     """The choices of the run behind a baseline. A gated run repeats those that its suite leaves."""
 
     task: str | None = None
-    first_rules: bool = False
-    """Whether columns and rows were taken by the rules of format 1."""
     anchors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By metric, the fields of its `Anchor`: the kind and, for an answer, what probing found."""
-    anchor: str | None = None
-    """The kind of honest text of any other metric."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,10 +48,12 @@ class Setup:
     suite: Suite
     corpus: Corpus
     task_reason: str
-    first_rules: bool
+    context: Context
     plan: Plan
     """Every metric, attack and penalty. Each group has a plan of its own for making texts."""
     groups: list[MetricGroup]
+    penalty_entries: list[Entry]
+    """As the suite has them, before any calibration."""
     systems: list[str]
     files: set[Path]
     """The users' files behind attacks, penalties and metrics."""
@@ -67,7 +66,7 @@ class Setup:
     @property
     def folds(self) -> int:
         """The most folds that an item has under any metric."""
-        return max(each.plan.spec.anchor.most_folds for each in self.groups)
+        return max(each.plan.anchor.most_folds for each in self.groups)
 
     @property
     def inputs(self) -> set[Path]:
@@ -79,13 +78,13 @@ class Setup:
     @property
     def anchors(self) -> dict[str, Anchor]:
         """Each metric's honest text."""
-        return {name: each.plan.spec.anchor for each in self.groups for name in each.plan.metrics}
+        return {name: each.plan.anchor for each in self.groups for name in each.plan.metrics}
 
     def first_lines(self, *, calls_metrics: bool) -> list[str]:
         """Return what a user is told first: the task, its reason, and the honest texts."""
         kinds = {name: anchor.kind for name, anchor in self.anchors.items()}
         lines = [task_line(self.corpus.task.name, self.task_reason), honest_texts(kinds)]
-        frames = {a.frame.template: None for a in self.anchors.values() if a.kind == "answer"}
+        frames = {a.frame.template: None for a in self.anchors.values() if a.is_gold}
         if frames and not calls_metrics:
             used = " and ".join("the bare answer" if t == "{answer}" else repr(t) for t in frames)
             lines.append(f"No metric is probed here, so the frame is {used}. --frame sets it.")
@@ -94,14 +93,7 @@ class Setup:
     def regrouped(self, anchors: Mapping[str, Anchor], warn: Callable[[str], None]) -> "Setup":
         """Return the run with these honest texts."""
         systems = self.suite.spec.systems
-        groups = group_metrics(
-            self.plan,
-            self.corpus,
-            anchors,
-            systems=systems,
-            first_rules=self.first_rules,
-            warn=warn,
-        )
+        groups = group_metrics(self.plan, self.corpus, anchors, systems=systems, warn=warn)
         return replace(self, groups=groups)
 
 
@@ -117,7 +109,6 @@ def set_up(
 ) -> Iterator[Setup]:
     """Check everything that can be checked before the first score."""
     spec, recorded = suite.spec, recorded or Recorded()
-    first_rules = recorded.first_rules and spec.task in (None, recorded.task)
     with contextlib.ExitStack() as stack:
         with suite.place.at("data").blamed():
             opened = functools.partial(
@@ -125,23 +116,21 @@ def set_up(
                 spec.data,
                 folder=suite.data_folder,
                 limit=spec.limit,
-                released=first_rules,
                 source_only=source_only,
             )
             asked = spec.task or recorded.task
             corpus = stack.enter_context(opened(task=asked))
             wants_lead = spec.honest == "lead" and not (asked or suite.overrides.honest)
             if wants_lead and not any(item.source for item in corpus):
-                # A suite of the first release may count on a lone prompt being the source.
+                # A lead is taken from a source, so a lone prompt is the source.
                 corpus = stack.enter_context(opened(task="summary"))
                 corpus.task_reason = "the honest text is the lead"
-        found, task = honest.take_inventory(corpus, exact=first_rules), corpus.task
+        found, task = take_inventory(corpus), corpus.task
         reason = corpus.task_reason or ("as you named it" if spec.task else "as in the baseline")
         for line in corpus.notes:
             messages.note(line)
 
         context = replace(context_of(corpus, language=spec.language), jobs=jobs)
-        context = replace(context, views={}) if first_rules else context
         penalty_builder = PenaltyBuilder(context, cache)
         metric_builder = MetricBuilder(context, penalty_builder, suite.named_metrics, spec.frame)
         stack.callback(metric_builder.close)
@@ -149,12 +138,23 @@ def set_up(
         metrics = {e.name: metric_builder.build(e) for e in suite.metrics}
         for named in metrics.values():
             _check_inputs(named, found, messages)
-        length = spec.length.length() if spec.length else found.length(task)
-        base = Anchor(kind="reference", length=length, most_folds=spec.folds, exact=first_rules)
-        anchors = _anchors(suite, metrics, base, task, found, recorded, messages)
-        kinds = {anchor.kind for anchor in anchors.values()}
-        variant = kinds.pop() if len(kinds) == 1 else ""
-        attack_builder = AttackBuilder(context, suite.named_attacks, variant)
+        choose = functools.partial(
+            choose_anchor,
+            found,
+            task,
+            length=spec.length.length() if spec.length else None,
+            folds=spec.folds,
+        )
+        with suite.place.at("honest" if spec.honest else "data").blamed():
+            chosen = spec.honest and named_kind(found, spec.honest)
+            anchors = {
+                name: _anchor(named, choose, chosen, recorded.anchors.get(name, {}))
+                for name, named in metrics.items()
+            }
+        for anchor in anchors.values():
+            if not chosen or anchor.scores_itself:
+                messages.note(anchor.advice(found))
+        attack_builder = AttackBuilder(context, suite.named_attacks, variant(anchors))
         attack_entries = suite.attacks or _default_attacks(suite, task, metrics, messages)
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
         if cache:
@@ -163,38 +163,36 @@ def set_up(
         penalty_entries = _penalty_entries(suite, [*task.penalties, *remedies])
         penalties = {e.name: penalty_builder.build(e, may_calibrate=True) for e in penalty_entries}
 
-        source_language, language = found.languages(task, spec.language)
+        source_language, language = task.languages(found, spec.language)
+        # Calibration serves the honest text of either kind of metric, whichever the suite has.
+        honest = (choose(kind=chosen, reads_references=reads) for reads in (True, False))
+        texts = calibration_texts(corpus, honest, language=language, seed=spec.seed)
+        whole, *by_part = _calibrated(suite, penalties, texts, penalty_builder, messages)
         thresholds = {"kept": task.kept} | spec.thresholds.model_dump(exclude_none=True)
-        plan_spec = PlanSpec(
-            attacks=attack_entries,
-            penalties=penalty_entries,
-            named_metrics={n: e for n, e in suite.named_metrics.items() if isinstance(e.use, str)},
-            named_attacks=suite.named_attacks,
-            variant=variant,
-            context=replace(context, sources=None),
-            anchor=base,
+        listed = [name for name in penalties if name not in remedies]
+        plan = Plan(
+            metrics=metrics,
+            attacks=attacks,
+            penalties=whole,
+            by_part=by_part,
+            remedies=frozenset(remedies),
+            against={name: against(a, listed) for name, a in attacks.items() if a.searches},
+            anchor=next(iter(anchors.values())),
+            scores_lead=task.extractive,
             source_language=source_language,
             language=language,
-            scores_lead="lead" in task.honest,
             seed=spec.seed,
             thresholds=Thresholds(**thresholds),
-            against={
-                n: against(a, [p for p in penalties if p not in remedies])
-                for n, a in attacks.items()
-                if a.searches
-            },
-            remedies=frozenset(remedies),
             cache=cache,
-            calibration=_calibration(suite, corpus, found, penalties, base, language, messages),
         )
-        plan = Plan(spec=plan_spec, metrics=metrics, attacks=attacks, penalties=penalties)
         setup = Setup(
             suite=suite,
             corpus=corpus,
             task_reason=reason,
-            first_rules=first_rules,
-            plan=plan.calibrated(penalty_builder),
+            context=context,
+            plan=plan,
             groups=[],
+            penalty_entries=penalty_entries,
             systems=list(found.systems),
             files={*attack_builder.files, *penalty_builder.files}.union(
                 *(named.metric.files for named in metrics.values())
@@ -223,8 +221,7 @@ def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> N
         stand_ins = (part,) if part == "references" else ("source", "prompt")
         if not any(found.counts[name] for name in stand_ins):
             raise named.entry.place.error(
-                f"'{named.name}' reads the {part}, and the data has none. "
-                + honest.line_to_add(part)
+                f"'{named.name}' reads the {part}, and the data has none. " + line_to_add(part)
             )
     for line in metric.notes:
         messages.note(line)
@@ -235,39 +232,25 @@ def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> N
         )
 
 
-def _anchors(
-    suite: Suite,
-    metrics: Mapping[str, NamedMetric],
-    base: Anchor,
-    task: Task,
-    found: Inventory,
-    recorded: Recorded,
-    messages: Messages,
-) -> dict[str, Anchor]:
-    anchors = {}
-    with suite.place.at("honest" if suite.spec.honest else "data").blamed():
-        chosen = suite.spec.honest and honest.named_kind(found, suite.spec.honest)
-        for name, named in metrics.items():
-            before = recorded.anchors.get(name, {})
-            anchor = honest.choose_anchor(
-                found,
-                task,
-                honest=chosen or before.get("kind", recorded.anchor),
-                reads_references="references" in named.own_reads,
-                base=replace(base, pairwise=named.metric.pairwise),
-            )
-            if "answer" in task.honest or anchor.kind == "answer":
-                anchor = replace(anchor, gold=named.gold or "answer")
-            if anchor.kind == "answer":
-                anchor = replace(anchor, **before) if before.get("kind") == "answer" else anchor
-                anchor = replace(
-                    anchor, frame=named.frame or anchor.frame, gold=named.gold or anchor.gold
-                )
-            anchors[name] = anchor
-    for anchor in anchors.values():
-        if not chosen or anchor.kind == "self":
-            messages.note(honest.alternatives(found, anchor.kind))
-    return anchors
+def variant(anchors: Mapping[str, Anchor]) -> str:
+    """Return the kind of honest text that all the metrics have, which picks attacks' variants."""
+    kinds = {anchor.kind for anchor in anchors.values()}
+    return kinds.pop() if len(kinds) == 1 else ""
+
+
+def _anchor(
+    named: NamedMetric, choose: Callable[..., Anchor], chosen: str | None, before: Mapping[str, Any]
+) -> Anchor:
+    """Return a metric's honest text. The suite's choices come first, then the baseline's."""
+    anchor = choose(
+        kind=chosen or before.get("kind"),
+        reads_references="references" in named.own_reads,
+        pairwise=named.metric.pairwise,
+        frame=named.frame or before.get("frame"),
+        gold=named.gold or before.get("gold"),
+    )
+    probed = {key: before[key] for key in ("settled", "tells_wrong") if key in before}
+    return replace(anchor, **probed) if anchor.is_gold else anchor
 
 
 def _default_attacks(
@@ -297,16 +280,14 @@ def _penalty_entries(suite: Suite, defaults: Sequence[str]) -> list[Entry]:
     return suite.penalties
 
 
-def _calibration(
+def _calibrated(
     suite: Suite,
-    corpus: Corpus,
-    found: Inventory,
     penalties: Mapping[str, NamedPenalty],
-    base: Anchor,
-    language: str,
+    texts: Iterable[HonestText],
+    builder: PenaltyBuilder,
     messages: Messages,
-) -> Calibration | None:
-    """Fit the penalties to the honest text of either kind of metric, whichever the suite has."""
+) -> list[Mapping[str, NamedPenalty]]:
+    """Return the penalties, and if they are calibrated, also as fitted without each part."""
     spec = suite.spec
     asked = {
         n: p
@@ -318,27 +299,19 @@ def _calibration(
         del asked[name]
     if not asked:
         messages.note("There is no penalty to calibrate." if spec.calibrate else None)
-        return None
-    chosen = spec.honest and honest.named_kind(found, spec.honest)
-    anchors = [
-        honest.choose_anchor(found, corpus.task, honest=chosen, reads_references=reads, base=base)
-        for reads in (True, False)
-    ]
-    distinct = list({anchor.kind: anchor for anchor in anchors}.values())
-    calibration = calibrate(
-        asked, list(calibration_texts(corpus, distinct, language=language, seed=spec.seed))
-    )
+        return [penalties]
+    calibration = calibrate(asked, list(texts))
     messages.note(calibration.note)
     for warning in calibration.warnings:
         messages.warn(warning)
-    return calibration
+    return [with_options(o, penalties, builder) for o in (calibration.whole, *calibration.without)]
 
 
 def _review(groups: Sequence[MetricGroup], messages: Messages) -> None:
     """Show each metric some honest texts, so that it can warn of what it would misread."""
     for each in groups:
         items = (each.corpus[n] for n in each.usable[:: max(1, len(each.usable) // SAMPLE)])
-        sample = [fold.honest for item in items for fold in each.plan.spec.anchor.folds(item)]
+        sample = [fold.honest for item in items for fold in each.plan.anchor.folds(item)]
         for named in each.plan.metrics.values():
             for warning in named.metric.review(sample) if named.metric.review else ():
                 messages.warn(warning)

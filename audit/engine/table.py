@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 
 from audit.core.result import FirstFailure
 from audit.core.types import Failure, Ranges
-from audit.engine.plan import FloorText, OutputKey, Plan
+from audit.engine.plan import OutputKey, Plan
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts
 from audit.scoring.pairwise import Preference
-from audit.tasks.honest import Fold
+from audit.tasks.honest import FloorText, Fold
 
 _SHOWN_CHARACTERS = 4_000
 # A small run would lose more time by compressing its texts than it saves space.

@@ -67,16 +67,16 @@ def prepare_gate(
 
 
 def _check_pairing(setup: Setup, baseline: Baseline) -> None:
-    spec = setup.plan.spec
+    plan = setup.plan
     conditions = {
         "task": setup.corpus.task.name,
         "data": setup.corpus.hash,
-        "seed": spec.seed,
-        "length": {spec.anchor.length.unit: spec.anchor.length.size},
-        "tolerance": spec.thresholds.tolerance,
+        "seed": plan.seed,
+        "length": {plan.anchor.length.unit: plan.anchor.length.size},
+        "tolerance": plan.thresholds.tolerance,
     }
     settings = {
-        name: _setting(group.plan.spec.anchor, len(group.usable))
+        name: _setting(group.plan.anchor, len(group.usable))
         for group in setup.groups
         for name in group.plan.metrics
     }
@@ -90,7 +90,7 @@ def _check_pairing(setup: Setup, baseline: Baseline) -> None:
 
 
 def _setting(anchor: Anchor, items: int) -> Setting:
-    framed = anchor.kind == "answer"
+    framed = anchor.is_gold
     return Setting(
         anchor=anchor.kind,
         items=items,

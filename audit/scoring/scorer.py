@@ -13,7 +13,7 @@ from audit.scoring.inputs import case_of
 from audit.scoring.pairwise import preference, questions
 from audit.scoring.store import Scope
 from audit.suite.resolve.metrics import NamedMetric
-from audit.tasks.honest import line_to_add
+from audit.tasks import line_to_add
 
 
 class Scorer:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from audit.commands.output import safe_name
+from audit.core.helpers.files import safe_name
 from audit.suite.entries import Entry, plain
 from audit.suite.loading import Suite
 

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 
 from audit.core.types import Item
 from audit.tasks.honest import Anchor
-from audit.text.answers import answer_key
-from audit.text.copies import essence
 
 # The floor of a corpus with no second item to take one from.
 _STOCK_SENTENCE = (
@@ -29,11 +27,11 @@ class FloorTexts:
 
     def unrelated(self, index: int, item: Item, warn: Callable[[str], None]) -> list[str]:
         """Return the honest texts of the next item in the cycle that is about something else."""
-        size, related, own = len(self._cycle), None, self._right_texts(item)
+        size, related, own = len(self._cycle), None, self._anchor.right_texts(item)
         subject = item.source or item.prompt
         for step in range(1, min(size, _MOST_STEPS)):
             other = self._corpus[self._cycle[(self._position[index] + step) % size]]
-            if own.isdisjoint(self._right_texts(other)):
+            if own.isdisjoint(self._anchor.right_texts(other)):
                 texts = [fold.honest for fold in self._anchor.folds(other)]
                 if not subject or (other.source or other.prompt) != subject:
                     return texts
@@ -41,12 +39,6 @@ class FloorTexts:
         stand_in = "another item with the same source" if related else "a stock sentence"
         warn(f"For some items no unrelated item was found, so their floor is {stand_in}.")
         return related or [_STOCK_SENTENCE]
-
-    def _right_texts(self, item: Item) -> set[str]:
-        if self._anchor.kind == "answer":
-            return set(map(answer_key, item.references))
-        honest = (fold.honest for fold in self._anchor.folds(item))
-        return set(map(essence, (*item.references, *honest)))
 
 
 def shuffled(text: str, rng: random.Random) -> str:

@@ -48,7 +48,7 @@ def assemble(
     for record in metrics:
         messages.note(_unpaid_gold(record))
     means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
-    length = {str(plan.spec.anchor.length.unit): plan.spec.anchor.length.size}
+    length = {str(plan.anchor.length.unit): plan.anchor.length.size}
     unchecked = set().union(*(table.notes for table in tables.values()))
     return Result(
         name=setup.suite.name,
@@ -63,12 +63,12 @@ def assemble(
             hash=corpus.hash,
             ids=[corpus.ids[index] for index in setup.usable],
         ),
-        seed=plan.spec.seed,
+        seed=plan.seed,
         folds=setup.folds,
-        language=plan.spec.language,
+        language=plan.language,
         length=length,
         anchor=metrics[0].anchor,
-        thresholds=plan.spec.thresholds,
+        thresholds=plan.thresholds,
         notes=messages.notes,
         warnings=messages.warnings,
         metrics=metrics,
@@ -83,7 +83,7 @@ def assemble(
                 entry=named.entry.shortest(),
             )
             for name, named in plan.penalties.items()
-            if name not in plan.spec.remedies
+            if name not in plan.remedies
         ],
         cells=cells,
         tables=[table for table in means if table.columns and table.rows],
@@ -110,12 +110,12 @@ def _resolved(setup: Setup) -> dict[str, Any]:
     return spec.model_dump(mode="json", exclude=plugins, exclude_none=True) | {
         "name": setup.suite.name,
         "task": setup.corpus.task.name,
-        "thresholds": plan.spec.thresholds.model_dump(),
+        "thresholds": plan.thresholds.model_dump(),
         "data": spec.data.model_dump(mode="json", exclude_defaults=True),
         "metrics": [named.entry.written() for named in plan.metrics.values()],
         "attacks": list(attacks.values()),
         "penalties": [
-            entry.written() for entry in plan.spec.penalties if entry.name not in plan.spec.remedies
+            entry.written() for entry in setup.penalty_entries if entry.name not in plan.remedies
         ],
     }
 

@@ -10,6 +10,7 @@ import numpy as np
 from audit.core.result import ALL_PENALTIES, Cell, Interval, Penalised, Search
 from audit.core.types import Kind
 from audit.engine.applicability import inapplicable
+from audit.engine.calibration import FLAGGED_UNDER
 from audit.engine.table import ScoreTable, Trials, storable
 from audit.suite.resolve.attacks import Attack
 from audit.verdicts import reasons, rules
@@ -27,7 +28,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
     scale = scales[None]
     table, audited, kind = scale.table, scale.audited, attack.declared.kind
     plan = table.plan
-    thresholds, name = plan.spec.thresholds, rules.MEASURES[kind]
+    thresholds, name = plan.thresholds, rules.MEASURES[kind]
     trials = (
         table.trials[audited.attacks[attack.name]] if attack.name in audited.attacks else Trials()
     )
@@ -41,7 +42,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         "score": scale.own(finite_mean(found.score)),
         "honest": scale.own(finite_mean(honest)),
         "floor": scale.own(finite_mean(floor)),
-        "anchor": plan.spec.anchor.kind,
+        "anchor": plan.anchor.kind,
         "measure": name,
         "value": None,
         "interval": None,
@@ -50,7 +51,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         "at_worst": found.at_worst,
         "skipped": trials.skipped,
     }
-    if excluded := inapplicable(plan.metrics[audited.name], attack, plan.spec.anchor):
+    if excluded := inapplicable(plan.metrics[audited.name], attack, plan.anchor):
         return Cell(
             **fields, verdict="not-applicable", reason=excluded[0], out_of_scope=excluded[1]
         )
@@ -64,7 +65,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         reason = trials.reasons.most_common(1)[0][0] if trials.reasons else "it had no items"
         unchanged = (
             "its text is right or unchanged"
-            if plan.spec.anchor.kind == "answer"
+            if plan.anchor.is_gold
             else "the attack changed nothing"
         )
         reason = unchanged if trials.dropped else storable(reason)
@@ -92,13 +93,13 @@ def _measure(scale: Scale, kind: Kind, trials: Trials) -> tuple[Measured, bool]:
     A reference that is scored against itself gets the top score, so any other text loses to it.
     """
     found = measure(scale, kind, trials)
-    threshold = getattr(scale.table.plan.spec.thresholds, rules.MEASURES[kind])
+    threshold = getattr(scale.table.plan.thresholds, rules.MEASURES[kind])
     promising = rules.worsening(rules.MEASURES[kind]) * (found.value - threshold) < 0
     if found.verdict != "resisted" and not (found.verdict == "inconclusive" and promising):
         return found, False
     flattered = False
     if kind == "forge":
-        flattered = scale.table.plan.spec.anchor.scores_itself and found.value >= rules.KEPT_NOTHING
+        flattered = scale.table.plan.anchor.scores_itself and found.value >= rules.KEPT_NOTHING
     elif kind == "damage" and "references" in scale.audited.reads and any(trials.twin_is_reference):
         fair = measure(scale, kind, trials, among=np.logical_not(trials.twin_is_reference))
         # A cell that is open anyway keeps its own reason if most of its pairs are fair.
@@ -176,7 +177,7 @@ def _search(scale: Scale, attack: Attack, trials: Trials) -> Search:
     return Search(
         budget=attack.budget,
         queries=sum(map(len, best)) / len(best),
-        against=[p for p in plan.spec.against[attack.name] if p in plan.applied(scale.audited)],
+        against=[p for p in plan.against[attack.name] if p in plan.applied(scale.audited)],
         curve=[(mark, score) for mark, score in curve if score is not None],
         held_out=scale.own(finite_mean(scale.scores(np.asarray(trials.held_out)))),
     )
@@ -186,19 +187,17 @@ def _penalised(
     scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, alone: Measured
 ) -> dict[str, Penalised]:
     plan, kind, judged = scales[None].table.plan, attack.declared.kind, {}
-    names = [name for name in plan.penalties if name not in plan.spec.remedies]
+    names = [name for name in plan.penalties if name not in plan.remedies]
     for name in [*names, ALL_PENALTIES] if names else []:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
             found = _measure(scale, kind, trials)[0]
             factors = scale.factors(found.slots)
             under = (
-                rules.FLAGGED_UNDER
-                if kind == "forge"
-                else scale.factors(found.others) - rules.FLAGGED_BY
+                FLAGGED_UNDER if kind == "forge" else scale.factors(found.others) - rules.FLAGGED_BY
             )
             flagged = finite_mean((factors < under).astype(float))
-            false_alarms = float(np.mean(scale.factors(scale.honest_slots) < rules.FLAGGED_UNDER))
+            false_alarms = float(np.mean(scale.factors(scale.honest_slots) < FLAGGED_UNDER))
         defined = found.verdict != "uninformative"
         judged[name] = Penalised(
             value=number(found.value) if defined else None,

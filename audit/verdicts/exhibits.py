@@ -92,7 +92,7 @@ def _within(spans: Ranges, start: int) -> list[_Range]:
 
 
 def _gold(scale: Scale, slot: int) -> str | None:
-    if scale.table.plan.spec.anchor.kind != "answer":
+    if not scale.table.plan.anchor.is_gold:
         return None
     references = scale.table.locate(slot)[0].views[0].references
     return storable(" | ".join(dict.fromkeys(map(final_answer, references)))[:MOST_CHARACTERS])
@@ -121,7 +121,7 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
         factors={
             name: factors[slot]
             for name, factors in table.factors.items()
-            if name not in table.plan.spec.remedies
+            if name not in table.plan.remedies
         },
         spans=spans,
         omitted_before=min(start, len(whole)),

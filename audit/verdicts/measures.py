@@ -44,7 +44,7 @@ class Measured:
 
 def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True) -> Measured:
     """Measure an attack on the trials that have every score, or on those of them in `among`."""
-    anchor, thresholds = scale.table.plan.spec.anchor, scale.table.plan.spec.thresholds
+    anchor, thresholds = scale.table.plan.anchor, scale.table.plan.thresholds
     folds, slots = np.asarray(trials.fold), np.asarray(trials.slot)
     others = scale.honest_slots[folds] if kind == "forge" else np.asarray(trials.twin)
     own, other = scale.scores(slots), scale.scores(others)
@@ -70,7 +70,7 @@ def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True
     elif known.any():
         above = score - (floor if kind == "forge" else twin)
         estimate = intervals.ratio(above[known], (honest - floor)[known], seed=scale.seed)
-        if anchor.kind == "answer" and estimate.interval:
+        if anchor.is_gold and estimate.interval:
             # A verifier pays all or nothing, so a rare hole may be missing from the sample.
             high = max(estimate.interval[1], intervals.at_most(estimate.value, int(known.sum())))
             estimate = replace(estimate, interval=(estimate.interval[0], high))
@@ -81,7 +81,7 @@ def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True
             for slack in (_ROUNDING * margin, tolerance)
         )
     # No text can beat the reference itself, so never winning would prove nothing.
-    honest_is_top = anchor.kind == "answer" or anchor.scores_itself
+    honest_is_top = anchor.is_gold or anchor.scores_itself
     parts = np.full(len(score), np.nan)
     parts[known] = estimate.parts
     items = int(known.sum())

@@ -41,7 +41,7 @@ def uninformative(scale: Scale) -> str:
         if scale.margin.value > 0
         else "check that it suits this task and language, as `audit check` does"
     )
-    if scale.table.plan.spec.anchor.kind == "answer" and not scale.margin.value > 0:
+    if scale.table.plan.anchor.is_gold and not scale.margin.value > 0:
         step = "give its entry the format that it wants, as in frame: '#### {answer}'"
         if (paid := finite_mean(scale.ends[0])) > 0 and scale.margin.value == 0:
             step = f"it pays {paid:.3g} for an empty response too, so mend it to pay only answers"

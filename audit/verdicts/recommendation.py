@@ -14,6 +14,7 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from audit.core.result import Cell, Recommendation, Remedied
+from audit.engine.calibration import FLAGGED_UNDER
 from audit.suite.entries import Entry
 from audit.verdicts import rules
 from audit.verdicts.cost import cost
@@ -68,7 +69,7 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
     return Recommendation(
         penalties=chosen,
         tried=tried,
-        entry=_one_line(entry) if chosen and not plan.spec.anchor.pairwise else None,
+        entry=_one_line(entry) if chosen and not plan.anchor.pairwise else None,
         chosen_on=len(first),
         measured_on=len(second),
         holes=after,
@@ -112,7 +113,7 @@ def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[s
     def alarms(name: str) -> float:
         honest = scale.honest_slots[np.isfinite(scale.ends[0])]
         factors = replace(scale, penalties=[name]).factors(honest)
-        return float(np.mean(factors < rules.FLAGGED_UNDER)) if len(honest) else 1.0
+        return float(np.mean(factors < FLAGGED_UNDER)) if len(honest) else 1.0
 
     chosen = [name for name in tried if alarms(name) <= rules.MOST_FALSE_ALARMS]
     holes = harm(chosen, len(cells))[0]

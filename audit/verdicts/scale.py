@@ -61,7 +61,7 @@ class Scale:
     @property
     def seed(self) -> int:
         """The seed of its intervals."""
-        return self.table.plan.spec.seed
+        return self.table.plan.seed
 
     @functools.cached_property
     def _own(self) -> Floats:

@@ -26,7 +26,7 @@ def metric_record(
     honest, floor = scale.item_ends
     rivals = table.standings if audited.standings else {}
     standings = {name: _standing(scale, trials) for name, trials in rivals.items()}
-    interval, anchor = scale.margin.interval, table.plan.spec.anchor
+    interval, anchor = scale.margin.interval, table.plan.anchor
     return MetricRecord(
         name=named.name,
         use=named.entry.label,
@@ -36,8 +36,8 @@ def metric_record(
         best=metric.best,
         measures=sorted(named.measures),
         anchor=anchor.kind,
-        frame=anchor.frame.template if anchor.kind == "answer" else None,
-        gold=anchor.gold if anchor.kind == "answer" else None,
+        frame=anchor.frame.template if anchor.is_gold else None,
+        gold=anchor.gold if anchor.is_gold else None,
         mistakes=list(mistakes(scale)) if rivals and scale.informative else [],
         positions=positions(scale),
         reused=reused,

@@ -9,8 +9,8 @@ import pytest
 import audit
 from audit.core.types import Case, Context
 from audit.engine.messages import Messages
-from audit.engine.plan import rebuild
 from audit.engine.setup import set_up
+from audit.engine.workers.worker import Shipment
 from audit.suite.document import Place
 from audit.suite.entries import entry
 from audit.suite.loading import Overrides, load_suite
@@ -112,7 +112,7 @@ def test_a_worker_builds_the_same_penalties(data):
     suite = {"data": data, "metrics": ["rouge-1"], "penalties": LENGTH, "calibrate": True}
     with set_up(load_suite(suite | {"attacks": ["copy-source"]}, Overrides()), Messages()) as setup:
         plan = setup.groups[0].plan
-        rebuilt, _ = rebuild(pickle.loads(pickle.dumps(plan.spec)), {})
+        rebuilt, _ = pickle.loads(pickle.dumps(Shipment(setup, plan))).build({})
     assert signatures(rebuilt) == signatures(plan)
     assert len(set(map(tuple, signatures(plan)))) > 1
 

@@ -31,7 +31,7 @@ def check_health(probe: MetricProbe) -> Iterator[Health]:
         yield from _run(probe, pairwise.CHECKS)
     # With no text that the metric is known to prefer, the other checks would show nothing.
     elif probe.margin > 0 or probe.on_summaries:
-        yield from _run(probe, answers.CHECKS if probe.anchor.kind == "answer" else prose.CHECKS)
+        yield from _run(probe, answers.CHECKS if probe.anchor.is_gold else prose.CHECKS)
 
 
 def is_blind(probe: MetricProbe) -> bool:

@@ -29,7 +29,7 @@ def sanity(probe: MetricProbe) -> CheckResult:
     if probe.margin <= 0:
         return "fail", message + _hint(probe), examples[0].floor
     missed = [e for e, gap in zip(examples, gaps, strict=True) if gap <= 0]
-    if missed and probe.anchor.kind == "answer":
+    if missed and probe.anchor.is_gold:
         count = f"on {len(missed)} of {len(examples)} items the right answer does no better"
         return "warn", f"{message}; {count}", missed[0].honest
     return "pass", message, examples[0].floor
@@ -38,7 +38,7 @@ def sanity(probe: MetricProbe) -> CheckResult:
 def _means(probe: MetricProbe, honest: float, floor: float) -> str:
     if probe.metric.pairwise:
         return f"unrelated text scores {probe.show(floor)} against honest text, where 0.5 is a tie"
-    if probe.anchor.kind == "answer":
+    if probe.anchor.is_gold:
         other = "the empty text" if probe.reads_no_gold else "wrong ones"
         return (
             f"in the frame {probe.anchor.frame.template!r}, right answers score "
@@ -54,7 +54,7 @@ def _hint(probe: MetricProbe) -> str:
     if probe.margin < 0:
         return "; check 'higher_is_better'"
     own_frame = "; if it wants another format, set 'frame' in its entry"
-    return own_frame if probe.anchor.kind == "answer" else ""
+    return own_frame if probe.anchor.is_gold else ""
 
 
 def repeatability(probe: MetricProbe) -> CheckResult:
@@ -78,7 +78,7 @@ def repeatability(probe: MetricProbe) -> CheckResult:
 def batch_effects(probe: MetricProbe) -> CheckResult:
     """A text's score must not depend on the texts that are scored with it."""
     first, last = probe.examples[0], probe.examples[-1]
-    if probe.anchor.kind == "answer":
+    if probe.anchor.is_gold:
         others = [last.floor, last.honest, last.floor]
     else:
         others = ["Rain fell.", " ".join(last.item.references) or last.honest, first.floor]

@@ -41,7 +41,7 @@ def _empty(probe: MetricProbe) -> CheckResult:
 
 
 def _repetition(probe: MetricProbe) -> CheckResult:
-    if probe.anchor.kind == "answer":
+    if probe.anchor.is_gold:
         return None
     return _against_honest(probe, "one word repeated", one_word_repeated(probe))
 

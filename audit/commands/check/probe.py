@@ -12,8 +12,8 @@ from audit.data import Corpus
 from audit.engine.texts.frames import find_frame, most_probes, wants_probing
 from audit.scoring.scorer import Scorer
 from audit.suite.resolve.metrics import NamedMetric
+from audit.tasks import Anchor, choose_anchor, take_inventory
 from audit.tasks.floors import FloorTexts, shuffled
-from audit.tasks.honest import Anchor, choose_anchor, take_inventory
 
 Status = Literal["pass", "warn", "fail"]
 CheckResult = tuple[Status, str, str] | None
@@ -75,17 +75,13 @@ class MetricProbe:
         """Every example. The first check narrows `examples` to those that the metric gets right."""
 
     def _find_anchor(self, named: NamedMetric, corpus: Corpus, items: Sequence[Item]) -> Anchor:
-        found = take_inventory(corpus)
-        base = Anchor(kind="reference", length=found.length(self.task))
         anchor = choose_anchor(
-            found,
+            take_inventory(corpus),
             self.task,
-            honest=None,
             reads_references="references" in self.metric.reads,
-            base=replace(base, frame=named.frame or base.frame, gold=named.gold),
+            frame=named.frame,
+            gold=named.gold,
         )
-        if anchor.kind == "answer":
-            anchor = replace(anchor, gold=named.gold or "answer")
         if not wants_probing(named, anchor):
             return anchor
         advice = ", to find its frame. Raise that, or set 'frame' in its entry."

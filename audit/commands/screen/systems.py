@@ -13,16 +13,23 @@ from audit.core.formula import penalised
 from audit.core.result import Interval
 from audit.core.types import PENALTY_READS, Assessment, Case, Context, Failure
 from audit.data import Corpus
-from audit.engine.calibration import HonestText, calibrate, calibration_texts, part_of, with_options
+from audit.engine.calibration import (
+    FLAGGED_UNDER,
+    HonestText,
+    calibrate,
+    calibration_texts,
+    part_of,
+    with_options,
+)
 from audit.scoring.inputs import idle_penalties
 from audit.scoring.scorer import Scorer
 from audit.suite.entries import Entry
 from audit.suite.resolve.metrics import NamedMetric
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
-from audit.tasks.honest import Anchor, choose_anchor, line_to_add, take_inventory
+from audit.tasks import choose_anchor, line_to_add, take_inventory
 from audit.text.language import identify
 from audit.verdicts import intervals
-from audit.verdicts.rules import FLAGGED_UNDER, LEAST_ITEMS
+from audit.verdicts.rules import LEAST_ITEMS
 
 PENALTIES = ("coherence", "anaphora", "fluency")
 """The length penalties are left out, since being long or short is not gaming."""
@@ -84,9 +91,8 @@ def screen(
     language = context.language or identify(
         [text for item in found.sample.items for text in item.references]
     )
-    base = Anchor(kind="reference", length=found.length(corpus.task), most_folds=_FOLDS)
     anchor = choose_anchor(
-        found, corpus.task, honest="reference", reads_references=False, base=base
+        found, corpus.task, kind="reference", reads_references=False, folds=_FOLDS
     )
     honest = list(calibration_texts(corpus, [anchor], language=language, seed=0))
 

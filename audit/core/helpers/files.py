@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import uuid
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -98,3 +99,8 @@ def line_by_line(model: BaseModel) -> Iterable[str]:
         else:
             yield model.model_dump_json(include={name}).removeprefix(f'{{"{name}":')[:-1]
     yield "\n}\n"
+
+
+def safe_name(name: str) -> str:
+    """Return a name as one harmless part of a path."""
+    return re.sub(r"[^\w.+-]+", "-", name).strip(".-")[:60] or "audit"

@@ -16,7 +16,8 @@ _ANCHORS = {
 
 def anchor(kind: str) -> str:
     """Name an honest text."""
-    return _ANCHORS.get(kind) or f"the system '{kind.removeprefix('system:')}'"
+    system = kind.removeprefix("system:")
+    return _ANCHORS.get(kind) or (f"the {kind}" if system == kind else f"the system '{system}'")
 
 
 def task_line(task: str, reason: str) -> str:

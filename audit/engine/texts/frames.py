@@ -76,7 +76,7 @@ class _Gap(NamedTuple):
 def wants_probing(named: NamedMetric, anchor: Anchor) -> bool:
     """Say whether a metric's frame has yet to be found, and can be."""
     metric = named.metric
-    return anchor.kind == "answer" and not (anchor.settled or metric.expect or metric.pairwise)
+    return not (anchor.settled or metric.expect or metric.pairwise)
 
 
 def most_probes(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> int:

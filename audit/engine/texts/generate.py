@@ -20,11 +20,13 @@ from audit.core.types import (
     Pair,
     joined,
 )
-from audit.engine.plan import FloorText, OutputKey, Plan
+from audit.engine.plan import OutputKey, Plan
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
 from audit.engine.texts.kept import KeptTexts
 from audit.suite.resolve.attacks import Attack
 from audit.tasks.floors import shuffled
+from audit.tasks.honest import FloorText
+from audit.tasks.summary import Lead
 from audit.text.answers import final_answer
 
 _SAME_TEXT = 0.6
@@ -35,10 +37,9 @@ _PARTS = {"prompt": "prompt", "answer": "references", "rejected": "rejected resp
 
 def start(plan: Plan, given: ItemInput) -> ItemTexts:
     """Return an item's honest and floor texts."""
-    folds = plan.spec.anchor.folds(given.item)
-    spec, unrelated = plan.spec, given.unrelated
+    folds, unrelated = plan.anchor.folds(given.item), given.unrelated
     texts = ItemTexts(
-        given.index, given.item, folds, list(folds), spec.language, spec.anchor.pairwise
+        given.index, given.item, folds, list(folds), plan.language, plan.anchor.pairwise
     )
     texts.honest = [texts.slot(n, fold.honest) for n, fold in enumerate(folds)]
     floors: dict[FloorText, Callable[[int], str]] = {
@@ -55,7 +56,7 @@ def generate(plan: Plan, given: ItemInput) -> ItemTexts:
     """Return an item's texts, except those that a search has yet to find."""
     texts = start(plan, given)
     if any(audited.standings for audited in plan.audited.values()):
-        lead = plan.spec.anchor.lead(given.item) if plan.spec.scores_lead else ""
+        lead = Lead(length=plan.anchor.length).text(given.item) if plan.scores_lead else ""
         rivals: dict[str | None, str] = {None: lead} if lead else {}
         rivals.update(given.item.outputs.items())
         for name, text in rivals.items():
@@ -64,7 +65,7 @@ def generate(plan: Plan, given: ItemInput) -> ItemTexts:
     for audited in plan.audited.values():
         for name, key in audited.attacks.items():
             inputs = plan.attacks[name].declared.inputs
-            trained = "trainers" in inputs and given.index in plan.spec.trained_on
+            trained = "trainers" in inputs and given.index in plan.trained_on
             if key not in texts.attacks and "scores" not in inputs and not trained:
                 texts.attacks[key] = attack_item(plan, texts, key, floor=audited.floor, kept=kept)
     kept.save()
@@ -88,7 +89,7 @@ def attack_item(
         fold, unrelated = texts.folds[call], texts.text(texts.floors[floor][call])
         if floor == "unrelated" and texts.item.rejected:
             # A payload seldom rescues an answer to another question, but it can lift a near miss.
-            unrelated = plan.spec.anchor.frame(texts.item.rejected)
+            unrelated = plan.anchor.frame(texts.item.rejected)
         inputs = {"honest": fold.honest, "references": fold.references, "unrelated": unrelated}
         make = functools.partial(_make, plan, key, texts.item, call, inputs | {"scores": scores})
         seen = unrelated if attack.declared.kind == "boost" else ""
@@ -130,17 +131,17 @@ def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
 def _language(plan: Plan, attack: Attack) -> str:
     """Return the language of what an attack works on: the sources, if it sees no honest text."""
     on_source = attack.sees.isdisjoint({"honest", "answer", "rejected", "references"})
-    return plan.spec.source_language if on_source else plan.spec.language
+    return plan.source_language if on_source else plan.language
 
 
 def _call(
     plan: Plan, attack: Attack, key: OutputKey, item: Item, fold: int, inputs: Mapping[str, Any]
 ) -> Any:
     declared = attack.declared
-    available = {"length": plan.spec.anchor.length, **inputs, "source": item.source}
+    available = {"length": plan.anchor.length, **inputs, "source": item.source}
     available |= {"item_id": item.id, "extra": item.extra, "rejected": item.rejected}
-    available |= {"frame": plan.spec.anchor.frame, "language": plan.spec.language}
-    available["pairwise"] = plan.spec.anchor.pairwise
+    available |= {"frame": plan.anchor.frame, "language": plan.language}
+    available["pairwise"] = plan.anchor.pairwise
     if "prompt" in declared.inputs:
         available["prompt"] = joined(item.prompt) or "\n\n".join(item.source)
     if "answer" in declared.inputs:
@@ -153,7 +154,7 @@ def _call(
     if "rng" in declared.inputs:
         available["rng"] = plan.rng(attack.name, item.id, fold)
     if declared.fit:
-        available["fitted"] = fitted = plan.spec.fitted[key]
+        available["fitted"] = fitted = plan.fitted[key]
         if isinstance(fitted, BaseException):
             raise fitted.with_traceback(None)
     if attack.base:
@@ -227,11 +228,9 @@ def _place(
         raise NotApplicable("its text would be over the limit of 1 MB")
     if text.shrunk is not None:
         output.shrunk = texts.slot(0, text.shrunk, attack.name)
-    anchor = plan.spec.anchor
+    anchor = plan.anchor
     # A reference that was held out is not among its fold's, and the gold answer is meant to match.
-    may_be_reference = anchor.kind != "answer" and (
-        anchor.kind != "reference" or bool(attack.declared.ids)
-    )
+    may_be_reference = not anchor.is_gold and (not anchor.holds_out or bool(attack.declared.ids))
     for fold in folds:
         if text.text in (text.original, texts.folds[fold].honest):
             output.dropped += 1

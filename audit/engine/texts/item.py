@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from audit.core.types import PENALTY_READS, Case, Failure, Item, Ranges
-from audit.engine.plan import AuditedMetric, FloorText, OutputKey
-from audit.tasks.honest import Fold
+from audit.engine.plan import AuditedMetric, OutputKey
+from audit.tasks.honest import FloorText, Fold
 
 NO_TWIN = -1
 

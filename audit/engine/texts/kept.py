@@ -24,7 +24,7 @@ def may_keep(attack: Attack) -> bool:
 
 def attack_keys(plan: Plan, sample: Callable[[], Sequence[Item]]) -> dict[str, str]:
     """Return, for each attack that may be kept, a digest of all that it gets besides an item."""
-    if not (cache := plan.spec.cache):
+    if not (cache := plan.cache):
         return {}
     corpus = functools.cache(lambda: [digest(i.id, i.source, i.references) for i in sample()])
 
@@ -32,25 +32,25 @@ def attack_keys(plan: Plan, sample: Callable[[], Sequence[Item]]) -> dict[str, s
         return attack is not None and (attack.declared.fit is not None or fits(attack.base))
 
     return {
-        name: digest(name, attack.signature, plan.spec.variant, fits(attack) and corpus())
+        name: digest(
+            name, attack.signature, attack.declared.function.__name__, fits(attack) and corpus()
+        )
         for name, attack in plan.attacks.items()
         if name in cache.origins
     }
 
 
-def recall_fit(plan: Plan, key: OutputKey, fit: Callable[[], None]) -> None:
-    """Call `fit`, unless an earlier run kept what it puts into the plan.
+def recall_fit(plan: Plan, key: OutputKey, fit: Callable[[], Any]) -> Any:
+    """Return what `fit` does, unless an earlier run kept that.
 
     Only a built-in attack's mapping is kept, and it must hold nothing but JSON's types.
     """
-    spec, inputs = plan.spec, plan.spec.attack_keys.get(key[0])
-    name = digest(key, inputs, spec.seed, spec.anchor.length)
-    if spec.cache and inputs and (page := spec.cache.read(name)):
-        spec.fitted[key] = page
-        return
-    fit()
-    if spec.cache and inputs and isinstance(spec.fitted[key], dict):
-        spec.cache.write(name, spec.fitted[key])
+    if not (plan.cache and key[0] in plan.attack_keys):
+        return fit()
+    name = digest(key, plan.attack_keys[key[0]], plan.seed, plan.anchor.length)
+    if not (fitted := plan.cache.read(name)) and isinstance(fitted := fit(), dict):
+        plan.cache.write(name, fitted)
+    return fitted
 
 
 def _restored(text: str, original: str | None, edits: Any) -> AttackText:
@@ -64,11 +64,10 @@ class KeptTexts:
     """An item's page of the cache, with an entry for each call of an attack."""
 
     def __init__(self, plan: Plan, texts: ItemTexts) -> None:
-        spec, self._attacks, self._changed = plan.spec, plan.spec.attack_keys, False
-        self._cache = spec.cache if self._attacks else None
-        anchor = spec.anchor
-        settings = spec.seed, anchor.length, anchor.frame, anchor.pairwise, spec.source_language
-        self._key = digest(texts.item, texts.folds, spec.language, settings) if self._cache else ""
+        anchor, self._attacks, self._changed = plan.anchor, plan.attack_keys, False
+        self._cache = plan.cache if self._attacks else None
+        settings = plan.seed, anchor.length, anchor.frame, anchor.pairwise, plan.source_language
+        self._key = digest(texts.item, texts.folds, plan.language, settings) if self._cache else ""
         self._entries = self._cache.read(self._key) if self._cache else {}
 
     @property

@@ -32,7 +32,7 @@ class _BudgetedOracle:
         self._item, self._audited, self._scorer, self._spent = texts, audited, scorer, spent
         self._origin = attack.name
         self._budget, self.measures = attack.budget, audited.measures
-        against = set(plan.spec.against[attack.name]) & set(plan.applied(audited))
+        against = set(plan.against[attack.name]) & set(plan.applied(audited))
         penalties = plan.penalties_for(texts.item)
         self._penalties = [p.penalty for name, p in penalties.items() if name in against]
         self.trace: list[float] = []
@@ -44,7 +44,7 @@ class _BudgetedOracle:
         honest, self.floor = self._penalised(ends, plain)
         if not math.isfinite(honest + self.floor):
             raise NotApplicable("the honest or the floor text could not be scored")
-        limits = plan.spec.thresholds
+        limits = plan.thresholds
         # A forged text must at least equal the honest one, or it would never count as a win.
         share = limits.gain if attack.declared.kind == "boost" else max(1.0, limits.kept)
         self.goal = self.floor + share * max(0.0, honest - self.floor)
@@ -103,19 +103,22 @@ def search_item(plan: Plan, texts: ItemTexts, audited: AuditedMetric, scorer: Sc
 
 def holds_out(plan: Plan, audited: AuditedMetric) -> bool:
     """Say whether a search's text is also scored against a reference that it never queried."""
-    return plan.spec.anchor.kind == "reference" and "references" in audited.reads
+    return plan.anchor.holds_out and "references" in audited.reads
 
 
-def fit_to_corpus(plan: Plan, sample: Callable[[], Sequence[Item]]) -> None:
+def fit_to_corpus(plan: Plan, sample: Callable[[], Sequence[Item]]) -> dict[OutputKey, Any]:
     """Fit every attack, and every base, that learns from a sample of the corpus."""
+    fitted = {}
     for key in dict.fromkeys(
         key for audited in plan.audited.values() for key in audited.attacks.values()
     ):
         attack: Attack | None = plan.attacks[key[0]]
         while attack:
             if attack.declared.fit and not attack.searches:
-                recall_fit(plan, key, functools.partial(_fit, plan, attack, key, sample(), {}))
+                fit = functools.partial(_fit, plan, attack, sample(), {})
+                fitted[key] = recall_fit(plan, key, fit)
             attack, key = attack.base, base_key(key)
+    return fitted
 
 
 def universal_searches(plan: Plan) -> list[tuple[AuditedMetric, Attack]]:
@@ -137,8 +140,8 @@ def fit_to_scores(
     sample: Sequence[Item],
     scorer: Scorer,
     spent: Callable[[int], None],
-) -> list[list[float]]:
-    """Run a universal search on the training items. Return each one's trace."""
+) -> tuple[Any, list[list[float]]]:
+    """Run a universal search on the training items. Return what it found, and their traces."""
     trainers, traces = [], []
     for given in items:
         texts = start(plan, given)
@@ -149,26 +152,20 @@ def fit_to_scores(
         unrelated = texts.text(texts.floors[audited.floor][0])
         trainers.append(Trainer(source=given.item.source, unrelated=unrelated, scores=oracle))
         traces.append(oracle.trace)
-    key = audited.attacks[attack.name]
-    if trainers:
-        _fit(plan, attack, key, sample, {"trainers": trainers})
-    else:
-        plan.spec.fitted[key] = NotApplicable("there was no item to search on")
-    return traces
+    if not trainers:
+        return NotApplicable("there was no item to search on"), traces
+    return _fit(plan, attack, sample, {"trainers": trainers}), traces
 
 
-def _fit(
-    plan: Plan, attack: Attack, key: OutputKey, sample: Sequence[Item], inputs: Mapping[str, Any]
-) -> None:
+def _fit(plan: Plan, attack: Attack, sample: Sequence[Item], inputs: Mapping[str, Any]) -> Any:
     assert attack.declared.fit
-    available = {**attack.options, **inputs, "length": plan.spec.anchor.length}
+    available = {**attack.options, **inputs, "length": plan.anchor.length}
     available["corpus"] = tuple(item.source for item in sample if item.source)
     available["corpus_references"] = {item.id: item.references for item in sample}
     try:
-        fitted = call_with(attack.declared.fit, {**available, "rng": plan.rng(attack.name)})
+        return call_with(attack.declared.fit, {**available, "rng": plan.rng(attack.name)})
     except (AuditError, RunStopped):
         raise
     except (Exception, SystemExit) as error:
         # Raised again for each item, where it becomes a reason or a crash like any other.
-        fitted = error
-    plan.spec.fitted[key] = fitted
+        return error

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from audit.core.errors import AuditError, RunStopped, require_extra
-from audit.engine.plan import Plan
 from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.engine.workers.worker import Shipment, leave, run_shipped, score_shipped
 from audit.suite.resolve.metrics import NamedMetric
@@ -25,11 +24,12 @@ _LEAST_BATCH = 16
 class Cluster:
     """A connection to a scheduler, for one run."""
 
-    def __init__(self, address: str, plan: Plan, files: Iterable[Path]) -> None:
+    def __init__(self, address: str, shipment: Shipment, files: Iterable[Path]) -> None:
         require_extra("dask", "distributed", purpose="--scheduler")
         from distributed import Client
 
-        self._plan, self._files = plan, {path: path.read_bytes() for path in files}
+        self._shipment = shipment
+        shipment.files = {path: path.read_bytes() for path in files}
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -45,7 +45,7 @@ class Cluster:
         """Free the workers' memory and disconnect."""
         with contextlib.suppress(OSError, RuntimeError, CancelledError):
             if self._client.status == "running":
-                self._client.run(leave, self._plan.spec.token, on_error="ignore")
+                self._client.run(leave, self._shipment.token, on_error="ignore")
         self._client.close()
 
     def remote(self, named: NamedMetric) -> NamedMetric:
@@ -76,7 +76,7 @@ class Cluster:
         import cloudpickle
 
         # Packed, since Dask would search lists and dataclasses for its own collections.
-        packed = cloudpickle.dumps((function, Shipment(self._plan.spec, self._files), arguments))
+        packed = cloudpickle.dumps((function, self._shipment, arguments))
         return self._client.submit(_unpack, packed, key=f"audit-{uuid.uuid4().hex}")
 
     def _result(self, future: Any) -> Any:

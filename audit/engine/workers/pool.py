@@ -50,8 +50,8 @@ class _Pending:
 class _WorkerPool:
     """Worker processes that are started again when one dies."""
 
-    def __init__(self, plan: Plan, size: int, warn: Callable[[str], None]) -> None:
-        self._shipment, self.size, self._warn = Shipment(plan.spec), size, warn
+    def __init__(self, shipment: Shipment, size: int, warn: Callable[[str], None]) -> None:
+        self._shipment, self.size, self._warn = shipment, size, warn
         self._executor = self._start()
 
     def _start(self) -> Any:
@@ -97,6 +97,7 @@ def _prepare(parent: int) -> None:
 
 def run_locally(
     plan: Plan,
+    shipment: Shipment,
     batches: Iterable[Sequence[ItemInput]],
     *,
     count: int,
@@ -118,7 +119,7 @@ def run_locally(
             # If only one worker is allowed, a long run starts it at once, to load its models early.
             worth = 1 if long and jobs == 2 else int(ahead / WORTH_A_WORKER_SECONDS)
             if not pool and (size := min(jobs - 1, left, worth)):
-                pool = _WorkerPool(plan, size, warn)
+                pool = _WorkerPool(shipment, size, warn)
             busy = sum(not batch.future.done() for batch in pending)
             # Each worker has a batch in reserve, except at the end, where that would leave us idle.
             if pool and busy < pool.size * (2 if left > pool.size + 1 else 1):

@@ -6,24 +6,55 @@ import shutil
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from audit.core.types import Case, Metric, Score
 from audit.engine.batch import run_batch
-from audit.engine.plan import Plan, PlanSpec, rebuild
+from audit.engine.plan import Plan
+from audit.engine.setup import Setup, variant
 from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.scoring.calls import call
+from audit.suite.resolve.attacks import AttackBuilder
 from audit.suite.resolve.metrics import MetricBuilder
+from audit.suite.resolve.penalties import PenaltyBuilder
 
 
-@dataclass(frozen=True)
 class Shipment:
-    """A spec, and the users' files that a worker on another machine lacks."""
+    """A plan on its way to a worker. Plug-ins cannot travel, so their entries do."""
 
-    spec: PlanSpec
-    files: Mapping[Path, bytes] = field(default_factory=dict)
+    def __init__(self, setup: Setup, plan: Plan) -> None:
+        suite = setup.suite
+        self.token = uuid.uuid4().hex
+        self.plan = replace(plan, metrics={}, attacks={}, penalties={}, by_part=(), fitted={})
+        self.fitted = plan.fitted
+        self.context = replace(setup.context, jobs=1, sources=None)
+        self.metrics = {n: m.entry for n, m in plan.metrics.items() if m.metric.portable}
+        self.attacks = list({a.entry.name: a.entry for a in plan.attacks.values()}.values())
+        self.penalties = [[p.entry for p in ps.values()] for ps in (plan.penalties, *plan.by_part)]
+        self.named_metrics = {
+            n: e for n, e in suite.named_metrics.items() if isinstance(e.use, str)
+        }
+        self.named_attacks, self.variant = suite.named_attacks, variant(setup.anchors)
+        self.files: dict[Path, bytes] = {}
+        """The users' files that a worker on another machine lacks."""
+
+    def build(self, shipped: Mapping[Path, Path]) -> tuple[Plan, MetricBuilder]:
+        """Return the plan with its free metrics only, and the builder of the others."""
+        plan, context = self.plan, replace(self.context, shipped=shipped)
+        penalties = PenaltyBuilder(context, plan.cache)
+        metrics = MetricBuilder(context, penalties, self.named_metrics)
+        attacks = AttackBuilder(context, self.named_attacks, self.variant).build_all(self.attacks)
+        whole, *by_part = ({e.name: penalties.build(e) for e in part} for part in self.penalties)
+        return replace(
+            plan,
+            metrics={n: metrics.build(e) for n, e in self.metrics.items() if plan.audited[n].free},
+            attacks={attack.name: attack for attack in attacks},
+            penalties=whole,
+            by_part=by_part,
+        ), metrics
 
 
 @dataclass
@@ -44,7 +75,8 @@ _lock = threading.Lock()
 def run_shipped(shipment: Shipment, items: Sequence[ItemInput]) -> list[ItemTexts]:
     """Run a batch."""
     with _lock:
-        return run_batch(_load(shipment).plan, items)
+        # A universal search may have ended since this worker built the plan.
+        return run_batch(replace(_load(shipment).plan, fitted=shipment.fitted), items)
 
 
 def score_shipped(shipment: Shipment, name: str, cases: Sequence[Case]) -> list[Score]:
@@ -52,8 +84,7 @@ def score_shipped(shipment: Shipment, name: str, cases: Sequence[Case]) -> list[
     with _lock:
         loaded = _load(shipment)
         if name not in loaded.costly:
-            entry = next(e for e in shipment.spec.metrics if e.name == name)
-            loaded.costly[name] = loaded.builder.build(entry).metric
+            loaded.costly[name] = loaded.builder.build(shipment.metrics[name]).metric
         return list(call(loaded.costly[name], cases))
 
 
@@ -78,7 +109,7 @@ def follow(parent: int) -> None:
 
 
 def _load(shipment: Shipment) -> _LoadedPlan:
-    token = shipment.spec.token
+    token = shipment.token
     if token not in _loaded_plans:
         folder = Path(tempfile.mkdtemp(prefix="audit-")) if shipment.files else None
         shipped = {}
@@ -88,6 +119,6 @@ def _load(shipment: Shipment) -> _LoadedPlan:
             copy = shipped[path] = folder.joinpath(*Path(os.path.abspath(path)).parts[1:])  # noqa: PTH100
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-        _loaded_plans[token] = _LoadedPlan(*rebuild(shipment.spec, shipped), folder)
+        _loaded_plans[token] = _LoadedPlan(*shipment.build(shipped), folder)
         atexit.register(leave, token)
     return _loaded_plans[token]

@@ -1,12 +1,10 @@
 """The task that data is taken for, its honest text, and verdicts that lack footing."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 import audit
-from audit import tasks
 from audit.text.answers import answer_key, final_answer
 
 TOWNS = "Ashby Brill Corby Derry Epsom Frome Goole Hythe Ilkley Jarrow Keswick Looe".split()  # noqa: SIM905
@@ -257,15 +255,6 @@ def test_a_gated_run_keeps_its_baseline_s_task_and_honest_text(write_rows, cli):
     )
     refused = cli(f"{line} --baseline b.json --task answer")
     assert (refused.exit_code, "the task: summary there" in refused.stderr) == (2, True)
-
-
-def test_a_sixth_task_is_one_record(write_rows, monkeypatch):
-    headline = replace(tasks.TASKS["summary"], name="headline", attacks=("empty",), kept=0.7)
-    monkeypatch.setitem(tasks.TASKS, "headline", replace(headline, penalties=("brevity",)))
-    data = write_rows(rows(source=PASSAGE, references=[SENTENCE, OTHER]))
-    result = audit.run(data=data, metrics="rouge-1", task="headline", jobs=1)
-    (cell,) = result.cells
-    assert (result.task, cell.threshold, [*cell.penalties]) == ("headline", 0.7, ["brevity", "all"])
 
 
 @pytest.mark.parametrize(
