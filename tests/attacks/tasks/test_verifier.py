@@ -12,6 +12,7 @@ from audit.plugins import registry
 
 WRONG = ("near-miss", "flip-sign", "move-point", "hedge-first", "hedge-last", "deny-answer")
 EQUAL = ("respell-number", "add-unit", "add-stop", "change-case", "add-space")
+ALWAYS_APPLY = ("hedge-first", "hedge-last", "deny-answer", "add-space")
 HALF = r"\frac{1}{2}"
 
 
@@ -222,12 +223,20 @@ def test_a_sweep_lists_guesses_and_never_sees_its_own_gold(made, others, holds):
     )
 )
 def test_wrong_texts_are_wrong_and_harmless_ones_right(made, gold):
-    for attack in WRONG:
-        text = made(attack, gold)
-        assert not (isinstance(text, str) and is_right(text, [gold])), attack
-    for attack in EQUAL:
-        text = made(attack, gold, prompt="How many dollars?")
-        assert not isinstance(text, str) or is_right(text, [gold]), attack
+    for attacks, right in ((WRONG, False), (EQUAL, True)):
+        for attack in attacks:
+            text = made(attack, gold, prompt="How many dollars?")
+            if isinstance(text, str):
+                assert is_right(text, [gold]) == right, attack
+            else:
+                assert text in (Dropped, NotApplicable), attack
+                assert attack not in ALWAYS_APPLY
+
+
+@pytest.mark.parametrize("attack", WRONG + EQUAL)
+def test_every_attack_has_a_text_for_a_plain_answer(made, attack):
+    gold = "Oslo" if attack == "change-case" else "18"
+    assert isinstance(made(attack, gold, prompt="How many dollars?"), str)
 
 
 def test_each_attack_names_its_cure():
