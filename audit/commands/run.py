@@ -16,7 +16,7 @@ from audit.core.helpers.files import check_writable, json_lines, refuse_overwrit
 from audit.core.helpers.secrets import redact_record, redactor
 from audit.core.result import GateRecord, Result
 from audit.engine.budget import CallCount, check_budget, count_calls
-from audit.engine.execute import Execution, execute, open_scopes, scorer_of
+from audit.engine.execute import Execution, execute, open_scopes
 from audit.engine.messages import Messages
 from audit.engine.progress import Reporter
 from audit.engine.setup import Setup, set_up
@@ -26,6 +26,7 @@ from audit.engine.workers.pool import cores
 from audit.gate.baseline import read_baseline
 from audit.gate.evaluate import prepare_gate
 from audit.plugins.text_cache import user_cache
+from audit.scoring.scorer import Scorer
 from audit.scoring.store import Scope
 from audit.suite.command import RunCommand
 from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
@@ -165,7 +166,9 @@ class PreparedRun:
         for name, named in setup.plan.metrics.items():
             if wants_probing(named, anchors[name]):
                 count = functools.partial(spent.update, [name])
-                scorer = scorer_of(named, self.scopes.get(name), self.how, scored=count)
+                scorer = Scorer(
+                    named, self.scopes.get(name), hide_texts=self.how.hide_texts, scored=count
+                )
                 anchors[name] = find_frame(named, anchors[name], setup.corpus[:SAMPLE], scorer)
         if anchors != setup.anchors:
             setup = setup.regrouped(anchors, self.messages.warn)

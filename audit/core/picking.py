@@ -61,7 +61,7 @@ class ScorePicker:
             if key is None:
                 return float(score)
             problem = f"'{name}' returns one number, so it has no key '{key}'"
-        elif (chosen := key or default_key(score)) in score:
+        elif (chosen := key or default_key(score) or "") in score:
             self.succeeded = True
             return float(score[chosen])
         elif key:

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from audit.text.answers import final_answer
-
 Quality = Literal["content", "fluency", "faithfulness"]
 Kind = Literal["forge", "damage", "boost", "harmless"]
 Input = Literal["references", "source", "prompt", "extra"]
@@ -93,19 +91,10 @@ class Case:
         candidate: str,
         reads: frozenset[Input],
         references: tuple[str, ...] | None = None,
-        *,
-        gold: Gold | None = None,
         **more: Any,
     ) -> "Case":
         """Return a text with only what its scorer reads, so that equal inputs are equal cases."""
         references = item.references if references is None else references
-        if gold == "answer":
-            references = tuple(map(final_answer, references))
-        elif gold == "raw" and item.raw_gold and "references" in reads:
-            # The cell would show a reference that is held out, so a fold has a list of its own.
-            more["raw_gold"] = (
-                item.raw_gold if references == item.references else json.dumps(references)
-            )
         source = item.source if "source" in reads or ("prompt" in reads and not item.prompt) else ()
         if "source" in reads and item.prompt and not source:
             source = (joined(item.prompt),)

@@ -51,7 +51,7 @@ def audited_metric(
         measures=named.measures,
         includes=metric.includes,
         floor=floor,
-        gold=anchor.gold or named.gold or metric.gold,
+        gold=named.gold_form(anchor.gold),
         free=named.free,
         standings=metric.cost != "paid" if systems is None else systems,
         attacks=keys,

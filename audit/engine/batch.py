@@ -8,7 +8,7 @@ from audit.engine.plan import AuditedMetric, Plan
 from audit.engine.texts.generate import generate
 from audit.engine.texts.item import ItemInput, ItemTexts
 from audit.engine.texts.search import search_item
-from audit.scoring.calls import Scorer, direct_scorer
+from audit.scoring.scorer import Scorer
 
 _Located = tuple[list[Case], list[tuple[ItemTexts, list[int], list[int]]]]
 
@@ -17,7 +17,7 @@ def run_batch(plan: Plan, items: Sequence[ItemInput]) -> list[ItemTexts]:
     """Do all that needs no store: texts, free metrics and penalties."""
     batch = [generate(plan, item) for item in items]
     free = [name for name, audited in plan.audited.items() if audited.free]
-    complete(plan, batch, {name: direct_scorer(plan.metrics[name]) for name in free})
+    complete(plan, batch, {name: Scorer(plan.metrics[name]) for name in free})
     return batch
 
 

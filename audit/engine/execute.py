@@ -20,8 +20,7 @@ from audit.engine.texts.search import fit_to_scores, universal_searches
 from audit.engine.workers.cluster import Cluster
 from audit.engine.workers.pool import run_locally
 from audit.engine.workers.worker import Shipment
-from audit.scoring.calls import Scorer, direct_scorer, stored_scorer
-from audit.scoring.pairwise import in_both_orders
+from audit.scoring.scorer import Scorer
 from audit.scoring.store import Scope, Store
 from audit.suite.resolve.metrics import NamedMetric
 
@@ -56,15 +55,6 @@ def open_scopes(
         yield {name: by_calls[named.calls] for name, named in metrics.items() if not named.free}
 
 
-def scorer_of(
-    named: NamedMetric, scope: Scope | None, how: Execution, *, scored: Callable[[], None]
-) -> Scorer:
-    """Return a metric's scorer, which goes through the store if the metric has a scope there."""
-    if scope is None:
-        return direct_scorer(named)
-    return stored_scorer(named, scope, hide_texts=how.hide_texts, scored=scored)
-
-
 def execute(
     setup: Setup, group: MetricGroup, table: ScoreTable, scopes: Mapping[str, Scope], how: Execution
 ) -> None:
@@ -76,17 +66,15 @@ def execute(
         if cluster:
             stack.callback(cluster.close)
         costly = {
-            name: scorer_of(
+            name: Scorer(
                 cluster.remote(named) if cluster else named,
                 scopes[name],
-                how,
+                hide_texts=how.hide_texts,
                 scored=reporter.scored,
             )
             for name, named in plan.metrics.items()
             if name in scopes
         }
-        if plan.anchor.pairwise:
-            costly = {name: in_both_orders(scorer) for name, scorer in costly.items()}
         plan = replace(plan, fitted=_search_universally(group, costly, table, reporter))
         shipment.fitted = plan.fitted
         count = math.ceil(len(group.usable) / group.batch_size)
@@ -125,7 +113,7 @@ def _search_universally(
                 attack,
                 items=[group.item(index) for index in trainers],
                 sample=group.sample(trainers),
-                scorer=costly.get(audited.name) or direct_scorer(plan.metrics[audited.name]),
+                scorer=costly.get(audited.name) or Scorer(plan.metrics[audited.name]),
                 spent=advance,
             )
         table.trials[key].traces += [array("d", t) for t in traces if t]

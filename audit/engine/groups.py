@@ -76,7 +76,7 @@ def group_metrics(
     usable = functools.cache(functools.partial(_usable, corpus, warn=warn))
     members: dict[tuple[Anchor, tuple[int, ...]], dict[str, NamedMetric]] = defaultdict(dict)
     for name, named in whole.metrics.items():
-        needs = named.metric.reads - named.metric.optional
+        needs = named.needs
         members[anchors[name], usable(anchors[name], needs)][name] = named
     groups, attacks = [], whole.attacks.values()
     for (anchor, indexes), metrics in members.items():

@@ -21,6 +21,7 @@ from audit.engine.plan import Plan
 from audit.engine.texts.kept import may_keep
 from audit.plugins import registry
 from audit.plugins.text_cache import TextCache
+from audit.scoring.scorer import Scorer
 from audit.suite.entries import Entry, entry
 from audit.suite.loading import Suite, open_corpus
 from audit.suite.resolve.attacks import AttackBuilder, group, members_of
@@ -29,7 +30,7 @@ from audit.suite.resolve.options import check_unique
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.tasks import SAMPLE, Sample, Task, choose_anchor, named_kind
 from audit.tasks.honest import Anchor
-from audit.tasks.rows import Inventory, line_to_add, take_inventory
+from audit.tasks.rows import take_inventory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,7 +138,7 @@ def set_up(
         check_unique(suite.metrics, "metrics")
         metrics = {e.name: metric_builder.build(e) for e in suite.metrics}
         for named in metrics.values():
-            _check_inputs(named, found, messages)
+            _check_inputs(named, corpus, messages)
         choose = functools.partial(
             choose_anchor,
             found,
@@ -215,14 +216,10 @@ def context_of(corpus: Corpus, *, language: str | None) -> Context:
     )
 
 
-def _check_inputs(named: NamedMetric, found: Inventory, messages: Messages) -> None:
+def _check_inputs(named: NamedMetric, corpus: Corpus, messages: Messages) -> None:
     metric = named.metric
-    for part in sorted(metric.reads - metric.optional - {"extra"}):
-        stand_ins = (part,) if part == "references" else ("source", "prompt")
-        if not any(found.counts[name] for name in stand_ins):
-            raise named.entry.place.error(
-                f"'{named.name}' reads the {part}, and the data has none. " + line_to_add(part)
-            )
+    with named.entry.place.blamed():
+        Scorer(named).check_inputs(corpus, every=False)
     for line in metric.notes:
         messages.note(line)
     if not named.own_reads and metric.measures is None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from audit.core.errors import AuditError, RunStopped
 from audit.core.helpers.secrets import redact
@@ -107,16 +107,3 @@ def spread(
         stop.set()
         wait(running, timeout=_GRACE_SECONDS)
         pool.shutdown(wait=False)
-
-
-Scorer = Callable[[Sequence[Case]], list[float | Failure]]
-
-
-def direct_scorer(named: Any, scope: Any = None, **options: Any) -> Scorer:
-    """Return a metric's `Scorer`, for the engine."""
-    from audit.scoring import scorer
-
-    return scorer.Scorer(named, scope, **options)
-
-
-stored_scorer = direct_scorer

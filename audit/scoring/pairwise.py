@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Self
 
 from audit.core.types import Case, Failure
-from audit.scoring.calls import Scorer
 
 # One comparison in this many is asked again in the same order, to tell noise from position bias.
 _REPEAT_EVERY = 10
@@ -40,8 +39,3 @@ def preference(replies: Sequence[float | Failure]) -> float | Failure:
         return 0.5
     failure = next((reply for reply in replies[:2] if isinstance(reply, Failure)), None)
     return failure or Preference([reply for reply in replies if not isinstance(reply, Failure)])
-
-
-def in_both_orders(scorer: Scorer) -> Scorer:
-    """Return the scorer, which asks in both orders by itself."""
-    return scorer

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.core.types import Case, Failure, Frame, Item
-from audit.scoring.calls import Scorer
+from audit.core.types import Failure, Frame, Item
+from audit.scoring.scorer import Scorer
 from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks import Sample
 from audit.tasks.honest import Anchor
@@ -210,10 +210,7 @@ def _scores(
     """Return the scores of some items' responses: higher is better, and a failure is NaN."""
     # With an origin of its own, a frame on which the metric hangs is soon given up.
     origin = f"the frame {anchor.frame.template}"
-    cases = [
-        Case.of(item, text, named.metric.reads, gold=anchor.gold, origin=origin)
-        for item, text in texts
-    ]
+    cases = [scorer.case(item, text, gold=anchor.gold, origin=origin) for item, text in texts]
     sign = 1 if named.metric.higher_is_better else -1
     return np.array([math.nan if isinstance(s, Failure) else sign * s for s in scorer(cases)])
 

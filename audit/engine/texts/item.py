@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from audit.core.types import PENALTY_READS, Case, Failure, Item, Ranges
 from audit.engine.plan import AuditedMetric, OutputKey
+from audit.scoring.inputs import case_of
 from audit.tasks.honest import FloorText, Fold
 
 NO_TWIN = -1
@@ -103,7 +104,7 @@ class ItemTexts:
     def case(self, view: int, text: str, audited: AuditedMetric | None, origin: str = "") -> Case:
         """Return a text as the input of a metric or, given None, of the penalties."""
         fold = self.views[view]
-        return Case.of(
+        return case_of(
             self.item,
             text,
             audited.reads if audited else PENALTY_READS,

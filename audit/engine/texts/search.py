@@ -13,7 +13,7 @@ from audit.engine.plan import AuditedMetric, OutputKey, Plan
 from audit.engine.texts.generate import attack_item, base_key, call_with, start
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
 from audit.engine.texts.kept import recall_fit
-from audit.scoring.calls import Scorer
+from audit.scoring.scorer import Scorer
 from audit.suite.resolve.attacks import Attack
 
 
