@@ -1,5 +1,6 @@
 """Parquet files and Hugging Face data sets, which need the `data` extra."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -103,7 +104,11 @@ def _rows(batches: Iterator[Any], origin: str, notes: list[str]) -> Rows:
         names = batch.schema.names
         if len(set(names)) < len(names):
             raise AuditError("two columns have the same name. Rename one.", file=origin)
+        coded = {
+            field.name: field.type for field in batch.schema if "arrow.json" in str(field.type)
+        }
         for record in batch.to_pylist():
+            record |= {name: _decoded(record[name], kind) for name, kind in coded.items()}
             number += 1
             values = {}
             for name, value in record.items():
@@ -115,3 +120,14 @@ def _rows(batches: Iterator[Any], origin: str, notes: list[str]) -> Rows:
             # pandas stores a table's index under this name.
             values.pop("__index_level_0__", None)
             yield Row(values, origin, None, f"row {number}")
+
+
+def _decoded(value: Any, kind: Any) -> Any:
+    """Return a value with the texts parsed that Arrow marks as JSON, however deep they lie."""
+    if isinstance(value, str) and getattr(kind, "extension_name", "") == "arrow.json":
+        return json.loads(value)
+    if isinstance(value, list) and hasattr(kind, "value_type"):
+        return [_decoded(element, kind.value_type) for element in value]
+    if isinstance(value, dict):
+        return {key: _decoded(member, kind.field(key).type) for key, member in value.items()}
+    return value

@@ -51,6 +51,11 @@ def unspelt(value: Any) -> Any:
     return (structure(value) or value) if isinstance(value, str) else value
 
 
+def as_json(value: Any) -> str:
+    """Return a value as JSON that a person can read in any script."""
+    return json.dumps(plain(value), ensure_ascii=False)
+
+
 def typed(text: str) -> Any:
     """Return the number, truth value, list or mapping that a cell spells, or else None."""
     text = text.strip()

@@ -61,6 +61,8 @@ class Corpus(Sequence[Item]):
     spool: Spool
     ids: list[str]
     """Each item's id; no two are the same."""
+    total_rows: int | None
+    """How many rows there are before any sample is drawn. None if a limit left some unread."""
     hash: str
     """A digest of the items' content, whatever the file's format or encoding."""
     columns: frozenset[str]

@@ -1,6 +1,7 @@
 """Telling what kind of data a suite points at, and opening it with the right reader."""
 
 import os
+import shlex
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -58,6 +59,12 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
     kind = spec.format or _named_format(path)
     if kind in ("folder", "duc"):
         raise AuditError(f"'format: {kind}' needs a folder, and this is a file.", file=path)
+    if path.suffix == ".eval" and not kind:
+        raise AuditError(
+            "this is inspect_ai's binary log. Convert it with: "
+            f"inspect log convert --to json --output-dir logs-json {shlex.quote(str(path))}",
+            file=path,
+        )
     if kind in (None, "lines") and (group := aligned.companions(path)):
         return aligned.found_table(group, path, spec.encoding, notes)
     if kind == "lines":
@@ -110,6 +117,7 @@ def _folder_table(root: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
     tables = [file for file in files if _named_format(file)]
     if spec.format == "folder" or (spec.format is None and folders.has_texts(root, files)):
         return folders.table(root, files, spec.encoding, notes)
+    tables = tables or [file for file in files if file.suffix == ".eval"][:1]
     if not tables:
         raise folders.unrecognised(root, files)
     return _parts_table(root, _one_split(root, tables, spec.split), spec, notes)

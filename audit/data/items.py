@@ -165,6 +165,9 @@ class RowConverter:
         # SQuAD keeps its answers under `text`, and some verl data under `target`.
         inner = value.get("text", value.get("target")) if isinstance(value, dict) else None
         value = inner if isinstance(inner, list) else value
+        summarised = self.columns.of("source") and not self.columns.of("prompt")
+        if part == "references" and not summarised and _is_structure(value, name):
+            return [cells.as_json(value)]
         if isinstance(value, list) and not _has_key(value, "role"):
             return [_text(name, v) for v in value if isinstance(v, str) or not is_blank(v)]
         if part == "references" and isinstance(value, bool):
@@ -257,6 +260,17 @@ def _has_key(value: Any, key: str) -> bool:
     """Whether a value is a mapping with this key, or a list of such mappings."""
     members = value if isinstance(value, list) and value else [value]
     return all(isinstance(member, dict) and key in member for member in members)
+
+
+def _is_structure(value: Any, name: str) -> bool:
+    """Whether a gold is one mapping, grid or list of numbers, and not a list of right texts."""
+    if isinstance(value, dict):
+        return not any(isinstance(value.get(key), str) for key in ("text", "content"))
+    if not isinstance(value, list) or fold(name) == "references":
+        return False
+    if len(value) > 1 and all(isinstance(member, int | float) for member in value):
+        return True
+    return any(_is_structure(member, name) for member in value)
 
 
 def _text(name: str, value: Any, depth: int = 0) -> str:

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import closing
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -33,6 +34,8 @@ def load(
     *,
     folder: Path,
     limit: int | None = None,
+    sample: int | None = None,
+    seed: int = 0,
     need_candidate: bool = False,
     source_only: bool = False,
     task: str | None = None,
@@ -41,10 +44,11 @@ def load(
 
     A row needs a reference, a candidate or a system's output. With `need_candidate` it needs the
     candidate; with `source_only`, as for showing an attack's texts, a source is enough.
-    With no `task`, the rows decide it.
+    With no `task`, the rows decide it. `sample` keeps that many random rows, in their order.
     """
-    if limit is not None and limit < 1:
-        raise AuditError(f"the limit on rows must be 1 or more, not {limit}.")
+    for name, size in (("limit on", limit), ("sample of", sample)):
+        if size is not None and size < 1:
+            raise AuditError(f"the {name} rows must be 1 or more, not {size}.")
     if task is not None and task not in TASKS:
         raise AuditError(f"unknown task '{task}'. {nearest(task, TASKS)}")
     need = "candidate" if need_candidate else "source" if source_only else "references"
@@ -52,9 +56,14 @@ def load(
     stream = open_table(spec, folder, notes)
     # A column may first appear in the last row, so the rows are set aside until all are known.
     try:
-        with closing(Spool()) as held:
-            stats = _survey(stream, held, limit, spec.columns.names())
-            table = _Table(spec, stream, held, stats, need, notes)
+        with closing(Spool()) as held, closing(stream.rows):
+            named = spec.columns.names()
+            rows = (row for record in stream.rows for row in unfolded(record, named))
+            stats = _survey(islice(rows, limit), stream, held)
+            numbers: Sequence[int] = range(1, stats.rows + 1)
+            if sample and sample < stats.rows:
+                numbers = sorted(random.Random(f"{seed}|sample").sample(numbers, sample))
+            table = _Table(spec, stream, held, numbers, stats, need, notes, _is_spent(rows))
             if task and not need_candidate:
                 table.check_needs(TASKS[task])
             return table.corpus(*(TASKS[task], "") if task else tasks.infer(table.sample()))
@@ -69,18 +78,22 @@ class _Table:
     spec: "DataSpec"
     stream: RowStream
     spool: Spool
+    numbers: Sequence[int]
+    """The rows to use, counted from 1."""
     stats: TableStats
     need: str
     notes: list[str]
+    whole: bool
+    """Whether the data was read to its end."""
 
-    def __iter__(self) -> Iterator[Row]:
-        return (Row(*self.spool.get(index)) for index in range(len(self.spool)))
+    def __iter__(self) -> Iterator[tuple[int, Row]]:
+        return ((number, Row(*self.spool.get(number - 1))) for number in self.numbers)
 
     def sample(self) -> list[Item]:
         """Return the first rows that convert, each with its prompt. If none does, say why."""
         convert = self._converter(prompts=True)
         sample, faults = [], []
-        for number, row in enumerate(islice(self, tasks.SAMPLE), 1):
+        for number, row in islice(self, tasks.SAMPLE):
             try:
                 if item := convert(row, number):
                     sample.append(Item(**item))
@@ -122,6 +135,7 @@ class _Table:
         return Corpus(
             spool=spool,
             ids=ids,
+            total_rows=len(ids) + self.stats.rows - len(self.numbers) if self.whole else None,
             hash=digest,
             columns=frozenset(extra),
             views={name: part for name, part in views.items() if name not in extra},
@@ -146,7 +160,7 @@ class _Table:
 
     def _chooser(self) -> ColumnChooser:
         given = {**self.stream.roles, **self.spec.columns.model_dump(exclude_none=True)}
-        return ColumnChooser(self.stats, given, next(iter(self)))
+        return ColumnChooser(self.stats, given, next(iter(self))[1])
 
     def _sentence_lists(self, columns: ColumnMap) -> frozenset[str]:
         paths, told = columns.of("source"), self.spec.source_list
@@ -167,31 +181,39 @@ class _Table:
         return frozenset(found)
 
 
-def _survey(table: RowStream, held: Spool, limit: int | None, given: list[str]) -> TableStats:
+def _is_spent(rows: Iterator[Row]) -> bool:
+    # A fault past the limit is no fault of the rows in use.
+    with suppress(AuditError):
+        return next(rows, None) is None
+    return False
+
+
+def _survey(rows: Iterable[Row], table: RowStream, held: Spool) -> TableStats:
     survey = TableStats(untyped=table.untyped)
     # A data set on the hub has no size on disk to be measured against.
     allowed = allowance(table.files) if table.files else math.inf
-    with closing(table.rows) as records:
-        for row in islice((row for each in records for row in unfolded(each, given)), limit):
-            allowed -= row_cost(row)
-            named = survey.add(row)
-            # Every item gets every column, whether or not its row has it.
-            if allowed < survey.rows * len(survey.columns):
-                raise AuditError(OUT_OF_PROPORTION, file=table.origin)
-            try:
-                held.append(tuple(named))
-            except ValueError:
-                raise row.error(f"the row is nested more than {MAX_DEPTH} levels deep.") from None
+    for row in rows:
+        allowed -= row_cost(row)
+        named = survey.add(row)
+        # Every item gets every column, whether or not its row has it.
+        if allowed < survey.rows * len(survey.columns):
+            raise AuditError(OUT_OF_PROPORTION, file=table.origin)
+        try:
+            held.append(tuple(named))
+        except ValueError:
+            raise row.error(f"the row is nested more than {MAX_DEPTH} levels deep.") from None
     if not survey.rows:
         raise AuditError("the data is empty: it has no rows.", file=table.origin)
     return survey
 
 
-def _convert(rows: Iterator[Row], convert: RowConverter) -> tuple[Spool, list[str], str]:
+def _convert(
+    rows: Iterator[tuple[int, Row]], convert: RowConverter
+) -> tuple[Spool, list[str], str]:
     items = Spool()
     seen: dict[str, str] = {}
     digest = hashlib.sha256()
-    for number, row in enumerate(rows, 1):
+    for number, row in rows:
         if (item := convert(row, number)) is None:
             continue
         if item["id"] in seen:

@@ -27,6 +27,7 @@ NAMES = {
         "ground_truths golden_answers",
         "answer answers",
         "solution expected final_answer",
+        "gts canonical_solution reference_solution answer_key correct_option correct_choice",
         "abstract headline translation",
     ),
     "rejected": _ranks("rejected", "rejected_response response_rejected hallucinated_answer"),

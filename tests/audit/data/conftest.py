@@ -26,7 +26,7 @@ def read(tmp_path):
     """Load data from the test's folder."""
 
     def run(path=None, **spec):
-        keys = ("limit", "need_candidate", "source_only", "task")
+        keys = ("limit", "sample", "seed", "need_candidate", "source_only", "task")
         options = {key: spec.pop(key) for key in keys if key in spec}
         return load(DataSpec(path=path, **spec), folder=tmp_path, **options)
 

@@ -211,3 +211,22 @@ def test_the_published_files_load_with_no_mapping(data_dir, real_rows, read):
     for item, row in zip(talks, real_rows("upstream/dialogsum.test.jsonl"), strict=True):
         assert item.source == (row["dialogue"],)
         assert item.references == (row["summary1"], row["summary2"], row["summary3"])
+
+
+def test_a_sample_is_seeded_and_keeps_its_rows_numbers(write, read):
+    name = write("d.jsonl", [{"reference": f"r{n}"} for n in range(1, 101)])
+    drawn = read(name, sample=10)
+    assert [(f"r{item.id}",) for item in drawn] == [item.references for item in drawn]
+    assert drawn.ids == sorted(read(name, sample=10).ids, key=int) != read(name, limit=10).ids
+    assert drawn.ids != read(name, sample=10, seed=1).ids
+    totals = [
+        read(name, **cut).total_rows for cut in ({"sample": 10}, {"limit": 100}, {"limit": 9})
+    ]
+    assert totals == [100, 100, None]
+
+
+def test_flags_and_settings_under_usual_names_are_no_texts(write, read):
+    others = {"rejected": False, "chosen": True, "input": {"seed": 1}}
+    assert (
+        read(write("d.jsonl", [{"source": LONG, "reference": OTHER} | others]))[0].extra == others
+    )
