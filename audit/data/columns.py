@@ -170,14 +170,19 @@ class ColumnChooser:
         self._kept -= given
 
     def _note_guesses(self) -> None:
-        taken = [
-            f"{listed(names)} as {part}"
-            for part in NAMES
-            if part not in self._given
-            and (names := [".".join(path) for path in self._map.of(part)])
-            and list(map(fold, names)) != [part]
-        ]
-        if taken:
+        names = {
+            part: [".".join(path) for path in paths] for part, paths in self._map.paths.items()
+        }
+        roles: dict[str, list[str]] = {}
+        for part in (part for part in NAMES if part not in self._given and names.get(part)):
+            if names.get("winner") and part in ("candidate", "rejected"):
+                both = f"{listed(names['candidate'])} and {listed(names['rejected'])}"
+                roles[both] = [
+                    f"the responses, of which {listed(names['winner'])} picks the better"
+                ]
+            elif list(map(fold, names[part])) != [part]:
+                roles.setdefault(listed(names[part]), []).append(part)
+        if taken := [f"{columns} as {' and '.join(parts)}" for columns, parts in roles.items()]:
             self._map.notes.append(f"Took {'; '.join(taken)} ('columns:' sets them).")
 
     def _value(self, path: KeyPath) -> Any:

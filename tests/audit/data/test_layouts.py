@@ -308,3 +308,8 @@ def test_a_layout_s_marks_show_the_header_under_a_title(write, read):
     title = "Eval set;;;\nExported:;2026-03-01;;\n"
     (item,) = read(write("d.csv", f"{title}input;output_1;output_2;label\n{Q};{BAD};{GOOD};2\n"))
     assert (item.candidate, item.rejected) == (GOOD, BAD)
+
+
+def test_the_note_says_that_a_label_picks_the_better_response(write, read):
+    [note] = read(write("d.jsonl", [LAYOUTS["llmbar"][0]])).notes
+    assert "'output_1' and 'output_2' as the responses, of which 'label' picks the better" in note
