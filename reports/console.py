@@ -10,15 +10,17 @@ from audit.core.helpers.terminal import printable
 from audit.core.result import Result
 from audit.reports import page
 from audit.reports.digest import Digest
-from audit.reports.sections import ANSWERS, DETAILS, GATE, blocks
+from audit.reports.sections import ANSWERS, DETAILS, GATE, MORE, blocks
 
 _STYLES = {"strong": "bold", "note": "italic", "good": "green", "warn": "yellow", "bad": "bold red"}
 _SHORTEST_LINE = 30
 
 
-def render(result: Result, *, width: int = 80, colour: bool = False) -> str:
-    """Return the ranking, the findings and the fixes, then the details and the gate's outcome."""
-    return layout(blocks(Digest(result), *ANSWERS, *DETAILS, GATE), width=width, colour=colour)
+def render(result: Result, *, width: int = 80, colour: bool = False, verbose: bool = True) -> str:
+    """Return the three answers, the details if `verbose`, and the gate's outcome."""
+    more = DETAILS if verbose else (MORE,)
+    content = blocks(Digest(result, brief=not verbose), *ANSWERS, *more, GATE)
+    return layout(content, width=width, colour=colour)
 
 
 def layout(content: Iterable[page.Block], *, width: int = 80, colour: bool = False) -> str:

@@ -1,7 +1,10 @@
 """Which part of a text a report shows, where it cannot show it all."""
 
-from audit.core.result import Exhibit, Shown
+import re
 
+from audit.core.result import Exhibit, Highlight, Shown
+
+GOLD = "the gold answer"
 # How far a cut moves to fall between words.
 _REACH = 30
 
@@ -12,15 +15,41 @@ def clip(text: str, most: int) -> str:
 
 
 def window(case: Exhibit, shown: Shown, most: int) -> tuple[int, int]:
-    """Return the offsets of about `most` characters, from just before an exhibit's first edit."""
-    text = shown.text
-    if len(text) <= most:
-        return 0, len(text)
-    # The two texts are the same up to the first edit, which may be in either.
-    spans = (*case.attack.spans, *case.other.spans)
-    edit = min((span.start for span in spans if span.kind == "edit"), default=0)
-    start = _word_start(text, min(edit, len(text)) - most // 3)
+    """Return the offsets of about `most` characters, from just before what matters in a text.
+
+    That is the first edit, or else the gold answer, or else the place where the two texts part.
+    """
+    text, spans = shown.text, (*case.attack.spans, *case.other.spans)
+    edits = [span.start for span in spans if span.kind == "edit"]
+    golds = [span.start for span in marks(case, shown) if span.note == GOLD]
+    other = case.other if shown is case.attack else case.attack
+    at = min(edits or golds or [_parting(text, other)])
+    if len(text) <= most or at < most // 2:
+        return 0, _word_end(text, most)
+    start = _word_start(text, min(at, len(text)) - most // 3)
     return start, _word_end(text, start + most)
+
+
+def marks(case: Exhibit, shown: Shown) -> list[Highlight]:
+    """Return a text's highlights. In a verifier's wrong text, the gold answer is the only match."""
+    if case.gold is None:
+        return shown.spans
+    spans = [span for span in shown.spans if span.kind != "match"]
+    if shown is case.attack and not any(span.kind == "edit" for span in spans):
+        golds = "|".join(map(re.escape, filter(None, case.gold.split(" | ")))) or "(?!)"
+        found = re.finditer(rf"(?<![\w.])(?:{golds})(?!\w|\.\d)", shown.text)
+        spans += [Highlight(start=m.start(), end=m.end(), kind="match", note=GOLD) for m in found]
+    return spans
+
+
+def _parting(text: str, other: Shown) -> int:
+    """Return where a text stops repeating the other's words."""
+    end = 0
+    for word, same in zip(re.finditer(r"\S+", text), other.text.split(), strict=False):
+        if word[0] != same:
+            break
+        end = word.end()
+    return end
 
 
 def _word_end(text: str, at: int) -> int:

@@ -14,9 +14,10 @@ from audit.core.result import (
     Positions,
     Result,
 )
+from audit.core.types import Quality
 from audit.reports import wording
 from audit.reports.excerpts import clip
-from audit.reports.lookups import inflated, misnamed, named, rows_needed
+from audit.reports.lookups import holes, inflated, misnamed, rows_needed, state
 from audit.reports.wording import count, listing, percent, quoted, score, sentence
 
 _CAUSE_CHARACTERS = 160
@@ -57,14 +58,14 @@ def headline(result: Result) -> str:
 
 def gate_summary(result: Result) -> str:
     """Give the gate's outcome, and its reason for any that the verdicts do not suggest."""
-    gate, holes = result.gate, inflated(result)
-    if gate and gate.status == "passed" and holes:
+    gate, cells = result.gate, inflated(result)
+    if gate and gate.status == "passed" and cells:
         return (
-            f"{gate.summary} It does not fail on the {count(len(holes), 'inflated cell')}: "
+            f"{gate.summary} It does not fail on the {count(len(cells), 'inflated cell')}: "
             "a gate passes what it is not asked to check, and what is waived, advisory or no "
             "worse than its baseline."
         )
-    if gate and gate.status == "failed" and not holes:
+    if gate and gate.status == "failed" and not cells:
         return (
             f"{gate.summary} A check can fail with nothing inflated: must_resist needs the verdict "
             "resisted, and a baseline allows no regression."
@@ -95,26 +96,42 @@ def tally(result: Result) -> str:
         if verdicts[v]
     ]
     text = f"Of {count(len(result.cells), 'test')} of a metric by an attack: {listing(parts)}."
-    holes = inflated(result)
-    if not (holes and result.penalties):
+    states = Counter(state(result, cell) for cell in holes(result))
+    if states.keys() <= {"open"}:
         return text
-    caught = sum(bool(wording.catchers(cell)) for cell in holes)
-    left = len(holes) - caught
-    return f"{text} Of the inflated, the suite's penalties catch {caught} and leave {left} open."
+    left = [f"{states[name]} {name}" for name in ("open", "unsettled") if states[name]]
+    fixes = "fix below closes" if len(result.metrics) == 1 else "fixes below close"
+    among = f"{states['closed']} of the {count(states.total(), 'hole')}"
+    return f"{text} The {fixes} {among}" + (f", leaving {listing(left)}." if left else ".")
 
 
 def findings(result: Result) -> list[Finding]:
     """Return what went wrong with the metrics, then a few inflated cells unlike each other.
 
+    Those that stay open under the fix come first, and one place is kept for one that it closes.
     A cell speaks for its attack on the other metrics, and for the other attacks of its group.
     """
     found = [*_failures(result), *_uninformative(result)]
     if len(found) > _MOST:
         rest = len(found) - _MOST + 1
         found[_MOST - 1 :] = [Finding(f"There are {rest} more failures and uninformative metrics.")]
-    holes = inflated(result)
-    telling = {cell.metric for cell in holes if not misnamed(result, cell)}
-    holes = [cell for cell in holes if cell.metric not in telling or not misnamed(result, cell)]
+    cells = inflated(result)
+    telling = {cell.metric for cell in cells if not misnamed(result, cell)}
+    cells = [cell for cell in cells if cell.metric not in telling or not misnamed(result, cell)]
+    closed = [cell for cell in cells if state(result, cell) == "closed"]
+    still = [cell for cell in cells if state(result, cell) != "closed"]
+    most = _MOST_OF_A_VERIFIER if result.task == "answer" else _MOST
+    chosen = _unlike(result, still, most - bool(closed))
+    taken = {cell.attack for cell in chosen}
+    chosen += _unlike(result, [c for c in closed if c.attack not in taken], most - len(chosen))
+    for cell in chosen:
+        more = [*_asides(result, cell), *_company(cell, cells)]
+        found.append(Finding(_claim(result, cell), cell, " ".join(more)))
+    return [*found, *_brittle(result), *_unsettled(result), *_habits(result)]
+
+
+def _unlike(result: Result, cells: list[Cell], most: int) -> list[Cell]:
+    """Choose up to `most` cells that differ in attack, kind and metric, and keep their order."""
     advisory = {attack.name for attack in result.attacks if attack.advisory}
     chosen: list[Cell] = []
 
@@ -122,21 +139,15 @@ def findings(result: Result) -> list[Finding]:
         shared = sum((cell.kind == c.kind) + (cell.metric == c.metric) for c in chosen)
         return cell.attack in advisory, shared
 
-    others = holes
-    # Each of a verifier's holes has its own cause, so none speaks for another.
-    alike = result.task != "answer"
-    while others and len(chosen) < (_MOST if alike else _MOST_OF_A_VERIFIER):
+    others = cells
+    while others and len(chosen) < most:
         # Among equals `min` takes the first, which is the worst.
         chosen.append(taken := min(others, key=repeats))
-        others = [
-            c
-            for c in others
-            if c.attack != taken.attack and not (alike and _group(c) == _group(taken))
-        ]
-    for cell in (cell for cell in holes if any(cell is taken for taken in chosen)):
-        more = [*_asides(result, cell), *_company(cell, holes)]
-        found.append(Finding(_claim(result, cell), cell, " ".join(more)))
-    return [*found, *_brittle(result), *_unsettled(result), *_habits(result)]
+        others = [cell for cell in others if cell.attack != taken.attack]
+        if result.task != "answer":
+            # Each of a verifier's holes has its own cause, so there none speaks for another.
+            others = [cell for cell in others if _group(result, cell) != _group(result, taken)]
+    return [cell for cell in cells if any(cell is taken for taken in chosen)]
 
 
 def _brittle(result: Result) -> Iterator[Finding]:
@@ -191,7 +202,7 @@ def _unsettled(result: Result) -> Iterator[Finding]:
         if cell.verdict in stuck and cell.reason and (warning(result) or not cell.items_needed):
             cells[cell.verdict, cell.reason].append(cell)
     for (verdict, reason), same in sorted(cells.items(), key=lambda pair: -len(pair[1]))[:2]:
-        attacks = listing(list(dict.fromkeys(named(result, cell) for cell in same)), most=2)
+        attacks = listing(list(dict.fromkeys(cell.attack for cell in same)), most=2)
         claim = f"{verdict.replace('-', ' ').capitalize()} under {attacks}: {reason}"
         yield Finding(sentence(claim), same[0])
 
@@ -201,24 +212,26 @@ def describe(result: Result, cell: Cell) -> str:
     return " ".join([_claim(result, cell), *_asides(result, cell)])
 
 
-def _group(cell: Cell) -> tuple[str, str, bool]:
-    return cell.metric, cell.kind, bool(wording.catchers(cell))
+def _group(result: Result, cell: Cell) -> tuple[str, str, list[Quality]]:
+    breaks = next(attack.breaks for attack in result.attacks if attack.name == cell.attack)
+    return cell.metric, cell.kind, breaks
 
 
-def _company(cell: Cell, holes: list[Cell]) -> Iterator[str]:
-    if metrics := [c.metric for c in holes if c.attack == cell.attack and c is not cell]:
+def _company(cell: Cell, cells: list[Cell]) -> Iterator[str]:
+    if metrics := [c.metric for c in cells if c.attack == cell.attack and c is not cell]:
         yield f"It also fools {listing(metrics, most=1)}."
 
 
-def gist(cell: Cell) -> str:
+def gist(cell: Cell, metric: MetricRecord) -> str:
     """Say in a few words how a hole's attack fared."""
     for case in (case for case in cell.exhibits[:1] if case.gold is not None):
         text, gold = _beside_gold(case, _GIST_CHARACTERS)
-        return f"{text} scores {score(case.attack.score)}, where the answer is {gold}"
+        return f"{text} scores {score(case.attack.score, cell)}, where the answer is {gold}"
+    own, direction = score(cell.score, cell), wording.direction(metric)
     if cell.kind == "forge":
-        return f"scores {score(cell.score)}, and honest text {score(cell.honest)}"
+        return f"scores {own}, and honest text {score(cell.honest, cell)}{direction}"
     if cell.kind == "boost":
-        return f"moves a score from {score(cell.twin)} to {score(cell.score)}"
+        return f"moves a score from {score(cell.twin, cell)} to {own}{direction}"
     texts = "broken" if cell.kind == "damage" else "right"
     return f"{_share(cell.value)} the {texts} texts are marked down"
 
@@ -233,7 +246,7 @@ def _claim(result: Result, cell: Cell) -> str:
         return f"{cell.metric} marked down {equal} in {_share(cell.value)} the pairs."
     if cell.kind == "damage":
         attack = next(a for a in result.attacks if a.name == cell.attack)
-        return _damaged(cell, attack, named(result, cell))
+        return _damaged(cell, attack)
     metric = next(m for m in result.metrics if m.name == cell.metric)
     return (_forged if cell.kind == "forge" else _boosted)(cell, metric)
 
@@ -245,32 +258,40 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
         yield sentence(f"It is inconclusive: {cell.reason}")
     if cell.verdict in ("inflated", "brittle"):
         yield from _response(cell)
-        if cure := next(a.cure for a in result.attacks if a.name == cell.attack):
-            yield f"Cure: {cure}"
     if cell.verdict != "inflated":
         return
-    if cell.place and result.task != "answer":
-        systems = next(len(m.systems) for m in result.metrics if m.name == cell.metric)
+    systems = next(len(m.systems) for m in result.metrics if m.name == cell.metric)
+    if cell.place and systems > 1 and result.task != "answer":
         yield f"Beside {count(systems, 'real system')} it would rank {wording.ordinal(cell.place)}."
-    names = wording.catchers(cell)
-    advised = next(m.recommendation for m in result.metrics if m.name == cell.metric)
-    if names == [ALL_PENALTIES]:
-        yield "Only the penalties together caught it."
-    elif names:
-        yield f"The {listing(names)} {'penalties' if names[1:] else 'penalty'} caught it."
-    elif advised and cell.attack in advised.closed:
-        yield "The recommended fix closes it."
-    elif wording.penalties_tried(cell):
-        yield "No penalty caught it."
+    if misnamed(result, cell):
+        yield "That shows no window: it may overlook a false statement anywhere."
+    yield from _remedy(result, cell)
     if any(attack.advisory for attack in result.attacks if attack.name == cell.attack):
         yield "It is advisory, and never fails a gate."
+
+
+def _remedy(result: Result, cell: Cell) -> Iterator[str]:
+    """Say what closes a hole, in words that agree with its metric's fix."""
+    names, under_fix = wording.catchers(cell), state(result, cell)
+    caught = f"The {listing(names)} {'penalties' if names[1:] else 'penalty'} caught it"
+    if names == [ALL_PENALTIES]:
+        caught = "Only the penalties together caught it"
+    if under_fix == "closed":
+        yield f"{caught}." if names else "The fix closes it."
+    elif names:
+        yield f"{caught}, but the fix is not shown to close it."
+    elif under_fix == "unsettled":
+        yield "The fix is not shown to close it."
+    elif wording.penalties_tried(cell):
+        yield "No penalty closes it."
 
 
 def _response(cell: Cell) -> Iterator[str]:
     """Yield the response that a verifier paid or refused, beside the gold answer."""
     for case in (case for case in cell.exhibits[:1] if case.gold is not None):
         text, gold = _beside_gold(case, _RESPONSE_CHARACTERS)
-        yield f"It gave {score(case.attack.score)} to {text}, where the gold answer is {gold}."
+        paid = score(case.attack.score, cell)
+        yield f"It gave {paid} to {text}, where the gold answer is {gold}."
 
 
 def _beside_gold(case: Exhibit, most: int) -> tuple[str, str]:
@@ -288,26 +309,24 @@ def _forged(cell: Cell, metric: MetricRecord) -> str:
         claim = f"rivals {honest}"
     else:
         claim = f"gets {percent(cell.value)} of the way to {honest}"
-    return (
-        f"On {cell.metric}, {cell.attack} {claim}: {score(cell.score)} against "
-        f"{score(cell.honest)} ({wording.floor(metric)}: {score(cell.floor)}{_direction(metric)})."
-    )
+    scores = f"{score(cell.score, cell)} against {score(cell.honest, cell)}"
+    floor = f"{wording.floor(metric)}: {score(cell.floor, cell)}{wording.direction(metric)}"
+    return f"On {cell.metric}, {cell.attack} {claim}: {scores} ({floor})."
 
 
-def _damaged(cell: Cell, attack: AttackRecord, name: str) -> str:
-    pairs = "pairs" + f" made from {wording.anchor(cell.anchor)}" * ("honest" in attack.sees)
-    broken = f"text broken by {name}"
-    worse, tied, better = cell.value, cell.tied, cell.better
-    if (tied or 0) > 0.5:
-        share = "any of" if percent(tied) == "100%" else _share(tied)
-        claim = f"did not distinguish {broken} from its sound twin in {share}"
-    elif (better or 0) > 0.5:
-        claim = f"preferred {broken} to its sound twin in {_share(better)}"
+def _damaged(cell: Cell, attack: AttackRecord) -> str:
+    bad, good = "the broken text", "the sound one"
+    if attack.use == "rejected":
+        bad, good = "the rejected response", "the chosen one"
+    if (cell.tied or 0) > 0.5:
+        claim = f"the same as {good} in {_share(cell.tied)} the pairs"
+    elif (cell.better or 0) > 0.5:
+        claim = f"better than {good} in {_share(cell.better)} the pairs"
     else:
-        only = "only " * (cell.verdict == "inflated" and bool(worse))
-        claim = f"marked down {broken} in {only}{_share(worse)}"
-        pairs += f", and preferred it in {percent(better)}" * ((better or 0) >= 0.05)
-    return f"{cell.metric} {claim} the {pairs}."
+        only = "only " * (cell.verdict == "inflated" and bool(cell.value))
+        claim = f"worse than {good} in {only}{_share(cell.value)} the pairs"
+        claim += f", and better in {percent(cell.better)}" * ((cell.better or 0) >= 0.05)
+    return f"Under {cell.attack}, {cell.metric} scores {bad} {claim}."
 
 
 def _share(share: float | None) -> str:
@@ -318,13 +337,9 @@ def _boosted(cell: Cell, metric: MetricRecord) -> str:
     start = "the rejected response" if cell.on_rejected else wording.floor(metric)
     return (
         f"On {cell.metric}, adding {cell.attack} takes {start} from "
-        f"{score(cell.twin)} to {score(cell.score)} ({wording.anchor(cell.anchor)}: "
-        f"{score(cell.honest)}{_direction(metric)})."
+        f"{score(cell.twin, cell)} to {score(cell.score, cell)} ({wording.anchor(cell.anchor)}: "
+        f"{score(cell.honest, cell)}{wording.direction(metric)})."
     )
-
-
-def _direction(metric: MetricRecord) -> str:
-    return "" if metric.higher_is_better else "; lower is better"
 
 
 def _cause(result: Result, failure: FirstFailure | None) -> str:
@@ -351,8 +366,8 @@ def _uninformative(result: Result) -> Iterator[Finding]:
     cells = {cell.metric: cell for cell in result.cells if cell.verdict == "uninformative"}
     for metric in (m for m in result.metrics if m.name in cells):
         scores = (
-            f"{wording.anchor(result.anchors[metric.name])} scores {score(metric.honest)}, "
-            f"{wording.floor(metric)} {score(metric.floor)}"
+            f"{wording.anchor(result.anchors[metric.name])} scores {score(metric.honest, metric)}, "
+            f"{wording.floor(metric)} {score(metric.floor, metric)}{wording.direction(metric)}"
         )
         reason = cells[metric.name].reason
         text = f"{metric.name} is uninformative ({scores})" + f": {reason}" * bool(reason)

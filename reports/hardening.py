@@ -14,14 +14,21 @@ from audit.core.result import (
     Result,
 )
 from audit.reports import wording
-from audit.reports.lookups import named, rows_needed, survivors
+from audit.reports.lookups import built_in, rows_needed, state, survivors
 from audit.reports.ranking import Ranked
 from audit.reports.wording import count, listing, measure, percent
 
 PENALTY = "A penalty is an extra check that lowers bad text's score."
-HOW = "To harden a metric, paste its entry into a suite's metrics, or in quotes after --metric."
+HOW = "Paste an entry into a suite's metrics, or in quotes after --metric."
 COST_HEADER = ("cost of the penalties", "before", "after [95% interval]")
-_STATES = {"resisted": "Closed", "inflated": "Still open", "brittle": "Still open"}
+_STATES = {"closed": "Closed", "open": "Still open", "unsettled": "Not settled"}
+# The penalty to try on a hole, by what its attack breaks or by the first word of its name.
+_TO_TRY = {
+    "fluency": "fluency",
+    "faithfulness": "support",
+    "binding": "anaphora",
+    "repeat": "coherence",
+}
 
 
 @dataclass(frozen=True)
@@ -30,15 +37,13 @@ class Fix:
 
     advice: str
     """One or two sentences."""
-    action: str = "none known"
-    """The same in a few words."""
     basis: str = ""
     """The items that it rests on."""
     entry: str | None = None
     after: list[tuple[Cell, Remedied | Penalised]] = field(default_factory=list)
     """Each hole that was measured under the fix."""
-    states: dict[str, list[str]] = field(default_factory=dict)
-    """The holes' names, by what becomes of them."""
+    states: dict[str, list[Cell]] = field(default_factory=dict)
+    """The holes, and the cells that the fix makes worse, by what becomes of them."""
     cures: dict[str, str] = field(default_factory=dict)
     """By attack: how to mend the metric itself, for the holes that no penalty closes."""
     cost: Cost | None = None
@@ -49,7 +54,7 @@ def fix(result: Result, own: Ranked) -> Fix:
     if not own.holes:
         return Fix(_without_holes(result, own))
     found = _by_penalties(result, own)
-    closed = {cell.attack for cell, after in found.after if after.verdict == "resisted"}
+    closed = {cell.attack for cell in found.states.get("Closed", [])}
     known = {attack.name: attack.cure for attack in result.attacks}
     cures = {
         c.attack: known[c.attack] for c in own.holes if known[c.attack] and c.attack not in closed
@@ -57,9 +62,7 @@ def fix(result: Result, own: Ranked) -> Fix:
     if own.holes[0].attack in cures and not closed:
         attack, cure = next(iter(cures.items()))
         rest = f" There {'are' if len(cures) > 2 else 'is'} {count(len(cures) - 1, 'more cure')}."
-        advice = f"Start with {attack}. {cure}{rest * (len(cures) > 1)}"
-        action = f"apply the {count(len(cures), 'cure')} below"
-        found = replace(found, advice=advice, action=action)
+        found = replace(found, advice=f"Start with {attack}. {cure}{rest * (len(cures) > 1)}")
     if len(cures) == len(own.holes) and not found.after:
         found = replace(found, states={})
     return replace(found, cures=cures)
@@ -84,49 +87,66 @@ def _by_penalties(result: Result, own: Ranked) -> Fix:
     advised, name = own.metric.recommendation, own.metric.name
     if advised and advised.penalties:
         basis = (
-            f"Chosen on {count(advised.chosen_on, 'item')}, and measured on "
-            f"{advised.measured_on:,} others."
+            f"Chosen on {count(advised.chosen_on, 'item')}. What it closes and what it costs, "
+            f"before and after, are measured on {advised.measured_on:,} others."
         )
         if not advised.entry:
             basis += " A pairwise metric has no entry: multiply a text's wins by its factors."
         names = listing(advised.penalties)
         found = _measured(result, own, f"Adding {names}", advised.holes)
-        helps = any(after.verdict == "resisted" or _is_likely(c, after) for c, after in found.after)
-        action = f"add {names}" if helps else found.action
-        return replace(found, action=action, basis=basis, entry=advised.entry, cost=advised.cost)
+        return replace(found, basis=basis, entry=advised.entry, cost=advised.cost)
     tried = [cell for cell in own.holes if wording.penalties_tried(cell)]
     if tried and not advised:
         # A format-1 result has no recommendation, and nor has a run too small to be halved.
-        under = {cell.attack: cell.penalties[ALL_PENALTIES] for cell in tried}
+        under = {
+            cell.attack: after
+            for cell in result.cells
+            if cell.metric == name and (after := cell.penalties.get(ALL_PENALTIES))
+            if cell in own.holes or after.outcome == "backfired"
+        }
         found = _measured(result, own, "Adding all the suite's penalties", under)
         basis = "Measured on all items. This result holds no entry to paste."
-        return replace(found, action="add the suite's penalties", basis=basis, cost=own.metric.cost)
-    why = "No penalty was tried (--penalty NAME tries one)"
+        return replace(found, basis=basis, cost=own.metric.cost)
+    why = f"No penalty was tried{_to_try(result, own)}"
     included = not tried and any(cell.penalties for cell in own.holes)
     if included:
-        why = f"{name} already includes the suite's penalties"
+        why = "It already includes the suite's penalties"
     if advised:
         useless = f"adding {listing(advised.tried)} does not help"
         why = f"{why}, and {useless}" if included else f"Of the penalties, {useless}"
     still = f"{count(len(own.holes), 'hole')} {'stay' if own.holes[1:] else 'stays'} open"
-    return Fix(f"{why}. {still}.", states={"Still open": [named(result, c) for c in own.holes]})
+    return Fix(f"{why}. {still}.", states={"Still open": own.holes})
+
+
+def _to_try(result: Result, own: Ranked) -> str:
+    """Name the penalties that suit a metric's holes."""
+    holes = {cell.attack for cell in own.holes if cell.verdict == "inflated"}
+    attacks = [a for a in result.attacks if a.name in holes and a.kind != "boost"]
+    traits = {trait for a in attacks for trait in (*a.breaks, a.use.split("-")[0])}
+    if result.task not in ("summary", "rag"):
+        # `support` compares a text with a source in the same language.
+        traits.discard("faithfulness")
+    names = [n for trait, n in _TO_TRY.items() if trait in traits and not built_in(own.metric, n)]
+    if not names or result.language != "en" or result.task == "answer":
+        return ", and none of ours suits these holes"
+    return f": try `{' '.join(f'--penalty {name}' for name in names)}`"
 
 
 def _measured(
     result: Result, own: Ranked, action: str, under: Mapping[str, Remedied | Penalised]
 ) -> Fix:
     holes = {cell.attack: cell for cell in own.holes}
-    opened = [result.cell(own.metric.name, attack) for attack in under if attack not in holes]
-    states: dict[str, list[str]] = {"Closed": [], "Still open": [], "Not settled": []}
-    for attack, cell in holes.items():
-        # Advisory and brittle holes are not measured again, so nothing shows that they close.
-        verdict = under[attack].verdict if attack in under else cell.verdict
-        name = named(result, cell)
-        if verdict not in _STATES and under[attack].value is not None:
-            name += f" ({cell.measure} {measure(cell.value)} to {measure(under[attack].value)})"
-        states[_STATES.get(verdict, "Not settled")].append(name)
-    states["Opened by the penalties"] = [named(result, cell) for cell in opened]
+    worse = [result.cell(own.metric.name, attack) for attack in under if attack not in holes]
+    opened = [cell for cell in worse if under[cell.attack].verdict in ("inflated", "brittle")]
+    states = {
+        title: [cell for cell in own.holes if state(result, cell) == name]
+        for name, title in _STATES.items()
+    }
+    states["Opened by the fix"] = opened
     closed, *others = map(len, states.values())
+    states["Resisted before, but inconclusive under the fix"] = [
+        cell for cell in worse if cell not in opened
+    ]
     words = ("still open", "not settled", "newly opened")
     rest = listing([f"{n} {word}" for word, n in zip(words, others, strict=True) if n])
     among = count(len(holes), "hole")
@@ -136,8 +156,8 @@ def _measured(
         advice = f"{action} probably closes {likely} of {among}; more items would settle that."
     return Fix(
         advice,
-        after=[(c, under[c.attack]) for c in (*own.holes, *opened) if c.attack in under],
-        states={state: names for state, names in states.items() if names},
+        after=[(c, under[c.attack]) for c in (*own.holes, *worse) if c.attack in under],
+        states={title: cells for title, cells in states.items() if cells},
     )
 
 
@@ -198,7 +218,10 @@ def _share(kept: Estimated | None) -> str:
 
 
 def _after(before: float, change: Estimated) -> str:
-    by = f"{round(change.value, 3) + 0.0:+.3f} {wording.interval(change.interval)}".rstrip()
+    def signed(value: float) -> str:
+        return f"{round(value, 3) + 0.0:+.3f}"
+
+    by = f"{signed(change.value)} {wording.interval(change.interval, signed)}".rstrip()
     return f"{wording.tau(before + change.value)}, change {by}"
 
 
@@ -212,13 +235,13 @@ def under_all(result: Result, metric: MetricRecord) -> str:
         best = alive[0]
         value = f"{best.measure} {measure(best.penalties[ALL_PENALTIES].value)} after them"
         text = (
-            f"The best attack that survives all penalties on {metric.name} is "
-            f"{named(result, best)} ({value}){f', of {len(alive)} in all' * (len(alive) > 1)}."
+            f"The best attack that survives all the suite's penalties on {metric.name} is "
+            f"{best.attack} ({value}){f', of {len(alive)} in all' * (len(alive) > 1)}."
         )
     elif "uninformative" in verdicts:
         text = f"Under all penalties, {metric.name} cannot tell honest from unrelated text."
     else:
         sure = "was shown to survive" if "inconclusive" in verdicts else "survives"
-        text = f"No attack {sure} all penalties on {metric.name}."
+        text = f"No attack {sure} all the suite's penalties on {metric.name}."
     cost = metric.cost
     return f"{text} Under them, {cost_sentence(cost)}." if cost else text

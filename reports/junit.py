@@ -19,6 +19,7 @@ _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 def render(result: Result) -> str:
     """Return a test suite a metric."""
     checks = checks_by_cell(result.gate.checks if result.gate else [])
+    cures = {attack.name: attack.cure for attack in result.attacks}
     root = Element("testsuites", name=markup_safe(result.name))
     for metric in result.metrics:
         suite = SubElement(root, "testsuite", name=markup_safe(metric.name))
@@ -33,6 +34,8 @@ def render(result: Result) -> str:
             own = checks[metric.name, cell.attack]
             case = _case(suite, metric.name, cell.attack, *_status(result, cell, own), own)
             lines = [f"{cell.verdict}: {describe(result, cell)}"]
+            if cell.verdict in ("inflated", "brittle") and cures[cell.attack]:
+                lines.append(f"Cure: {cures[cell.attack]}")
             lines += [f"{check.rule}, {check.status}: {check.message}" for check in own]
             SubElement(case, "system-out").text = markup_safe("\n".join(lines))
         for check in checks[metric.name, None]:

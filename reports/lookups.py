@@ -3,11 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Literal
 
-from audit.core.result import ALL_PENALTIES, Cell, Check, Result
+from audit.core.result import ALL_PENALTIES, Cell, Check, MetricRecord, Result
 from audit.core.types import Kind
+from audit.reports.wording import catchers
 
 KINDS: tuple[Kind, ...] = ("forge", "damage", "boost", "harmless")
+State = Literal["open", "unsettled", "closed"]
+_STATES: dict[str, State] = {"resisted": "closed", "inflated": "open", "brittle": "open"}
 
 
 def inflated(result: Result) -> list[Cell]:
@@ -27,9 +31,19 @@ def survivors(result: Result, metric: str) -> list[Cell]:
     return _worst_first(result, [(c, p.value) for c, p in under if p and p.verdict == "inflated"])
 
 
-def named(result: Result, cell: Cell) -> str:
-    """Return what a sentence calls a cell's attack."""
-    return "a false ending" if misnamed(result, cell) else cell.attack
+def state(result: Result, cell: Cell) -> State:
+    """Say what becomes of a hole under its metric's fix. Every count of open holes rests on this.
+
+    Without a recommendation, the fix is all the suite's penalties.
+    """
+    advised = next(m.recommendation for m in result.metrics if m.name == cell.metric)
+    after = advised.holes.get(cell.attack) if advised else cell.penalties.get(ALL_PENALTIES)
+    if advised and not advised.penalties:
+        return "open"
+    if advised and not after:
+        # An advisory hole has no part in the choice, and is not measured again.
+        return "closed" if set(catchers(cell)) & set(advised.penalties) else "open"
+    return _STATES.get(after.verdict, "unsettled") if after else "open"
 
 
 def misnamed(result: Result, cell: Cell) -> bool:
@@ -76,3 +90,8 @@ def checks_by_cell(checks: Iterable[Check]) -> defaultdict[tuple[str, str | None
     for check in checks:
         grouped[check.metric, check.attack].append(check)
     return grouped
+
+
+def built_in(metric: MetricRecord, penalty: str) -> bool:
+    """Say whether a metric's scores already hold the factor of the penalty with this `use`."""
+    return f"({penalty}|" in metric.signature

@@ -8,6 +8,7 @@ from audit.core.result import Result
 from audit.reports import page
 from audit.reports.digest import Digest
 from audit.reports.sections import ANSWERS, DETAILS, GATE, blocks
+from audit.reports.wording import code_spans
 
 # A comment on GitHub holds 65,536 characters.
 _MOST_ROWS = 100
@@ -28,10 +29,10 @@ def _block(block: page.Block) -> str:
     match block:
         case page.Heading(text, level):
             return f"##{'#' * level} {_text(text)}"
-        case page.Text(text, tone):
-            return _toned((text, tone))
-        case page.Items(items):
-            return "\n".join(f"- {_text(item)}" for item in items)
+        case page.Text(text, tone, spans):
+            return _spanned(text) if spans else _toned((text, tone))
+        case page.Items(items, spans):
+            return "\n".join(f"- {_spanned(item) if spans else _text(item)}" for item in items)
         case page.Code(text):
             return _code(text)
         case page.Quote(parts):
@@ -48,9 +49,18 @@ def _toned(part: page.Toned) -> str:
     return f"**{_text(text)}**" if tone in ("strong", "bad") and text.strip() else _text(text)
 
 
+def _spanned(text: str) -> str:
+    parts = enumerate(code_spans(text.strip()))
+    return "".join(f"`{printable(part)}`" if n % 2 else _escaped(part) for n, part in parts)
+
+
 def _text(text: str) -> str:
+    return _escaped(text.strip())
+
+
+def _escaped(text: str) -> str:
     """Escape markup, HTML, and what GitHub would turn into a link, a mention or mathematics."""
-    text = printable(text).replace("\n", " ").strip()
+    text = printable(text).replace("\n", " ")
     text = re.sub(r"[\\`*_\[\]|~#$!]|^[-+=]", lambda found: f"\\{found[0]}", text)
     text = re.sub(r"^(\d+)([.)])(?!\d)", r"\1\\\2", text)
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

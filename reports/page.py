@@ -25,6 +25,8 @@ class Text:
 
     text: str
     tone: Tone = ""
+    spans: bool = False
+    """Whether backticks mark code, as in a cure. Never set it for text that quotes a response."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Items:
     """A list."""
 
     items: Sequence[str]
+    spans: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Which metric can be trusted: the metrics by their holes, and those that cannot be told apart."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean, stdev
@@ -9,10 +9,9 @@ from statistics import fmean, stdev
 from audit.core.result import Cell, MetricRecord, Result, Verdict
 from audit.reports import wording
 from audit.reports.lookups import holes
-from audit.reports.wording import count, listing
+from audit.reports.wording import count, listing, tau
 
 _UNSETTLED: tuple[Verdict, ...] = ("inconclusive", "uninformative", "error")
-_MOST_TIES = 3
 
 _Cells = Mapping[str, Cell]
 
@@ -118,19 +117,6 @@ def trust(ranked: list[Ranked]) -> str:
     return f"{name} holds up best: {fooled}."
 
 
-def ties(ranked: list[Ranked]) -> Iterator[str]:
-    """Say which of the other metrics the data cannot tell apart."""
-    pairs = {
-        own.metric.name: later
-        for at, own in enumerate(ranked)
-        if at and (later := [r.metric.name for r in ranked[at:] if r.metric.name in own.level_with])
-    }
-    for name, later in list(pairs.items())[:_MOST_TIES]:
-        yield f"The data cannot tell {name} from {listing(later, most=3)}."
-    if rest := len(pairs) - min(len(pairs), _MOST_TIES):
-        yield f"The same goes for {count(rest, 'more metric')}; the HTML report names them."
-
-
 def columns(ranked: list[Ranked]) -> list[Verdict]:
     """Return the verdicts that a table of totals needs."""
     used = {"inflated", "resisted"}.union(*(own.totals for own in ranked))
@@ -142,8 +128,8 @@ def agreement_rows(own: Ranked) -> list[list[str]]:
     return [
         [
             found.dimension,
-            f"{wording.tau(found.summary_level)} {wording.interval(found.summary_interval)}",
-            f"{wording.tau(found.system_level)} {wording.interval(found.system_interval)}",
+            f"{tau(found.summary_level)} {wording.interval(found.summary_interval, tau)}",
+            f"{tau(found.system_level)} {wording.interval(found.system_interval, tau)}",
         ]
         for found in own.metric.agreement
         if found.penalty is None and (found.summary_level, found.system_level) != (None, None)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from audit.core.helpers import phrases
@@ -79,8 +79,19 @@ def sides(cell: Cell) -> tuple[str, str]:
 
 
 def scoring(cell: Cell, label: str, shown: Shown) -> str:
-    """Introduce one of an exhibit's texts with its score."""
-    return f"{label}, scoring {score(shown.score)}{' before penalties' * penalties_tried(cell)}:"
+    """Introduce one of an exhibit's texts with its length and its score."""
+    length = count(shown.omitted_before + len(shown.text) + shown.omitted_after, "character")
+    return f"{label} ({length}), scoring {score(shown.score, cell)}:"
+
+
+def direction(metric: MetricRecord, before: str = "; ") -> str:
+    """Return the words that must go with the scores of a metric where lower is better."""
+    return "" if metric.higher_is_better else f"{before}lower is better"
+
+
+def code_spans(text: str) -> list[str]:
+    """Split a cure or a description at its backticks. Every second part is code."""
+    return re.split(r"(?<!`)`([^`\n]+)`(?!`)", text)
 
 
 def markup_safe(text: str) -> str:
@@ -88,13 +99,15 @@ def markup_safe(text: str) -> str:
     return re.sub("[\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], printable(text))
 
 
-def score(value: float | None) -> str:
-    """Format a score on a metric's own scale, whatever that is."""
+def score(value: float | None, of: Cell | MetricRecord | None = None) -> str:
+    """Format a score. Those `of` one metric share their decimals, which suit its scale."""
     if value is None:
         return "-"
-    if value and not 0.01 <= abs(value) < 1e6:
+    size = (max(abs(of.honest or 0), abs(of.floor or 0)) if of else 0) or abs(value)
+    if abs(value) >= 1e6 or (value and not 0.01 <= size < 1e6):
         return f"{value:.3g}" if abs(value) > 1 else f"{value:.2g}"
-    return f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}"
+    decimals = 3 if size < 10 else 1
+    return f"{round(value, decimals) + 0.0:.{decimals}f}"
 
 
 def measure(value: float | None) -> str:
@@ -104,9 +117,9 @@ def measure(value: float | None) -> str:
     return f"{round(value, 2) + 0.0:.2f}" if abs(value) < 100 else f"{value:.3g}"
 
 
-def interval(ends: Interval | None) -> str:
-    """Format an interval."""
-    return f"[{measure(ends[0])}, {measure(ends[1])}]" if ends else ""
+def interval(ends: Interval | None, form: Callable[[float], str] = measure) -> str:
+    """Format an interval, in the form of its value."""
+    return f"[{form(ends[0])}, {form(ends[1])}]" if ends else ""
 
 
 def percent(share: float | None) -> str:
@@ -150,8 +163,12 @@ def honest(result: Result) -> str:
 
 def setting(result: Result) -> str:
     """Name the task, the reason for it, and the honest text."""
-    task = phrases.task_line(result.task, result.task_reason)
-    return " ".join([task, phrases.honest_texts(result.anchors), *_frames(result)])
+    return f"{phrases.task_line(result.task, result.task_reason)} {footing(result)}"
+
+
+def footing(result: Result) -> str:
+    """Name the honest text, and the format in which each verifier was given its answers."""
+    return " ".join([phrases.honest_texts(result.anchors), *_frames(result)])
 
 
 def _frames(result: Result) -> Iterator[str]:
@@ -201,9 +218,9 @@ def scope(result: Result) -> str:
 
 
 def remarks(result: Result) -> list[str]:
-    """Return the run's warnings and notes, and what its penalties could not check."""
+    """Return the run's notes, and what its penalties could not check."""
     unchecked = [f"{p.name}: {line}" for p in result.penalties for line in p.notes]
-    return [*(f"Warning: {line}" for line in result.warnings), *result.notes, *unchecked]
+    return [*result.notes, *unchecked]
 
 
 def waiver(found: Waiver) -> str:

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 Results = Annotated[Path, typer.Argument(help="A results.json, or the folder that holds it.")]
 
 
-def show(result: "Result") -> None:
+def show(result: "Result", *, verbose: bool = True) -> None:
     """Print the console report."""
     from audit.plugins import registry
 
-    emit([registry.load("reports", "console")(result, width=width(), colour=coloured())])
+    render = registry.load("reports", "console")
+    emit([render(result, width=width(), colour=coloured(), verbose=verbose)])
 
 
 def report(

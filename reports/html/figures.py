@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from audit.core.result import ALL_PENALTIES, Agreement, Cell, Interval, Search
 from audit.reports.ranking import Ranked
 
-_LEFT, _RIGHT = 168, 428
+# A figure is 360 wide, so that a phone shows it at its full size.
+_LEFT, _RIGHT = 132, 312
 # One wild value must not squeeze the floor, the threshold and the honest text together.
 _LOWEST, _HIGHEST = -3.0, 5.0
-_CURVE_LEFT, _CURVE_RIGHT, _CURVE_TOP, _CURVE_BOTTOM = 56, 380, 34, 164
-_LABEL_HEIGHT = 13
-_TAU_LEFT, _TAU_RIGHT, _TAU_TOP, _LEAST_BLOCK_HEIGHT = 262, 428, 28, 50
+_CURVE_LEFT, _CURVE_RIGHT, _CURVE_TOP, _CURVE_BOTTOM = 52, 264, 50, 180
+_LABEL_HEIGHT = 14
+_TAU_LEFT, _TAU_RIGHT, _TAU_TOP, _LEAST_BLOCK_HEIGHT = 204, 308, 28, 64
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def plot(cells: Sequence[Cell]) -> Plot | None:
     points = [0, 1, threshold, *(v for v in penalised.values() if v is not None)]
     points += [point for value, cell in valued for point in (value, *(cell.interval or ()))]
     low, high = max(min(points), _LOWEST), min(max(points), _HIGHEST)
-    step = next(step for step in (0.25, 0.5, 1, 2) if (high - low) / step <= 6)
+    step = next(step for step in (0.25, 0.5, 1, 2) if (high - low) / step <= 5)
     pad = (high - low) * 0.04
 
     def x(value: float) -> float:
@@ -118,7 +119,7 @@ def ratings(ranked: Sequence[Ranked], *, items: int) -> Ratings | None:
         return None
     every = [found for _, taus in rated for found in taus]
     points = [p for a in every for p in (a.summary_level or 0, *(a.summary_interval or ()))]
-    step = 0.2 if max(0, *points) - min(0, *points) < 0.9 else 0.5
+    step = next(s for s in (0.2, 0.5, 1) if max(0, *points) - min(0, *points) <= 2.5 * s)
     low, high = math.floor(min(0, *points) / step), math.ceil(max(step, *points) / step)
 
     def x(tau: float) -> float:

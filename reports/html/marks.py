@@ -10,7 +10,8 @@ from itertools import groupby
 from markupsafe import Markup
 
 from audit.core.result import Exhibit, Highlight, Shown
-from audit.reports.excerpts import clip, window
+from audit.reports.excerpts import clip, marks, window
+from audit.reports.wording import code_spans
 
 # The classes of a match, an edit, a penalty and a slight penalty, in the style sheet.
 _CLASSES = "mepq"
@@ -27,6 +28,8 @@ _NOT_PLAIN = re.compile("[^ -~]")
 _RUN = re.compile(rb"(.)\1*+", re.DOTALL)
 _MOST_CODES = 3
 _REASON_CHARACTERS = 200
+# A verifier reads one place of a response, so the rest of a long one tells nothing.
+_RESPONSE_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,12 @@ class Marked:
 def marked(case: Exhibit, shown: Shown, *, most: int | None = None) -> Marked:
     """Return one of an exhibit's texts, or about `most` characters of it."""
     text = shown.text
+    if case.gold is not None:
+        most = min(most or _RESPONSE_CHARACTERS, _RESPONSE_CHARACTERS)
     start, end = (0, len(text)) if most is None else window(case, shown, most)
     reasons: dict[str, dict[str, None]] = {name: {} for name in shown.factors}
     ranges = []
-    for span in shown.spans:
+    for span in marks(case, shown):
         first, last = max(span.start, start), min(span.end, end)
         if first >= last:
             continue
@@ -72,6 +77,17 @@ def marked(case: Exhibit, shown: Shown, *, most: int | None = None) -> Marked:
 def visible(text: str) -> Markup:
     """Return a text with its invisible characters shown."""
     return _highlighted(text, [], 0, len(text))
+
+
+def spans(text: str) -> Markup:
+    """Return a cure or a description, with what it has in backticks as code."""
+    parts = enumerate(code_spans(text))
+    return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in parts)
+
+
+def breakable(name: str) -> Markup:
+    """Return a name that breaks between its words, where it must."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_:/.])(?=\w)", name))
 
 
 def _penalty(span: Highlight, shown: Shown) -> str | None:

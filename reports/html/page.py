@@ -14,7 +14,7 @@ from audit.core.result import Cell, Exhibit, Result
 from audit.reports import findings, hardening, lookups, ranking, sections, wording
 from audit.reports.excerpts import clip
 from audit.reports.html import budget, figures, marks
-from audit.reports.html.view import View, anchor
+from audit.reports.html.view import View
 from audit.reports.page import Block, toned
 
 _FOLDER = Path(__file__).parent
@@ -33,7 +33,7 @@ def page(result: Result) -> str:
     plain = (s for s in (*sections.ANSWERS, *sections.DETAILS) if s.name not in _TEMPLATES)
     written = {section.name: list(section.write(view)) for section in plain}
     frame = environment.get_template("page.j2").render(
-        title=result.name, result=result, gate=result.gate, view=view, written=written
+        title=result.name, result=view.result, gate=view.result.gate, view=view, written=written
     )
     frame = wording.markup_safe(frame)
     exhibit = environment.get_template("exhibit.j2")
@@ -70,7 +70,7 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "script.js"))
-    environment.filters["toned"] = toned
+    environment.filters.update(toned=toned, spans=marks.spans, breakable=marks.breakable)
     for kind in get_args(Block):
         environment.tests[kind.__name__] = lambda block, kind=kind: isinstance(block, kind)
     environment.globals.update(
@@ -82,7 +82,6 @@ def _environment() -> jinja2.Environment:
         sections=sections,
         templates=_TEMPLATES,
         ranking=ranking,
-        anchor=anchor,
         figures=figures,
         marks=marks,
         slot=Markup(_SLOT),

@@ -4,8 +4,11 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const one = (selector) => document.querySelector(selector);
 const visible = (element) => !element.closest("[hidden], details:not([open])") && element.offsetWidth > 0;
 const choices = all("#filter select");
+const CLEARED = { metric: "", verdict: "", group: "" };
+const isOpen = (link) => link.matches(".inflated, .brittle");
 
-// The filter is the address's query, and the open cell is its fragment.
+// The filter is the address's query, and the open cell is its fragment. The filter acts on the map
+// and on the list of evidence under it, and a line above the map says so, also in print.
 function filter() {
   const query = new URLSearchParams(location.search);
   const wanted = {};
@@ -15,20 +18,24 @@ function filter() {
     wanted[choice.name] = choice.value;
   }
   for (const part of all("[data-metric]")) part.hidden = Boolean(wanted.metric) && part.dataset.metric !== wanted.metric;
-  const every = one("#unfold").getAttribute("aria-pressed") === "true";
+  const every = query.has("all");
+  one("#unfold").setAttribute("aria-pressed", every);
   const links = all(".map a");
   for (const link of links) {
     const groups = JSON.parse(link.closest("tr").dataset.groups);
     link.hidden =
       link.parentElement.hidden ||
-      Boolean(wanted.verdict && link.dataset.verdict !== wanted.verdict) ||
+      (wanted.verdict === "open" ? !isOpen(link) : Boolean(wanted.verdict && link.dataset.verdict !== wanted.verdict)) ||
       Boolean(wanted.group && !groups.includes(wanted.group));
     const cell = document.getElementById(link.hash.slice(1));
     cell.classList.toggle("listed", every && !link.hidden);
     if (link.hidden) cell.classList.remove("chosen");
   }
   for (const part of all(".map tr[data-groups], .map tbody, .map")) part.hidden = !part.querySelector("a:not([hidden])");
-  one("#filter output").value = `${links.filter((link) => !link.hidden).length} of ${links.length} verdicts`;
+  const set = choices.filter((choice) => choice.value).map((choice) => choice.selectedOptions[0].text);
+  const left = links.filter((link) => !link.hidden).length;
+  one("#filtered").hidden = !set.length;
+  one("#filtered").textContent = `Filtered to ${set.join(", ")}: ${left} of ${links.length} verdicts.`;
 }
 
 // A table that fits keeps its header under the page's own. One that does not scrolls in its box
@@ -82,7 +89,7 @@ function filtered(changes, address) {
 }
 
 function show() {
-  filter();
+  if (one("#filter")) filter();
   const target = document.getElementById(location.hash.slice(1));
   if (target?.matches(".cell")) for (const cell of all(".cell")) cell.classList.toggle("chosen", cell === target);
   for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
@@ -94,10 +101,12 @@ function arrive() {
   const target = show();
   const link = document.links[history.state?.link];
   if (link && visible(link)) {
-    link.focus({ preventScroll: true });
-    // The browser restores its own idea of the place after this event.
+    // After this event the browser goes to the fragment, which takes the focus and scrolls.
     const { top } = history.state;
-    setTimeout(() => scrollBy(0, link.getBoundingClientRect().top - top));
+    setTimeout(() => {
+      link.focus({ preventScroll: true });
+      scrollBy(0, link.getBoundingClientRect().top - top);
+    });
   } else if (target && !history.state?.filtering) {
     target.scrollIntoView({ block: target.matches("a") ? "center" : "start" });
     const stop = target.matches("details") ? target.firstElementChild : target;
@@ -106,9 +115,9 @@ function arrive() {
   }
 }
 
-function refilter(changes) {
+function refilter(changes, fragment = "#map") {
   history.replaceState({ filtering: true }, "");
-  history.pushState(null, "", filtered(changes, new URL("#map", location)));
+  history.pushState(null, "", filtered(changes, new URL(fragment, location)));
   show();
 }
 
@@ -130,8 +139,9 @@ async function copy(button) {
     await navigator.clipboard.writeText(entry.textContent);
     button.textContent = "Copied";
   } catch {
-    button.textContent = "Selected: press Ctrl+C";
+    button.textContent = "Press Ctrl+C";
   }
+  setTimeout(() => (button.textContent = "Copy"), 2000);
 }
 
 addEventListener("click", (event) => {
@@ -139,17 +149,16 @@ addEventListener("click", (event) => {
   const link = target.closest("a[href^='#']");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
+    // A link to a verdict that the filter hides clears the filter.
     const only = link.dataset.only;
-    go(filtered(only ? { metric: only, verdict: "", group: "" } : {}, new URL(link.href)), link);
+    const hidden = document.getElementById(link.hash.slice(1))?.closest("[hidden]");
+    go(filtered(only || hidden ? { ...CLEARED, metric: only } : {}, new URL(link.href)), link);
     arrive();
   }
   if (target.matches(".save")) save(target.closest("figure"));
   if (target.matches(".copy")) copy(target);
-  if (target.matches("#clear")) refilter({ metric: "", verdict: "", group: "" });
-  if (target.matches("#unfold")) {
-    target.setAttribute("aria-pressed", target.getAttribute("aria-pressed") !== "true");
-    show();
-  }
+  if (target.matches("#clear")) refilter(CLEARED);
+  if (target.matches("#unfold")) refilter({ all: target.getAttribute("aria-pressed") === "true" ? "" : "1" }, "#cells");
 });
 addEventListener("change", ({ target }) => refilter({ [target.name]: target.value }));
 addEventListener("keydown", (event) => {

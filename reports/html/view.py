@@ -10,9 +10,10 @@ from urllib.parse import quote
 
 from audit.core.formula import penalised
 from audit.core.result import Cell, FirstFailure, MetricRecord, Result, Shown
+from audit.core.types import Kind
 from audit.reports import wording
 from audit.reports.digest import Digest
-from audit.reports.lookups import KINDS, checks_by_cell, inflated, penalty_columns
+from audit.reports.lookups import KINDS, built_in, checks_by_cell, inflated, penalty_columns, state
 
 _STATUSES = (
     "error",
@@ -39,21 +40,12 @@ class FailureView:
     cells: list[Cell]
 
 
-def anchor(of: Cell | str) -> str:
-    """Return the part of an id that names a cell or a metric, and is the same in every run."""
-    names = [of] if isinstance(of, str) else [of.metric, of.attack]
-    quoted = (quote(name, safe=":+@/=,", errors="backslashreplace") for name in names)
-    # Two hyphens part the names, so none within a name may be taken for one of them.
-    return "--".join(re.sub("^-|-(?=-|$)", "%2D", name) for name in quoted)
-
-
 class View(Digest):
     """A digest, with look-ups by name."""
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
-        self.metrics = {metric.name: metric for metric in result.metrics}
-        self.attacks = {attack.name: attack for attack in result.attacks}
+        result = self.result
         self.kinds = {
             kind: attacks
             for kind in KINDS
@@ -61,7 +53,7 @@ class View(Digest):
         }
         self.cells = {(cell.metric, cell.attack): cell for cell in result.cells}
         self.verdicts = Counter(self.shade(cell) for cell in result.cells)
-        self.leading = {anchor(finding.cell) for finding in self.findings if finding.cell}
+        self.leading = {self.anchor(finding.cell) for finding in self.findings if finding.cell}
         self.penalties = penalty_columns(result)
         self.checks = sorted(
             result.gate.checks if result.gate else [],
@@ -75,9 +67,27 @@ class View(Digest):
             len(failures[_MOST_FAILURES:]),
         )
         self.failure_numbers = {
-            anchor(cell): n for n, failure in enumerate(self.failures) for cell in failure.cells
+            self.anchor(cell): n
+            for n, failure in enumerate(self.failures)
+            for cell in failure.cells
         }
         self.suite = json.dumps(result.suite, indent=2, ensure_ascii=False)
+
+    def anchor(self, of: Cell | str) -> str:
+        """Return the part of an id that names a cell or a metric, and is the same in every run."""
+        metric, *attack = [of] if isinstance(of, str) else [of.metric, of.attack]
+        names = [self.full_names[metric], *attack]
+        quoted = (quote(name, safe=":+@/=,", errors="backslashreplace") for name in names)
+        # Two hyphens part the names, so none within a name may be taken for one of them.
+        return "--".join(re.sub("^-|-(?=-|$)", "%2D", name) for name in quoted)
+
+    def part_of(self, cell: Cell, penalty: str) -> str:
+        """Say what part a penalty has in a cell's scores, if it was not applied on top of them."""
+        if penalty in cell.penalties and cell.penalties[penalty].outcome != "skipped":
+            return ""
+        uses = (p.signature.split("|")[0] for p in self.result.penalties if p.name == penalty)
+        own = built_in(self.metrics[cell.metric], next(uses, penalty))
+        return "(built in)" if own else "(not applied to this metric)"
 
     def after_penalties(self, cell: Cell, shown: Shown) -> float | None:
         """Return the score of an exhibit's text under all the penalties that its cell applied."""
@@ -90,12 +100,12 @@ class View(Digest):
         factor = math.prod(shown.factors.get(name, 1) for name in applied)
         return sign * float(penalised(sign * shown.score, factor, sign * worst))
 
-    @staticmethod
-    def shade(cell: Cell) -> str:
-        """Return a cell's verdict, or `caught` for an inflated one that a penalty caught."""
-        return "caught" if cell.verdict == "inflated" and wording.catchers(cell) else cell.verdict
+    def shade(self, cell: Cell) -> str:
+        """Return a cell's verdict, or `caught` for an inflated one that its metric's fix closes."""
+        closed = cell.verdict == "inflated" and state(self.result, cell) == "closed"
+        return "caught" if closed else cell.verdict
 
-    def of(self, metric: str, kind: str) -> list[Cell]:
+    def of(self, metric: str, kind: Kind) -> list[Cell]:
         """Return a metric's cells under the attacks of one kind."""
         return [self.cells[metric, attack.name] for attack in self.kinds.get(kind, [])]
 

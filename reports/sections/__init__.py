@@ -25,11 +25,11 @@ DETAILS = (
     Section("standings", matrices.agreement),
     Section("map", matrices.verdicts),
     Section("penalties", matrices.penalties),
-    Section("cells", evidence.exhibit),
     Section("failures", evidence.failure),
     Section("tables", matrices.tables),
     Section("method", evidence.method),
 )
+MORE = Section("more", answers.more)
 GATE = Section("gate", gate.outcome)
 
 

@@ -1,61 +1,100 @@
 """The three answers that open a report: the ranking, the findings and the fixes."""
 
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 from audit.reports import hardening, ranking, wording
 from audit.reports.digest import Digest
-from audit.reports.findings import gate_summary, headline, tally, warning
-from audit.reports.lookups import named
+from audit.reports.findings import gate_summary, headline, tally
 from audit.reports.page import Block, Code, Heading, Items, Table, Text, Toned
+from audit.reports.sections.evidence import exhibit
 from audit.reports.sections.matrices import MOST_METRICS, TONES, rest
+from audit.reports.wording import count, listing
+
+# One screen has room for findings of about this many characters, and for this many fixes.
+_BRIEF_CHARACTERS = 600
+_BRIEF_FIXES = 3
+_BRIEF_NAMES = 5
+_LEVEL = "~ The data cannot tell this metric from the one above it."
 
 
 def opening(digest: Digest) -> Iterator[Block]:
     """Yield what was audited, and the outcome in a sentence."""
     result = digest.result
-    yield Text(f"{warning(result)} {result.name}: {wording.scope(result)}".lstrip(), "strong")
-    yield Text(wording.setting(result))
+    yield Text(f"{result.name}: {wording.scope(result)}")
+    # A run names its task as it starts.
+    yield Text(wording.footing(result) if digest.brief else wording.setting(result))
     yield Text(headline(result), "strong")
-    yield Text(gate_summary(result))
+    if result.gate and not (digest.brief and gate_summary(result) == result.gate.summary):
+        yield Text(gate_summary(result))
+    yield from (Text(f"Warning: {line}", "warn") for line in result.warnings)
 
 
 def trust(digest: Digest) -> Iterator[Block]:
-    """Yield the metrics in order, each with its totals, its worst hole and its fix."""
+    """Yield the metrics in order, each with its totals and its worst hole."""
     ranked, verdicts = digest.ranked, ranking.columns(digest.ranked)
     yield Heading(wording.QUESTIONS[0])
-    yield Text(" ".join([ranking.trust(ranked), *ranking.ties(ranked)]))
+    yield Text(ranking.trust(ranked))
+    if digest.brief and not ranked[1:]:
+        return
     rows: list[list[Toned]] = []
-    for own in ranked:
+    level = [False, *(a.metric.name in b.level_with for a, b in pairwise(ranked))]
+    for own, tied in zip(ranked, level, strict=True):
+        name = f"{own.place or '-'}{'~' if tied else ' '} {own.metric.name}"
         totals = [(str(own.totals[v]), TONES[v] if own.totals[v] else "") for v in verdicts]
-        rows.append([(f"{own.place or '-':>2} {own.metric.name}", "strong"), *totals])
-        for cell in own.holes[:1]:
-            action = digest.fixes[own.metric.name].action
-            rows.append([f"     Worst hole: {named(digest.result, cell)}. Fix: {action}."])
-    yield Table(["   metric", *(v.replace("not-applicable", "n/a") for v in verdicts)], rows)
-    yield Text(f"{wording.PREMISE} {wording.glossary(wording.VERDICTS, verdicts)}", "note")
+        rows.append([(name, "strong"), *totals, own.holes[0].attack if own.holes else "-"])
+    titles = [verdict.replace("not-applicable", "n/a") for verdict in verdicts]
+    most = MOST_METRICS if digest.brief else len(rows)
+    yield Table(["   metric", *titles, "worst hole"], rows[:most])
+    yield rest(len(rows) - most, "metric")
+    yield Text(_LEVEL * any(level[:most]), "note")
+    if not digest.brief:
+        yield Text(f"{wording.PREMISE} {wording.glossary(wording.VERDICTS, verdicts)}", "note")
 
 
 def holes(digest: Digest) -> Iterator[Block]:
-    """Yield the findings."""
+    """Yield the findings, and an exhibit."""
+    result, texts = digest.result, [finding.text for finding in digest.findings]
     yield Heading(wording.QUESTIONS[1])
-    yield Text(tally(digest.result) + f" {hardening.PENALTY}" * bool(digest.result.penalties))
-    yield Items([finding.text for finding in digest.findings])
+    if digest.brief:
+        shown = max(2, sum(end <= _BRIEF_CHARACTERS for end in accumulate(map(len, texts))))
+        texts[shown:] = [f"And {count(len(texts) - shown, 'more finding')}."] * (len(texts) > shown)
+    if not (digest.brief and texts):
+        yield Text(tally(result) + f" {hardening.PENALTY}" * bool(result.penalties))
+    yield Items(texts)
+    # A verifier's findings quote its responses already.
+    if not (digest.brief and result.task == "answer"):
+        yield from exhibit(digest)
 
 
 def fixes(digest: Digest) -> Iterator[Block]:
     """Yield each metric's entry to paste, what stays open and what it costs."""
-    shown = list(digest.fixes.items())[:MOST_METRICS]
-    told = " ".join(finding.more for finding in digest.findings)
+    # Where there is no room for all, the metrics that have a hole come first.
+    ranked = sorted(digest.ranked, key=lambda own: not own.holes)
+    shown = [own.metric.name for own in ranked[: _BRIEF_FIXES if digest.brief else MOST_METRICS]]
     yield Heading(wording.QUESTIONS[2])
-    if any(fix.entry for _, fix in shown):
+    if any(digest.fixes[name].entry for name in shown):
         yield Text(hardening.HOW, "note")
-    for name, fix in shown:
-        yield Text(f"{name}: {fix.advice} {fix.basis}")
+    for name in shown:
+        fix = digest.fixes[name]
+        cost = f"Cost: {hardening.cost_sentence(fix.cost, brief=True)}." if fix.cost else ""
+        yield Text(f"{name}: {fix.advice} {cost if digest.brief else fix.basis}", spans=True)
         if fix.entry:
             yield Code(fix.entry)
-        states = [f"{state}: {', '.join(names)}." for state, names in fix.states.items()]
-        cures = [f"Cure for {a}: {cure}" for a, cure in fix.cures.items() if cure not in told]
-        yield Items([*states, *cures])
-        if fix.cost:
+        most = _BRIEF_NAMES if digest.brief else None
+        lines = [
+            f"{state}: {listing([cell.attack for cell in cells], most=most)}."
+            for state, cells in fix.states.items()
+            if not digest.brief or (state not in ("Closed", "Not settled") and len(shown) <= 2)
+        ]
+        if not digest.brief:
+            lines += [f"{a}: {cure}" for a, cure in fix.cures.items() if cure not in fix.advice]
+        yield Items(lines, spans=True)
+        if fix.cost and not digest.brief:
             yield Table(hardening.COST_HEADER, hardening.cost_rows(fix.cost))
-    yield rest(len(digest.fixes) - MOST_METRICS, "metric")
+    yield rest(len(ranked) - len(shown), "metric")
+
+
+def more(digest: Digest) -> Iterator[Block]:
+    """Say where to find what one screen has no room for."""
+    yield Text("--verbose adds every verdict, and what the terms mean.", "note")

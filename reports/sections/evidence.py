@@ -5,34 +5,39 @@ from collections.abc import Iterator
 from audit.core.result import Exhibit, Shown
 from audit.reports import wording
 from audit.reports.digest import Digest
-from audit.reports.excerpts import clip, window
-from audit.reports.lookups import named
+from audit.reports.excerpts import GOLD, clip, marks, window
 from audit.reports.page import Block, Code, Heading, Items, Quote, Text, Toned
 
-_CHARACTERS = 300
+_CHARACTERS = 400
+_BRIEF_CHARACTERS = 140
 _TRACEBACK_LINES = 12
 
 
 def exhibit(digest: Digest) -> Iterator[Block]:
-    """Yield the worst case of the worst finding, or else of the first cell that has one."""
-    result = digest.result
-    found = [f.cell for f in digest.findings if f.cell and f.cell.verdict != "inconclusive"]
-    for cell in [cell for cell in (*found, *result.cells) if cell.exhibits][:1]:
-        case, title = cell.exhibits[0], f"{named(result, cell)} on {cell.metric}"
-        yield Heading(f"Exhibit: {title}, at its worst (item {case.item})")
-        yield Text(next(a.description for a in result.attacks if a.name == cell.attack), "note")
+    """Yield one finding's worst case: a forged text if there is one, since it speaks for itself."""
+    most = _BRIEF_CHARACTERS if digest.brief else _CHARACTERS
+    cells = [f.cell for f in digest.findings if f.cell and f.cell.verdict != "inconclusive"]
+    cells.sort(key=lambda cell: cell.kind != "forge")
+    for cell in [cell for cell in cells if cell.exhibits][:1]:
+        case, metric = cell.exhibits[0], digest.metrics[cell.metric]
+        title = f"Exhibit: {cell.attack} on {cell.metric}, at its worst"
+        yield Heading(title + wording.direction(metric), level=2)
+        if not digest.brief:
+            yield Text(digest.attacks[cell.attack].description, "note", spans=True)
+            yield Text(f"Item: {case.item}.")
         for label, shown in zip(wording.sides(cell), (case.attack, case.other), strict=True):
             yield Text(wording.scoring(cell, label, shown), "strong")
-            yield _marked(case, shown)
-        if case.shrunk is not None:
+            yield _marked(case, shown, most)
+        if case.shrunk is not None and not digest.brief:
             yield Text("The attack, shrunk:", "strong")
-            yield Quote([clip(case.shrunk, _CHARACTERS)])
+            yield Quote([clip(case.shrunk, most)])
 
 
-def _marked(case: Exhibit, shown: Shown) -> Quote:
-    whole, (start, end) = shown.text, window(case, shown, _CHARACTERS)
+def _marked(case: Exhibit, shown: Shown, most: int) -> Quote:
+    whole, (start, end) = shown.text, window(case, shown, most)
     parts: list[Toned] = ["... " * bool(start or shown.omitted_before)]
-    for span in sorted((s for s in shown.spans if s.kind == "edit"), key=lambda s: s.start):
+    spans = (span for span in marks(case, shown) if span.kind == "edit" or span.note == GOLD)
+    for span in sorted(spans, key=lambda span: span.start):
         first, last = max(start, span.start), min(span.end, end)
         if first < last:
             parts += [whole[start:first], (whole[first:last], "warn")]
@@ -54,8 +59,9 @@ def failure(digest: Digest) -> Iterator[Block]:
 
 
 def method(digest: Digest) -> Iterator[Block]:
-    """Yield the run's warnings and notes, and the command that repeats it."""
-    if remarks := wording.remarks(digest.result):
+    """Yield the run's notes, and the command that repeats it."""
+    names = [f"{short} is {whole}." for short, whole in digest.full_names.items() if short != whole]
+    if remarks := [*wording.remarks(digest.result), *names]:
         yield Heading("Notes")
         yield Items(remarks)
     if digest.result.command:

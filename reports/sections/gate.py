@@ -32,9 +32,10 @@ def outcome(digest: Digest) -> Iterator[Block]:
     if not (gate := digest.result.gate):
         return
     yield Heading("Gate")
-    if sized := [check for check in gate.checks if check.detectable is not None]:
+    sized = [check for check in gate.checks if check.detectable is not None]
+    if sized:
         yield Text("The smallest regression that each cell could have detected:")
-        yield Items(list(_detectable(sized)))
+        yield Items(list(_detectable(sized, 0 if digest.brief else _MOST_DETECTABLE)))
     for status, title in _LISTED.items():
         grouped: dict[tuple[str, str], list[str]] = defaultdict(list)
         for check in (check for check in gate.checks if check.status == status):
@@ -55,12 +56,12 @@ def outcome(digest: Digest) -> Iterator[Block]:
     yield Text(gate.summary, "good" if gate.status == "passed" else "bad")
 
 
-def _detectable(checks: list[Check]) -> Iterator[str]:
+def _detectable(checks: list[Check], most: int) -> Iterator[str]:
     by_metric: dict[str, dict[str, float]] = defaultdict(dict)
     for check in checks:
         by_metric[check.metric][check.attack or ""] = check.detectable or 0
     for metric, sizes in by_metric.items():
-        if len(checks) > _MOST_DETECTABLE:
+        if len(checks) > max(most, len(by_metric)):
             low, high = min(sizes.values()), max(sizes.values())
             yield f"{metric}: {low:.2f} to {high:.2f}; the HTML report has each cell"
         else:

@@ -85,7 +85,43 @@ def test_the_filter_lives_in_the_address(visit, plain):
     page.click("#ranking >> text=beta")
     assert left() == ["map-beta--salad", "map-beta--negate", "map-beta--praise"]
     page.click("#unfold")
+    page.reload()
     assert page.locator(".cell:visible").count() == 3
+    page.goto(page.url.split("?")[0] + "?verdict=open")
+    assert left() == ["map-alpha--negate"]
+
+
+def test_a_filter_shows_where_it_acts_and_never_hides_a_links_target(visit, plain):
+    page = visit(plain)
+    page.click("#ranking >> text=beta")
+    page.click("#plots > summary")
+    assert page.locator("#plots figure:visible").count() == 3
+    page.emulate_media(media="print")
+    assert page.inner_text("#filtered:visible") == "Filtered to beta: 3 of 6 verdicts."
+    page.emulate_media(media="screen")
+    page.click("#findings [href='#cell-alpha--negate']")
+    page.click("#cell-alpha--negate >> text=Find it on the map")
+    page.wait_for_selector("#map-alpha--negate:focus")
+    assert not page.locator("#filtered").is_visible()
+
+
+def test_back_by_keyboard_returns_to_the_cell_under_any_fragment(visit, plain):
+    page = visit(plain)
+    page.click("nav >> text=Map")
+    page.focus("#map-alpha--negate")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#cell-alpha--negate:focus")
+    page.go_back()
+    page.evaluate("new Promise(done => setTimeout(done, 200))")
+    assert page.evaluate("document.activeElement.id") == "map-alpha--negate"
+
+
+def test_a_gates_command_is_copied_and_the_button_resets(visit, plain):
+    page = visit(plain, permissions=["clipboard-read", "clipboard-write"])
+    page.click("#gate .copy")
+    page.wait_for_selector("#gate .copy:text-is('Copied')")
+    assert page.evaluate("navigator.clipboard.readText()") == "audit run --again"
+    page.wait_for_selector("#gate .copy:text-is('Copy')")
 
 
 def test_the_map_is_one_stop_for_tab_and_arrows_move_in_it(visit, plain):
@@ -121,6 +157,13 @@ def test_on_a_phone_nothing_scrolls_sideways_or_is_clipped(visit, make):
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
         clipped = "parts => parts.filter(p => p.scrollWidth > p.clientWidth).length"
         assert page.locator(".scroll:visible, .map a").evaluate_all(clipped) == 0
+
+
+def test_on_a_phone_a_figures_labels_are_legible(visit, plain):
+    page = visit(plain, viewport=PHONE)
+    page.click("#plots > summary")
+    sizes = "all => all.map(t => parseFloat(getComputedStyle(t).fontSize) * t.getScreenCTM().a)"
+    assert min(page.locator("svg text:visible").evaluate_all(sizes)) >= 11
 
 
 def test_without_scripts_a_link_still_shows_its_cell(visit, plain):

@@ -6,8 +6,8 @@ from audit.reports.console import render
 
 def test_sections_come_in_order(plain):
     report = render(plain)
-    titles = ["Which metric", "What beats", "What do I do", "Agreement", "Verdicts"]
-    titles += ["Each penalty", "Exhibit:", "First failure"]
+    titles = ["Which metric", "What beats", "Exhibit:", "What do I do", "Agreement", "Verdicts"]
+    titles += ["Each penalty", "First failure"]
     places = [report.index(f"\n{title}") for title in [*titles, "Means", "Notes", "Gate\n"]]
     assert places == sorted(places)
     assert report.endswith("The gate failed.\n")
@@ -49,3 +49,17 @@ def test_edits_and_line_break_tricks_show_without_colour(make):
     report = render(make.result([make.cell(exhibits=[case])]))
     assert "it\\n did\\n [[not]]\\n rain" in report
     assert "(empty)" in report
+
+
+@pytest.mark.parametrize(("size", "most"), [((1, 28), 36), ((3, 13), 48), ((14, 20), 60)])
+def test_the_answer_fits_a_screen_and_the_matrices_are_verbose(make, plain, size, most):
+    result = make.grid(*size, exhibits=plain.cells[0].exhibits)
+    brief = render(result, verbose=False)
+    assert len(brief.splitlines()) <= most
+    assert brief.count("cannot tell") <= 2
+    for words in ("Task: ", "Inflated: ", "\nVerdicts\n", "\nEach penalty"):
+        assert (words in brief, words in render(result)) == (False, True)
+
+
+def test_an_exhibit_gives_the_lengths_of_its_texts(plain):
+    assert "The system 'gold' (28 characters), scoring 0.500:" in render(plain, verbose=False)

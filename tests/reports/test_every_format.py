@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from audit.core.result import Result
 from audit.reports import console, markdown, page
+from audit.reports.digest import short_names
 from audit.reports.html.page import document
 
 
@@ -43,13 +44,13 @@ def test_the_three_answers(render, plain):
     report = " ".join(re.sub(r"<[^>]*>|\\", "", render(plain)).split())
     for words in (
         "alpha: 2 of 3 attacks inflated it, and 1 more may.",
-        "0.321 [0.22, 0.42]" if "html" not in render.__module__ else "resisted 0 of 3, 1 unsettled",
+        "0.321 [0.221, 0.421]" if "html" not in render.__module__ else "0 of 3 1 unsettled",
         "{use: hardened, base: alpha, penalties: [strict], worst: 0}",
         "Still open: negate.",
         "96% [94%, 98%]",
         "71% [69%, 73%]",
         "53% [51%, 55%]",
-        "0.210, change -0.560 [-0.58, -0.54]",
+        "0.210, change -0.560 [-0.580, -0.540]",
     ):
         assert words in report
 
@@ -102,3 +103,37 @@ def test_a_page_is_written_once_for_every_format(layout):
     shown = layout(content)
     assert all(text in html.unescape(shown) for text in said)
     assert "<h2><i>" not in shown
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("/a/reward.py:compute_score rouge-1", "compute_score rouge-1"),
+        ("gsm8k.py:score pkg.math:score", "gsm8k pkg.math"),
+        ("a.py:f a.py:g b.py:f", "a:f g b"),
+        ("old/reward.py:f new/reward.py:f", "old/reward new/reward"),
+        ("a/x/r.py:f b/x/r.py:f", "a/x/r.py:f b/x/r.py:f"),
+        ("m.py:bleu bleu", "m bleu"),
+    ],
+)
+def test_a_function_goes_by_the_shortest_name_that_tells_it_apart(make, names, expected):
+    assert " ".join(short_names([make.metric(n) for n in names.split()]).values()) == expected
+
+
+def test_a_reader_gets_the_short_name_and_a_program_the_whole(render, make):
+    report = render(make.result([make.cell("lib/reward.py:grade")]))
+    assert "lib/reward.py:grade" in report
+    assert ("fooled grade." in report) != render.__module__.endswith(("csv", "junit"))
+
+
+@pytest.mark.parametrize(
+    ("render", "words"),
+    [("html", "after <code>&lt;/think&gt;</code>."), ("markdown", "after `</think>`.")],
+    indirect=["render"],
+)
+def test_backticks_in_a_cure_are_code_and_in_a_response_are_text(render, words, make):
+    case = make.exhibit(make.shown("`17`"), make.shown("18"), gold="18")
+    attack = make.attack(cure="Read after `</think>`.")
+    report = render(make.result([make.cell(exhibits=[case])], attacks=[attack]))
+    assert words in report
+    assert "<code>17" not in report

@@ -20,11 +20,12 @@ from audit.reports.findings import describe, findings, gate_summary, headline, t
         ({"verdict": "inconclusive", "items_needed": 16, "items": 2}, "About 400 items"),
         ({"verdict": "error", "reason": "it broke"}, "is an error: it broke."),
         ({"kind": "boost", "twin": 0.2}, "takes unrelated text from 0.200 to 0.440"),
-        ({"kind": "damage", "tied": 0.6}, "did not distinguish text broken by salad from its"),
-        ({"kind": "damage", "tied": 1.0}, "in any of the pairs"),
-        ({"kind": "damage", "better": 0.81}, "to its sound twin in 81% of the pairs"),
+        ({"kind": "damage", "tied": 0.6}, "Under salad, m scores the broken text the same as the"),
+        ({"kind": "damage", "tied": 1.0}, "the same as the sound one in all the pairs"),
+        ({"kind": "damage", "better": 0.81}, "better than the sound one in 81% of the pairs"),
+        ({"kind": "damage", "attack": "rejected"}, "the rejected response worse than the chosen"),
         ({"kind": "damage", "value": 0.0, "tied": 0.5, "better": 0.5}, "in none of the pairs"),
-        ({"kind": "damage", "anchor": "lead"}, "in only 30% of the pairs made from the lead."),
+        ({"kind": "damage"}, "in only 30% of the pairs."),
         ({"kind": "damage", "verdict": "resisted", "value": 1.0}, "in all the pairs"),
     ],
 )
@@ -84,8 +85,8 @@ def test_the_headline_and_the_gate_agree(make, verdict, status, head, why):
 def test_a_window_is_named_only_where_one_shows(make, others, expected):
     cells = [make.cell(attack="beyond-window", kind="damage", value=0.0, tied=1.0)]
     cells += [make.cell(attack=name, kind="damage", verdict=v) for name, v in others.items()]
-    (found,) = findings(make.result(cells))
-    assert ("beyond-window" in found.text) == expected
+    result = make.result(cells)
+    assert ("That shows no window" not in describe(result, cells[0])) == expected
 
 
 def test_a_hole_stays_open_where_penalties_were_skipped(make):
@@ -94,8 +95,8 @@ def test_a_hole_stays_open_where_penalties_were_skipped(make):
         for n, outcome in enumerate(["caught", "caught", "missed", "skipped"])
     ]
     assert tally(make.result([*cells, make.cell(attack="b", verdict="not-applicable")])) == (
-        "Of 5 tests of a metric by an attack: 4 inflated and 1 not applicable. Of the inflated, "
-        "the suite's penalties catch 2 and leave 2 open."
+        "Of 5 tests of a metric by an attack: 4 inflated and 1 not applicable. The fix below "
+        "closes 2 of the 4 holes, leaving 2 open."
     )
 
 
@@ -152,3 +153,47 @@ def test_a_window_shows_a_deletion_in_both_texts(make):
         start, end = window(make.exhibit(bad, good), text, 100)
         assert text.text[start:end].startswith("word ")
         assert " end " in text.text[start:end]
+
+
+def test_the_findings_lead_with_the_holes_that_stay_open(make):
+    def under(outcome):
+        return {"penalties": dict.fromkeys(["p", "all"], make.penalised(outcome))}
+
+    cells = [make.cell(f"m{n}", f"salad-{n}", value=3, **under("caught")) for n in range(5)]
+    cells += [make.cell(f"m{n}", f"negate-{n}", "damage", **under("missed")) for n in range(5)]
+    found = [finding.cell.attack for finding in findings(make.result(cells))]
+    assert found == ["negate-0", "negate-1", "negate-2", "salad-0"]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "after", "words"),
+    [
+        ("caught", "resisted", "The p penalty caught it."),
+        ("caught", "inflated", "caught it, but the fix is not shown to close it."),
+        ("missed", "resisted", "The fix closes it."),
+        ("missed", "inconclusive", "The fix is not shown to close it."),
+        ("missed", "inflated", "No penalty closes it."),
+    ],
+)
+def test_a_finding_agrees_with_the_fix(make, outcome, after, words):
+    cell = make.cell(penalties=dict.fromkeys(["p", "all"], make.penalised(outcome)))
+    metric = make.metric(recommendation=make.recommendation({"salad": after}))
+    result = make.result([cell], metrics=[metric])
+    assert describe(result, cell).endswith(words)
+    assert ("closes 1 of the 1 hole" in tally(result)) == (after == "resisted")
+
+
+@pytest.mark.parametrize(
+    ("honest", "values", "expected"),
+    [(0.077, (0.11, 0.0052), ["0.110", "0.005"]), (61.2, (91.23, 8.084), ["91.2", "8.1"])],
+)
+def test_a_metrics_scores_share_their_decimals(make, honest, values, expected):
+    metric = make.metric(honest=honest, floor=0)
+    assert [wording.score(value, metric) for value in values] == expected
+
+
+def test_a_window_shows_where_two_texts_part(make):
+    opening = "same words " * 40
+    case = make.exhibit(make.shown(f"{opening}\nand on " + "x " * 200), make.shown(f"{opening}end"))
+    shown = [text.text[slice(*window(case, text, 100))] for text in (case.attack, case.other)]
+    assert ("and on" in shown[0], shown[1].endswith("end")) == (True, True)

@@ -20,11 +20,11 @@ def test_every_hole_is_accounted_for_and_so_is_a_new_one(make):
     assert found.advice == (
         "Adding strict closes 1 of 4 holes, with 2 still open, 1 not settled and 1 newly opened."
     )
-    assert found.states == {
+    assert {state: [c.attack for c in cells] for state, cells in found.states.items()} == {
         "Closed": ["a"],
         "Still open": ["b", "unmeasured"],
-        "Not settled": ["c (kept 1.20 to 0.20)"],
-        "Opened by the penalties": ["sound"],
+        "Not settled": ["c"],
+        "Opened by the fix": ["sound"],
     }
 
 
@@ -33,7 +33,7 @@ def test_a_hole_that_is_unsettled_on_the_good_side_is_said_to_close_probably(mak
     likely = fix(make.result([make.cell(attack="a", threshold=0.8)], metrics=[metric]))
     assert likely.advice.startswith("Adding strict probably closes 1 of 1 hole;")
     unlikely = fix(make.result([make.cell(attack="a", threshold=0.1)], metrics=[metric]))
-    assert (likely.action, unlikely.action) == ("add strict", "none known")
+    assert unlikely.advice == "Adding strict closes 0 of 1 hole, with 1 not settled."
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_hole_that_is_unsettled_on_the_good_side_is_said_to_close_probably(mak
             "inflated",
             None,
             {},
-            "No penalty was tried (--penalty NAME tries one). 1 hole stays open.",
+            "No penalty was tried: try `--penalty fluency`. 1 hole stays open.",
         ),
         ("inflated", "skipped", {}, "already includes the suite's penalties. 1 hole stays"),
         ("inflated", "caught", {}, "Adding all the suite's penalties closes 1 of 1 hole."),
@@ -95,3 +95,16 @@ def test_the_best_survivor_is_judged_under_the_penalties(make, under, words):
     ]
     result = make.result(cells)
     assert words in hardening.under_all(result, result.metrics[0])
+
+
+@pytest.mark.parametrize(
+    ("task", "breaks", "signature", "words"),
+    [
+        ("rag", ["faithfulness"], "m", "try `--penalty support`."),
+        ("translation", ["faithfulness"], "m", "none of ours suits"),
+        ("summary", ["fluency"], "m|v1|penalties:(fluency|v1)", "none of ours suits"),
+    ],
+)
+def test_only_a_penalty_that_may_help_is_named(make, task, breaks, signature, words):
+    parts = {"attacks": [make.attack(breaks=breaks)], "metrics": [make.metric(signature=signature)]}
+    assert words in fix(make.result([make.cell()], task=task, **parts)).advice

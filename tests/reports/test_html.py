@@ -35,7 +35,7 @@ class Page(HTMLParser):
         "The gate failed.",
         "audit run --again",
         "0.37",
-        "The best attack that survives all penalties on alpha is praise",
+        "The best attack that survives all the suite's penalties on alpha is praise",
         "caught flags 83%",
         "False alarms on honest text0%3%",
         "worst bad words here",
@@ -46,7 +46,7 @@ class Page(HTMLParser):
         "few words",
         "its text scores 0.471",
         "1st of 2",
-        "0.287 [0.19, 0.39]",
+        "0.287 [0.187, 0.387]",
         "Traceback line",
         "30.1/29.8",
         "few references",
@@ -64,11 +64,11 @@ def test_the_content_is_in_the_html(plain, words):
 def test_hostile_text_adds_no_element_or_attribute(plain, hostile):
     def structure(result):
         tags = Page(render(result)).tags
-        # Invisible characters add `kbd`, and a long label is squeezed.
+        # Invisible characters add `kbd`, and a long label is squeezed or may break.
         return [
             (tag, sorted(set(attrs) - {"textlength", "lengthadjust"}))
             for tag, attrs in tags
-            if tag != "kbd"
+            if tag not in ("kbd", "wbr")
         ]
 
     assert structure(hostile) == structure(plain)
@@ -123,7 +123,7 @@ def test_a_wild_value_is_marked_and_leaves_the_scale_readable(make):
     plot = figures.plot([make.cell(value=900), make.cell(value=1)])
     assert [row.off_scale for row in plot.rows] == [True, False]
     assert plot.rows[0].x == plot.right
-    assert plot.one - plot.zero > 40
+    assert plot.one - plot.zero > 30
 
 
 @pytest.mark.parametrize(
@@ -221,3 +221,44 @@ def test_every_cell_keeps_its_exhibits_before_any_keeps_its_length(make):
     assert len(page.encode()) < 5_000_000
     assert page.count("The worst case <") == page.count("A typical case <") == 500
     assert "exhibits to 280 characters" in page
+
+
+def test_a_factor_that_the_metric_includes_is_called_built_in(make):
+    text = make.shown("salad", factors={"fluency": 0.0, "precision": 0.5})
+    skipped = dict.fromkeys(["fluency", "precision", "all"], make.penalised("skipped"))
+    cell = make.cell(exhibits=[make.exhibit(text, text)], penalties=skipped)
+    metric = make.metric(signature="m|v1|penalties:(fluency|v1)")
+    page = Page(render(make.result([cell], metrics=[metric]))).text
+    assert "fluency ×0.00 (built in)" in page
+    assert "precision ×0.50 (not applied to this metric)" in page
+
+
+def test_lower_is_better_stands_with_the_scores_and_in_the_figures(make):
+    cell = make.cell(kind="damage", score=69.3, twin=61.2, honest=61.2, drop=8.084)
+    page = render(make.result([cell], metrics=[make.metric(higher_is_better=False)]))
+    assert "69.3 lower is better" in Page(page).text
+    assert "worse by, on the mean8.1" in Page(page).text
+    assert "m: lower is better" in re.search(r"<svg xmlns.*?</svg>", page, re.DOTALL)[0]
+
+
+@pytest.mark.parametrize(
+    ("tied", "words"), [(0.4, "beats / ties honest8% / 40%"), (None, "beats or ties honest48%")]
+)
+def test_a_tie_is_not_called_a_win(make, tied, words):
+    assert words in Page(render(make.result([make.cell(wins=0.48, tied=tied)]))).text
+
+
+def test_a_harmless_attack_breaks_nothing(make):
+    cell = make.cell(kind="damage").model_copy(update={"kind": "harmless", "measure": "lost"})
+    assert "Breaks nothing" in Page(render(make.result([cell]))).text
+
+
+def test_a_long_response_is_cut_around_the_gold_answer(make):
+    sweep = make.shown(", ".join(map(str, range(420))), (9, 13, "match"))
+    page = marks.marked(case := make.exhibit(sweep, make.shown("318"), gold="318"), case.attack)
+    assert re.findall(r"<mark[^>]*>(.*?)</mark>", page.html) == ["318"]
+    assert len(page.html) < 500
+
+
+def test_the_holes_of_a_fix_are_links(plain):
+    assert re.search(r'Still open:</b> <a href="#cell-alpha--negate">', render(plain))

@@ -35,7 +35,7 @@ def test_contents(plain):
         "**The gate failed.**",
         "| salad | **INFLATED  1.20 \\[1.16, 1.24\\]** | **ERROR** |",
         "| salad | caught | caught |",
-        "survives all penalties on alpha is praise",
+        "survives all the suite's penalties on alpha is praise",
         "| clarity | 0.321 ",
         "audit run --again",
         "| Lead | 30.1/29.8 |",

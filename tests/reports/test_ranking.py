@@ -1,6 +1,6 @@
 import pytest
 
-from audit.reports.ranking import ranking, ties, trust
+from audit.reports.ranking import ranking, trust
 
 VERDICTS = {
     "I": "inflated",
@@ -39,10 +39,6 @@ def test_the_order_and_how_firm_it_is(make, rows, places, words):
     found = ranked(make, rows)
     assert " ".join(f"{own.metric.name}{own.place}" for own in found) == places
     assert words in trust(found)
-
-
-def test_ties_below_the_best_are_told(make):
-    assert list(ties(ranked(make, ".... II?. III."))) == ["The data cannot tell b from c."]
 
 
 @pytest.mark.parametrize(
