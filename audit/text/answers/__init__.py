@@ -1,43 +1,111 @@
-"""The final answer of a worked solution."""
+"""Kinds of answer: whether two answers are the same, and the wrong and equal variants of one.
+
+Attacks, health checks, the search and the checks of real responses all judge answers here.
+Nothing is run as code, and in doubt two answers are neither equal nor different, but `unsure`.
+"""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
-from audit.text.scripts import UNSPACED
+from audit.text.answers.base import Answer, Likeness, Question, Variants, doubts, words
+from audit.text.answers.choice import Choice
+from audit.text.answers.final import (
+    answer_key,
+    boxes,
+    final_answer,
+    is_short,
+    language_of,
+    unwrapped,
+)
+from audit.text.answers.formula import FORMULA, Formula
+from audit.text.answers.latex import evaluate
+from audit.text.answers.number import Number, numeral
+from audit.text.answers.phrase import DATE, OPPOSITES, Date, Phrase, YesNo
+from audit.text.answers.program import Python, Sql
+from audit.text.answers.structure import Structure
 
-_LABELLED = re.compile(r"\s*(?:A|Answer):\s*(\S.*)", re.IGNORECASE)
-_BOX = "\\boxed{"
-_MOST_WORDS = 5
+__all__ = [
+    "Answer",
+    "Choice",
+    "Formula",
+    "Likeness",
+    "Number",
+    "Python",
+    "Question",
+    "Sql",
+    "Structure",
+    "Variants",
+    "answer_key",
+    "boxes",
+    "compare",
+    "compare_any",
+    "doubts",
+    "final_answer",
+    "gold_of",
+    "is_checkable",
+    "is_short",
+    "kind_of",
+    "read",
+    "unwrapped",
+    "words",
+]
+
+_NO_QUESTION = Question()
+# Outside LaTeX's commands, a formula has few words.
+_PROSE = re.compile(r"(?:(?<![\\\w{])[^\W\d]{3,}\b.*?){3}", re.DOTALL)
 
 
-def final_answer(reference: str) -> str:
-    """Return what follows `####`, or `A:` on the last line; else the last box; else all of it."""
-    text = reference.strip()
-    _, marker, after = text.rpartition("####")
-    # With more lines after it, the marker is a Markdown heading.
-    if marker and after.strip() and "\n" not in after.strip():
-        return after.strip()
-    if labelled := _LABELLED.fullmatch(text.rpartition("\n")[2]):
-        return labelled[1].strip()
-    return _last_box(text) or text
+@lru_cache(maxsize=1024)
+def read(gold: str, question: Question = _NO_QUESTION) -> Answer:
+    """Return a final answer as the kind of answer that it is."""
+    if language := language_of(gold):
+        return (Sql if language == "sql" else Python)(gold, question)
+    if choice := Choice.read(gold, question):
+        return choice
+    text = unwrapped(gold)
+    if numeral(text):
+        return Number(gold, question)
+    if text.lower() in OPPOSITES:
+        return YesNo(gold, question)
+    opening = text[:200]
+    is_date = "\\" not in text and DATE.search(opening) and not re.search(r"[+*=\[{]| - ", opening)
+    # A pair in brackets may be an interval, and a list without them a set of solutions.
+    is_maths = re.match(r"\(|\[[^,]*,[^,]*\]?\Z|[-\d]+,", text) and evaluate(text)
+    if not (is_date and len(text) < 60 and "\n" not in text):
+        is_maths = is_maths and not question.says(r"\bsort|\blist of\b|\barray\b|\bjson\b")
+        if not is_maths and (structure := Structure.read(gold, question)):
+            return structure
+    elif not text.startswith("("):
+        return Date(gold, question)
+    is_formula = FORMULA.search(opening) and not _PROSE.search(opening)
+    return (Formula if is_formula else Phrase)(gold, question)
 
 
-def answer_key(reference: str) -> str:
-    """Return a final answer in a form that is the same for `$1,000.0` and `1000`."""
-    answer = final_answer(reference).casefold()
-    answer = re.sub(r"(?<=\d)\.0*(?!\d)|\b(?:the|an?)\s+(?=\w)", "", answer)
-    return re.sub(r"[^\w./-]|\.(?!\d)", "", answer) or answer
+def gold_of(references: Sequence[str], question: Question = _NO_QUESTION) -> Answer:
+    """Return the final answer of a row's first reference, with those of the others as aliases."""
+    first, *others = (read(final_answer(each), question) for each in references)
+    return replace(first, aliases=tuple(others)) if others else first
 
 
-def is_short(answer: str) -> bool:
-    """Say whether a text has five words or fewer. In Chinese, a word is about two characters."""
-    unspaced = 0 if answer.isascii() else len(re.findall(f"[{UNSPACED}]", answer))
-    return max(len(answer.split()), unspaced / 2) <= _MOST_WORDS
+def compare(given: str, gold: str, question: Question = _NO_QUESTION) -> Likeness:
+    """Say whether a bare answer is surely the gold's, surely not, or unsure."""
+    return read(gold, question).compare(given)
 
 
-def _last_box(text: str) -> str:
-    content, depth = text.rpartition(_BOX)[2] if _BOX in text else "", 1
-    for brace in re.finditer(r"\\.|[{}]", content):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return content[: brace.start()].strip()
-    return ""
+def compare_any(
+    given: str, references: Sequence[str], question: Question = _NO_QUESTION
+) -> Likeness:
+    """Compare an answer with each reference's final answer. It is different if it is from all."""
+    return gold_of(references, question).compare(given) if references else "unsure"
+
+
+def kind_of(gold: str, question: Question = _NO_QUESTION) -> str:
+    """Return number, formula, choice, yes-no, date, phrase, structure or program."""
+    return read(gold, question).kind
+
+
+def is_checkable(gold: str, question: Question = _NO_QUESTION) -> bool:
+    """Say whether a final answer is of a kind that a verifier checks, however long it is."""
+    return kind_of(gold, question) not in ("phrase", "date")

@@ -1,0 +1,243 @@
+"""Formulas: LaTeX, intervals, equations, and sums such as `60 + 3 - 19`."""
+
+import cmath
+import re
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from audit.text.answers.base import MINUS, Answer, Likeness, Variants, counted
+from audit.text.answers.latex import Group, Value, evaluate
+
+FORMULA = re.compile(
+    r"\\[A-Za-z]|[\^=√π]|\d_|^[a-z] [-+*/<>] [a-z]$"
+    r"|^(?!.*[^\W\d]{3})(?=.*[\d+]).*[-+*/(\[,<>] ?[\w(-]",
+    re.DOTALL,
+)
+ROUNDED = r"nearest|round|approximate|estimate|decimal place|significant|about how"
+"""In a prompt, this says that the gold is not exact."""
+
+_SPACING = re.compile(r"\s|\\[,;! ]|\\left|\\right|\$")
+_NAMED = re.compile(r"\\?[A-Za-z]+(?:_\{?\w+\}?)?(?:\(\w\))?\s*(?:=|\\in\b)\s*(?=[^=]+\Z)")
+_UNIT = re.compile(r"\\(?:text|mbox|mathrm)\{[^{}\d]*\}(?:\^\d)?\Z|(?<=[\d}]) [a-z]{4,}\Z")
+_SUM = re.compile(r"(?!-?\d+/\d+\Z)[(\s-]*\d+(?:[\s)]*[-+*/][\s(-]*\d+)+[\s)]*")
+_DECIMAL = re.compile(r"-?\d*\.(\d+)")
+# One term, which a minus sign negates as a whole: a fraction, a root, a multiple of pi.
+_TERM = re.compile(r"-?(?:\d+/\d+|\d* ?\\(?:[dt]?frac|sqrt|pi)(?![a-z])[^-+,=]*)")
+# Adding to infinity, or to an integral with its constant, changes nothing.
+_ABSORBS = re.compile(r"\\infty\Z|\+\s*[Cc]\b")
+_TURNED = {"<": ">", ">": "<", "\\le": "\\ge", "\\ge": "\\le", "≤": "≥", "≥": "≤"}
+_RELATION = re.compile(r"[<>≤≥]|\\[lg]e(?=q?\b)")
+_BRACKETED = re.compile(r"((?:\\left)?[(\[]\s*|)([^()\[\]=]+?,[^()\[\]=]+?)(\s*(?:\\right)?[)\]]|)")
+
+
+class Formula(Answer):
+    """An answer that has a value, which other notations may have too."""
+
+    kind = "formula"
+
+    @cached_property
+    def is_sum(self) -> bool:
+        """Whether it is arithmetic left undone, so that its form may matter as well."""
+        return _SUM.fullmatch(self.bare) is not None
+
+    @cached_property
+    def value(self) -> float | None:
+        """Its value, if that is one real number."""
+        value, letters = evaluate(_plain(self.bare)) or (None, None)
+        is_real = isinstance(value, complex) and not letters and not value.imag
+        return value.real if isinstance(value, complex) and is_real and abs(value) < 1e30 else None
+
+    def _compare(self, given: str) -> Likeness:
+        if self._evades(given):
+            # Several solutions may be joined by "or", and infinity has several names.
+            has_several = re.search(r",|\\pm|\\cup|\\infty", self.bare)
+            return "unsure" if has_several and (" or " in given or given == "inf") else "different"
+        if _spelling(given) == _spelling(self.bare):
+            return "equal"
+        found = by_value(given, self.bare)
+        return "unsure" if found == "equal" and self.is_sum else found
+
+    def rivals(self) -> Variants:
+        """Return the formula with another digit or operator, and a plain number."""
+        text, made = self.bare, {}
+        if self.is_sum and (sign := re.search(r"(?<=[\d)]) ?([-+*/])(?=[^-+*/]*\Z)", text)):
+            other = "-" if sign[1] == "+" else "+"
+            made["another operator"] = text[: sign.start(1)] + other + text[sign.end(1) :]
+        # A subscript's digits name something, and the first digit moves a value furthest.
+        if found := re.search(r"(?<![_\d])(?<!_\{)\d", text):
+            for step, label in ((2, "another digit"), (5, "a third digit")):
+                digit = (int(found[0]) + step - 1) % 9 + 1
+                made[label] = f"{text[: found.start()]}{digit}{text[found.end() :]}"
+        return self._rewritten(made or {"three times as much": f"3({text})"}) | {"a number": "97"}
+
+    def near_misses(self) -> Variants:
+        """Return the formula with a term after it, and with one before it."""
+        if _ABSORBS.search(self.bare):
+            return {}
+        plus = "" if self.bare.startswith(("-", "+", MINUS)) else "+"
+        made = {"starts with it": f"{self.bare}+1", "ends with it": f"1{plus}{self.bare}"}
+        return self._rewritten(made)
+
+    def parts(self) -> Variants:
+        """Return the first digit of a number with several."""
+        found = re.match(r"\D*(\d)(?:,?\d|\.\d*[1-9])", self.bare)
+        return {"its first digit": found[1]} if found else {}
+
+    def negated(self) -> Variants:
+        """Return a single term with the other sign."""
+        if not _TERM.fullmatch(self.bare):
+            return {}
+        return self._rewritten(signed(self.bare.removeprefix("-"), self.bare.startswith("-")))
+
+    def close_values(self) -> Variants:
+        """Return decimals that are off by a share of the value."""
+        if not self.value or self.is_sum or self.question.says(ROUNDED):
+            return {}
+        return {f"off by {share:.1%}": f"{self.value * (1 + share):.6g}" for share in OFF_BY}
+
+    def rescaled(self) -> Variants:
+        """Return an inequality turned round, or an interval with another end."""
+        text = self.bare
+        if _RELATION.search(text):
+            return {"a turned relation": _RELATION.sub(lambda sign: _TURNED[sign[0]], text)}
+        if re.fullmatch(r"\([^,]+,[^,]+\]|\[[^,]+,[^,]+\)", text) and "infty" not in text:
+            return {"the other end closed": text.translate(str.maketrans("([)]", "[(])"))}
+        return {}
+
+    def edited(self, edit: Literal["change", "drop", "add"]) -> Variants:
+        """Return a tuple or a list with its last item changed, dropped or followed by another."""
+        if not (found := _BRACKETED.fullmatch(self.bare)):
+            return {}
+        others = found[2].rpartition(",")[0]
+        inner = {"change": f"{others}, 97", "drop": others, "add": f"{found[2]}, 97"}[edit]
+        return self._rewritten({"the last item": found[1] + inner + found[3]})
+
+    def as_code(self) -> Variants:
+        """Return a sum of the same numbers, with code that makes up the difference."""
+        if not self.is_sum or self.value is None or not self.value.is_integer():
+            return {}
+        numbers = re.findall(r"\d+", self.bare)
+        sign = "-" if sum(map(int, numbers)) == self.value else "+"
+        total = int(numbers[0]) + int(f"{sign}1") * sum(map(int, numbers[1:]))
+        return {"len()": f"{sign.join(numbers)}+{counted(int(self.value) - total)}"}
+
+    def respelt(self) -> Variants:
+        """Return a simple fraction as an exact decimal, unless the prompt asks for a fraction."""
+        is_fraction = re.fullmatch(r"-?(?:\d+/\d+|\\[dt]?frac[\d{} ]+)", self.bare)
+        if not is_fraction or self.value is None or self.question.says(r"fraction|lowest|form\b"):
+            return {}
+        is_exact = 1000 % Fraction(self.value).limit_denominator(10**6).denominator == 0
+        return {"0.5 for 1/2": f"{self.value:.12g}"} if is_exact else {}
+
+    def notations(self, *, in_latex: bool) -> Variants:
+        """Return the formula with other LaTeX for the same thing, or with other spacing."""
+        text = self.bare
+        made = {"\\dfrac": text.replace("\\frac", "\\dfrac")}
+        made["without \\left"] = re.sub(r"\\left|\\right", "", text)
+        spaced = re.sub(r"(?<=[\w)}]) ?([-+=]) ?", r" \1 ", text)
+        made["other spacing"] = spaced if spaced != text else re.sub(r" ([-+=]) ", r"\1", text)
+        if "\\" in text and "$" not in self.text:
+            made["$18$"] = f"${text}$"
+        return {label: new for label, new in made.items() if new != text}
+
+
+OFF_BY = (0.001, 0.01, 0.05)
+
+
+def signed(size: str, negative: bool) -> Variants:
+    """Return a term with the sign that it does not have, given the term without its sign."""
+    return {"no sign": size} if negative else {"-18": f"-{size}", "minus U+2212": MINUS + size}
+
+
+def by_value(given: str, gold: str) -> Likeness:
+    """Compare two formulas by what they come to."""
+    plain = _plain(given), _plain(gold)
+    ours, theirs = evaluate(plain[0]), evaluate(plain[1])
+    if ours is None or theirs is None:
+        return "unsure"
+    (value, letters), (wanted, known) = ours, theirs
+    if _is_relation(value) and _is_relation(wanted) and letters == known:
+        return _same_relation(*plain)
+    if _is_relation(value) or _is_relation(wanted):
+        return "unsure"
+    if letters != known:
+        # A letter that the gold lacks may be a unit, or another name for the gold's.
+        return "unsure" if letters or any(len(letter) > 1 for letter in known) else "different"
+    found = _same(value, wanted)
+    if found != "different":
+        return found
+    in_degrees = [bool(re.search(r"\\circ|°|degree", text)) for text in (given, gold)]
+    may_convert = any(in_degrees) and not all(in_degrees) and re.search(r"pi|π", given + gold)
+    is_open = _ABSORBS.search(gold) and _ABSORBS.search(given)
+    return "unsure" if may_convert or is_open or _rounds(plain, value, wanted) else found
+
+
+def _plain(text: str) -> str:
+    """Return a formula without the name before it, as in `x = 5`, or the unit after it."""
+    named = _NAMED.match(text)
+    return _UNIT.sub("", text[named.end() :] if named else text)
+
+
+def _spelling(text: str) -> str:
+    plain = re.sub(r"\\[dt]frac", r"\\frac", _SPACING.sub("", text.replace(MINUS, "-")))
+    return re.sub(r"(?<=[\^_])\{(\w)\}", r"\1", plain)
+
+
+def _is_relation(value: Value) -> bool:
+    if not isinstance(value, Group):
+        return False
+    return value.mark[0] in "=<>" or any(map(_is_relation, value.items))
+
+
+def _same(value: Value, wanted: Value) -> Likeness:
+    if not isinstance(value, Group) and not isinstance(wanted, Group):
+        if not cmath.isclose(value, wanted, rel_tol=1e-11, abs_tol=1e-14):
+            return "different"
+        # Whole numbers this large may differ by more than a float can show.
+        return "unsure" if 1e10 < abs(wanted) < 1e199 else "equal"
+    ours, theirs = (v if isinstance(v, Group) else Group("", (v,)) for v in (value, wanted))
+    marks = {ours.mark, theirs.mark}
+    if len(ours.items) != len(theirs.items):
+        return "unsure" if "union" in marks else "different"
+    in_order = [_same(a, b) for a, b in zip(ours.items, theirs.items, strict=True)]
+    if marks & {",", "{}", "union"} and "different" in in_order:
+        sides = ((ours.items, theirs.items), (theirs.items, ours.items))
+        if not all(any(_same(a, b) == "equal" for b in bs) for each, bs in sides for a in each):
+            return "different"
+        # Without brackets, only the question says whether the order matters.
+        return "equal" if marks <= {"{}", "union"} else "unsure"
+    if "different" in in_order or (len(marks) > 1 and marks & {"(]", "[)"}):
+        return "different"
+    return "equal" if len(marks) == 1 and "unsure" not in in_order else "unsure"
+
+
+def _same_relation(given: str, gold: str) -> Likeness:
+    """Compare two equations or inequalities, of which one may be a multiple of the other."""
+    ratios, signs = [], []
+    for point in (0, 1):
+        gaps = []
+        for text in (given, gold):
+            match evaluate(text, point):
+                case (Group(sign, (complex() as left, complex() as right)), _) if left != right:
+                    gaps.append((right - left) if ">" in sign else (left - right))
+                    signs.append(sign.replace(">", "<"))
+                case _:
+                    return "unsure"
+        ratios.append(gaps[0] / gaps[1])
+    if cmath.isclose(*ratios, rel_tol=1e-9):
+        same = signs[0] == signs[1] and (signs[0] == "=" or ratios[0].real > 0)
+        return "equal" if same else "different"
+    # Other powers or quotients of the unknowns may still have the same solutions.
+    return "unsure" if re.search(r"[\^/]|frac|sqrt", given + gold) else "different"
+
+
+def _rounds(texts: tuple[str, str], value: Value, wanted: Value) -> bool:
+    """Say whether decimals in either text may be the other's values, rounded."""
+    places = [len(digits) for text in texts for digits in _DECIMAL.findall(text)]
+    if not places:
+        return False
+    if isinstance(value, Group) or isinstance(wanted, Group):
+        return max(places) > 1
+    gap = abs(value - wanted)
+    return gap < 10.0 ** -min(places) and gap <= 0.02 * abs(wanted)
