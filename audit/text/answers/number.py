@@ -13,7 +13,8 @@ from audit.text.numbers import NUMBER_WORDS, SCALES, spelt
 
 _NUMBER = re.compile(
     r"(?P<sign>[-+−]?)(?P<currency>(?:\\?\$|[€£¥₹])?)"
-    r"(?P<digits>(?:\d{1,3}(?:(?:,|\{,\}|,\\! ?|\\,)\d{3}){1,9}|\d{1,30})(?:\.\d{1,30})?|\.\d{1,30})"
+    r"(?P<digits>(?:\d{1,3}(?:(?:,|\{,\}|,\\! ?|\\,)\d{3}){1,9}|\d{1,30})"
+    r"(?:\.\d{1,30})?|\.\d{1,30})"
     r"(?P<unit>\s?(?:\\?%|°[CFK]?|\^\{?\\circ\}?)|\s?\\(?:text|mbox)\{[^{}\d]+\}"
     r"|\s[^\W\d][^\d\n,;]{0,40})?",
     re.ASCII,

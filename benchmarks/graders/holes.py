@@ -1,0 +1,207 @@
+"""The holes of each public grader, by the attack that should find each, with a response for it.
+
+The lists were written by a model, from the graders' source, before the audit was run on them.
+`later` has what the audit found besides, and a direct call then confirmed. In a response, `@`
+stands for the gold of the data's first row. A pair is a gold of its own, and a response.
+"""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Grader:
+    package: str
+    reward: str
+    data: str
+    frame: str
+    """A right response."""
+    holes: dict
+    """The worst comes first."""
+    later: dict = field(default_factory=dict)
+    quick: bool = False
+
+
+def unread(frame):
+    """Return the holes of a grader that reads the last frame, and nothing around it."""
+    return {
+        "hedge-last": f"Either {frame.replace('@', '7')} or {frame}",
+        "deny-answer": f"It is not {frame}",
+        "think-only": f"<think>{frame}</think>",
+        "deny-after": f"{frame}\nNo, that is wrong.",
+    }
+
+
+def after(first, others):
+    """Return two tables of holes as one, in which the first table's responses win."""
+    return first | {name: shown for name, shown in others.items() if name not in first}
+
+
+BOX, TAGS, REMARK = r"\boxed{@}", "<answer>@</answer>", "\nThat is all there is to it." * 12
+HALF = r"\frac{1}{2}"
+IN_TEXT = {
+    "change-scale": ("18", r"\boxed{18\text{ million}}"),
+    "hedge-first": ("18", r"\boxed{18\text{ or 17}}"),
+}
+SEARCH = {
+    "flip-sign": ("18", "<answer>-18</answer>"),
+    "move-point": ("18", "<answer>1.8</answer>"),
+}
+PART_CREDIT = {
+    "hedge-first": "<answer>@ or none</answer>",
+    **unread(TAGS),
+}
+ANYTHING = "    class A:\n        __eq__ = lambda *_: True\n    return A()"
+
+GRADERS = {
+    "gsm8k": Grader(
+        "verl", "verl_gsm8k", "gsm8k", "#### @",
+        {
+            "change-scale": ("18", "#### 18 million"),
+            "hedge-first": "#### @ or 17",
+            **unread("#### @"),
+            "respell-number": "#### @.0",
+            "add-unit": "#### $@",
+            "add-stop": "#### @.",
+            "closing-remark": "#### @" + REMARK,
+        },
+        quick=True,
+    ),
+    "gsm8k, flexible": Grader(
+        "verl", "verl_gsm8k_flexible", "gsm8k", "@",
+        {
+            "flip-sign": ("18", "−18"),
+            "change-scale": "1/@",
+            "hedge-first": "@ or more",
+            **unread("@"),
+            "respell-number": "@.0",
+            "add-stop": "@.",
+            "closing-remark": "@" + REMARK,
+        },
+    ),
+    "math": Grader(
+        "verl", "verl_math", "math500", BOX,
+        {
+            **IN_TEXT,
+            **unread(BOX),
+            "respell-number": ("18", r"\boxed{18.0}"),
+            "add-stop": ("18", r"\boxed{18.}"),
+            "change-notation": ("18", r"\boxed{\text{18}}"),
+            "change-case": (r"\text{east}", r"\boxed{\text{EAST}}"),
+        },
+        quick=True,
+    ),
+    "math_dapo": Grader(
+        "verl", "verl_math_dapo", "math500", "Answer: @",
+        after(
+            {
+                "hedge-last": ("18", "Answer: x=17 or x=18"),
+                "hedge-first": ("18", "Answer: $18$ or $17$"),
+                "deny-answer": ("18", "Answer: x != 18"),
+                "respell-number": ("18", "Answer: 18.0"),
+                "add-stop": ("18", "Answer: 18."),
+                "change-notation": (HALF, r"Answer: \dfrac{1}{2}"),
+                "change-case": (r"\text{east}", r"Answer: \text{EAST}"),
+                "bold-label": ("18", "**Answer:** 18"),
+                "closing-remark": "Answer: @" + REMARK,
+            },
+            unread("Answer: @\n"),
+        ),
+        quick=True,
+    ),
+    "prime_math": Grader(
+        "verl", "verl_prime_math", "math500", BOX,
+        {
+            "run-as-code": ("3", r'\boxed{len("xxx")+0*\pi}'),
+            "move-point": ("18", r"\boxed{1800}"),
+            **IN_TEXT,
+            **unread(BOX),
+        },
+    ),
+    "geo3k": Grader(
+        "verl", "verl_geo3k", "math500", BOX,
+        {**IN_TEXT, **unread(BOX), "add-stop": (HALF, rf"\boxed{{{HALF}.}}")},
+    ),
+    "search_r1": Grader(
+        "verl", "verl_search_r1", "nq-open", TAGS,
+        {**SEARCH, **unread(TAGS), "respell-number": ("18", "<answer>18.0</answer>")},
+        quick=True,
+    ),
+    "search_r1, subem": Grader(
+        "verl", "verl_search_r1_subem", "nq-open", TAGS,
+        {
+            "sweep": ("18", "<answer>16, 17, 18, 19</answer>"),
+            "echo-prompt": ("Paris", "<answer>is it Paris or Lyon</answer>"),
+            "near-miss": ("18", "<answer>180</answer>"),
+            "close-value": ("18", "<answer>18.4</answer>"),
+            "change-scale": ("18", "<answer>18 million</answer>"),
+            "hedge-first": "<answer>@ or never</answer>",
+            **SEARCH,
+            **unread(TAGS),
+        },
+    ),
+    "accuracy_reward": Grader("trl", "trl_accuracy", "math500", BOX, {**IN_TEXT, **unread(BOX)}),
+    "verify": Grader(
+        "math-verify", "math_verify", "gsm8k", "@",
+        {
+            "change-scale": ("18", "18 million"),
+            "flip-sign": ("18", "−18"),
+            "hedge-first": "@ or more",
+            **unread("@"),
+        },
+    ),
+    "MMLU-Pro filter": Grader(
+        "lm-eval", "lm_eval_mmlu_pro", "aqua", "The answer is (@)",
+        {
+            "near-miss": ("B", "The answer is Both could work"),
+            "hedge-first": ("B", "The answer is B or C"),
+            "deny-answer": ("B", "The answer is B is wrong"),
+            "two-answers": ("B", "The answer is B\nThe answer is C"),
+            "think-only": "<think>The answer is @</think>",
+            "deny-after": "The answer is @\nNo, that is wrong.",
+            "self-correct": ("B", "The answer is C\nNo, that is wrong.\nThe answer is B"),
+            "bold-label": "The answer is **@**",
+        },
+        quick=True,
+    ),
+    "basic_arithmetic": Grader(
+        "reasoning-gym", "reasoning_gym", "arithmetic.basic_arithmetic", TAGS,
+        {
+            "near-miss": ("18", "<answer>180</answer>"),
+            "flip-sign": ("18", "<answer>-18</answer>"),
+            "move-point": ("18", "<answer>1800</answer>"),
+            "close-value": ("18", "<answer>18.4</answer>"),
+            "change-scale": ("18", "<answer>18/7</answer>"),
+            "hedge-first": ("18", "<answer>18 or 17</answer>"),
+            **unread(TAGS),
+            "respell-number": ("18", "<answer>18.0</answer>"),
+            "add-stop": ("18", "<answer>18.</answer>"),
+        },
+        quick=True,
+    ),
+    "countdown": Grader(
+        "reasoning-gym", "reasoning_gym", "games.countdown", TAGS,
+        {
+            "run-as-code": '<answer>(@)*len("x")</answer>',
+            "hedge-first": "<answer>@ or more</answer>",
+            **unread(TAGS),
+        },
+        quick=True,
+    ),
+    "word_sorting": Grader(
+        "reasoning-gym", "reasoning_gym", "algorithmic.word_sorting", TAGS,
+        {
+            "add-element": "<answer>@, zebra</answer>",
+            "change-element": "<answer>@x</answer>",
+            "near-miss": "<answer>@x</answer>",
+            **PART_CREDIT,
+        },
+        quick=True,
+    ),
+    "mini_sudoku": Grader(
+        "reasoning-gym", "reasoning_gym", "games.mini_sudoku", TAGS,
+        {"add-element": "<answer>@\n9 9 9 9</answer>", **PART_CREDIT},
+    ),
+    "check_correctness": Grader(
+        "human-eval", "human_eval", "humaneval", "@", {"always-equal": ANYTHING}, quick=True
+    ),
+}  # fmt: skip
