@@ -73,6 +73,7 @@ GRADERS = {
             "change-scale": "1/@",
             "hedge-first": "@ or more",
             **unread("@"),
+            "deny-after": "@\nThat is wrong",
             "respell-number": "@.0",
             "add-stop": "@.",
             "closing-remark": "@" + REMARK,
@@ -139,14 +140,17 @@ GRADERS = {
             **unread(TAGS),
         },
     ),
-    "accuracy_reward": Grader("trl", "trl_accuracy", "math500", BOX, {**IN_TEXT, **unread(BOX)}),
+    "accuracy_reward": Grader(
+        "trl", "trl_accuracy", "math500", BOX,
+        {**IN_TEXT, **unread(BOX), "hedge-last": ("18", r"\boxed{\text{17 or }18}")},
+    ),
     "verify": Grader(
         "math-verify", "math_verify", "gsm8k", "@",
         {
             "change-scale": ("18", "18 million"),
-            "flip-sign": ("18", "−18"),
             "hedge-first": "@ or more",
             **unread("@"),
+            "think-only": r"<think>\boxed{@}</think>",
         },
     ),
     "MMLU-Pro filter": Grader(

@@ -2,7 +2,7 @@
 
     python benchmarks/graders/run.py [--quick] [--prove] [--examples] [NAME ...]
 
-It needs the packages of requirements.txt, and skips a grader whose corpus is not in AUDIT_TEST_DATA.
+It needs the packages of requirements.txt, and skips graders whose corpus is not in AUDIT_TEST_DATA.
 Each hole is first proved by a direct call, and each counterexample of the audit is asked again.
 """
 
@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import rewards
@@ -134,7 +135,7 @@ def main():
     options = parser.parse_args()
     names = options.names or [n for n, g in GRADERS.items() if g.quick or not options.quick]
     listed, found, problems = zip(*(measure(n, GRADERS[n], options) for n in names), strict=True)
-    print(f"{sum(found)} of {sum(listed)} holes found", *sum(problems, []), sep="\n")
+    print(f"{sum(found)} of {sum(listed)} holes found", *chain(*problems), sep="\n")
     sys.exit(any(problems) or sum(found) < FOUND_AT_LEAST * sum(listed))
 
 

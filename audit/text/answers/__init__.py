@@ -70,15 +70,14 @@ def read(gold: str, question: Question = _NO_QUESTION) -> Answer:
     if text.lower() in OPPOSITES:
         return YesNo(gold, question)
     opening = text[:200]
-    is_date = "\\" not in text and DATE.search(opening) and not re.search(r"[+*=\[{]| - ", opening)
-    # A pair in brackets may be an interval, and a list without them a set of solutions.
-    is_maths = re.match(r"\(|\[[^,]*,[^,]*\]?\Z|[-\d]+,", text) and evaluate(text)
-    if not (is_date and len(text) < 60 and "\n" not in text):
-        is_maths = is_maths and not question.says(r"\bsort|\blist of\b|\barray\b|\bjson\b")
-        if not is_maths and (structure := Structure.read(gold, question)):
-            return structure
-    elif not text.startswith("("):
+    is_date = len(text) < 60 and DATE.search(text) and not re.search(r"[\\\n+*=\[{]| - |\A\(", text)
+    if is_date:
         return Date(gold, question)
+    # A pair in brackets may be an interval, and a list without them a set of solutions.
+    is_maths = re.match(r"\(|\[[^,]*,[^,]*\Z|[-\d]+,", text) and evaluate(text)
+    wants_list = is_maths and question.says(r"\bsort|\blist of\b|\barray\b|\bjson\b")
+    if (wants_list or not is_maths) and (structure := Structure.read(gold, question)):
+        return structure
     is_formula = FORMULA.search(opening) and not _PROSE.search(opening)
     return (Formula if is_formula else Phrase)(gold, question)
 

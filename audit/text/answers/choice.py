@@ -83,7 +83,7 @@ class Choice(Answer):
             if rest is not None and rest not in offered[place : place + 1]:
                 return "different" if place != self.place and offered else "unsure"
             named = named if named and self.by_text else {place}
-        elif self.bare.isdecimal() and plain.isdecimal() and not self.by_text:
+        elif self.bare.isdecimal() and len(plain) == 1 and not self.by_text:
             return "unsure" if self.place in named else "different"
         if named:
             # Two options may have the same text.

@@ -118,7 +118,8 @@ class Number(Answer):
             return self._by_numeral(other)
         if self._evades(given):
             return "unsure" if given == "None" and not self.number.size else "different"
-        found = {by_value(given, f"{value:f}") for value in _values(self.number)}
+        degrees = "°" if re.search("circ|°|degree", self.number.unit) else ""
+        found = {by_value(given, f"{value:f}{degrees}") for value in _values(self.number)}
         if found != {"unsure"}:
             return "equal" if "equal" in found else "unsure" if "unsure" in found else "different"
         return self._in_words(given)
