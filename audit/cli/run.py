@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from audit.cli import arguments
-from audit.cli.stored import show
+from audit.cli.stored import Verbose, show
 from audit.cli.streams import note, say
 from audit.core.errors import AuditError
 
@@ -50,6 +50,7 @@ def run(
     hide_texts: Annotated[
         bool, typer.Option("--hide-texts", help="Leave all texts out of every output.")
     ] = False,
+    verbose: Verbose = False,
     jobs: Annotated[
         int | None, _option("N", "Processes. Default: the cores at hand.", least=1)
     ] = None,
@@ -101,7 +102,7 @@ def run(
             _count(prepared)
             return 0
         result, written = prepared.carry_out()
-    show(result)
+    show(result, verbose=verbose)
     note(f"Wrote {', '.join(map(str, written))}")
     for path in output.left_over(folder, written):
         note(f"warning: {path} is not from this run{', and may hold texts' * hide_texts}.")

@@ -15,9 +15,12 @@ if TYPE_CHECKING:
     from audit.core.result import Result
 
 Results = Annotated[Path, typer.Argument(help="A results.json, or the folder that holds it.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Print every verdict, not only the answer.")
+]
 
 
-def show(result: "Result", *, verbose: bool = True) -> None:
+def show(result: "Result", *, verbose: bool) -> None:
     """Print the console report."""
     from audit.plugins import registry
 
@@ -37,6 +40,7 @@ def report(
         Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
     hide_texts: Annotated[bool, typer.Option("--hide-texts", help="Leave all texts out.")] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Render a stored result again, with no scoring."""
     from audit.commands import output
@@ -51,7 +55,7 @@ def report(
         write_files({path: output.render(result, name)})
         note(f"Wrote {path}")
     elif name == "console":
-        show(result)
+        show(result, verbose=verbose)
     else:
         # These formats declare UTF-8, whatever the terminal's encoding.
         emit(output.render(result, name), encoding="utf-8")

@@ -19,6 +19,8 @@ def test_run_writes_a_result_that_report_renders_again(cli, folder):
     assert done.exit_code == 0
     out = folder / "audit-out" / "demo"
     assert cli(f"report {out}").stdout == done.stdout
+    assert "\nVerdicts\n" not in done.stdout
+    assert "\nVerdicts\n" in cli(f"report {out} --verbose").stdout
     for name in ("html", "junit", "markdown", "csv", "json"):
         cli(f"report {out / 'results.json'} --format {name} --out again")
         assert (folder / "again").read_bytes() == (out / output.file_name(name)).read_bytes()
