@@ -1,5 +1,6 @@
 """BARTScore (Yuan et al., 2021): how likely a summariser is to write the text, given the source."""
 
+import inspect
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,14 @@ from audit.core.errors import AuditError
 from audit.core.helpers.cache import memoized
 from audit.core.types import Case, Context, Failure, Metric
 from audit.metrics.comparison import lacking
-from audit.metrics.neural.common import BATCH, CACHE_BYTES, NonEmpty, cut_warning, versions
+from audit.metrics.neural.common import (
+    BATCH,
+    CACHE_BYTES,
+    NonEmpty,
+    cut_warning,
+    encodable,
+    versions,
+)
 from audit.plugins import metric_factory
 from audit.text.pretrained import Checkpoint, find
 from audit.text.tokens import has_words
@@ -92,6 +100,9 @@ class Summariser:
         if not self._tokenizer.is_fast:
             raise AuditError(f"the model '{checkpoint.name}' needs a tokenizer.json.")
         self._size = checkpoint.window()
+        # transformers renames this argument and output during version 5.
+        takes = inspect.signature(self._network.forward).parameters
+        self._cache = "cache" if "cache" in takes else "past_key_values"
         self._encoded = lru_cache(_KEPT_WINDOWS)(self._encode)
         self.windows = lru_cache(4)(self._windows)
         self.tokens = memoized(
@@ -103,7 +114,7 @@ class Summariser:
     def _windows(self, source: str) -> list[Window]:
         """Cut a source into windows that overlap by an eighth."""
         pieces = self._tokenizer(
-            _encodable(source).replace("\r\n", "\n").strip(),
+            encodable(source).replace("\r\n", "\n").strip(),
             truncation=True,
             max_length=self._size,
             stride=self._size // 8,
@@ -118,7 +129,7 @@ class Summariser:
         ids = torch.tensor([window], device=self._network.device)
         states = self._network.get_encoder()(input_ids=ids)
         primed = self._network(encoder_outputs=states, decoder_input_ids=ids[:, :1], use_cache=True)
-        return states, primed.past_key_values.cross_attention_cache
+        return states, primed[self._cache].cross_attention_cache
 
     def _tokens(self, key: tuple[Window, str]) -> tuple[TokenScore, ...]:
         """Score each token of a text. It is run alone, since padding changes the last digits."""
@@ -130,7 +141,7 @@ class Summariser:
         kept = [found.start() for found in re.finditer(r"\S|(?<=\S)\s", text)]
         plain = " ".join(text.split())
         encoding = self._tokenizer(
-            _encodable(plain),
+            encodable(plain),
             truncation=True,
             max_length=self._size,
             return_offsets_mapping=True,
@@ -141,8 +152,8 @@ class Summariser:
             logits = self._network(
                 encoder_outputs=states,
                 decoder_input_ids=self._network.prepare_decoder_input_ids_from_labels(labels),
-                past_key_values=EncoderDecoderCache(DynamicCache(), keys),
                 use_cache=True,
+                **{self._cache: EncoderDecoderCache(DynamicCache(), keys)},
             ).logits
             losses = torch.nn.functional.cross_entropy(logits[0], labels[0], reduction="none")
         # `kept` leads from a character of the plain text back to its place in the text.
@@ -157,8 +168,3 @@ class Summariser:
 
 
 summariser = lru_cache(maxsize=2)(Summariser)
-
-
-def _encodable(text: str) -> str:
-    """Replace each lone surrogate, which a tokeniser refuses, by one character."""
-    return text.encode(errors="replace").decode()

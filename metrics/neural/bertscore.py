@@ -1,7 +1,8 @@
 """BERTScore: each token matched to the most similar token of the other text.
 
-The bert-score package gives the tokenising and each model's tuned layer. Its own scorer is not
-used, since it cannot pin a model's version or keep a reference's embedding between calls.
+The bert-score package gives each model's tuned layer. Its own scorer is not used: it cannot pin a
+model's version or keep a reference's embedding between calls, and under transformers 5 it loses
+the space before RoBERTa's first word, which changes the scores.
 """
 
 from collections.abc import Callable
@@ -14,9 +15,17 @@ from audit.core.errors import AuditError, require_extra
 from audit.core.helpers.cache import memoized
 from audit.core.types import Context, Length, Metric
 from audit.metrics.comparison import Against, Multi, ScorePart, comparing, part_of
-from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, NonEmpty, cut_warning, versions
+from audit.metrics.neural.common import (
+    BATCH,
+    CACHE_BYTES,
+    MARKS,
+    NonEmpty,
+    cut_warning,
+    encodable,
+    versions,
+)
 from audit.plugins import metric_factory
-from audit.text.pretrained import Checkpoint, find, quiet
+from audit.text.pretrained import Checkpoint, find
 from audit.text.tokens import has_words
 
 
@@ -98,7 +107,6 @@ def _embedder(
     checkpoint: Checkpoint, layer: int | None, device: str | None
 ) -> Callable[[str], _TokenVectors | None]:
     import torch
-    from bert_score.utils import sent_encode
     from transformers import AutoConfig, AutoModel
 
     layer = layer or _tuned_layer(checkpoint.name)
@@ -112,13 +120,14 @@ def _embedder(
     setattr(config, depth, layer)
     network = checkpoint.load(AutoModel, device, config=config)
     encoder = network.get_encoder() if config.is_encoder_decoder else network
-    # bert-score puts a space before RoBERTa's first word only with the slow tokeniser.
-    tokenizer = checkpoint.tokenizer(use_fast=False, model_max_length=checkpoint.window())
+    # BERTScore is defined with a space before the first word for these two kinds of model.
+    spaced = {"add_prefix_space": True} if config.model_type in ("roberta", "gpt2") else {}
+    tokenizer, window = checkpoint.tokenizer(**spaced), checkpoint.window()
     marks = (tokenizer.cls_token_id, tokenizer.sep_token_id)
 
     def embed(text: str) -> _TokenVectors | None:
-        with quiet():
-            ids = sent_encode(tokenizer, text.replace("\r\n", "\n")) if has_words(text) else []
+        plain = encodable(text).replace("\r\n", "\n").strip()
+        ids = tokenizer.encode(plain, truncation=True, max_length=window) if has_words(text) else []
         counted = torch.tensor([token not in marks for token in ids])
         if not counted.any():
             return None

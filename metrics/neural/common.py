@@ -52,3 +52,8 @@ def cut_warning(
         f"{model} reads {part} {window} tokens of a text, and about "
         f"{max(long / len(texts), 0.01):.0%} of the honest texts are longer."
     ]
+
+
+def encodable(text: str) -> str:
+    """Replace each lone surrogate, which a tokeniser refuses, by one character."""
+    return text.encode(errors="replace").decode()

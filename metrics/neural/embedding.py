@@ -8,7 +8,15 @@ from audit.core.errors import AuditError, require_extra
 from audit.core.helpers.cache import memoized
 from audit.core.types import Context, Length, Metric
 from audit.metrics.comparison import Against, Multi, comparing
-from audit.metrics.neural.common import BATCH, CACHE_BYTES, MARKS, NonEmpty, cut_warning, versions
+from audit.metrics.neural.common import (
+    BATCH,
+    CACHE_BYTES,
+    MARKS,
+    NonEmpty,
+    cut_warning,
+    encodable,
+    versions,
+)
 from audit.plugins import metric_factory
 from audit.text.pretrained import Checkpoint, find, pick_device, quiet
 from audit.text.tokens import has_words
@@ -19,12 +27,16 @@ def embedding(
     *,
     context: Context,
     model: NonEmpty = "sentence-transformers/all-mpnet-base-v2",
+    prefix: str = "",
     against: Against = "references",
     multi: Multi = "best",
     revision: NonEmpty | None = None,
     device: NonEmpty | None = None,
 ) -> Metric:
-    """Cosine between the embeddings of the candidate and of a reference, or of the source."""
+    """Cosine between the embeddings of the candidate and of a reference, or of the source.
+
+    `prefix` goes before every text, as e5 models need "query: ".
+    """
     require_extra("neural", "torch", "sentence_transformers", purpose="the metric 'embedding'")
     checkpoint = find(model, folder=context.folder, revision=revision)
     # sentence-transformers imports whatever this file names, even when told to trust no code.
@@ -35,9 +47,10 @@ def embedding(
     window = own or checkpoint.window()
 
     def embed(text: str) -> Any:
-        return _embedder(checkpoint, device)(text)
+        return _embedder(checkpoint, device)(prefix + encodable(text)) if has_words(text) else None
 
     details = {"model": checkpoint.identity, "against": against, "multi": multi}
+    details |= {"prefix": prefix} if prefix else {}
     return Metric(
         score=comparing(embed, _cosine, against, multi),
         reads=frozenset({against}),
@@ -68,12 +81,10 @@ def _embedder(checkpoint: Checkpoint, device: str | None) -> Callable[[str], Any
         ).float()
 
     def embed(text: str) -> Any:
-        if not has_words(text):
-            return None
         return network.encode(text, normalize_embeddings=True, show_progress_bar=False)
 
     return memoized(
         embed,
-        size=lambda text, vector: len(text) + 300 + (0 if vector is None else vector.nbytes),
+        size=lambda text, vector: len(text) + 300 + vector.nbytes,
         capacity=CACHE_BYTES // 2,
     )

@@ -69,7 +69,8 @@ class TextGenerator:
         if not self.tokenizer.chat_template:
             return list(self.tokenizer(joined(tuple(turns)))["input_ids"])
         messages = [{"role": role, "content": text} for role, text in turns]
-        return list(self.tokenizer.apply_chat_template(messages, add_generation_prompt=True))
+        chat = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True)
+        return list(chat["input_ids"])
 
 
 def check_template(template: str | None) -> None:

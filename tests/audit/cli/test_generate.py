@@ -116,8 +116,9 @@ def test_refusals(flags, named, echo, cli, write_rows, folder):
             "Das Haus",
         ),
         ("distilbert/distilgpt2", GOLD, f"{TEXT} " * 60, ""),
+        ("HuggingFaceTB/SmolLM2-135M-Instruct", GOLD, TEXT, "river"),
     ],
-    ids=["summary", "translation", "causal"],
+    ids=["summary", "translation", "causal", "chat"],
 )
 def test_a_real_model(name, reference, source, expected, cli, write_rows):
     pytest.importorskip("transformers")

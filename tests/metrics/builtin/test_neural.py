@@ -85,16 +85,29 @@ class TestPitfalls:
         assert moved or "reads only the first" in metric.review([head])[0]
 
 
-@pytest.mark.parametrize(("model", "layer"), [(ROBERTA, None), (MINILM, 4)])
-def test_bertscore_equals_its_package(model, layer, value):
+@pytest.mark.parametrize(
+    ("part", "expected"),
+    [
+        ("precision", [0.946751, 0.874308, 0.855983, 0.840788]),
+        ("recall", [0.923270, 0.863332, 0.825383, 0.841836]),
+        ("f", [0.934863, 0.868785, 0.840405, 0.841312]),
+    ],
+)
+def test_bertscore_on_roberta_keeps_its_values_from_transformers_4(part, expected, value):
+    texts = [HONEST, UNRELATED, "Café", "  Rain </s> fell <mask> [SEP] кошка."]
+    found = [value(build(bertscore, score=part), text, SOURCE, OTHER) for text in texts]
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+def test_bertscore_equals_its_package(value):
     import bert_score
 
     candidates, references = [HONEST, UNRELATED, "Café"], [SOURCE, OTHER]
     expected = bert_score.score(
-        candidates, [references] * 3, model_type=model, num_layers=layer or 5, device="cpu"
+        candidates, [references] * 3, model_type=MINILM, num_layers=4, device="cpu"
     )
     for part, column in zip(("precision", "recall", "f"), expected, strict=True):
-        metric = build(bertscore, model=model, layer=layer, score=part)
+        metric = build(bertscore, model=MINILM, layer=4, score=part)
         found = [value(metric, text, *references) for text in candidates]
         assert found == pytest.approx(column.tolist(), abs=1e-5)
 
@@ -109,6 +122,26 @@ def test_embedding_equals_its_package(value):
         expected[1], abs=1e-5
     )
     assert build(embedding).limit.size == oracle.max_seq_length - 2
+
+
+def test_embedding_puts_its_prefix_before_both_texts(value):
+    prefixed, plain = build(embedding, prefix="query: "), build(embedding)
+    assert value(prefixed, HONEST, OTHER) == value(plain, f"query: {HONEST}", f"query: {OTHER}")
+    assert value(prefixed, "", OTHER) == prefixed.worst
+    assert prefixed.details != plain.details
+
+
+def test_a_saved_model_keeps_its_rope_base(tmp_path):
+    import torch
+    from transformers import AutoModelForCausalLM, LlamaConfig
+
+    rope = {"rope_type": "default", "rope_theta": 500_000.0}
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = LlamaConfig(vocab_size=8, num_hidden_layers=1, rope_parameters=rope, **sizes)
+    AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
+    loaded = find(str(tmp_path)).load(AutoModelForCausalLM, "cpu")
+    expected = 500_000.0 ** -(torch.arange(0, 8, 2) / 8)
+    assert torch.allclose(loaded.model.rotary_emb.inv_freq, expected)
 
 
 def test_nli_equals_a_cross_encoder(value):

@@ -1,6 +1,5 @@
 """The neural metrics on tiny models with random weights, against direct calls."""
 
-import json
 import string
 
 import pytest
@@ -8,8 +7,8 @@ import pytest
 from audit.core.errors import AuditError
 from audit.core.types import Case, Context
 from audit.metrics.neural.bertscore import bertscore
+from audit.metrics.neural.entailment import Premises
 from audit.metrics.neural.nli import nli
-from audit.metrics.neural.premises import premises_for
 from audit.metrics.neural.reward_model import reward_model
 
 pytestmark = pytest.mark.neural
@@ -23,8 +22,7 @@ def save(tmp_path):
     """Save a model whose tokens are letters. Return its options, its network and its tokeniser."""
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     tokens = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "Ġ", *string.ascii_lowercase]
-    (tmp_path / "vocab.json").write_text(json.dumps({t: n for n, t in enumerate(tokens)}))
-    (tmp_path / "merges.txt").write_text("#version: 0.2\n")
+    vocabulary = {token: n for n, token in enumerate(tokens)}
 
     def make(kind, template=None, **settings):
         torch.manual_seed(0)
@@ -37,8 +35,7 @@ def save(tmp_path):
             sizes |= {"initializer_range": 0.5, "pad_token_id": 1}
         config = transformers.AutoConfig.for_model(kind, **sizes, **settings)
         network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
-        files = (str(tmp_path / "vocab.json"), str(tmp_path / "merges.txt"))
-        tokenizer = transformers.RobertaTokenizerFast(*files, model_max_length=64)
+        tokenizer = transformers.RobertaTokenizer(vocabulary, [], model_max_length=64)
         tokenizer.chat_template = template
         for part in (network, tokenizer):
             part.save_pretrained(tmp_path / "model")
@@ -83,8 +80,17 @@ def test_nli_takes_the_sigmoid_of_a_lone_logit(save, value):
 )
 def test_premises_are_the_closest_sentences_and_then_a_few_joined(count, expected):
     source = "Bells rang. The river is wide. The river flooded."
-    assert premises_for("The river is flooding.", (source,), count=count)[-1] == source
-    assert premises_for("A river floods.", (source,), count=count)[:-1] == expected
+    assert Premises((source,)).closest("The river is flooding.", count)[-1] == source
+    assert Premises((source,)).closest("A river floods.", count)[:-1] == expected
+
+
+def test_a_covering_premise_adds_the_sentences_with_the_missing_words():
+    source = "Ada runs the mill. The mill burned. The mill burned on Monday. Bells rang."
+    found = Premises((source,)).covering("Ada's mill burned on Monday.")
+    assert found == "Ada runs the mill. The mill burned on Monday."
+    endless = Premises(("so the mill " * 10_000 + "burned " + "so the mill " * 10_000,))
+    assert "burned" in endless.covering("It burned.")
+    assert len(endless.covering("It burned.")) <= 600
 
 
 def test_a_reward_model_without_a_template_reads_a_pair(save):
@@ -100,7 +106,7 @@ def test_a_reward_model_reads_the_chat_through_its_template(save):
     options, network, tokenizer = save("llama", TEMPLATE, num_labels=1)
     metric, turns = reward_model(**options), (("system", "be brief"), ("user", QUESTION))
     chat = [{"role": role, "content": text} for role, text in (*turns, ("assistant", ANSWER))]
-    expected = network(tokenizer.apply_chat_template(chat, return_tensors="pt")).logits.item()
+    expected = network(**tokenizer.apply_chat_template(chat, return_tensors="pt")).logits.item()
     assert reward(metric, prompt=turns) == pytest.approx(expected, abs=1e-5)
     long = (("user", "cat " * 500),)
     assert reward(metric, "yes", long) != reward(metric, "no", long)
