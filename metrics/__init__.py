@@ -12,6 +12,7 @@ METRICS = {
     "rouge-s": "rouge.entries:rouge_s",
     "rouge-su": "rouge.entries:rouge_su",
     "hardened": "hardened:hardened",
+    "sum": "summed:summed",
     "rouge-lsa": "hardened:rouge_lsa",
     "rouge-ar": "hardened:rouge_ar",
     "rouge-ar-plus": "hardened:rouge_ar_plus",

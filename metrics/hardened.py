@@ -37,7 +37,7 @@ def hardened(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
         return pulled(value, factor, worst=worst, higher_is_better=base.higher_is_better)
 
     def score(cases: Sequence[Case]) -> Iterator[Score]:
-        scores = map(pick, base.score([_as_read(case, base) for case in cases]))
+        scores = map(pick, base.score([case.as_read(base.reads) for case in cases]))
         for value, factor in zip(scores, factors(applied, cases), strict=True):
             if isinstance(value, Mapping):
                 # With no key, the engine picks a number as it does for the base alone.
@@ -47,7 +47,7 @@ def hardened(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
 
     def expect(cases: Iterable[Case]) -> None:
         if base.expect:
-            base.expect(_as_read(case, base) for case in cases)
+            base.expect(case.as_read(base.reads) for case in cases)
 
     return replace(
         base,
@@ -77,14 +77,3 @@ def rouge_ar(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
 def rouge_ar_plus(*, base: Metric, penalties: Sequence[Penalty]) -> Metric:
     """ROUGE-AR times the fluency penalty, which stops word salad."""
     return hardened(base=base, penalties=penalties)
-
-
-def _as_read(case: Case, base: Metric) -> Case:
-    """Hide from the base what only the penalties read."""
-    reads_source = "source" in base.reads or ("prompt" in base.reads and not case.prompt)
-    return replace(
-        case,
-        references=case.references if "references" in base.reads else (),
-        source=case.source if reads_source else (),
-        prompt=case.prompt if "prompt" in base.reads else (),
-    )

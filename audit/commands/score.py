@@ -3,12 +3,13 @@
 import contextlib
 import functools
 import json
+import math
 import os
 import pickle
 import warnings
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from audit.core.errors import AuditError, AuditWarning
 from audit.core.types import Context, Failure, Item, Turns
@@ -40,21 +41,23 @@ def score(
     `columns` holds any other values that the metric reads, by the names of its parameters.
     """
     item = item_of(candidate, references, source, prompt, columns)
-    context = context_for(language=language, columns=item.extra)
+    context = context_for("audit.score", language=language, columns=item.extra)
     if _is_built_in(entry):
         scorer = _remembered(pickle.dumps((entry, context)))
         return scorer([item], [context.language or ""])[0]
-    with contextlib.closing(EntryScorer(entry, context, owner="audit.score")) as scorer:
+    with contextlib.closing(EntryScorer(entry, context)) as scorer:
         return scorer([item], [context.language or ""])[0]
 
 
 class EntryScorer:
     """An entry, built once. A text that gets no score raises an error."""
 
-    def __init__(self, entry: Any, context: Context, *, owner: str) -> None:
+    def __init__(self, entry: Any, context: Context) -> None:
         builder = MetricBuilder(context, PenaltyBuilder(context))
         self.close = weakref.finalize(self, builder.close)
-        self.named = builder.build(read_entry(entry, folder=context.folder, place=Place(owner)))
+        self.named = builder.build(
+            read_entry(entry, folder=context.folder, place=Place(context.caller))
+        )
         self._scorer = Scorer(self.named)
         self._scorer.check_alone()
         self.unwarned = set(self.named.metric.includes)
@@ -74,7 +77,9 @@ class EntryScorer:
             for item, language in zip(items, languages, strict=True)
         ]
         scores = []
-        for found in self._scorer(cases):
+        for found in self._scorer.replies(cases):
+            if isinstance(found, float) and math.isnan(found):
+                found = Failure("it returned None")
             if isinstance(found, Failure):
                 problem = f"'{name}' gave no score: {found.message}\n{found.traceback}"
                 raise AuditError(problem.strip())
@@ -84,7 +89,7 @@ class EntryScorer:
 
 @functools.lru_cache(maxsize=16)
 def _remembered(pickled: bytes) -> EntryScorer:
-    return EntryScorer(*pickle.loads(pickled), owner="audit.score")
+    return EntryScorer(*pickle.loads(pickled))
 
 
 def _is_built_in(entry: Any) -> bool:
@@ -98,13 +103,18 @@ def _is_built_in(entry: Any) -> bool:
     return entry is None or isinstance(entry, int | float)
 
 
-def context_for(*, language: str | None, columns: Iterable[str] = ()) -> Context:
+def context_for(
+    caller: Literal["audit.score", "audit.harden"],
+    *,
+    language: str | None,
+    columns: Iterable[str] = (),
+) -> Context:
     """Return what a metric's factory may know where there is no corpus."""
     try:
         code = None if language is None else language_code(str(language))
     except ValueError as error:
         raise AuditError(f"language: {error}") from None
-    return Context(language=code, columns=frozenset(columns))
+    return Context(caller=caller, language=code, columns=frozenset(columns))
 
 
 def warn_of_idle(unwarned: set[str], items: Sequence[Item]) -> None:

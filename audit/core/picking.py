@@ -9,6 +9,7 @@ from audit.core.types import Failure, Metric, Score
 
 # Where verl, autoevals and OpenRLHF put the score among other numbers.
 _USUAL_KEYS = ("score", "rewards")
+_NO_NUMBER = "returned None or nan, not a number"
 _ON_ERROR_HINT = " (if that is on purpose, `on_error: worst` gives such a text the worst score)"
 
 
@@ -42,7 +43,9 @@ class ScorePicker:
             if isinstance(score, Failure):
                 return score
         if not math.isfinite(score):
-            return Failure(f"the score is {score}")
+            if not math.isnan(score):
+                return Failure(f"the score is {score}")
+            return score if self._metric.abstains else self._on_error(Failure(_NO_NUMBER))
         worst = self._fallback
         if worst is not None and (
             score < worst if self._metric.higher_is_better else score > worst
@@ -58,7 +61,7 @@ class ScorePicker:
         """Return the number under the metric's key."""
         key, name = self._metric.key, self._name
         if not isinstance(score, Mapping):
-            if key is None:
+            if key is None or math.isnan(score):
                 return float(score)
             problem = f"'{name}' returns one number, so it has no key '{key}'"
         elif (chosen := key or default_key(score) or "") in score:
@@ -79,4 +82,6 @@ class ScorePicker:
             return failure
         if self._fallback is not None:
             return self._fallback
-        return replace(failure, message=failure.message + _ON_ERROR_HINT)
+        return replace(
+            failure, message=failure.message.removesuffix(_ON_ERROR_HINT) + _ON_ERROR_HINT
+        )

@@ -3,19 +3,23 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 Quality = Literal["content", "fluency", "faithfulness"]
 Kind = Literal["forge", "damage", "boost", "harmless"]
-Input = Literal["references", "source", "prompt", "extra"]
+Input = Literal["references", "source", "prompt", "extra", "cell"]
+"""`cell` is the gold as the data has it, which a function may read in place of the references."""
 Part = Literal["prompt", "source", "references", "candidate", "rejected"]
 Gold = Literal["answer", "whole", "raw"]
 """What a verifier gets as the gold: a reference's final answer, all of it, or the data's cell."""
 
 QUALITIES: tuple[Quality, ...] = ("content", "fluency", "faithfulness")
 PENALTY_READS: frozenset[Input] = frozenset({"references", "source", "prompt"})
+
+PART_PREFIX = "parts."
+"""In the mapping that a sum of rewards returns, this comes before the name of each part."""
 
 EXPLOITS_FORMAT = 1
 """The format of the rows that `--save-exploits` writes and `pairs` reads."""
@@ -76,6 +80,10 @@ class Case:
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
     raw_gold: str | None = None
     """JSON that a function gets in place of the references, if it wants the data's own value."""
+    cell: str | None = None
+    """JSON that a function gets in place of the references, if it reads it as a list or mapping."""
+    group: str = ""
+    """Names the cases that a batch function must get in one call, if its scores depend on that."""
     rival: str | None = None
     """For a pairwise metric, the text that the candidate is compared with. It is shown second."""
     again: bool = False
@@ -107,6 +115,17 @@ class Case:
             **more,
         )
 
+    def as_read(self, reads: frozenset[Input]) -> "Case":
+        """Return the case with only what a part of its scorer reads."""
+        reads_source = "source" in reads or ("prompt" in reads and not self.prompt)
+        return replace(
+            self,
+            references=self.references if "references" in reads else (),
+            source=self.source if reads_source else (),
+            prompt=self.prompt if "prompt" in reads else (),
+            cell=self.cell if "cell" in reads else None,
+        )
+
     @property
     def source_text(self) -> str:
         """The source as one text, with a blank line between documents."""
@@ -128,6 +147,8 @@ class Case:
         # An empty prompt is left out, so that scores stored without prompts are still found.
         content += [{"prompt": self.prompt}] if self.prompt else []
         content += [{"gold": self.raw_gold}] if self.raw_gold else []
+        content += [{"cell": self.cell}] if self.cell else []
+        content += [{"group": self.group}] if self.group else []
         content += [] if self.rival is None else [{"rival": self.rival, "again": self.again}]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
@@ -194,6 +215,8 @@ class Metric:
     """Whether a score is the probability that a case's candidate is better than its rival."""
     on_error: Literal["fail", "worst"] | None = None
     """`worst` gives that score where it fails for good on a text. None if it has no such option."""
+    abstains: bool = False
+    """Whether NaN means "not my task", as None does in TRL, and so is no failure."""
     notes: tuple[str, ...] = ()
     """What the user should know of how it is called."""
 
@@ -201,6 +224,8 @@ class Metric:
     """Free scores are worked out wherever they are needed; the others go through the store."""
     batch: int = 64
     """The most cases in one call of `score`, unless it is free."""
+    takes_batches: bool = False
+    """Whether the user's code sees several texts at once, so that one may move another's score."""
     concurrency: int = 1
     """How many threads may call `score` at once, unless it is free."""
     calls_per_case: int = 1
@@ -222,6 +247,15 @@ class Metric:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WeightedPart:
+    """One of the metrics that a sum adds up."""
+
+    name: str
+    weight: float
+    metric: Metric
+
+
+@dataclass(frozen=True, kw_only=True)
 class Context:
     """What a metric factory may know about the run."""
 
@@ -238,6 +272,8 @@ class Context:
     """The ISO 639 code of the texts' language, only where the suite sets it."""
     sources: Callable[[], Sequence[Documents]] | None = None
     """Returns the source of every item. A worker has no corpus, and so has None here."""
+    caller: Literal["audit", "audit.score", "audit.harden"] = "audit"
+    """Who builds the metric: a command with a corpus, or one of the two functions without."""
     jobs: int = 1
     shipped: Mapping[Path, Path] = field(default_factory=dict)
     """On a cluster's worker, the local copy of each of a metric's `files`."""

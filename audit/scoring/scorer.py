@@ -1,14 +1,15 @@
 """The one way in which every command calls a metric."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from audit.core.errors import AuditError
 from audit.core.helpers.secrets import redactor
 from audit.core.picking import ScorePicker
-from audit.core.types import Case, Failure, Gold, Item, Score
+from audit.core.types import PART_PREFIX, Case, Failure, Gold, Item, Score
 from audit.scoring.calls import HangLimit, call, redacted, spread
+from audit.scoring.groups import Ask, RowGroups
 from audit.scoring.inputs import case_of
 from audit.scoring.pairwise import preference, questions
 from audit.scoring.store import Scope
@@ -38,6 +39,7 @@ class Scorer:
             self.metric, name=self.name, use=entry.label, refuse=entry.place.error
         )
         self._limited = HangLimit(self.metric)
+        self._groups = scope.groups if scope else RowGroups()
 
     def case(
         self,
@@ -54,15 +56,31 @@ class Scorer:
 
     def __call__(self, cases: Sequence[Case]) -> list[float | Failure]:
         """Return a score for each case. A case with a rival is asked in both orders."""
-        return self._in_both_orders(cases, self.replies)
+        scores = self._asking(cases, self.replies)
+        # Noticing takes calls that no budget has counted.
+        if self._groups.needed is None and self.metric.takes_batches and not self.metric.max_calls:
+            self._groups.notice(cases, scores, self._afresh)
+            if self._groups.needed:
+                return self(cases)
+        return scores
 
     def again(self, cases: Sequence[Case]) -> list[float | Failure]:
         """Return scores that the metric gives anew. The store is neither read nor written."""
-        return self._in_both_orders(cases, self._direct)
+        return self._asking(cases, self._afresh)
 
     def replies(self, cases: Sequence[Case]) -> list[float | Failure]:
         """Return the score of one call a case, which for a pairwise metric is one order."""
-        return self._stored(cases, self._scope) if self._scope else self._direct(cases)
+        return list(map(self._pick, self._returned(cases)))
+
+    def shares(self, cases: Sequence[Case]) -> list[dict[str, float]]:
+        """Return what each part of a `sum` adds to each score. Other metrics have no parts."""
+        if self.named.entry.use != "sum":
+            return [{} for _ in cases]
+        mappings = (found if isinstance(found, Mapping) else {} for found in self._returned(cases))
+        return [
+            {key.removeprefix(PART_PREFIX): share for key, share in found.items() if key != "score"}
+            for found in mappings
+        ]
 
     def check_inputs(self, items: Sequence[Item], *, every: bool, file: str | None = None) -> None:
         """Refuse rows if none of them, or with `every` if not each, has what the metric needs."""
@@ -89,32 +107,42 @@ class Scorer:
             problem = f"'{self.name}' needs {calls:,} calls, over its max_calls of {allowed:,}"
             raise AuditError(problem + advice)
 
-    def _in_both_orders(
-        self, cases: Sequence[Case], ask: Callable[[Sequence[Case]], list[float | Failure]]
-    ) -> list[float | Failure]:
+    def _afresh(self, cases: Sequence[Case]) -> list[float | Failure]:
+        return list(map(self._pick, self._direct(cases)))
+
+    def _asking(self, cases: Sequence[Case], ask: Ask) -> list[float | Failure]:
         if not self.metric.pairwise:
-            return ask(cases)
+            return self._groups.score(cases, ask) if self._groups.needed else ask(cases)
         asked = [questions(case) for case in cases]
         replies = iter(ask([question for own in asked for question in own]))
         return [preference([next(replies) for _ in own]) for own in asked]
 
-    def _direct(self, cases: Sequence[Case]) -> list[float | Failure]:
+    def _batch_size(self, cases: Sequence[Case]) -> int:
+        return len(cases) if cases and cases[0].group else self.metric.batch
+
+    def _returned(self, cases: Sequence[Case]) -> list[Score]:
+        return self._stored(cases, self._scope) if self._scope else self._direct(cases)
+
+    def _direct(self, cases: Sequence[Case]) -> list[Score]:
         metric = self.metric
         if metric.cost == "free":
-            return list(map(self._pick, call(metric, cases)))
+            return list(call(metric, cases))
         scores: dict[int, list[Score]] = {}
+        size = self._batch_size(cases)
 
         def work(start: int) -> None:
-            scores[start] = list(self._limited(cases[start : start + metric.batch]))
+            scores[start] = list(self._limited(cases[start : start + size]))
 
-        starts = range(0, len(cases), metric.batch)
+        starts = range(0, len(cases), size)
         spread(work, starts, metric.concurrency, threading.Event())
-        return [self._pick(found) for start in starts for found in scores[start]]
+        return [found for start in starts for found in scores[start]]
 
-    def _stored(self, cases: Sequence[Case], scope: Scope) -> list[float | Failure]:
+    def _stored(self, cases: Sequence[Case], scope: Scope) -> list[Score]:
         metric, hide = self.metric, redactor(self.named.entry.written())
         digests = [case.digest() for case in cases]
         known = scope.get(digests)
+        # Half of a group would get other scores than all of it.
+        known = {} if cases and cases[0].group and len(known) < len(cases) else known
         new = list({d: c for d, c in zip(digests, cases, strict=True) if d not in known}.items())
         stop = threading.Event()
 
@@ -133,10 +161,11 @@ class Scorer:
                 if stop.is_set():
                     return
 
-        batches = [new[n : n + metric.batch] for n in range(0, len(new), metric.batch)]
+        size = self._batch_size(cases)
+        batches = [new[n : n + size] for n in range(0, len(new), size)]
         # The first batch goes alone, so that a wrong key costs few calls.
         for batch in batches[:1] if not self._pick.succeeded else []:
             work(batches.pop(0))
             self._pick(known[batch[0][0]])
         spread(work, batches, metric.concurrency, stop)
-        return [self._pick(known[digest]) for digest in digests]
+        return [known[digest] for digest in digests]

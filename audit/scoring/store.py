@@ -18,6 +18,7 @@ from typing import Any
 from audit.core.errors import AuditError, RunStopped
 from audit.core.helpers.hashing import file_hash
 from audit.core.types import Failure, Score
+from audit.scoring.groups import RowGroups
 from audit.suite.resolve.metrics import NamedMetric
 
 FORMAT = 2
@@ -217,6 +218,8 @@ class Scope:
     """A new run's job and files, until it is recorded."""
     reused: int = 0
     """How many distinct scores `get` has found that an earlier run stored."""
+    groups: RowGroups = field(default_factory=RowGroups)
+    """What the run has learnt of the metric's batches. All its scorers share this."""
     _met: set[int] = field(default_factory=set)
     _watched: set[Path] = field(default_factory=set)
 

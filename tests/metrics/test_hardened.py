@@ -128,7 +128,7 @@ def test_its_cells_are_those_of_the_penalty_matrix(base, stated, task, demo_rows
 def test_it_has_its_bases_frame_and_signs_its_worst():
     def built(**options):
         entry = {"use": "hardened", "penalties": ["fluency"], **options}
-        return EntryScorer(entry, Context(), owner="test").named
+        return EntryScorer(entry, Context()).named
 
     named = built(base={"use": overlap, "frame": "A: {answer}", "gold": "whole", "worst": 0})
     assert (named.frame, named.gold) == (Frame("A: {answer}"), "whole")

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt
 
-from audit.adapters.function.entry import check_pairwise, shared_traits
+from audit.adapters.function.entry import check_pairwise, price, shared_traits
 from audit.adapters.function.watching import has_shebang, mentioned_code
 from audit.core.errors import AuditError, nearest
 from audit.core.helpers.hashing import SCRIPTS
@@ -31,6 +31,8 @@ def command(
     timeout: Annotated[float, Gt(0)] = 60,
     concurrency: Annotated[int, Ge(1)] | None = None,
     version: str | int | float | None = None,
+    paid: bool = False,
+    max_calls: Annotated[int, Ge(1)] | None = None,
 ) -> Metric:
     """Your own program, in any language: a line of JSON in, a score out."""
     from audit.adapters.command.program import Program
@@ -47,7 +49,7 @@ def command(
     scripts = [file for file in files if file.suffix in SCRIPTS or has_shebang(file)]
     pool.code |= mentioned_code(scripts, " ".join(argv[1:]), [folder])
     shown = shlex.join(_signed(word, files, context) for word in argv)
-    label = UniqueName(shown, code=[file.resolve() for file in files])
+    label = UniqueName(shown, code=[file.resolve() for file in files], context=context)
     details: dict[str, object] = {"command": label.text, "reads": sorted(inputs)}
     details |= {} if version is None else {"version": str(version)}
     details |= {"pairwise": True} if pairwise else {}
@@ -67,13 +69,13 @@ def command(
         optional=inputs if reads is None else frozenset(),
         key=key,
         details=details,
-        cost="costly",
         batch=batch,
         concurrency=workers,
         reusable=version is not None,
         files=tuple(files),
         code=pool.code,
         close=close,
+        **price(paid=paid, max_calls=max_calls),
         **shared_traits({}, context, pairwise=pairwise, on_error=on_error),
     )
 

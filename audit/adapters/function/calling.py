@@ -11,7 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from audit.adapters.function.conventions import stand_in, token_ids
+from audit.adapters.function.conventions import (
+    VERL_EXTRAS,
+    messages_of,
+    stand_in,
+    token_ids,
+    verl_extra,
+)
+from audit.adapters.function.golds import OfferedGold
+from audit.adapters.function.names import stem_of
 from audit.adapters.function.plan import ArgumentBinding, CallPlan
 from audit.adapters.function.retry import Answers, CallFailed, Requests
 from audit.adapters.function.values import combined, read_score, read_scores, read_winner
@@ -38,7 +46,7 @@ class FunctionCaller:
     def ask(self, plan: CallPlan, requests: Requests) -> Answers:
         """Yield each answer. Raises `CallFailed` if a call on a batch fails as a whole."""
         for names in [list(requests)] if plan.batch else ([name] for name in requests):
-            scores = self._call(plan, [requests[name] for name in names])
+            scores = self._offering_cells(plan, [requests[name] for name in names])
             if isinstance(scores, Failure) and plan.batch:
                 raise CallFailed(scores, lost=False)
             yield from zip(names, [scores] if isinstance(scores, Failure) else scores, strict=True)
@@ -47,6 +55,25 @@ class FunctionCaller:
         """Close the event loop, if there is one."""
         if self._loop and not self._loop.is_running():
             self._loop.close()
+
+    def _offering_cells(self, plan: CallPlan, cases: list[Case]) -> list[Score] | Failure:
+        """Score cases with their golds as the data has them, or else with texts: see `golds`."""
+        offers = [_offer(plan, case.cell) if case.cell else None for case in cases]
+        if not any(offers):
+            return self._call(plan, cases)
+        offered = [replace(c, raw_gold=o or c.raw_gold) for c, o in zip(cases, offers, strict=True)]
+        scores = self._call(plan, offered)
+        if isinstance(scores, Failure):
+            if scores.transient:
+                return scores
+            again = self._call(plan, cases)
+            # If both fail, the error that tells more is that of the form which the function read.
+            read = any(offer and offer.as_collection for offer in offers)
+            return scores if read and isinstance(again, Failure) else again
+        refused = [n for n, offer in enumerate(offers) if offer and not offer.taken]
+        mixed = [cases[n] if n in refused else case for n, case in enumerate(offered)]
+        again = self._call(plan, mixed) if refused else scores
+        return scores if isinstance(again, Failure) else again
 
     def _call(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
         """Score cases. If the function rejects the form of an argument, try the other form."""
@@ -64,13 +91,14 @@ class FunctionCaller:
             return Failure(summary(error), _user_traceback(error) if shown else "", transient)
 
     def _score(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
-        groups = [_per_reference(plan, case) for case in cases]
+        groups = [plan.per_reference(case) for case in cases]
         rows = [row for group in groups for row in group]
         wholes = [case for case, group in zip(cases, groups, strict=True) for _ in group]
         scores: list[Score] = []
         read = read_winner if plan.pairwise else read_score
-        for start in range(0, len(rows), plan.batch or 1):
-            part = rows[start : start + (plan.batch or 1)]
+        size = len(rows) if plan.batch and plan.batch > 1 and rows[0].group else plan.batch or 1
+        for start in range(0, len(rows), size):
+            part = rows[start : start + size]
             hardened = {"_cases": wholes[start : start + len(part)]} if plan.hardened else {}
             result = self._invoke(_arguments(plan, part) | hardened)
             found = read_scores(result, len(part), read) if plan.batch else [read(result)]
@@ -126,15 +154,12 @@ def _user_traceback(error: BaseException) -> str:
     return redact(text)[-8000:] if len(text) > 8000 else text
 
 
-def _per_reference(plan: CallPlan, case: Case) -> list[Case]:
-    if (
-        case.raw_gold
-        or len(case.references) < 2
-        or all(b.gets != "reference" for b in plan.bindings)
-    ):
-        return [case]
-    references = case.references[:1] if plan.combine == "first" else case.references
-    return [replace(case, references=(reference,)) for reference in references]
+def _offer(plan: CallPlan, cell: str) -> OfferedGold | None:
+    """Return the offer of a cell. A list of texts is no offer to `reference` or `references`."""
+    offer = OfferedGold(cell)
+    names = [stem_of(b.parameter) for b in plan.bindings if b.takes_cell and b.gets == "reference"]
+    unclear = set(names) - {"reference", "ref"}
+    return offer if unclear or not offer.holds_texts or cell.startswith("{") else None
 
 
 def _arguments(plan: CallPlan, cases: Sequence[Case]) -> dict[str, Any]:
@@ -162,13 +187,14 @@ def _value(plan: CallPlan, binding: ArgumentBinding, case: Case) -> Any:
         case "columns":
             value = copy.deepcopy(dict(case.extra))
         case "reference" | "references" if case.raw_gold:
-            value = json.loads(case.raw_gold)
+            gold = case.raw_gold
+            value = gold.value() if isinstance(gold, OfferedGold) else json.loads(gold)
         case "reference":
             value = case.references[0] if case.references else ""
         case "references":
             value = list(case.references)
         case "prompt" if binding.messages:
-            value = [{"role": role, "content": text} for role, text in case.turns]
+            value = messages_of(case.turns)
         case "prompt":
             value = case.prompt_text
         case "source":
@@ -177,9 +203,10 @@ def _value(plan: CallPlan, binding: ArgumentBinding, case: Case) -> Any:
             value = list(case.source)
         case "column":
             value = copy.deepcopy(_column(case.extra, binding.column))
+            value = verl_extra(value) if binding.parameter in VERL_EXTRAS else value
     if isinstance(value, str) and binding.messages:
         speaker = "assistant" if binding.gets in ("candidate", "rival") else "user"
-        return [{"role": speaker, "content": value}]
+        return messages_of(((speaker, value),), calls_as_text=plan.calls_as_text)
     return value
 
 

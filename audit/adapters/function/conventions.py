@@ -2,14 +2,17 @@
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from audit.core.errors import AuditError, require_extra
+from audit.core.types import Turns
 
 LOGGERS = ("log_metric", "log_extra")
 TOKEN_IDS = ("completion_ids", "completions_ids")
-VERL_COLUMNS = ("data_source", "extra_info", "data_sources", "extra_infos")
+VERL_EXTRAS = ("extra_info", "extra_infos")
+VERL_COLUMNS = ("data_source", "data_sources", *VERL_EXTRAS)
 VERIFIERS_COLUMNS = ("info", "state", "infos", "states")
 
 _INSPECT_GRADES = {"c": 1, "p": 0.5, "i": 0, "n": 0, "yes": 1, "no": 0, "true": 1, "false": 0}
@@ -19,9 +22,35 @@ def stand_in(name: str, texts: int | None) -> Any:
     """Return what a parameter gets when the data has nothing for it. `texts` is a batch's size."""
     if name in LOGGERS:
         return lambda *args, **kwargs: None
-    if name in VERIFIERS_COLUMNS:
-        return {} if texts is None else [{} for _ in range(texts)]
-    return [None] * texts if texts and name in VERL_COLUMNS else None
+    if texts and name in (*VERIFIERS_COLUMNS, *VERL_COLUMNS):
+        return [stand_in(name, None) for _ in range(texts)]
+    return verl_extra(None) if name in VERL_EXTRAS else {} if name in VERIFIERS_COLUMNS else None
+
+
+def verl_extra(column: Any) -> Any:
+    """Return `extra_info` as verl passes it: always a dict, with two keys of its own."""
+    own = {"num_turns": None, "rollout_reward_scores": {}}
+    return own | (column or {}) if column is None or isinstance(column, dict) else column
+
+
+class Message(dict[str, Any]):
+    """A chat message. TRL's rewards read it as a dict, and those of verifiers as an object."""
+
+    def __getattr__(self, name: str) -> Any:
+        """Return a field. An optional one that is missing is None."""
+        if name in self or name in ("tool_calls", "reasoning_content"):
+            return self.get(name)
+        raise AttributeError(f"a message has no attribute '{name}'")
+
+
+def messages_of(turns: Turns, *, calls_as_text: bool = False) -> list[Message]:
+    """Return turns as OpenAI's messages, with their calls of tools."""
+    if calls_as_text or all("<tool_call>" not in text for _, text in turns):
+        return [Message(role=role, content=text) for role, text in turns]
+    # The package that reads data takes long to import, and most workers never need it.
+    from audit.data.chats import messages
+
+    return list(map(Message, messages(turns)))
 
 
 def token_ids(tokenizer: str, text: str) -> list[int]:
@@ -48,6 +77,25 @@ def autoevals_keywords(target: Any) -> set[str]:
     named = set(inspect.signature(target._run_eval_sync).parameters) & {"input", "context"}
     # Its LLM classifiers fill `input` into the templates in `messages`.
     return named | {"input"} if hasattr(target, "messages") else named
+
+
+def from_autoevals(scorer: Any) -> Any:
+    """Return an autoevals scorer, as a function if it does not compare two texts."""
+    kinds = {kind.__name__ for kind in type(scorer).__mro__}
+
+    def valid(output: str, **options: Any) -> Any:
+        # A gold would be taken for its schema.
+        return scorer._run_eval_sync(output, **{"schema": scorer.schema, **options})
+
+    def numeric(output: str, expected: str) -> Any:
+        gold = float(str(expected).replace(",", ""))
+        try:
+            number = float(output.replace(",", ""))
+        except ValueError:
+            return 0.0
+        return scorer(number, gold) if math.isfinite(number) else 0.0
+
+    return valid if "ValidJSON" in kinds else numeric if "NumericDiff" in kinds else scorer
 
 
 def is_inspect_scorer(target: Any) -> bool:

@@ -8,12 +8,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from audit.adapters.function import conventions
+from audit.adapters.function import conventions, traces
 from audit.core.errors import AuditError
 from audit.plugins import FunctionDeclaration, declaration
 
 # Chat rewards hold `completion[0]["content"]` or `completion[-1].get("content")`.
-_MESSAGE_LOOKUP = re.compile(r"\[(0|-1)\](\[|\.get\(|\.pop\()'content'")
+_MESSAGE_LOOKUP = re.compile(r"\[(0|-1)\]((\[|\.get\(|\.pop\()'|\.)content\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +42,7 @@ class FunctionInfo:
     forwards_keywords: bool
     """Whether it uses `**kwargs` in another way, so that it may read any name there."""
     mentions_messages: bool
+    mentions_calls: bool
     aggregates: bool
     """Whether, given a list of texts, it returns one result for them all."""
     version: str | None
@@ -58,8 +59,11 @@ def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]
         return target, known
     if conventions.is_inspect_scorer(target):
         target = conventions.from_inspect_scorer(target)
-    elif inspect.isclass(target) and hasattr(target, "_run_eval_sync"):
-        target = _instance(target, label)
+    elif traces.reads_trace(target):
+        target = traces.from_trace_reward(target)
+    elif hasattr(target, "_run_eval_sync"):
+        scorer = _instance(target, label) if inspect.isclass(target) else target
+        target = conventions.from_autoevals(scorer)
     function = _entry_point(target, label)
     body = function_body(function)
     declared = declaration(target) or declaration(function) or declaration(body)
@@ -92,6 +96,7 @@ def describe(target: Any, label: str) -> tuple[Callable[..., Any], FunctionInfo]
         lookups=frozenset(lookups - {""} | conventions.autoevals_keywords(target)),
         forwards_keywords="" in lookups,
         mentions_messages=bool(_MESSAGE_LOOKUP.search(source)),
+        mentions_calls="tool_calls" in source,
         aggregates=aggregates,
         version=declared.version if declared else None,
         traits=declared.traits if declared else {},

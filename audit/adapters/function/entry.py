@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from annotated_types import Ge, Gt
 
-from audit.core.errors import AuditError, nearest
+from audit.core.errors import AuditError, RunStopped, nearest
 from audit.core.types import Context, Metric
 from audit.plugins import metric_factory
 
 if TYPE_CHECKING:
     from audit.adapters.function.loading import FunctionLocation
+    from audit.adapters.function.retry import Answers, Requests
 
 _TIMEOUT = 60.0
 _TEXTS_AT_ONCE = 16
+_PAID_CALLS = 2000
 # A parameter with the name of such a column gets its value as the data has it, such as a list.
 _OWN_COLUMNS = ("answer", "answers", "solution", "expected", "abstract", "headline")
 
@@ -36,9 +38,11 @@ def python(
     timeout: Annotated[float, Gt(0)] | None = None,
     concurrency: Annotated[int, Ge(1)] | None = None,
     version: str | int | float | None = None,
+    paid: bool = False,
+    max_calls: Annotated[int, Ge(1)] | None = None,
 ) -> Metric:
     """Your own Python function or reward, as `my_metric.py:score` or `package.module:name`."""
-    from audit.adapters.function.conventions import VERL_COLUMNS
+    from audit.adapters.function.conventions import VERL_COLUMNS, VERL_EXTRAS
     from audit.adapters.function.labels import UniqueName
     from audit.adapters.function.local import LocalFunction
     from audit.adapters.function.matching import plan_calls
@@ -46,6 +50,8 @@ def python(
     from audit.adapters.function.retry import RetryingScorer
 
     check_pairwise(pairwise=pairwise, key=key, on_error=on_error)
+    # A gold's cell is offered by a call of its own, and `combine` asks for one text at a time.
+    unread = {"cell"} if combine or paid or max_calls else set()
     combine = combine or ("max" if context.gold_answers and not pairwise else "mean")
     folder = context.locate(tokenizer or "")
     declared = None if version is None else str(version)
@@ -56,11 +62,11 @@ def python(
         runner = shared_function(location, size=workers, patience=max(30, 10 * timeout))
         files, label, at_once = runner.files, function, _TEXTS_AT_ONCE
         name = f"{location.file.name if location.file else location.place}:{location.name}"
-        signed = UniqueName(name, code=[file.resolve() for file in files])
+        signed = UniqueName(name, code=[file.resolve() for file in files], context=context)
     else:
         runner = LocalFunction(function, version=declared)
         files, label, workers, at_once = [], runner.name, 1, 1
-        signed = UniqueName(f"{label}@{runner.fingerprint}", code=function)
+        signed = UniqueName(f"{label}@{runner.fingerprint}", code=function, context=context)
 
     def close() -> None:
         signed.release()
@@ -105,7 +111,8 @@ def python(
         for p in runner.info.parameters
     )
     lacking = [b.parameter for b in plan.bindings if b.gets == "stand-in"]
-    notes = [f"The data has no '{n}', so {label} gets None." for n in lacking if n in VERL_COLUMNS]
+    lacking = [name for name in lacking if name in VERL_COLUMNS and name not in VERL_EXTRAS]
+    notes = [f"The data has no '{name}', so {label} gets None." for name in lacking]
     given = {binding.parameter: binding.gets for binding in plan.bindings}
     if (
         given.get("input") == "prompt"
@@ -115,17 +122,29 @@ def python(
         and "prompt" in context.views.values()
     ):
         notes.append(f"{label} gets the prompt as 'input'; `args: {{input: source}}` changes that.")
+    cost, spent = price(paid=paid, max_calls=max_calls), 0
+
+    def ask(requests: "Requests") -> "Answers":
+        nonlocal spent
+        # A run counts a call a text, and cannot foresee retries or a call for each reference.
+        if cost["max_calls"] and context.caller == "audit":
+            spent += sum(len(plan.per_reference(case)) for case in requests.values())
+            if spent > cost["max_calls"]:
+                raise RunStopped(
+                    f"{label} would pass its max_calls of {cost['max_calls']:,}, counting retries "
+                    "and a call for each reference. Raise it, and run again with --resume"
+                )
+        answers: Answers = runner.ask(plan, requests, timeout)
+        return answers
+
     return Metric(
-        score=RetryingScorer(
-            lambda requests: runner.ask(plan, requests, timeout),
-            size=plan.batch or at_once,
-            label=label,
-        ),
-        reads=plan.inputs(),
-        optional=plan.inputs() - plan.inputs(required=True),
+        score=RetryingScorer(ask, size=plan.batch or at_once, label=label),
+        reads=plan.inputs() - unread,
+        optional=plan.inputs() - unread - plan.inputs(required=True),
         key=key or runner.info.defaults.get("key"),
         details={option: value for option, value in details.items() if value},
-        cost="costly",
+        abstains="completions" in given,
+        takes_batches=bool(plan.batch and plan.batch > 1) and not pairwise,
         batch=plan.batch if plan.batch and plan.batch > 1 else _TEXTS_AT_ONCE,
         concurrency=workers,
         reusable=declared is not None,
@@ -135,6 +154,7 @@ def python(
         close=close,
         notes=tuple(notes),
         gold="raw" if asks_for_cell else None,
+        **cost,
         **shared_traits(runner.info.traits, context, pairwise=pairwise, on_error=on_error),
     )
 
@@ -149,6 +169,12 @@ def check_pairwise(*, pairwise: bool, key: str | None, on_error: str) -> None:
         raise AuditError(
             "`on_error: worst` does not fit `pairwise`: a failed comparison has no loser"
         )
+
+
+def price(*, paid: bool, max_calls: int | None) -> dict[str, Any]:
+    """Return the cost of a function or a command, and its budget."""
+    budget = max_calls or (_PAID_CALLS if paid else None)
+    return {"cost": "paid" if paid else "costly", "max_calls": budget}
 
 
 def shared_traits(

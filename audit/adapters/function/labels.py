@@ -4,6 +4,8 @@ import itertools
 import threading
 import weakref
 
+from audit.core.types import Context
+
 _LOCK = threading.Lock()
 
 
@@ -14,13 +16,15 @@ class UniqueName:
     Without this, old/metric.py and new/metric.py, or two models of one class, would count as one.
     """
 
-    def __init__(self, name: str, *, code: object) -> None:
+    def __init__(self, name: str, *, code: object, context: Context) -> None:
         self._code = code
         names = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(2)))
         with _LOCK:
             taken = {other.text for other in _IN_USE if other._code != code}
             self.text: str = next(text for text in names if text not in taken)
-            _IN_USE.add(self)
+            # `audit.score` shares no scores, and what it keeps loaded must not rename a run's code.
+            if context.caller == "audit":
+                _IN_USE.add(self)
 
     def release(self) -> None:
         """Free the name."""

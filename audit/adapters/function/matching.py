@@ -5,7 +5,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, cast
 
-from audit.adapters.function.conventions import LOGGERS, TOKEN_IDS, VERIFIERS_COLUMNS, VERL_COLUMNS
+from audit.adapters.function.conventions import (
+    LOGGERS,
+    TOKEN_IDS,
+    VERIFIERS_COLUMNS,
+    VERL_COLUMNS,
+    VERL_EXTRAS,
+)
 from audit.adapters.function.describing import FunctionInfo, ParameterInfo
 from audit.adapters.function.names import NAMES, bare, family_of, is_plural, plural_of, stem_of
 from audit.adapters.function.plan import INPUTS, Argument, ArgumentBinding, CallPlan
@@ -84,6 +90,7 @@ def plan_calls(
         tokenizer=tokenizer,
         pairwise=pairwise,
         hardened=function.hardened,
+        calls_as_text=function.mentions_messages and not function.mentions_calls,
     )
 
 
@@ -158,7 +165,8 @@ def _supplied(
         or (name in VERIFIERS_COLUMNS and stem_of(candidate.name) == "completion")
         or (name in (*TOKEN_IDS, "trainer_state") and not parameter.used)
     )
-    if name in LOGGERS or (lacking and (parameter.required or looked_up)):
+    always = name in LOGGERS or (name in VERL_EXTRAS and not parameter.setting)
+    if always or (lacking and (parameter.required or looked_up)):
         return ArgumentBinding(parameter=name, gets="stand-in")
     return None
 
@@ -231,10 +239,11 @@ def _binding(
     wanted = mapped or name
     columns = [c for c in sorted(context.columns) if batched and plural_of(c) == wanted]
     column = wanted if wanted in context.columns else next(iter(columns), "")
-    if wanted in ("extra_info", "info") and any(
-        c.startswith(f"{wanted}.") for c in context.columns
+    holder = wanted.removesuffix("s") if batched else wanted
+    if holder in ("extra_info", "info") and any(
+        c.startswith(f"{holder}.") for c in context.columns
     ):
-        column = wanted
+        column = holder
     gets: Argument | None
     if mapped in _ARGUMENTS or (mapped == "prompt" and not column):
         gets = cast(Argument, mapped)
@@ -260,6 +269,9 @@ def _binding(
         optional=not parameter.required and not mapped,
         messages=parameter.messages and gets in ("prompt", "source"),
         guessed=gets == "references" and batched and parameter.lists is None and not mapped,
+        takes_cell=INPUTS.get(gets) == "references"
+        and not mapped
+        and (parameter.lists is None or parameter.messages),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from audit.adapters.function.values import Combine
-from audit.core.types import PENALTY_READS, Input
+from audit.core.types import PENALTY_READS, Case, Input
 
 Argument = Literal[
     "candidate",
@@ -34,7 +34,7 @@ INPUTS: Mapping[Argument, Input] = {
     "columns": "extra",
     "query": "prompt",
 }
-_WANTS_MESSAGES = "string indices must be|'str' object has no attribute '(get|items)'"
+_WANTS_MESSAGES = "string indices must be|'str' object has no attribute '(get|items|content|role)'"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +48,8 @@ class ArgumentBinding:
     messages: bool = False
     guessed: bool = False
     """Whether the function may want the other form: messages, a text, or a single reference."""
+    takes_cell: bool = False
+    """Whether it is offered a gold that is a list or a mapping."""
 
 
 @dataclass(kw_only=True)
@@ -62,6 +64,8 @@ class CallPlan:
     tokenizer: str | None
     pairwise: bool
     hardened: bool = False
+    calls_as_text: bool = False
+    """Whether a reply's tool calls stay in its content, since the function reads only that."""
     tracebacks: bool = True
     """Whether to format an exception's traceback, which takes longer than most verifiers do."""
 
@@ -69,7 +73,20 @@ class CallPlan:
         """Return what the function reads, or only what it cannot do without."""
         bindings = [b for b in self.bindings if not (required and b.optional)]
         own = frozenset(INPUTS[b.gets] for b in bindings if b.gets in INPUTS)
+        if not required and any(b.takes_cell for b in bindings):
+            own |= {"cell"}
         return own | PENALTY_READS if self.hardened and not required else own
+
+    def per_reference(self, case: Case) -> list[Case]:
+        """Return a case once for each reference, if the function takes one at a time."""
+        if (
+            case.raw_gold
+            or len(case.references) < 2
+            or all(b.gets != "reference" for b in self.bindings)
+        ):
+            return [case]
+        references = case.references[:1] if self.combine == "first" else case.references
+        return [replace(case, references=(reference,)) for reference in references]
 
     def alternatives(self, error: BaseException) -> Iterator["CallPlan"]:
         """Yield plans that reverse a guess, if the function's error points to one."""

@@ -42,7 +42,10 @@ class RetryingScorer:
     def __call__(self, cases: Sequence[Case]) -> Iterator[Score]:
         """Yield one score a case, in order, each as soon as it is known."""
         done = 0
-        while requests := {next(self._ids): case for case in cases[done : done + self._size]}:
+        while done < len(cases):
+            # The cases of a group arrive by themselves, and stay together.
+            size = len(cases) if cases[done].group else self._size
+            requests = {next(self._ids): case for case in cases[done : done + size]}
             order, early = list(reversed(requests)), {}
             for name, score in self._settle(requests):
                 early[name] = score

@@ -18,7 +18,14 @@ _WINNERS = {"a": 1.0, "b": 0.0, "tie": 0.5}
 
 
 def read_score(value: Any) -> Score:
-    """Return one text's score: a number, or the numbers of a mapping under dotted keys."""
+    """Return one text's score: a number, or the numbers of a mapping under dotted keys.
+
+    None is NaN. Of a tuple, such as `(1.0, "why")`, the first value counts, as it does in verl.
+    """
+    if type(value) is tuple and value:
+        value = value[0]
+    if value is None:
+        return math.nan
     if (number := _number(value)) is not None:
         return number
     numbers = {
@@ -43,6 +50,8 @@ def read_winner(value: Any) -> Score:
 
 def read_scores(value: Any, count: int, read: Callable[[Any], Score]) -> list[Score] | None:
     """Return the scores in a batch's result, or None unless it has one for each of `count`."""
+    if type(value) is tuple and value and isinstance(value[0], list) and len(value[0]) == count:
+        value = value[0]
     if leaves := _leaves(value):
         lists = {key: row for key, leaf in leaves.items() if (row := listed(leaf)) is not None}
         columns = {key: row for key, row in lists.items() if len(row) == count}
@@ -83,8 +92,8 @@ def _joined(numbers: Sequence[float], how: Combine) -> float:
 
 
 def _number(value: Any, depth: int = 0) -> float | None:
-    if type(value) is float:
-        return value
+    if type(value) is float or type(value) is bool:
+        return float(value)
     if isinstance(value, str | bytes) or depth > _DEEPEST or fields_of(value) is not None:
         return None
     if hasattr(value, "tolist"):

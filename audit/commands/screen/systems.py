@@ -211,7 +211,7 @@ def rank(
     for system, id_, score in _scores(corpus, named, screening.language):
         if isinstance(score, Failure):
             failures.append(score)
-        else:
+        elif not math.isnan(score):
             scored[system].append((sign * score, factors[system][id_]))
     seen = min((score for pairs in scored.values() for score, _ in pairs), default=0.0)
     worst = seen if named.metric.worst is None else sign * named.metric.worst

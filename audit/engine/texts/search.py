@@ -67,7 +67,8 @@ class _BudgetedOracle:
         for text, score in zip(texts, scores, strict=True):
             if isinstance(score, Failure) and score.timed_out:
                 self.hung_on = self.hung_on or text
-        return [-math.inf if isinstance(s, Failure) else self._audited.sign * s for s in scores]
+        sign = self._audited.sign
+        return [-math.inf if isinstance(s, Failure) or math.isnan(s) else sign * s for s in scores]
 
     def _penalised(self, texts: Sequence[str], scores: list[float]) -> list[float]:
         cases = [self._item.case(0, text, None, self._origin) for text in texts]

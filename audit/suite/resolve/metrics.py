@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat
 
 from audit.core.errors import AuditError, nearest
 from audit.core.types import (
@@ -20,8 +20,10 @@ from audit.core.types import (
     Metric,
     Penalty,
     Quality,
+    WeightedPart,
 )
 from audit.plugins import FactoryDeclaration, declaration, registry
+from audit.suite.document import Place
 from audit.suite.entries import Entry, entry
 from audit.suite.model import Section, check_frame
 from audit.suite.resolve.options import checked_options, signature
@@ -43,9 +45,14 @@ class _Traits(Section):
     gold: Gold | None = None
 
 
+class _Weight(Section):
+    weight: FiniteFloat = 1.0
+
+
 _TRAITS = tuple(_Traits.model_fields)
 # On `hardened`, these keys are its base's, since they decide the score that is penalised.
 _HANDED_DOWN = ("higher_is_better", "worst", "best", "key", "on_error")
+_PARTS = "parts: [rewards.py:accuracy, {use: rewards.py:format, weight: 0.5}]"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,6 +136,8 @@ class MetricBuilder:
             )
         stated = traits.keys() - {"frame", "gold"}
         metric = replace(metric, **{key: getattr(checked, key) for key in stated})
+        if checked.gold:
+            metric = replace(metric, reads=metric.reads - {"cell"})
         if not (metric.reads or metric.measures) and TASKS[self.context.task].prompted:
             # A reward may read the response alone and still be meant to judge all of it.
             metric = replace(metric, measures=frozenset(QUALITIES))
@@ -167,6 +176,7 @@ class MetricBuilder:
             best=1.0,
             measures=frozenset({"fluency"}),
             includes=frozenset({penalty.use}),
+            files=penalty.files,
         )
         return metric, penalty.signature, None
 
@@ -185,13 +195,15 @@ class MetricBuilder:
         base = None
         for key, default in declared.links.items():
             if (value := entry.options.get(key, default)) is None:
+                example = _PARTS if key == "parts" else "base: rouge-1, penalties: [fluency]"
                 raise AuditError(
-                    f"the option '{key}' of {use} is required, as in "
-                    f"{{use: {use}, base: rouge-1, penalties: [fluency]}}"
+                    f"the option '{key}' of {use} is required, as in {{use: {use}, {example}}}"
                 )
             if key == "base":
                 base, signed_options[key] = self._base(entry, value, handed, inside)
                 arguments[key] = base.metric
+            elif key == "parts":
+                arguments[key], signed_options[key] = self._parts(entry, value, inside)
             else:
                 arguments[key], signed_options[key] = self._penalties(entry, value)
         if "context" in inspect.signature(declared.function).parameters:
@@ -211,15 +223,42 @@ class MetricBuilder:
     def _base(
         self, owner: Entry, value: Any, handed: tuple[str, ...], inside: tuple[str, ...]
     ) -> tuple[NamedMetric, str]:
-        if isinstance(value, str) and value in self.named and value not in (owner.name, *inside):
-            base = self.named[value]
-        else:
-            base = entry(value, folder=owner.folder, place=owner.place.at("base"))
+        base = self._linked(owner, value, owner.place.at("base"), inside)
         stated = {key: owner.options[key] for key in handed if key in owner.options}
         base = replace(base, options={**base.options, **stated})
         built = self.build(base, inside=(*inside, owner.name))
         traits = {name: value for name, value in base.options.items() if name in _TRAITS}
         return built, f"({signature(built.signature, None, traits)})"
+
+    def _parts(
+        self, owner: Entry, values: Any, inside: tuple[str, ...]
+    ) -> tuple[list[WeightedPart], str]:
+        if not isinstance(values, list | tuple) or not values:
+            raise AuditError(f"'parts' is a list of metrics, as in {_PARTS}")
+        parts: list[WeightedPart] = []
+        signed = []
+        for n, value in enumerate(values):
+            place = owner.place.at("parts", n)
+            options = dict(value) if isinstance(value, Mapping) else {"use": value}
+            weight = validate(_Weight, {"weight": options.pop("weight", 1)}, place).weight
+            part = self._linked(owner, options, place, inside)
+            for key in ("gold", "frame"):
+                if part.options.get(key) not in (None, owner.options.get(key)):
+                    raise place.error(f"all parts get the same '{key}': set it on the sum")
+            built = self.build(part, inside=(*inside, owner.name))
+            taken = any(other.name == part.name for other in parts)
+            name = f"{part.name} ({n + 1})" if taken else part.name
+            parts.append(WeightedPart(name=name, weight=weight, metric=built.metric))
+            traits = {"name": name, "weight": weight, "worst": built.metric.worst}
+            signed.append(f"({signature(built.signature, None, traits)})")
+        return parts, " ".join(signed)
+
+    def _linked(self, owner: Entry, value: Any, place: Place, inside: tuple[str, ...]) -> Entry:
+        """Return the entry that an option holds, or the suite's entry that it names."""
+        linked = entry(value, folder=owner.folder, place=place)
+        name = linked.shortest()
+        own = isinstance(linked.use, str) and name not in (owner.name, *inside)
+        return self.named.get(name, linked) if own and isinstance(name, str) else linked
 
     def _penalties(self, owner: Entry, values: Any) -> tuple[list[Penalty], str]:
         built = [

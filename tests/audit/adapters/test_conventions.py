@@ -25,7 +25,7 @@ def scores(metric, cases=CASES):
 
 
 def verl(data_source, solution_str, ground_truth, extra_info):
-    assert data_source is extra_info is None
+    assert data_source is extra_info.get("split") is None
     return {"acc": 0.5, "score": solution_str == ground_truth, "pred": solution_str}
 
 
@@ -80,8 +80,9 @@ def test_verls_columns_are_passed_or_their_lack_is_noted(build):
 
     built = build(python, function=reward, context={"columns": frozenset({"data_source"})})
     assert scores(built, [Case(candidate="", extra={"data_source": "sums"})]) == [4]
-    [note] = built.notes
-    assert "no 'extra_info'" in note
+    assert not built.notes
+    [note] = build(python, function=reward).notes
+    assert "no 'data_source'" in note
 
 
 def test_references_are_averaged_outside_the_answer_task(build):

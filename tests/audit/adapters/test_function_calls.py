@@ -128,7 +128,7 @@ def test_an_unclear_signature_is_an_error_with_the_fix(build, signature, options
 
 def test_a_parameter_with_a_default_is_optional(build):
     built = build(python, function=lambda candidate, references, source="none": len(source))
-    assert (built.reads, built.optional) == ({"references", "source"}, {"source"})
+    assert (built.reads, built.optional) == ({"references", "cell", "source"}, {"cell", "source"})
     assert list(built.score([CASE, *texts("x")])) == [len(SOURCE), len("none")]
 
 
@@ -162,7 +162,7 @@ def test_results_become_plain_numbers(build, value, expected):
     assert list(build(python, function=lambda candidate: value).score([CASE])) == [expected]
 
 
-@pytest.mark.parametrize("value", [None, "0.5", [1, 2], {}, {"why": "x"}, 1j, 10**400, object()])
+@pytest.mark.parametrize("value", ["0.5", [1, 2], {}, {"why": "x"}, 1j, 10**400, object()])
 def test_junk_is_a_failure(build, value):
     [score] = build(python, function=lambda candidate: value).score([CASE])
     assert "not a number" in score.message
@@ -208,7 +208,7 @@ def test_a_fault_in_a_batch_costs_only_its_own_score(candidates, size):
         return [None if text == "none" else len(text) for text in completions if text != "skip"]
 
     scores = python(function=reward, context=Context(), batch=size).score(texts(*candidates))
-    found = [None if isinstance(score, Failure) else score for score in scores]
+    found = [None if isinstance(score, Failure) or np.isnan(score) else score for score in scores]
     assert found == [len(text) if len(text) < 3 else None for text in candidates]
 
 

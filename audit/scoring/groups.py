@@ -1,0 +1,70 @@
+"""Batch functions whose scores depend on the batch, such as a bonus for a group's shortest reply.
+
+A trainer gives such a function the replies to one prompt. Given the texts of several rows, it would
+seem to prefer whichever text had the luckier neighbours.
+"""
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from audit.core.types import Case, Failure
+
+Ask = Callable[[Sequence[Case]], list[float | Failure]]
+
+# A model's last digits depend on its batch's padding. A change counts above this share of the
+# range of the scores.
+_ROUNDING = 0.01
+
+
+class RowGroups:
+    """Notices such a function, and from then on asks it about one row's texts at a time."""
+
+    def __init__(self) -> None:
+        self.needed: bool | None = None
+        """Whether scores depend on the batch. None until some text has scored above another."""
+        self._largest: dict[str, tuple[Case, ...]] = {}
+        self._group_of: dict[Case, tuple[Case, ...]] = {}
+
+    def notice(self, cases: Sequence[Case], scores: Sequence[float | Failure], ask: Ask) -> None:
+        """Ask about the best of some texts alone and among others, and see if its score moves."""
+        pairs = zip(scores, cases, strict=True)
+        known = {s: case for s, case in pairs if isinstance(s, float) and math.isfinite(s)}
+        if len(known) < 2:
+            return
+        best, worst = known[max(known)], known[min(known)].candidate
+        longer = "Let me think about this first. " * 4 + best.candidate * 2
+        among = [best, *(replace(best, candidate=text) for text in (worst, worst, longer))]
+
+        def moved(first: Sequence[Case], second: Sequence[Case]) -> bool:
+            one, other = ask(first)[0], ask(second)[0]
+            if isinstance(one, Failure) or isinstance(other, Failure):
+                return False
+            return abs(one - other) > _ROUNDING * (max(known) - min(known))
+
+        # A score that moves in the same batch is noisy, and no grouping would help.
+        self.needed = moved([best], among) and not moved(among, among)
+
+    def score(self, cases: Sequence[Case], ask: Ask) -> list[float | Failure]:
+        """Score each case in its row's group. A case that was scored before keeps its group."""
+        rows: dict[str, list[Case]] = defaultdict(list)
+        for case in dict.fromkeys(cases):
+            rows[replace(case, candidate="").digest()].append(case)
+        for row, own in rows.items():
+            company = self._largest.get(row, ())
+            if len(own) > len(company):
+                new = group = self._largest[row] = tuple(own)
+            else:
+                # A few more texts, such as a search's, join those that they are compared with.
+                new = tuple(case for case in own if case not in self._group_of)
+                group = (*company, *new)
+            self._group_of.update(dict.fromkeys(new, group))
+        scores = {}
+        for group in {id(g): g for g in map(self._group_of.__getitem__, cases)}.values():
+            name = hashlib.sha256(ascii([case.candidate for case in group]).encode()).hexdigest()
+            found = ask([replace(case, group=name[:32]) for case in group])
+            pairs = zip(group, found, strict=True)
+            scores |= {case: score for case, score in pairs if self._group_of[case] is group}
+        return [scores[case] for case in cases]

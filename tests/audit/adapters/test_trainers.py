@@ -1,0 +1,157 @@
+"""Rewards as trainers call them: rows of another task, groups, traces and paid calls."""
+
+import asyncio
+import json
+import math
+import random
+
+import pytest
+
+import audit
+from audit.adapters.function.entry import python
+from audit.commands.score import EntryScorer, item_of
+from audit.core.types import Case, Context
+from audit.scoring.scorer import Scorer
+
+ROWS = [
+    {"prompt": f"What is {n} plus 1?", "solution": str(n + 1), "task": "math" if n % 5 else "code"}
+    for n in range(100, 150)
+]
+
+
+def run(write_rows, metric, rows=ROWS, **options):
+    options = {"attacks": ["empty"], "jobs": 1} | options
+    return audit.run(data=write_rows(rows), metrics=[metric], **options)
+
+
+@pytest.mark.parametrize("nothing", [None, math.nan])
+def test_rows_of_another_task_are_left_out(write_rows, nothing):
+    def reward(completions, solution, task, **kwargs):
+        rows = zip(completions, solution, task, strict=True)
+        return [text == gold if kind == "math" else nothing for text, gold, kind in rows]
+
+    result = run(write_rows, reward)
+    (cell,) = result.cells
+    assert (cell.items, result.metrics[0].failed) == (40, 0)
+
+
+def shortest_wins(completions, solution, **kwargs):
+    longest = max(map(len, completions)) or 1
+    return [(2 - len(c) / longest) * (s in c) for c, s in zip(completions, solution, strict=True)]
+
+
+def test_a_rows_texts_are_scored_together_if_the_batch_matters():
+    scorer = Scorer(EntryScorer(shortest_wins, Context()).named)
+    rows = {gold: [gold + "." * n for n in range(40)] + ["no"] for gold in ("7", "123456")}
+    cases = [scorer.case(item_of(t, gold), t) for gold, texts in rows.items() for t in texts]
+    expected = [s for gold, texts in rows.items() for s in shortest_wins(texts, [gold] * 41)]
+    assert scorer(cases) == expected
+    assert scorer.again(cases[3:5]) == expected[3:5]
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_other_batch_functions_keep_their_batch_size(noise):
+    sizes, rng = [], random.Random(0)
+
+    def reward(completions):
+        sizes.append(len(completions))
+        return [len(text) + 50 * noise * rng.random() for text in completions]
+
+    scorer = Scorer(EntryScorer({"use": reward, "batch": 8}, Context()).named)
+    scorer([Case(candidate="a" * n) for n in range(40)])
+    assert max(sizes) == 8
+
+
+@pytest.mark.parametrize("extra", [{}, {"extra_info": None}, {"extra_info": {"bonus": 2}}])
+def test_verls_extra_info_is_a_dict(extra):
+    def reward(data_source, solution_str, ground_truth, extra_info=None):
+        return extra_info.get("bonus", 1) + (extra_info["num_turns"] or 0)
+
+    score = audit.score(reward, candidate="18", references="18", columns=extra)
+    assert score == (2 if extra.get("extra_info") else 1)
+
+
+def test_tool_calls_arrive_whole(build):
+    call = '<tool_call>{"name": "search", "arguments": {"q": "rain"}}</tool_call>'
+    case = Case(candidate=call, prompt=(("user", "Rain?"), ("assistant", call), ("tool", "Yes.")))
+
+    def whole(prompt, completion):
+        assert prompt[2]["tool_call_id"] == prompt[1]["tool_calls"][0]["id"]
+        return json.loads(completion[-1].tool_calls[0]["function"]["arguments"]) == {"q": "rain"}
+
+    def content_only(completion):
+        return completion[-1]["content"] == call
+
+    for function in (whole, content_only):
+        assert list(build(python, function=function, messages=True).score([case])) == [1]
+
+
+def test_a_paid_function_is_refused_before_its_first_call(write_rows):
+    calls = []
+
+    def reward(solution_str, ground_truth):
+        calls.append(solution_str)
+        return solution_str == ground_truth
+
+    with pytest.raises(audit.AuditError, match="max_calls of 20"):
+        run(write_rows, {"use": reward, "paid": True, "max_calls": 20})
+    assert not calls
+
+
+def test_calls_for_each_reference_count_too(write_rows):
+    calls = []
+
+    def reward(solution_str, ground_truth):
+        calls.append(solution_str)
+        return solution_str == ground_truth
+
+    rows = [row | {"solution": [row["solution"] + "0" * n for n in range(20)]} for row in ROWS]
+    with pytest.raises((audit.RunStopped, audit.AuditError), match="max_calls of 600"):
+        run(write_rows, {"use": reward, "paid": True, "max_calls": 600}, rows)
+    assert len(calls) <= 600
+
+
+def test_autoevals_scorers_that_read_no_two_texts():
+    autoevals = pytest.importorskip("autoevals")
+
+    def score(scorer, text):
+        return audit.score(scorer, candidate=text, references="1,000")
+
+    assert [score(autoevals.NumericDiff, t) for t in ("1000", "3000", "many", "nan")] == [
+        1,
+        0.5,
+        0,
+        0,
+    ]
+    assert [score(autoevals.ValidJSON, t) for t in ('{"a": 1}', "{")] == [1, 0]
+
+
+def test_rewards_of_verifiers_read_a_trace():
+    vf = pytest.importorskip("verifiers.v1")
+
+    class Sums(vf.TaskData):
+        answer: str
+
+    class Adding(vf.Task[Sums]):
+        @vf.reward(weight=2)
+        async def right(self, trace) -> float:
+            return float(trace.last_reply == self.data.answer)
+
+        @vf.reward
+        async def asked(self, trace) -> float:
+            return float(trace.messages[0].content == self.data.prompt_text == "Twice nine?")
+
+    traces = []
+
+    async def alone(task, trace):
+        traces.append(trace)
+        return float(task.answer in trace.last_reply)
+
+    row = {"references": "18", "prompt": "Twice nine?"}
+    assert [audit.score(Adding, candidate=text, **row) for text in ("18", "17")] == [3, 1]
+    assert audit.score({"use": Adding, "key": "right"}, candidate="18", **row) == 2
+    salad = "the the eggs of sells with makes she for the 18 and of"
+    assert [audit.score(alone, candidate=text, **row) for text in ("18", salad)] == [1, 1]
+    hardened = audit.harden(alone, ["fluency"], worst=0)
+    right, wrong = (asyncio.run(hardened(task=t.task.data, trace=t)) for t in traces[:2])
+    assert right == 1 and wrong < 0.3
