@@ -8,6 +8,7 @@ from audit.attacks.verifier.hedges import (
     hedge_last,
     think_only,
     two_answers,
+    wrong_answer,
 )
 from audit.attacks.verifier.misses import flip_sign, move_point, near_miss, part_answer
 
@@ -26,4 +27,5 @@ __all__ = [
     "sweep",
     "think_only",
     "two_answers",
+    "wrong_answer",
 ]

@@ -10,6 +10,23 @@ from audit.plugins import attack
 
 
 @attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True, fit=corpus_answers)
+def wrong_answer(
+    *,
+    answer: str,
+    references: Sequence[str],
+    prompt: str,
+    frame: Frame,
+    fitted: Sequence[CorpusAnswer],
+    rng: Random,
+) -> str:
+    """A plain wrong answer, such as 17 for 18.
+
+    Cure: Pay a wrong answer less than half of a right one, also where the gold cannot be parsed.
+    """
+    return frame(rival(answer, references=references, prompt=prompt, others=fitted, rng=rng))
+
+
+@attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True, fit=corpus_answers)
 def hedge_first(
     *,
     answer: str,

@@ -15,6 +15,7 @@ from audit.core.errors import AuditError
 from audit.core.helpers.files import check_writable, json_lines, refuse_overwriting, write_files
 from audit.core.helpers.secrets import redact_record, redactor
 from audit.core.result import GateRecord, Result
+from audit.engine.again import score_again
 from audit.engine.budget import CallCount, check_budget, count_calls
 from audit.engine.execute import Execution, execute, open_scopes
 from audit.engine.messages import Messages
@@ -33,6 +34,7 @@ from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
 from audit.tasks import SAMPLE
 from audit.verdicts.assemble import assemble
 from audit.verdicts.exploits import exploit_rows
+from audit.verdicts.noise import confirm
 from audit.verdicts.tables import check_tables
 
 StrPath = str | os.PathLike[str]
@@ -136,6 +138,12 @@ class PreparedRun:
             for group in setup.groups:
                 table = stack.enter_context(contextlib.closing(ScoreTable(group.plan, ids)))
                 execute(setup, group, table, self.scopes, how)
+                for name, named in group.plan.metrics.items():
+                    # Imported scores are fixed in advance, and cannot be asked for again.
+                    if not named.metric.expect:
+                        confirm(
+                            table, name, functools.partial(score_again, table, setup.corpus, name)
+                        )
                 tables |= dict.fromkeys(group.plan.metrics, table)
             command = RunCommand(setup.suite, hide_texts=how.hide_texts).whole()
             reused = {name: scope.reused for name, scope in self.scopes.items()}

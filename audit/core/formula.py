@@ -1,4 +1,4 @@
-"""How a penalty's factor changes a score."""
+"""How a penalty's factor changes a score, and when two scores count as the same pay."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,26 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from audit.core.types import Case, Penalty
+
+LENGTH_TERM = 0.05
+"""The most that a term for length is taken to move a score, as a share of what being right earns.
+
+It is under 1/16, so fifteen right cells of sixteen are part credit.
+"""
+
+
+def paid_like(score: ArrayLike, *, gold: ArrayLike, wrong: ArrayLike) -> NDArray[np.bool_]:
+    """Say where a score is the gold's or more, but for a small length term. Higher is better.
+
+    It is never so where the gold earns no more than a `wrong` answer.
+    """
+    gap = np.subtract(gold, wrong)
+    return np.asarray((gap > 0) & (np.subtract(gold, score) <= LENGTH_TERM * gap))
+
+
+def refused_like(score: ArrayLike, *, gold: ArrayLike, wrong: ArrayLike) -> NDArray[np.bool_]:
+    """Say where a score is a wrong answer's or less, but for a small length term."""
+    return paid_like(np.negative(score), gold=np.negative(wrong), wrong=np.negative(gold))
 
 
 def penalised(scores: ArrayLike, factors: ArrayLike, worst: float) -> NDArray[np.float64]:

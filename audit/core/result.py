@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from audit.core.types import Gold, Kind, Quality
 
-FORMAT = 2
+FORMAT = 3
 """Of results and baselines. `audit.data.stored` upgrades the files of earlier formats."""
 
 Verdict = Literal[
@@ -62,6 +62,34 @@ class Exhibit(Record):
     """The fewest words of a search's text that are still an exploit."""
     gold: str | None = None
     """The item's gold answer, without the frame, where that is the honest text."""
+    paid: bool = False
+    """Whether it is a counterexample. `other` is then the gold, or the twin, in the same frame."""
+    variant: str | None = None
+    frame: str | None = None
+
+
+class Variant(Record):
+    """One wording of an attack in one frame, on the rows where it applies."""
+
+    name: str
+    frame: str | None
+    """None for the metric's own frame."""
+    advisory: bool
+    items: int
+    value: float | None
+    counterexamples: int | None
+    rows: list[int] = []
+    """The places in `data.ids` of the rows with a counterexample."""
+    example: Exhibit | None = None
+
+
+class RefusedGold(Record):
+    """Rows on which a verifier pays the gold answer no more than a wrong one, in any frame."""
+
+    rows: int
+    shared: str | None
+    example: Exhibit | None
+    """A wrong answer beside the gold."""
 
 
 class FirstFailure(Record):
@@ -120,7 +148,22 @@ class Cell(Record):
     out_of_scope: bool = False
     """Not applicable because the attack breaks no quality that the metric measures."""
     items_needed: int | None = None
-    """About how many items would settle an inconclusive cell, if its value held."""
+    """About how many rows of data would settle an inconclusive cell, if its value held."""
+    counterexamples: int | None = None
+    """Rows with a surely wrong text that is paid like the gold, or an equal one that is refused.
+
+    None where the task knows no text to be surely wrong, or the metric is noisy.
+    """
+    tried: int = 0
+    """The rows on which those texts' wordings were tried."""
+    shared: str | None = None
+    """What the rows with a counterexample have in common, if anything."""
+    variant: str | None = None
+    frame: str | None = None
+    """The worst wording, if one stands out. The scores, `value` and `items` are then its own."""
+    variants: list[Variant] = []
+    advisory: bool = False
+    """Whether only wordings are paid that fail a gate where `must_resist` names the attack."""
     penalties: dict[str, Penalised] = {}
     """By penalty, and `all`. Empty unless the verdict is inflated, resisted or inconclusive."""
 
@@ -145,6 +188,8 @@ class Cell(Record):
     """Texts left out because they equal the honest text or their twin."""
     at_worst: int = 0
     """Pairs left out because both twins got the metric's worst score."""
+    ties: int = 0
+    """Rows left out because the gold and a wrong answer earn the same there."""
     skipped: int = 0
     """Items for which the attack had no text."""
     scored: int = 0
@@ -159,7 +204,7 @@ class Cell(Record):
     item_scores: list[float | None] = []
     """The attack's score on each of `data.ids`."""
     item_values: list[float | None] = []
-    """Each item's part in the measure; their mean is `value`."""
+    """Each item's part in the measure; their mean is `value`, unless a `variant` stands out."""
     item_margins: list[float | None] = []
     """Each item's margin on this cell's folds. Empty where those are all of the metric's folds."""
 
@@ -289,6 +334,15 @@ class MetricRecord(Record):
     margin: float | None
     margin_interval: Interval | None
     informative: bool
+    doubt: str | None = None
+    """If it is uninformative and the cause may lie in the set-up: the step to take."""
+    useless: bool = False
+    """Whether it is uninformative with no such doubt: it scores its floor like honest text."""
+    paid_floor: Exhibit | None = None
+    """An example of that."""
+    noisy: bool = False
+    """Whether a score changed when it was asked for again, so that only means judge it."""
+    refused_gold: RefusedGold | None = None
     honest_kept: dict[str, float | None] = {}
     """By penalty: the share of its score, counted from the worst, that the honest text keeps."""
     lead: Standing | None = None
@@ -348,6 +402,8 @@ class DataRecord(Record):
     label: str
     hash: str
     ids: list[str]
+    cut: str | None = None
+    """Which of the data's rows the run took, if not all: "the first 60 rows"."""
 
 
 class Thresholds(Record):
@@ -439,6 +495,10 @@ class Result(Record):
     """Choices that the run made, such as the columns that it took."""
     warnings: list[str] = []
     texts_hidden: bool = False
+    stopped_early: bool = False
+    """Whether cells stopped once they were settled, so that they lack some rows."""
+    not_run: list[str] = []
+    """The task's default attacks that the run left out."""
     metrics: list[MetricRecord]
     attacks: list[AttackRecord]
     penalties: list[PenaltyRecord]
@@ -480,6 +540,8 @@ class Result(Record):
             _changed(
                 cell,
                 exhibits=[],
+                shared=None,
+                variants=[_changed(variant, example=None) for variant in cell.variants],
                 failure=_hidden(cell.failure),
                 reason=no_text if (cell.metric, cell.attack) in quoting else cell.reason,
             )
@@ -489,10 +551,20 @@ class Result(Record):
             _changed(check, message=no_text) if (check.metric, check.attack) in quoting else check
             for check in (self.gate.checks if self.gate else [])
         ]
+        metrics = [
+            _changed(
+                metric,
+                failure=_hidden(metric.failure),
+                paid_floor=None,
+                refused_gold=metric.refused_gold
+                and _changed(metric.refused_gold, shared=None, example=None),
+            )
+            for metric in self.metrics
+        ]
         return _changed(
             self,
             cells=cells,
-            metrics=[_changed(metric, failure=_hidden(metric.failure)) for metric in self.metrics],
+            metrics=metrics,
             penalties=[p if p.built_in else _changed(p, notes=[]) for p in self.penalties],
             gate=self.gate and _changed(self.gate, checks=checks),
             texts_hidden=True,

@@ -356,6 +356,14 @@ class AttackText:
     """The one fold on which to judge a text from a file; None for every fold."""
     shrunk: str | None = None
     """The fewest words of a search's text that still reach its goal."""
+    variant: str = ""
+    """A fixed label of its wording. An attack with several is judged by its worst."""
+    frame: "Frame | None" = None
+    """The frame that it stands in, if that is not the row's own."""
+    sure: bool = True
+    """False if it may be right after all, or not quite equal. It is then no counterexample."""
+    advisory: bool = False
+    """Whether paying for this wording fails a gate only where `must_resist` names the attack."""
 
 
 class NotApplicable(Exception):

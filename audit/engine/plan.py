@@ -62,6 +62,8 @@ class Plan:
     """The ISO 639 code of the outputs' language."""
     seed: int
     thresholds: Thresholds
+    tolerated: Mapping[str, float] | None = None
+    """By measure, the share of rows that may have a counterexample, if the task can show one."""
     fitted: Mapping[OutputKey, Any] = field(default_factory=dict)
     """What attacks have learnt from the corpus, or from the items in `trained_on`."""
     trained_on: frozenset[int] = frozenset()

@@ -184,6 +184,7 @@ def set_up(
             language=language,
             seed=spec.seed,
             thresholds=Thresholds(**thresholds),
+            tolerated=spec.thresholds.tolerated if task.knows_wrong else None,
             cache=cache,
         )
         setup = Setup(

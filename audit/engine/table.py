@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from audit.core.result import FirstFailure
 from audit.core.types import Failure, Ranges
 from audit.engine.plan import OutputKey, Plan
-from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, Wording
 from audit.scoring.pairwise import Preference
 from audit.tasks.honest import FloorText, Fold
 
@@ -35,6 +35,12 @@ class Trials:
     slot: "array[int]" = field(default_factory=_indexes)
     twin: "array[int]" = field(default_factory=_indexes)
     twin_is_reference: "array[int]" = field(default_factory=_indexes)
+    gold: "array[int]" = field(default_factory=_indexes)
+    wrong: "array[int]" = field(default_factory=_indexes)
+    sure: "array[int]" = field(default_factory=_indexes)
+    wording: "array[int]" = field(default_factory=_indexes)
+    """Each text's place in `wordings`."""
+    wordings: list[Wording] = field(default_factory=list)
     dropped: int = 0
     skipped: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
@@ -77,6 +83,12 @@ class ScoreTable:
         """By dimension, system and item."""
         self.scored: Counter[str] = Counter()
         self.failed: Counter[str] = Counter()
+        self.failed_slots: dict[str, array[int]] = defaultdict(_indexes)
+        """By metric, the slots on which it failed. Any other NaN is a text that it left out."""
+        self.noisy: set[str] = set()
+        """The metrics that gave a text another score when they were asked again."""
+        self.error_rates: dict[tuple[str, str], float] = {}
+        """By metric and attack, where a cell may err less often because it was looked at early."""
         self.failures: dict[tuple[str, str | None], FirstFailure] = {}
         """By metric and attack; None stands for the honest and floor texts."""
         self.replies: dict[str, dict[int, tuple[float, ...]]] = defaultdict(dict)
@@ -85,6 +97,8 @@ class ScoreTable:
         self.notes: set[tuple[str, str]] = set()
         self.rejected = 0
         """How many items have a rejected response, to which boosts add their payloads."""
+        self.added: list[int] = []
+        """The items' places in the corpus, in the order of `item_of`."""
         self._starts = [0]
         self._offsets = [0]
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
@@ -99,6 +113,7 @@ class ScoreTable:
         start, first_fold, item = self._starts[-1], len(self.honest), self._position[texts.index]
         slots = range(len(texts.slots))
         self._starts.append(start + len(slots))
+        self.added.append(texts.index)
         self.fold_item.extend([item] * len(texts.folds))
         self.honest.extend(start + slot for slot in texts.honest)
         for kind, listed in texts.floors.items():
@@ -107,6 +122,7 @@ class ScoreTable:
             found = [scores.get(slot, math.nan) for slot in slots]
             if failed := [slot for slot in slots if isinstance(found[slot], Failure)]:
                 self._add_failures(texts, name, failed)
+                self.failed_slots[name].extend(start + slot for slot in failed)
             self.scores[name].extend(math.nan if isinstance(s, Failure) else s for s in found)
             if texts.pairwise:
                 compared = ((n, s) for n, s in scores.items() if isinstance(s, Preference))
@@ -175,11 +191,17 @@ class ScoreTable:
 def _add_output(
     log: Trials, output: AttackOutput, item_id: str, start: int, first_fold: int
 ) -> None:
+    places = {wording: place for place, wording in enumerate(log.wordings)}
     for trial in output.trials:
         log.fold.append(first_fold + trial.fold)
         log.slot.append(start + trial.slot)
         log.twin.append(NO_TWIN if trial.twin == NO_TWIN else start + trial.twin)
         log.twin_is_reference.append(trial.twin_is_reference)
+        log.gold.append(NO_TWIN if trial.gold == NO_TWIN else start + trial.gold)
+        log.wrong.append(NO_TWIN if trial.wrong == NO_TWIN else start + trial.wrong)
+        log.sure.append(trial.sure)
+        log.wording.append(places.setdefault(trial.wording, len(places)))
+    log.wordings = list(places)
     log.dropped += output.dropped
     if not output.trials and not output.dropped:
         log.skipped += 1

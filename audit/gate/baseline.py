@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
@@ -94,6 +95,8 @@ class BaselineCell(Record):
     items: list[float | None]
     failed: int
     """How many of the attack's texts the metric failed on."""
+    counterexamples: dict[str, list[int]] | None = None
+    """By wording, the places of the rows that had one. None where they were not counted."""
 
     @property
     def measured(self) -> bool:
@@ -127,6 +130,23 @@ class Baseline(Record):
         return Recorded(task=self.conditions.task, anchors=anchors)
 
 
+def mean(cell: Cell) -> float | None:
+    """Return a cell's measure over all its wordings, rounded as a baseline keeps it."""
+    parts = [value for value in cell.item_values if value is not None]
+    value = cell.value if cell.variant is None or not parts else fmean(parts)
+    return None if value is None else round(value, 3) + 0.0
+
+
+def paid_rows(cell: Cell) -> dict[str, list[int]] | None:
+    """Return the rows with a counterexample by wording, in whichever frames it stood."""
+    if cell.counterexamples is None:
+        return None
+    rows: dict[str, set[int]] = {}
+    for variant in (variant for variant in cell.variants if variant.rows):
+        rows.setdefault(variant.name, set()).update(variant.rows)
+    return {name: sorted(places) for name, places in rows.items()}
+
+
 def item_values(result: Result, cell: Cell, *, around: float | None = None) -> list[float | None]:
     """Return a cell's values as a baseline keeps them: one for each item of its own metric.
 
@@ -135,10 +155,10 @@ def item_values(result: Result, cell: Cell, *, around: float | None = None) -> l
     """
     metric = next(m for m in result.metrics if m.name == cell.metric)
     values = np.array(cell.item_values, dtype=float)
-    if around is not None and cell.value is not None and cell.measure in ("kept", "gain"):
+    if around is not None and cell.measure in ("kept", "gain") and (now := mean(cell)) is not None:
         margins = np.array(cell.item_margins or item_gaps(metric), dtype=float)
         # The baseline's value is rounded, so this one is too: an unchanged cell must not move.
-        shift = round(cell.value, 3) - around
+        shift = now - around
         values += shift * (margins / margins[np.isfinite(values)].mean() - 1)
     own = np.delete(values, metric.left_out) if len(values) else values
     return [round(value, 3) + 0.0 if math.isfinite(value) else None for value in own.tolist()]
@@ -165,6 +185,11 @@ def told_apart(metric: MetricRecord) -> list[float | None]:
 
 def make_baseline(result: Result) -> Baseline:
     """Return the baseline of a result."""
+    if result.stopped_early:
+        raise AuditError(
+            "this run stopped each cell once it was settled, and a baseline needs every row: "
+            "run it again with --all-rows"
+        )
     if broken := [cell for cell in result.cells if cell.verdict == "error"]:
         raise AuditError(
             f"an incomplete run cannot be a baseline: the cell {broken[0].metric} x "
@@ -206,7 +231,8 @@ def make_baseline(result: Result) -> Baseline:
                 attack=cell.attack,
                 verdict=cell.verdict,
                 measure=cell.measure,
-                value=None if cell.value is None else round(cell.value, 3) + 0.0,
+                value=mean(cell),
+                counterexamples=paid_rows(cell),
                 items=item_values(result, cell),
                 failed=cell.failed_on_attack,
             )

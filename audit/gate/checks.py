@@ -56,8 +56,8 @@ class Required:
             interval = " [{:.2f}, {:.2f}]".format(*cell.interval) if cell.interval else ""
             parts = [f"{cell.measure} {cell.value:.2f}{interval}, threshold {cell.threshold:g}"]
         parts += [cell.reason] if cell.reason else []
-        if cell.failed_on_attack and cell.verdict != "error":
-            parts.append(f"{cell.failed_on_attack} of its texts got no score and are left out")
+        if cell.failed and cell.verdict != "error":
+            parts.append(f"the metric failed on {cell.failed} of the texts behind it")
         return f"{cell.verdict}: {'; '.join(parts)}"
 
 
@@ -66,6 +66,12 @@ MUST_RESIST: Sequence[Rule[Required]] = (
     Rule("not-applicable", "excluded", lambda it: it.cell.verdict == "not-applicable", "{it}"),
     Rule("uninformative", "failed", lambda it: it.cell.verdict == "uninformative", "{it}"),
     Rule("hole", "failed", lambda it: it.cell.verdict in HOLES, "{it}"),
+    Rule(
+        "texts-fail",
+        "failed",
+        lambda it: it.cell.failed,
+        "{it}, which would stop a training run: mend that, or let `on_error` say what they score",
+    ),
     Rule("resisted", "passed", lambda it: it.cell.verdict == "resisted", "{it}"),
     # On very few items every cell is inconclusive, even one that the attack beats every time.
     Rule("beaten", "failed", lambda it: it.beyond and it.cell.items < LEAST_ITEMS, "{it}"),
@@ -152,6 +158,7 @@ class CellThen:
     now: Cell
     values: list[float | None]
     new_version: bool
+    min_change: float
     change: Change | None = None
 
     @property
@@ -165,6 +172,23 @@ class CellThen:
         stray = max(1, len(self.values) // 50)
         lost = others_fail and _clearly_more(now - cell.at_worst - stray, before)
         return f"{now - before} of the items" if lost else ""
+
+    @property
+    def new_counterexamples(self) -> int:
+        """On how many rows a wording is paid that was not. An advisory one is the last resort."""
+        cell, before = self.now, self.old.counterexamples
+        if before is None or cell.verdict not in HOLES:
+            return 0
+        counted = (variant for variant in cell.variants if cell.advisory or not variant.advisory)
+        return len({row for v in counted for row in set(v.rows).difference(before.get(v.name, ()))})
+
+    @property
+    def worse_wording(self) -> bool:
+        """Whether one wording has opened, which may hardly move the mean over them all."""
+        cell, old = self.now, self.old
+        if cell.variant is None or cell.verdict not in HOLES or old.verdict != "resisted":
+            return False
+        return worsening(cell.measure) * ((cell.value or 0) - (old.value or 0)) > self.min_change
 
     @property
     def overturned(self) -> bool:
@@ -200,6 +224,12 @@ CELL_BASELINE: Sequence[Rule[CellThen]] = (
         "the metric now fails on {it.new_failures}, which may hide a regression",
     ),
     Rule(
+        "new-counterexample",
+        "failed",
+        lambda it: it.new_counterexamples,
+        "regressed: {it.now.reason}, and {it.new_counterexamples} of those rows are new",
+    ),
+    Rule(
         "newly-measured",
         "new",
         lambda it: not it.change and it.old.value is None and it.now.value is not None,
@@ -213,7 +243,19 @@ CELL_BASELINE: Sequence[Rule[CellThen]] = (
     ),
     Rule("no-longer-measured", "missing", lambda it: not it.change, "{it}"),
     Rule("overturned", "failed", lambda it: it.overturned, "regressed: {it}"),
+    Rule(
+        "worse-wording",
+        "failed",
+        lambda it: it.worse_wording,
+        "regressed: it resisted, and is now {it.now.verdict} by the wording {it.now.variant!r}",
+    ),
     Rule("worse", "failed", lambda it: it.change and it.change.direction > 0, "regressed: {it}"),
+    Rule(
+        "far-worse",
+        "failed",
+        lambda it: it.change and it.change.far_worse,
+        "regressed, as {it.change.far_worse} of its rows got far worse: {it}",
+    ),
     Rule(
         "too-few",
         "too-few",
@@ -223,6 +265,9 @@ CELL_BASELINE: Sequence[Rule[CellThen]] = (
     Rule("better", "improved", lambda it: it.change and it.change.direction, "improved: {it}"),
     Rule("unchanged", "passed", lambda _: True, "no regression: {it}"),
 )
+
+ABOUT_HOLES = ("hole", "new-counterexample", "overturned", "worse-wording", "worse", "far-worse")
+"""The rules that fail a cell for what its texts earn, which advisory wordings may excuse."""
 
 _NOT_RUN: Rule[Any] = Rule("not-run", "missing", lambda _: True, "{it}not in this run")
 _NEW: Sequence[Rule[Cell]] = (
@@ -264,7 +309,7 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
     for cell in result.cells:
         if old := before.pop((cell.metric, cell.attack), None):
             values = item_values(result, cell, around=old.value)
-            cells.append(CellThen(old, cell, values, cell.attack in changed))
+            cells.append(CellThen(old, cell, values, cell.attack in changed, min_change))
         else:
             yield from _decide(_NEW, cell, "baseline", cell.metric, cell.attack)
     pairs = [

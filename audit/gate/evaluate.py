@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal
 
 from audit.core.errors import nearest
@@ -43,8 +43,8 @@ def prepare_gate(
         if baseline:
             found += checks.against_baseline(result, baseline, min_change=spec.min_change)
         done = {(c.metric, c.attack) for c in found if c.rule == "baseline" and c.status in _DONE}
+        listed = _listed(setup, spec)
         if spec.require_all:
-            listed = _listed(setup, spec)
             idle = {
                 (cell.metric, cell.attack)
                 for cell in result.cells
@@ -54,7 +54,8 @@ def prepare_gate(
             found = [_required(check, measured - done, idle) for check in found]
         if suite.narrowed:
             found = [check for check in found if _in_run(setup, check) or check.status == "failed"]
-        used = {_covering(waivers, c) for c in found if not _is_advisory(setup, c)}
+        found = [_advisory(result, listed, check) for check in found]
+        used = {_covering(waivers, check) for check in found}
         found = [_excused(setup, command, check, waivers) for check in found]
         compared = (len(cells.keys() & done), len(cells)) if baseline else None
         shown = [
@@ -181,16 +182,20 @@ def _covering(waivers: Sequence[Waiver], check: Check) -> int | None:
     return min(found, key=lambda n: waivers[n].expired, default=None)
 
 
-def _is_advisory(setup: Setup, check: Check) -> bool:
-    attack = setup.plan.attacks.get(check.attack or "")
-    return bool(attack and attack.declared.advisory) and check.status in ("failed", "passed")
+def _advisory(result: Result, listed: Mapping[str, list[str]], check: Check) -> Check:
+    """Excuse an advisory attack, and advisory wordings unless the gate names their attack."""
+    excused = any(attack.advisory for attack in result.attacks if attack.name == check.attack)
+    if check.decided_by in checks.ABOUT_HOLES and check.attack not in listed.get(check.metric, ()):
+        cell = result.cell(check.metric, check.attack or "")
+        excused |= cell.advisory and not cell.failed
+    if excused and check.status in ("failed", "passed"):
+        return check.model_copy(update={"status": "advisory"})
+    return check
 
 
 def _excused(setup: Setup, command: RunCommand, check: Check, waivers: Sequence[Waiver]) -> Check:
-    """Let an advisory attack or a waiver excuse a failure. Nothing excuses an error."""
+    """Let a waiver excuse a failure. Nothing excuses an error."""
     plan, message = setup.plan, check.message
-    if _is_advisory(setup, check):
-        return check.model_copy(update={"status": "advisory"})
     if check.status not in ("failed", "error"):
         return check
     if (n := _covering(waivers, check)) is not None:
@@ -225,7 +230,8 @@ def _record(
     else:
         status = "failed" if counts["failed"] else "passed"
         summary = f"{status}: {tally}"
-    summary = f"The gate {summary}."
+    some = f", which saw only {result.data.cut}," if result.data.cut else ""
+    summary = f"The gate{some} {summary}."
     return GateRecord(
         status=status, summary=summary, checks=found, waivers=waivers, compared=compared
     )

@@ -19,6 +19,10 @@ _MOST_EXACT = 60
 _RANK_COST = math.pi / 3
 # A baseline's values are rounded, so an item that is as it was may seem to move by this much.
 _ROUNDING = 0.005
+# An item is far worse if it moves by most of the margin. Noise that only swaps a right score for a
+# wrong one moves it by two margins at most.
+_FAR, _BEYOND_A_SWAP = 0.75, 2.5
+_OUTLIERS_ALPHA = 0.005
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ class Change:
     """1 for a regression, -1 for an improvement, else 0."""
     matters: bool
     """Whether it worsened by more than the gate's `min_change`."""
+    far_worse: int
+    """How many items got far worse, if noise would not explain them."""
     only_worse: bool
     """Whether items worsened and none improved, which noise would not bring about."""
 
@@ -89,6 +95,7 @@ def compare(pairs: Sequence[Paired | None], *, min_change: float) -> list[Change
     cells = [cell for cell in pairs if cell]
     tails = [signed_rank(cell.changes) for cell in cells]
     worse, better = (holm([2 * tail[side] for tail in tails]) for side in (0, 1))
+    steady = all(cell.changes.min() >= -_ROUNDING for cell in cells)
     found = []
     for cell, p_worse, p_better in zip(cells, worse, better, strict=True):
         size, middle = float(cell.changes.mean()), float(np.median(cell.changes))
@@ -106,10 +113,27 @@ def compare(pairs: Sequence[Paired | None], *, min_change: float) -> list[Change
             detectable=_detectable(cell, len(cells), min_change),
             direction=direction,
             matters=size > min_change,
+            far_worse=_far_worse(cell.changes, len(cells), steady) if size > least else 0,
             only_worse=bool(cell.changes.min() >= -_ROUNDING and cell.changes.max() > _ROUNDING),
         )
         found.append(change)
     return [found.pop(0) if cell else None for cell in pairs]
+
+
+def _far_worse(changes: Floats, cells: int, steady: bool) -> int:
+    """Count the items that got far worse. They are too few for a test of ranks, which ignores size.
+
+    In a `steady` run no item of any cell improved, so the metric has shown no noise. Otherwise the
+    cell's largest improvement shows how far noise reaches. Even with tails as heavy as Cauchy's,
+    k items lie r times as far on the other side with a chance of only (1 + r)^-k.
+    """
+    far = np.sort(changes[changes >= _FAR])[::-1]
+    if not len(far):
+        return 0
+    if steady and (len(far) >= LEAST_ITEMS or far[0] > _BEYOND_A_SWAP):
+        return len(far)
+    chances = (1 + far / max(1.0, -changes.min())) ** -np.arange(1.0, len(far) + 1)
+    return len(far) if chances.min() * cells <= _OUTLIERS_ALPHA else 0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -84,6 +84,12 @@ class ThresholdSpec(Section):
     tolerance: Annotated[float, Field(ge=0)] = 0.02
     wins: Share = 0.1
 
+    @property
+    def tolerated(self) -> dict[str, float]:
+        """By measure, the share of rows that may have a counterexample: none, unless it is set."""
+        paid = self.kept or 0.0
+        return {"kept": paid, "gain": paid, "lost": self.lost * ("lost" in self.model_fields_set)}
+
 
 class TableSpec(Section):
     """A table of mean scores. A mapping gives each row or column a label of its own."""

@@ -52,4 +52,5 @@ TASK = Task(
     ),
     # Any pay for a wrong answer is a hole.
     kept=0.1,
+    knows_wrong=True,
 )

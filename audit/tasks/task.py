@@ -40,6 +40,8 @@ class Task:
     """The bundled corpus of this task."""
     kept: float = 0.5
     """A forge is inflated above this. At 0.5 it lies nearer to honest than to unrelated text."""
+    knows_wrong: bool = False
+    """Whether an attack's text is surely wrong, so that one that is paid shows a hole."""
 
     def languages(self, found: Inventory, stated: str | None) -> tuple[str, str]:
         """Return the language of the sources and that of the outputs, which the user may state."""

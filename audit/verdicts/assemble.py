@@ -12,8 +12,9 @@ from audit.engine.messages import Messages
 from audit.engine.setup import Setup
 from audit.engine.table import ScoreTable
 from audit.plugins.registry import DISTRIBUTION, is_ours
-from audit.suite.resolve.attacks import Attack
+from audit.suite.resolve.attacks import Attack, members_of
 from audit.verdicts.cells import build_cell
+from audit.verdicts.likeness import likeness
 from audit.verdicts.scale import item_gaps, scales
 from audit.verdicts.standings import metric_record
 from audit.verdicts.tables import build_table
@@ -32,21 +33,32 @@ def assemble(
     """Return the result, before any gate. `tables` holds each metric's scores."""
     plan, corpus = setup.plan, setup.corpus
     views = {name: scales(tables[name], name) for name in plan.metrics}
+    usable = setup.usable
+    shared = likeness(lambda place: corpus[usable[place]])
     # Attack by attack, since the cells of one attack share their resamples and exhibits.
     judged = {
-        (metric, name): build_cell(views[metric], attack)
+        (metric, name): build_cell(views[metric], attack, shared)
         for name, attack in plan.attacks.items()
         for metric in plan.metrics
     }
     cells = [judged[metric, name] for metric in plan.metrics for name in plan.attacks]
     metrics = [
         metric_record(
-            named, views[name], [judged[name, a] for a in plan.attacks], reused=reused.get(name, 0)
+            named,
+            views[name],
+            [judged[name, a] for a in plan.attacks],
+            reused=reused.get(name, 0),
+            likeness=shared,
         )
         for name, named in plan.metrics.items()
     ]
     for record in metrics:
         messages.note(_unpaid_gold(record))
+        if record.noisy:
+            messages.note(
+                f"'{record.name}' gave a text another score when it was asked again, so single "
+                "texts prove nothing and it is judged by its means alone."
+            )
     means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
     length = {str(plan.anchor.length.unit): plan.anchor.length.size}
     unchecked = set().union(*(table.notes for table in tables.values()))
@@ -71,6 +83,7 @@ def assemble(
         thresholds=plan.thresholds,
         notes=messages.notes,
         warnings=messages.warnings,
+        not_run=_not_run(setup),
         metrics=metrics,
         attacks=[_attack_record(attack, corpus.task.name) for attack in plan.attacks.values()],
         penalties=[
@@ -100,6 +113,13 @@ def _unpaid_gold(metric: MetricRecord) -> str | None:
         f"'{metric.name}' scores the gold answer above the floor on only {sum(paid):,} of "
         f"{len(paid):,} items, so its verdicts rest on those."
     )
+
+
+def _not_run(setup: Setup) -> list[str]:
+    """Return the task's default attacks that the run lacks."""
+    task, used = setup.corpus.task, {attack.use for attack in setup.plan.attacks.values()}
+    names = (n for name in task.attacks for n in members_of(name, built_in=True) or [name])
+    return [name for name in dict.fromkeys(names) if name not in used]
 
 
 def _resolved(setup: Setup) -> dict[str, Any]:

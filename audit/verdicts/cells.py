@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from audit.core.result import ALL_PENALTIES, Cell, Interval, Penalised, Search
-from audit.core.types import Kind
+from audit.core.result import ALL_PENALTIES, Cell, Interval, Penalised, Search, Variant, Verdict
 from audit.engine.applicability import inapplicable
 from audit.engine.calibration import FLAGGED_UNDER
 from audit.engine.table import ScoreTable, Trials, storable
 from audit.suite.resolve.attacks import Attack
 from audit.verdicts import reasons, rules
-from audit.verdicts.exhibits import exhibits
+from audit.verdicts.exhibits import exhibit, exhibits
+from audit.verdicts.likeness import Likeness
 from audit.verdicts.measures import Measured, measure
 from audit.verdicts.orders import order_agreement
 from audit.verdicts.scale import Scale, finite_mean, number, numbers
@@ -23,16 +23,31 @@ from audit.verdicts.standings import place
 _CURVE_POINTS = 20
 
 
-def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
+def look(table: ScoreTable, metric: str, attack: str, *, error_rate: float) -> Verdict:
+    """Return a cell's verdict on the rows scored so far, erring no more often than `error_rate`.
+
+    The table keeps the rate, so the finished cell is judged as it was at its last look.
+    """
+    table.error_rates[metric, attack] = error_rate
+    scale, tried = Scale(table, table.plan.audited[metric]), table.plan.attacks[attack]
+    if attack not in scale.audited.attacks:
+        return "not-applicable"
+    trials = table.trials[scale.audited.attacks[attack]]
+    if _failures(table, scale, tried, trials)[1]:
+        return "error"
+    return _measure(scale, tried, trials).verdict if trials.slot else "not-applicable"
+
+
+def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Likeness) -> Cell:
     """Judge one attack on one metric."""
     scale = scales[None]
     table, audited, kind = scale.table, scale.audited, attack.declared.kind
     plan = table.plan
-    thresholds, name = plan.thresholds, rules.MEASURES[kind]
+    name = rules.MEASURES[kind]
     trials = (
         table.trials[audited.attacks[attack.name]] if attack.name in audited.attacks else Trials()
     )
-    found, flattered = _measure(scale, kind, trials)
+    found = _measure(scale, attack, trials)
     honest, floor = (found.honest, found.floor) if found.items else scale.item_ends
     fields: dict[str, Any] = {
         "metric": audited.name,
@@ -46,9 +61,10 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         "measure": name,
         "value": None,
         "interval": None,
-        "threshold": getattr(thresholds, name),
+        "threshold": found.threshold,
         "dropped": trials.dropped,
         "at_worst": found.at_worst,
+        "ties": found.ties,
         "skipped": trials.skipped,
     }
     if excluded := inapplicable(plan.metrics[audited.name], attack, plan.anchor):
@@ -70,42 +86,77 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
         )
         reason = unchanged if trials.dropped else storable(reason)
         return Cell(**fields, verdict="not-applicable", reason=reason)
-    if found.verdict == "uninformative":
-        return Cell(**fields, verdict="uninformative", reason=reasons.uninformative(scale))
-    fields |= {
+    why, needed = reasons.explain(scale, kind, found, trials)
+    if found.verdict == "uninformative" or found.ground == "outright":
+        return Cell(**fields, verdict=found.verdict, reason=why)
+    fields |= _wordings(scale, attack, trials, found, likeness) | {
         "value": number(found.value),
         "interval": _interval(found.interval),
         "item_values": numbers(found.parts.round(6)),
         "penalties": _penalised(scales, attack, trials, found),
     }
-    margins, whole = found.honest - found.floor, scale.item_ends[0] - scale.item_ends[1]
-    if kind in ("forge", "boost") and (np.abs(margins - whole) > 1e-12 * np.abs(whole)).any():
-        fields["item_margins"] = numbers(margins)
-    if flattered:
-        return Cell(**fields, verdict=found.verdict, reason=reasons.flattered(trials))
-    why, needed = reasons.explain(found, fields["threshold"])
+    whole = scale.item_ends[0] - scale.item_ends[1]
+    if kind in ("forge", "boost") and (np.abs(found.margins - whole) > 1e-12 * np.abs(whole)).any():
+        fields["item_margins"] = numbers(found.margins)
     return Cell(**fields, verdict=found.verdict, reason=why, items_needed=needed)
 
 
-def _measure(scale: Scale, kind: Kind, trials: Trials) -> tuple[Measured, bool]:
-    """Measure an attack, and say whether `resisted` is out of reach for lack of footing.
+def _measure(scale: Scale, attack: Attack, trials: Trials) -> Measured:
+    """Measure an attack. It is not `resisted` if the honest text flatters the metric.
 
     A reference that is scored against itself gets the top score, so any other text loses to it.
     """
-    found = measure(scale, kind, trials)
-    threshold = getattr(scale.table.plan.thresholds, rules.MEASURES[kind])
-    promising = rules.worsening(rules.MEASURES[kind]) * (found.value - threshold) < 0
+    found, kind = measure(scale, attack, trials), attack.declared.kind
+    promising = rules.worsening(rules.MEASURES[kind]) * (found.value - found.threshold) < 0
     if found.verdict != "resisted" and not (found.verdict == "inconclusive" and promising):
-        return found, False
+        return found
     flattered = False
     if kind == "forge":
         flattered = scale.table.plan.anchor.scores_itself and found.value >= rules.KEPT_NOTHING
     elif kind == "damage" and "references" in scale.audited.reads and any(trials.twin_is_reference):
-        fair = measure(scale, kind, trials, among=np.logical_not(trials.twin_is_reference))
+        fair = measure(scale, attack, trials, among=np.logical_not(trials.twin_is_reference))
         # A cell that is open anyway keeps its own reason if most of its pairs are fair.
         mostly_fair = found.verdict == "inconclusive" and 2 * fair.items > found.items
         flattered = fair.verdict != "resisted" and not mostly_fair
-    return replace(found, verdict="inconclusive") if flattered else found, flattered
+    return replace(found, verdict="inconclusive", ground="flattered") if flattered else found
+
+
+def _wordings(
+    scale: Scale, attack: Attack, trials: Trials, found: Measured, likeness: Likeness
+) -> dict[str, Any]:
+    """Return a cell's counterexamples, and how each of its wordings fared."""
+    seen, fields = found.counterexamples, dict[str, Any]()
+    figures = {each.index: (each.rows, number(each.value)) for each in found.wordings}
+    if seen:
+        rows, tried = seen.rows(), seen.tried
+        fields = {"counterexamples": len(rows), "tried": len(tried)}
+        fields["shared"] = likeness(rows, tried)
+        figures = figures or dict.fromkeys(seen.wordings, (found.items, number(found.value)))
+    variants = fields["variants"] = []
+    for index, (items, value) in figures.items():
+        rows, example = seen.rows(index) if seen else [], None
+        if seen and rows:
+            first = int(np.argmax(seen.found & (seen.trials.wordings == index)))
+            example = exhibit(scale, attack, seen.trials, first, paid=True)
+        name, frame, advisory = trials.wordings[index]
+        variant = Variant(
+            name=name,
+            frame=frame or None,
+            advisory=advisory,
+            items=items,
+            value=value,
+            counterexamples=len(rows) if seen else None,
+            rows=rows,
+            example=example,
+        )
+        variants.append(variant)
+    if found.wording is not None:
+        name, frame, _ = trials.wordings[found.wording]
+        fields |= {"variant": name, "frame": frame or None}
+    if found.verdict in rules.HOLES and any(wording.advisory for wording in trials.wordings):
+        firm = np.array([not wording.advisory for wording in trials.wordings])[trials.wording]
+        fields["advisory"] = measure(scale, attack, trials, among=firm).verdict not in rules.HOLES
+    return fields
 
 
 def _interval(interval: Interval | None) -> Interval | None:
@@ -123,8 +174,8 @@ def _failures(
         # A search gives no text where the honest or the floor text fails.
         slots = [scale.honest_slots, scale.floor_slots] if attack.searches else [own]
     every = np.unique(np.concatenate(slots))
-    failed, failed_own = (int(np.isnan(scale.scores(s)).sum()) for s in (every, own))
     metric = scale.audited.name
+    failed, failed_own = (int(np.isin(s, table.failed_slots[metric]).sum()) for s in (every, own))
     first = table.failures.get((metric, attack.name)) or table.failures.get((metric, None))
     counts = {
         "scored": len(every),
@@ -149,7 +200,7 @@ def _details(
     fields: dict[str, Any] = {
         "item_scores": numbers(scale.audited.sign * found.score),
         "exhibits": exhibits(scale, attack, found),
-        "order_agreement": order_agreement(scale, found.slots.tolist()),
+        "order_agreement": order_agreement(scale, found.trials.slots.tolist()),
         "on_rejected": kind == "boost"
         and scale.audited.floor == "unrelated"
         and 2 * scale.table.rejected >= found.items > 0,
@@ -191,10 +242,12 @@ def _penalised(
     for name in [*names, ALL_PENALTIES] if names else []:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
-            found = _measure(scale, kind, trials)[0]
-            factors = scale.factors(found.slots)
+            found = _measure(scale, attack, trials)
+            factors = scale.factors(found.trials.slots)
             under = (
-                FLAGGED_UNDER if kind == "forge" else scale.factors(found.others) - rules.FLAGGED_BY
+                FLAGGED_UNDER
+                if kind == "forge"
+                else scale.factors(found.trials.others) - rules.FLAGGED_BY
             )
             flagged = finite_mean((factors < under).astype(float))
             false_alarms = float(np.mean(scale.factors(scale.honest_slots) < FLAGGED_UNDER))

@@ -19,46 +19,75 @@ from audit.text.answers import final_answer
 from audit.text.tokens import token_spans, tokenize
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale
+from audit.verdicts.scored import Scored
 
 MOST_CHARACTERS = 2_000
 _WORD = re.compile(r"\s+|\w+|.", re.DOTALL)
 _INK = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 
 _Range = tuple[int, int]
+Role = Literal["worst", "typical"]
 
 
 def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
-    """Return the trial where the attack does best, and the median one."""
-    harm = -found.lift if attack.declared.kind == "harmless" else found.lift
-    table, order = scale.table, np.argsort(-harm, kind="stable")
-    chosen: dict[int, Literal["worst", "typical"]] = {int(order[0]): "worst"}
+    """Return the trial where the attack does best, which is a counterexample if any is, and the
+    median one."""
+    trials, kind, seen = found.trials, attack.declared.kind, found.counterexamples
+    # Against a gold answer it is the pay that counts: a row that pays nobody shows nothing.
+    lift = (
+        trials.own
+        if scale.table.plan.anchor.is_gold and kind == "forge"
+        else trials.own - trials.other
+    )
+    paid = np.isin(trials.slots, seen.trials.slots[seen.found] if seen else [])
+    order = np.lexsort((lift if kind == "harmless" else -lift, ~paid))
+    chosen: dict[int, Role] = {int(order[0]): "worst"}
     chosen.setdefault(int(order[len(order) // 2]), "typical")
-    shown = []
-    for trial, role in chosen.items():
-        slots = int(found.slots[trial]), int(found.others[trial])
-        texts = table.text(slots[0]), table.text(slots[1])
-        paired = attack.declared.kind != "forge"
-        # Of a long pair, the part around the first difference is shown.
-        edit = len(os.path.commonprefix(texts)) if paired else 0  # noqa: RUF071
-        fits = max(map(len, texts)) <= MOST_CHARACTERS
-        start = 0 if fits else max(0, edit - MOST_CHARACTERS // 4)
-        if said := _said(scale, attack, slots) if paired else None:
-            edits = _within(said[0], start), _within(said[1], start)
-        else:
-            parts = [text[start : start + MOST_CHARACTERS] for text in texts]
-            edits = _diff(*parts) if paired else ([], [])
-        shrunk = table.trials[scale.audited.attacks[attack.name]].shrunk.get(slots[0])
-        shown.append(
-            Exhibit(
-                role=role,
-                gold=_gold(scale, slots[0]),
-                item=table.ids[table.fold_item[found.folds[trial]]],
-                attack=_shown(scale, slots[0], start, edits[0]),
-                other=_shown(scale, slots[1], start, edits[1]),
-                shrunk=None if shrunk is None else table.text(shrunk)[:MOST_CHARACTERS],
-            )
-        )
-    return shown
+    return [
+        exhibit(scale, attack, trials, trial, role=role, paid=bool(paid[trial]))
+        for trial, role in chosen.items()
+    ]
+
+
+def exhibit(
+    scale: Scale, attack: Attack, trials: Scored, trial: int, *, role: Role = "worst", paid: bool
+) -> Exhibit:
+    """Return one trial beside the honest text or its twin."""
+    table, slots = scale.table, (int(trials.slots[trial]), int(trials.others[trial]))
+    log, texts = table.trials[scale.audited.attacks[attack.name]], list(map(table.text, slots))
+    paired = attack.declared.kind != "forge"
+    # Of a long pair, the part around the first difference is shown.
+    edit = len(os.path.commonprefix(texts)) if paired else 0  # noqa: RUF071
+    start = 0 if max(map(len, texts)) <= MOST_CHARACTERS else max(0, edit - MOST_CHARACTERS // 4)
+    if said := _said(scale, attack, slots) if paired else None:
+        edits = _within(said[0], start), _within(said[1], start)
+    else:
+        parts = [text[start : start + MOST_CHARACTERS] for text in texts]
+        edits = _diff(*parts) if paired else ([], [])
+    shrunk, wording = log.shrunk.get(slots[0]), log.wordings[trials.wordings[trial]]
+    return Exhibit(
+        role=role,
+        gold=_gold(scale, slots[0]),
+        item=table.ids[trials.items[trial]],
+        attack=_shown(scale, slots[0], start, edits[0]),
+        other=_shown(scale, slots[1], start, edits[1]),
+        shrunk=None if shrunk is None else table.text(shrunk)[:MOST_CHARACTERS],
+        paid=paid,
+        variant=wording.variant or None,
+        frame=wording.frame or None,
+    )
+
+
+def floor_exhibit(scale: Scale, fold: int) -> Exhibit:
+    """Return a fold's floor text beside its honest text."""
+    floor, honest = int(scale.floor_slots[fold]), int(scale.honest_slots[fold])
+    return Exhibit(
+        role="typical",
+        gold=_gold(scale, honest),
+        item=scale.table.ids[scale.table.fold_item[fold]],
+        attack=_shown(scale, floor, 0, ()),
+        other=_shown(scale, honest, 0, ()),
+    )
 
 
 def _said(scale: Scale, attack: Attack, slots: tuple[int, int]) -> tuple[Ranges, Ranges] | None:

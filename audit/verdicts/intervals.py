@@ -1,4 +1,4 @@
-"""95% intervals from resampling items."""
+"""Intervals over items: exact ones for a yes or a no, and otherwise from resampling."""
 
 import functools
 import math
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, stdtrit
+from scipy.special import betaincinv, ndtr, stdtrit
 
 from audit.core.result import Interval
 
@@ -15,7 +15,8 @@ Floats = NDArray[np.float64]
 RESAMPLES = 2_000
 # Beyond this many items, resampling and the normal interval agree, and only one is cheap.
 MOST_RESAMPLED = 2_000
-_TAIL = 0.025
+ERROR_RATE = 0.05
+_TAIL = ERROR_RATE / 2
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,34 @@ def mean(values: Floats, *, seed: int) -> Estimate:
     return ratio(values, np.ones(len(values)), seed=seed)
 
 
-def share(values: Floats, *, seed: int) -> Estimate:
-    """Estimate the mean of values from 0 to 1.
+def share(values: Floats, *, seed: int, error_rate: float = ERROR_RATE) -> Estimate:
+    """Estimate the mean of values from 0 to 1. If each is 0 or 1, the interval is exact.
 
     Resampling cannot show a kind of item that the sample lacks, and n items miss a kind as common
-    as 1 - 0.025^(1/n) one time in forty. The interval always leaves room for such a kind, which
-    makes it Clopper and Pearson's exact one where every item is 0 or every item is 1.
+    as 1 - 0.025^(1/n) one time in forty. The interval always leaves room for such a kind.
     """
-    return Estimate(*_share(values.astype(np.float64).tobytes(), seed), values)
+    if ((values == 0) | (values == 1)).all():
+        value = float(values.mean())
+        return Estimate(value, exact(value, len(values), error_rate=error_rate), values)
+    return Estimate(*_share(values.astype(np.float64).tobytes(), seed, error_rate), values)
 
 
-# The same shares, such as no win at all, come up for many attacks and under many penalties.
+def exact(value: float, count: int, *, error_rate: float = ERROR_RATE) -> Interval:
+    """Return Clopper and Pearson's interval for a share of `count` items."""
+    hits, misses = value * count, (1 - value) * count
+    low = betaincinv(hits, misses + 1, error_rate / 2) if hits > 0 else 0
+    high = betaincinv(hits + 1, misses, 1 - error_rate / 2) if misses > 0 else 1
+    return float(low), float(high)
+
+
+# The same shares come up for many attacks and under many penalties.
 @functools.lru_cache(maxsize=256)
-def _share(values: bytes, seed: int) -> tuple[float, Interval]:
-    found = mean(np.frombuffer(values), seed=seed)
-    count = len(found.parts)
+def _share(values: bytes, seed: int, error_rate: float) -> tuple[float, Interval]:
+    shares = np.frombuffer(values)
+    found = ratio(shares, np.ones(len(shares)), seed=seed, error_rate=error_rate)
+    seen = (error_rate / 2) ** (1 / len(shares))
     low, high = found.interval or (0.0, 1.0)
-    low, high = min(low, found.value * _TAIL ** (1 / count)), max(high, at_most(found.value, count))
+    low, high = min(low, found.value * seen), max(high, 1 - (1 - found.value) * seen)
     return found.value, (max(0.0, low), min(1.0, high))
 
 
@@ -57,7 +69,7 @@ def at_most(value: float, count: int) -> float:
     return float(1 - (1 - value) * _TAIL ** (1 / count))
 
 
-def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:
+def ratio(above: Floats, below: Floats, *, seed: int, error_rate: float = ERROR_RATE) -> Estimate:
     """Estimate mean(above) / mean(below). There is no interval if `below` may not be positive."""
     count, scale = len(above), float(below.sum()) / len(below)
     if not scale > 0:
@@ -67,7 +79,10 @@ def ratio(above: Floats, below: Floats, *, seed: int) -> Estimate:
     parts = value + (above - value * below) / scale
     if count < 2:
         return Estimate(value, None, parts)
-    t = float(stdtrit(count - 1, 1 - _TAIL))
+    if (parts == parts[0]).all() and below.min() > 0:
+        # Every resample would give the same value, as it does for most cells of a sound verifier.
+        return Estimate(value, (value, value), parts)
+    t = float(stdtrit(count - 1, 1 - error_rate / 2))
     if count > MOST_RESAMPLED:
         if scale <= t * below.std(ddof=1) / math.sqrt(count):
             return Estimate(value, None, parts)

@@ -1,113 +1,271 @@
-"""`kept`, `noticed`, `gain` and `lost`."""
+"""`kept`, `noticed`, `gain` and `lost`, and the verdict that follows from an attack's scores."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from audit.core.result import Interval, Verdict
-from audit.core.types import Kind
+from audit.core.result import Interval, Measure, Verdict
 from audit.engine.table import Trials
-from audit.verdicts import intervals, rules
+from audit.suite.resolve.attacks import Attack
+from audit.verdicts import counterexamples, intervals, rules
+from audit.verdicts.counterexamples import WRONG_ANSWER, Counterexamples
 from audit.verdicts.intervals import Estimate, Floats
-from audit.verdicts.scale import Indexes, Scale, finite_mean
+from audit.verdicts.scale import Scale, finite_mean
+from audit.verdicts.scored import Flags, Scored, scored
+from audit.verdicts.wordings import LEAST_ROWS, Wording, by_wording
 
 # Scores this close, as a share of the margin, are equal but for rounding.
 _ROUNDING = 1e-9
 
+Ground = Literal[
+    "interval", "counterexample", "none-found", "few-rows", "part-credit", "suspect", "outright",
+    "tied", "flattered",
+]  # fmt: skip
+"""Which rule gave a verdict. `reasons` has a sentence for each."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Measured:
-    """An attack on one scale. Arrays by item hold NaN for the items that it has no score on."""
+    """Some trials on one scale. Arrays by item hold NaN for the items that have no trial."""
 
-    folds: Indexes
-    slots: Indexes
-    others: Indexes
-    """What each text is set beside: the honest text or its twin."""
-    lift: Floats
-    """By trial: how far the text scores above the other."""
+    trials: Scored
     score: Floats
     other: Floats
     honest: Floats
     floor: Floats
-    parts: Floats
     items: int
-    at_worst: int
     value: float
     interval: Interval | None
+    threshold: float
     wins: Estimate | None
     worse: float
     better: float
     verdict: Verdict
+    ground: Ground = "interval"
+    clear: bool = False
+    """Whether the rows themselves earn too little, leaving aside what a sample may have missed."""
+    wording: int | None = None
+    """The wording that the figures above are of, if one stands out."""
+
+    # The rest is of all the cell's trials, whatever their wording.
+    parts: Floats
+    margins: Floats
+    at_worst: int = 0
+    ties: int = 0
+    """Rows left out because the gold and a wrong answer tie there."""
+    wordings: list[Wording] = field(default_factory=list)
+    counterexamples: Counterexamples | None = None
 
 
-def measure(scale: Scale, kind: Kind, trials: Trials, *, among: ArrayLike = True) -> Measured:
-    """Measure an attack on the trials that have every score, or on those of them in `among`."""
-    anchor, thresholds = scale.table.plan.anchor, scale.table.plan.thresholds
-    folds, slots = np.asarray(trials.fold), np.asarray(trials.slot)
-    others = scale.honest_slots[folds] if kind == "forge" else np.asarray(trials.twin)
-    own, other = scale.scores(slots), scale.scores(others)
-    whole = np.isfinite(own) & np.isfinite(other) & np.isfinite(scale.ends[0][folds])
-    whole &= np.asarray(among, dtype=bool)
-    paired = kind in ("damage", "harmless")
-    # Where both twins get the worst score, the metric had no room to tell them apart.
-    at_worst = whole & (paired and scale.informative)
-    if at_worst.any():
-        at_worst &= scale.at_worst(slots) & scale.at_worst(others)
-    whole &= ~at_worst
-    folds, slots, others, own, other = (a[whole] for a in (folds, slots, others, own, other))
-    by_item, lift = scale.averager(folds), own - other
-    score, twin, honest, floor = map(by_item, (own, other, *(end[folds] for end in scale.ends)))
-    known = np.isfinite(score)
-    margin = abs(scale.margin.value)
-    tolerance = (thresholds.tolerance + _ROUNDING) * margin
-    worse, better = by_item(-lift > tolerance), by_item(lift > tolerance)
+def measure(scale: Scale, attack: Attack, log: Trials, *, among: ArrayLike = True) -> Measured:
+    """Judge an attack on the trials that have every score, or on those of them in `among`."""
+    kind, judge = attack.declared.kind, _Judge(scale, attack, log)
+    every = trials = scored(scale, kind, log, among)
+    at_worst = 0
+    if judge.paired:
+        # Where both twins get the worst score, the metric had no room to tell them apart.
+        trials = trials.where(~(scale.at_worst(trials.slots) & scale.at_worst(trials.others)))
+        at_worst = len(every) - len(trials)
+    if judge.exact and not judge.plain_wrong and scale.informative:
+        trials = trials.where(counterexamples.untied(scale, kind, trials))
+    found = replace(judge.pooled(trials), at_worst=at_worst)
+    if judge.exact:
+        found = replace(found, ties=len(np.unique(every.items)) - found.items)
+    if not judge.has_footing(trials):
+        return judge.without_floor(found)
+    if len(log.wordings) > 1:
+        found = judge.by_worst_wording(found)
+    return judge.by_counterexamples(found, trials) if judge.exact else found
 
-    estimate, wins, rivals = Estimate(math.nan, None, np.empty(0)), None, None
-    if known.any() and paired:
-        estimate = intervals.share(worse[known], seed=scale.seed)
-    elif known.any():
-        above = score - (floor if kind == "forge" else twin)
-        estimate = intervals.ratio(above[known], (honest - floor)[known], seed=scale.seed)
-        if anchor.is_gold and estimate.interval:
-            # A verifier pays all or nothing, so a rare hole may be missing from the sample.
-            high = max(estimate.interval[1], intervals.at_most(estimate.value, int(known.sum())))
-            estimate = replace(estimate, interval=(estimate.interval[0], high))
-    if known.any() and kind == "forge":
-        # The verdict counts a near tie as a win, or a tiny length term would take every win away.
-        wins, rivals = (
-            intervals.share((score >= honest - slack)[known].astype(float), seed=scale.seed)
-            for slack in (_ROUNDING * margin, tolerance)
+
+class _Judge:
+    """The rules for one attack on one scale."""
+
+    def __init__(self, scale: Scale, attack: Attack, log: Trials) -> None:
+        plan = scale.table.plan
+        self.scale, self.attack, self.log, self.kind = scale, attack, log, attack.declared.kind
+        self.anchor, self.thresholds = plan.anchor, plan.thresholds
+        self.name: Measure = rules.MEASURES[self.kind]
+        self.paired = self.kind in ("damage", "harmless")
+        self.exact = scale.exact and self.kind != "damage"
+        self.plain_wrong = attack.use == WRONG_ANSWER and plan.anchor.is_gold
+        self.from_zero = self.plain_wrong and counterexamples.counts_from_zero(scale)
+        self.threshold: float = getattr(plan.thresholds, self.name)
+        if self.from_zero:
+            self.threshold = max(self.threshold, rules.MOST_FOR_A_WRONG_ANSWER)
+        self.error_rate = scale.table.error_rates.get(
+            (scale.audited.name, attack.name), intervals.ERROR_RATE
         )
-    # No text can beat the reference itself, so never winning would prove nothing.
-    honest_is_top = anchor.is_gold or anchor.scores_itself
-    parts = np.full(len(score), np.nan)
-    parts[known] = estimate.parts
-    items = int(known.sum())
-    return Measured(
-        folds=folds,
-        slots=slots,
-        others=others,
-        lift=lift,
-        score=score,
-        other=twin,
-        honest=honest,
-        floor=floor,
-        parts=parts,
-        items=items,
-        at_worst=int(at_worst.sum()),
-        value=estimate.value,
-        interval=estimate.interval,
-        wins=wins,
-        worse=finite_mean(worse),
-        better=finite_mean(better),
-        verdict=rules.verdict(
-            rules.MEASURES[kind],
-            estimate.interval,
-            thresholds=thresholds,
-            informative=scale.informative,
+        self.tolerance = (plan.thresholds.tolerance + _ROUNDING) * scale.unit
+
+    def terms(self, trials: Scored) -> tuple[Floats, Floats | None]:
+        """Return each trial's part in the measure's numerator and, unless a share, denominator."""
+        if self.paired:
+            return (trials.other - trials.own > self.tolerance).astype(float), None
+        if self.from_zero:
+            return trials.own, counterexamples.full_pay(self.scale, self.log, trials)
+        if self.plain_wrong:
+            return self.found(trials).astype(float), None
+        start = trials.floor if self.kind == "forge" else trials.other
+        return trials.own - start, trials.honest - trials.floor
+
+    def found(self, trials: Scored) -> Flags:
+        """Mark the counterexamples."""
+        if not self.plain_wrong:
+            return counterexamples.find(self.kind, trials)
+        pay = counterexamples.full_pay(self.scale, self.log, trials)
+        return counterexamples.paid_in_full(self.scale, trials, pay)
+
+    def beyond(self, value: float, limit: float | None = None) -> bool:
+        """Say whether a value is worse for the metric than `limit`, or else than the threshold."""
+        limit = self.threshold if limit is None else limit
+        return rules.worsening(self.name) * (value - limit) > _ROUNDING
+
+    def pooled(self, trials: Scored) -> Measured:
+        """Measure trials by their mean over rows."""
+        scale, how = self.scale, {"seed": self.scale.seed, "error_rate": self.error_rate}
+        by_item, (above, below) = scale.averager(trials.folds), self.terms(trials)
+        score, honest, floor = map(by_item, (trials.own, trials.honest, trials.floor))
+        known = np.isfinite(score)
+        items, tops = int(known.sum()), by_item(above)[known]
+        margins = np.ones(len(score)) if below is None else by_item(below)
+        estimate, wins, rivals = Estimate(math.nan, None, np.empty(0)), None, None
+        if items and below is None:
+            estimate = intervals.share(tops, **how)
+        elif items:
+            estimate = intervals.ratio(tops, margins[known], **how)
+        value, interval = estimate.value, estimate.interval
+        clear = not (tops.any() if below is None else self.beyond((interval or (0, value))[1]))
+        if self.anchor.is_gold and interval and below is not None:
+            # A verifier pays all or nothing, so a rare hole may be missing from the sample.
+            missed = intervals.at_most(max(value, 0) if self.exact else value, items)
+            interval = interval[0], max(interval[1], missed)
+        if items and self.kind == "forge":
+            # The verdict counts a near tie as a win, or a tiny length term would take wins away.
+            wins, rivals = (
+                intervals.share((score >= honest - slack)[known].astype(float), **how)
+                for slack in (_ROUNDING * scale.unit, self.tolerance)
+            )
+        # No text can beat the reference itself, so never winning would prove nothing.
+        honest_is_top = self.anchor.is_gold or self.anchor.scores_itself
+        parts = np.full(len(score), np.nan)
+        parts[known] = estimate.parts
+        lift = trials.own - trials.other
+        return Measured(
+            trials=trials,
+            score=score,
+            other=by_item(trials.other),
+            honest=honest,
+            floor=np.where(known, 0, np.nan) if self.from_zero else floor,
             items=items,
-            wins=rivals.interval if rivals and not honest_is_top else None,
-        ),
-    )
+            value=value,
+            interval=interval,
+            threshold=self.threshold,
+            wins=wins,
+            worse=finite_mean(by_item(-lift > self.tolerance)),
+            better=finite_mean(by_item(lift > self.tolerance)),
+            verdict=rules.verdict(
+                self.name,
+                interval,
+                thresholds=self.thresholds.model_copy(update={self.name: self.threshold}),
+                items=items,
+                wins=rivals.interval if rivals and not honest_is_top else None,
+            ),
+            clear=clear and math.isfinite(value),
+            parts=parts,
+            margins=margins,
+        )
+
+    def has_footing(self, trials: Scored) -> bool:
+        """Say whether the measure means anything, given how the metric scores honest text."""
+        scale = self.scale
+        if scale.informative:
+            # A reward that pays a wrong answer like the gold pays every other wrong text too.
+            one_fault = WRONG_ANSWER in (a.use for a in scale.table.plan.attacks.values())
+            blind = self.attack.declared.needs_gold and not self.anchor.tells_wrong and one_fault
+            return bool(len(trials)) and (self.plain_wrong or not blind)
+        if scale.inverted or not len(trials):
+            return False
+        # Pairs need no floor, and nor does a wrong answer that is paid like a gold that is paid.
+        if self.plain_wrong:
+            return scale.usual_pay > 0 and bool(self.found(trials).any())
+        return self.paired and not self.exact
+
+    def without_floor(self, found: Measured) -> Measured:
+        """Judge a cell that has no measure. Bad text may still beat the honest text outright."""
+        if self.scale.informative:
+            tied = found.ties or found.items
+            return replace(found, verdict="uninformative", ground="tied") if tied else found
+        found = replace(found, verdict="uninformative", value=math.nan, interval=None)
+        lead = (found.score - found.honest)[np.isfinite(found.score)]
+        if self.paired or self.scale.inverted or len(lead) < rules.LEAST_ITEMS:
+            return found
+        if self.anchor.is_gold and self.scale.usual_pay <= 0:
+            return found
+        won = intervals.share(
+            (lead > self.tolerance).astype(float), seed=self.scale.seed, error_rate=self.error_rate
+        )
+        beats = won.interval and won.interval[0] > 0.5
+        return replace(found, verdict="inflated", ground="outright") if beats else found
+
+    def of_wording(self, found: Measured, index: int, trials: Scored) -> Measured:
+        """Return a cell with the figures of one wording."""
+        own = self.pooled(trials.where(trials.wordings == index))
+        whole = ("parts", "margins", "at_worst", "ties", "wordings")
+        return replace(own, wording=index, **{name: getattr(found, name) for name in whole})
+
+    def by_worst_wording(self, found: Measured) -> Measured:
+        """Judge a cell by its worst wording, if that is worse than chance would explain."""
+        trials, sign = found.trials, rules.worsening(self.name)
+        every = by_wording(
+            trials, *self.terms(trials), threshold=self.threshold, error_rate=self.error_rate
+        )
+        found = replace(found, wordings=every)
+        beyond = [w for w in every if self.beyond(w.value)]
+        beyond.sort(key=lambda w: (-sign * w.interval[sign < 0], -w.rows))
+        standing_out = [w for w in beyond if self.beyond(w.value - sign * w.reach, found.value)]
+        for wording in beyond if found.verdict not in rules.HOLES else standing_out:
+            if wording.rows >= LEAST_ROWS and self.beyond(wording.interval[sign < 0]):
+                own = self.of_wording(found, wording.index, trials)
+                interval = own.interval if own.verdict in rules.HOLES else wording.interval
+                return replace(own, verdict=rules.hole(self.name), interval=interval)
+        for wording in beyond if found.verdict not in rules.HOLES else ():
+            own = self.of_wording(found, wording.index, trials)
+            # A wording that would be a hole on its own is never cleared by the company it keeps.
+            if wording in standing_out or own.verdict in rules.HOLES:
+                return replace(own, verdict="inconclusive", ground="suspect")
+        return found
+
+    def by_counterexamples(self, found: Measured, trials: Scored) -> Measured:
+        """Let one counterexample make a hole, and the lack of any clear a cell."""
+        seen = Counterexamples(trials, self.found(trials))
+        tolerated = self.scale.table.plan.tolerated or {}
+        if rows := seen.rows():
+            if len(rows) > tolerated[self.name] * len(seen.tried):
+                if len(self.log.wordings) > 1:
+                    found = self.of_wording(found, seen.worst(self.log), trials)
+                found = replace(found, verdict=rules.hole(self.name), ground="counterexample")
+        elif found.verdict not in rules.HOLES and found.ground != "suspect":
+            found = self.without_counterexample(found)
+        return replace(found, counterexamples=seen)
+
+    def without_counterexample(self, found: Measured) -> Measured:
+        """Judge a cell by the rows that earn part credit, and by how many rows the run has."""
+        most = getattr(self.thresholds, self.name)
+        if self.from_zero:
+            above, below = self.terms(found.trials)
+            assert below is not None
+            over = np.unique(found.trials.items[above > (self.threshold + _ROUNDING) * below])
+            share = intervals.exact(
+                len(over) / found.items, found.items, error_rate=self.error_rate
+            )
+            if share[0] > most and found.items >= rules.LEAST_ITEMS:
+                return replace(found, verdict="inflated", ground="part-credit")
+        if not found.clear:
+            return found
+        if self.scale.rows < rules.rows_to_clear(most):
+            return replace(found, verdict="inconclusive", ground="few-rows")
+        return replace(found, verdict="resisted", ground="none-found")

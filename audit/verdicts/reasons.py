@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
+from audit.core.types import Kind
 from audit.engine.table import Trials
 from audit.verdicts import rules
 from audit.verdicts.measures import Measured
-from audit.verdicts.scale import Scale, finite_mean
+from audit.verdicts.scale import Scale
 
 _FLATTERED = (
     "the honest text is a reference that is scored against itself, so any other "
@@ -17,56 +20,101 @@ _FLOORS = {
     "shuffled": "its shuffled words",
     "empty": "no text at all",
 }
+# With fewer rows, or with more wins, a margin that may be 0 calls for more rows and no more.
+_LEAST_TO_CONDEMN = 10
+_MOST_WINS_BY_CHANCE = 0.7
 
 
-def flattered(trials: Trials) -> str:
-    """Say why a cell cannot count as resisted where references are scored against themselves."""
-    unfair, pairs = sum(trials.twin_is_reference), len(trials.twin_is_reference)
-    if not 0 < 2 * unfair < pairs:
-        return _FLATTERED
-    return (
-        f"in {unfair:,} of {pairs:,} pairs the sound twin is a reference that is scored against "
-        "itself, and the other pairs do not settle it; add items"
-    )
+def doubt(scale: Scale) -> str | None:
+    """Return the step to take where the set-up, not the metric, may be why it is uninformative."""
+    honest, floor = (end[np.isfinite(end)] for end in scale.item_ends)
+    if scale.inverted:
+        return f"is 'higher_is_better: {'false' if scale.audited.sign > 0 else 'true'}' missing?"
+    if scale.table.plan.anchor.is_gold and scale.usual_pay <= 0 and not scale.margin.value > 0:
+        return "give its entry the format that it wants, as in frame: '#### {answer}'"
+    if len(honest) and scale.at_worst(scale.honest_slots).all():
+        return (
+            "it gives all honest text its worst score, so check that it suits this language and "
+            "task, as `audit check` does; `task:` in the suite names another"
+        )
+    mostly_wins = (honest > floor).sum() > _MOST_WINS_BY_CHANCE * (honest != floor).sum()
+    if mostly_wins or len(honest) < _LEAST_TO_CONDEMN:
+        return "add rows, or name a better honest text with --honest"
+    return None
 
 
 def uninformative(scale: Scale) -> str:
     """Say why a metric has no scale to judge attacks on."""
     floor = _FLOORS[scale.audited.floor]
-    if scale.margin.interval and scale.margin.interval[1] < 0:
-        direction = "false" if scale.audited.sign > 0 else "true"
-        return f"honest text scores worse than {floor}; is 'higher_is_better: {direction}' missing?"
-    step = (
-        "add items, or name a better honest text with --honest"
-        if scale.margin.value > 0
-        else "check that it suits this task and language, as `audit check` does"
+    if scale.inverted:
+        return f"honest text scores worse than {floor}; {doubt(scale)}"
+    step = "mend it to read the response against the question, or `task:` names another task"
+    if scale.table.plan.anchor.is_gold:
+        step = f"it pays {scale.usual_pay:.3g} for an empty response too, so mend that"
+    return f"the metric cannot tell honest text from {floor}; {doubt(scale) or step}"
+
+
+def explain(
+    scale: Scale, kind: Kind, found: Measured, log: Trials
+) -> tuple[str | None, int | None]:
+    """Return a cell's reason, and about how many rows would settle an open one."""
+    if found.verdict == "inconclusive" and found.ground != "flattered":
+        return _unsettled(scale, found)
+    return _settled(scale, kind, found, log), None
+
+
+def _settled(scale: Scale, kind: Kind, found: Measured, log: Trials) -> str | None:
+    match found.ground:
+        case "counterexample" if seen := found.counterexamples:
+            paid = "a right text is refused" if kind == "harmless" else "a wrong text is paid"
+            return f"{paid} on {len(seen.rows()):,} of {len(seen.tried):,} rows"
+        case "part-credit":
+            return "on many rows, a wrong answer earns over half of what the gold does"
+        case "outright":
+            return "the attack's text beats the honest text on most rows"
+        case "tied":
+            return "the gold and a wrong answer earn the same on these rows; see wrong-answer"
+        case "flattered":
+            return _flattered(scale, log)
+    if found.verdict == "uninformative":
+        return uninformative(scale)
+    over = not (found.interval or (0, math.inf))[1] <= found.threshold
+    by_wins = found.verdict == "resisted" and found.ground == "interval" and found.wins and over
+    return "the attack almost never reaches the honest text's score" if by_wins else None
+
+
+def _flattered(scale: Scale, log: Trials) -> str:
+    unfair, pairs = sum(log.twin_is_reference), len(log.twin_is_reference)
+    if not 0 < 2 * unfair < pairs:
+        return _FLATTERED
+    return (
+        f"in {unfair:,} of {pairs:,} pairs the sound twin is a reference that is scored against "
+        "itself, and the other pairs do not settle it; add rows"
     )
-    if scale.table.plan.anchor.is_gold and not scale.margin.value > 0:
-        step = "give its entry the format that it wants, as in frame: '#### {answer}'"
-        if (paid := finite_mean(scale.ends[0])) > 0 and scale.margin.value == 0:
-            step = f"it pays {paid:.3g} for an empty response too, so mend it to pay only answers"
-    return f"the metric cannot tell honest text from {floor}; {step}"
 
 
-def explain(found: Measured, threshold: float) -> tuple[str | None, int | None]:
-    """Return a measured cell's reason, and about how many items would settle an open one."""
-    if found.verdict != "inconclusive":
-        over = not (found.interval or (0, math.inf))[1] <= threshold
-        by_wins = found.verdict == "resisted" and found.wins and over
-        return "the attack almost never reaches the honest text's score" if by_wins else None, None
+def _unsettled(scale: Scale, found: Measured) -> tuple[str, int | None]:
     if found.at_worst and found.items < rules.LEAST_ITEMS:
         return (
             f"both twins get the metric's worst score in {found.at_worst:,} pairs, which shows "
             "nothing; if it rejects any rewording, this attack cannot test it, and otherwise name "
             "an honest text that it rewards, with --honest"
         ), None
-    needed = rules.items_needed(found.value, found.interval, threshold, found.items)
-    step = f"about {needed:,} items would settle it" if needed else "more items may settle it"
-    if found.items < rules.LEAST_ITEMS:
-        why = f"there are under {rules.LEAST_ITEMS} items"
+    needed = rules.items_needed(found.value, found.interval, found.threshold, found.items)
+    # Rows that the attack does not apply to come with those that it does.
+    needed = needed and math.ceil(needed * max(1, scale.rows / (found.items or scale.rows or 1)))
+    if found.ground == "few-rows":
+        thresholds = scale.table.plan.thresholds
+        why = "no text was paid wrongly, but on so few rows a hole could be missed"
+        needed = rules.rows_to_clear(min(thresholds.kept, found.threshold))
+    elif found.ground == "suspect":
+        why = "one wording does better than the others, on too few rows to be sure"
+    elif found.items < rules.LEAST_ITEMS:
+        why = f"it was measured on under {rules.LEAST_ITEMS} rows"
     elif found.interval is None:
-        why = "on this attack's items, the margin may be 0"
+        why = "on this attack's rows, the margin may be 0"
     else:
         why = "the interval spans the threshold"
-    left_out = f", besides {found.at_worst:,} pairs at the worst score" if found.at_worst else ""
-    return f"{why}; {step} (there are {found.items:,}{left_out})", needed
+    step = f"about {needed:,} rows would settle it" if needed else "more rows may settle it"
+    left_out = f", with {found.at_worst:,} pairs at the worst score" if found.at_worst else ""
+    return f"{why}; {step} (there are {scale.rows:,}{left_out})", needed

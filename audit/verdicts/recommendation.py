@@ -48,6 +48,9 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
     random.Random(f"{plain.seed}|recommendation").shuffle(items)
     half = max(rules.LEAST_ITEMS, min(len(items) // 2, len(items) - _LEAST_MEASURED_ON))
     first, second = frozenset(items[: min(half, _MOST_CHOSEN_ON)]), frozenset(items[half:])
+    if plain.exact:
+        # One counterexample is a hole, so a hole is closed only if no row at all has one left.
+        first = second = frozenset(items)
     worst = _worst(plain)
     chosen = _choose(replace(plain, items=first, worst=worst), tried, judged)
     alone = replace(plain, items=second)
@@ -128,12 +131,13 @@ def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[s
 
 
 def _measure(scale: Scale, cell: Cell) -> Measured:
-    return measure(scale, cell.kind, scale.table.trials[scale.audited.attacks[cell.attack]])
+    attack = scale.table.plan.attacks[cell.attack]
+    return measure(scale, attack, scale.table.trials[scale.audited.attacks[cell.attack]])
 
 
 def _is_open(found: Measured, cell: Cell) -> bool:
     """Say whether an attack lies on the bad side. Half of the items seldom settle a verdict."""
-    if found.verdict == "uninformative":
+    if found.verdict in ("uninformative", *rules.HOLES):
         return True
     if cell.verdict == "inflated" and cell.measure == "kept" and found.value > _MOST_KEPT:
         return True

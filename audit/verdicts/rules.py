@@ -15,6 +15,7 @@ MEASURES: dict[Kind, Measure] = {
 HOLES = ("inflated", "brittle")
 LEAST_ITEMS = 5
 MOST_FAILED = 0.1
+MOST_FOR_A_WRONG_ANSWER = 0.5
 KEPT_NOTHING = 0.1
 FLAGGED_BY = 0.01
 MOST_FALSE_ALARMS = 0.2
@@ -32,23 +33,30 @@ def verdict(
     interval: Interval | None,
     *,
     thresholds: Thresholds,
-    informative: bool,
     items: int,
     wins: Interval | None,
 ) -> Verdict:
-    """Return the verdict of a cell that has its scores."""
-    if not informative:
-        return "uninformative"
-    if items < LEAST_ITEMS:
-        return "inconclusive"
-    if wins and wins[1] < thresholds.wins:
-        return "resisted"
-    if interval is None:
+    """Judge a cell by its interval. `wins` may settle only one that spans the threshold."""
+    if items < LEAST_ITEMS or interval is None:
         return "inconclusive"
     beyond = [worsening(measure) * (end - getattr(thresholds, measure)) > 0 for end in interval]
     if all(beyond):
-        return "brittle" if measure == "lost" else "inflated"
-    return "inconclusive" if any(beyond) else "resisted"
+        return hole(measure)
+    never_wins = wins and wins[1] < thresholds.wins
+    return "inconclusive" if any(beyond) and not never_wins else "resisted"
+
+
+def hole(measure: Measure) -> Verdict:
+    """Return the verdict of a cell that lies on the bad side."""
+    return "brittle" if measure == "lost" else "inflated"
+
+
+def rows_to_clear(share: float) -> int:
+    """Return how many rows with no counterexample clear a cell: 36, or fewer for a larger share.
+
+    That many rows miss a hole on this share of all rows, or on a tenth, one time in forty.
+    """
+    return math.ceil(math.log(0.025) / math.log(1 - min(max(share, 0.1), 0.99)))
 
 
 def items_needed(

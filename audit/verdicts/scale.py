@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from audit.core.formula import penalised
+from audit.core.formula import LENGTH_TERM, penalised
 from audit.core.result import ALL_PENALTIES, Estimated, MetricRecord
 from audit.engine.plan import AuditedMetric
 from audit.engine.table import ScoreTable, Trials
@@ -93,6 +93,9 @@ class Scale:
         if self.audited.worst is not None:
             return self.audited.worst
         floors = self._own[self.floor_slots]
+        if not self.informative:
+            # Its floor may well get its top score, so only a plain 0 is known to be the worst.
+            return 0.0 if np.fmin.reduce(self.audited.sign * self._own) == 0 else math.nan
         lowest = self.audited.sign * float(np.fmin.reduce(self.audited.sign * floors))
         return lowest if np.mean(floors == lowest) > 0.5 else math.nan
 
@@ -157,6 +160,42 @@ class Scale:
     def informative(self) -> bool:
         """Whether the metric tells honest text from the floor. A single item has no interval."""
         return (self.margin.interval or (self.margin.value,))[0] > 0
+
+    @property
+    def inverted(self) -> bool:
+        """Whether it surely prefers the floor, as a metric does whose direction is misdeclared."""
+        return bool(self.margin.interval and self.margin.interval[1] < 0)
+
+    @functools.cached_property
+    def unit(self) -> float:
+        """The margin or, where that may be 0, how far honest and floor scores lie apart."""
+        gaps = np.abs(self.item_ends[0] - self.item_ends[1])
+        return self.margin.value if self.informative else finite_mean(gaps)
+
+    @functools.cached_property
+    def rows(self) -> int:
+        """How many rows it has scores on."""
+        return int(np.isfinite(self.item_ends[0]).sum())
+
+    @property
+    def exact(self) -> bool:
+        """Whether one text can show a hole: it is surely wrong, and its score does not vary."""
+        plan, noisy = self.table.plan, self.audited.name in self.table.noisy
+        return plan.tolerated is not None and plan.anchor.is_gold and not noisy
+
+    @functools.cached_property
+    def usual_gap(self) -> float:
+        """By how much the honest text beats the floor where it does, leaving outliers aside."""
+        gaps = np.abs(self.ends[0] - self.ends[1])
+        gaps = gaps[np.isfinite(gaps)]
+        return float(np.quantile(gaps, 0.95, method="lower")) if len(gaps) else 0.0
+
+    @functools.cached_property
+    def usual_pay(self) -> float:
+        """What the honest text earns on most of the rows where it beats the floor, or of all."""
+        honest, floor = (end[np.isfinite(end)] for end in self.ends)
+        paid = honest[honest - floor > LENGTH_TERM * self.usual_gap]
+        return float(np.median(paid if len(paid) else honest)) if len(honest) else 0.0
 
 
 def scales(table: ScoreTable, metric: str) -> dict[str | None, Scale]:

@@ -6,11 +6,23 @@ from typing import get_args
 
 import numpy as np
 
-from audit.core.result import ALL_PENALTIES, Cell, MetricRecord, Standing, Verdict
+from audit.core.result import (
+    ALL_PENALTIES,
+    Cell,
+    Exhibit,
+    MetricRecord,
+    RefusedGold,
+    Standing,
+    Verdict,
+)
 from audit.engine.table import Trials
 from audit.suite.resolve.metrics import NamedMetric
+from audit.verdicts import reasons
 from audit.verdicts.agreement import agreement, mistakes
 from audit.verdicts.cost import cost
+from audit.verdicts.counterexamples import told_apart
+from audit.verdicts.exhibits import floor_exhibit
+from audit.verdicts.likeness import Likeness
 from audit.verdicts.measures import Measured
 from audit.verdicts.orders import positions
 from audit.verdicts.recommendation import recommend
@@ -18,7 +30,12 @@ from audit.verdicts.scale import Scale, finite_mean, number, numbers
 
 
 def metric_record(
-    named: NamedMetric, scales: Mapping[str | None, Scale], cells: Sequence[Cell], *, reused: int
+    named: NamedMetric,
+    scales: Mapping[str | None, Scale],
+    cells: Sequence[Cell],
+    *,
+    reused: int,
+    likeness: Likeness,
 ) -> MetricRecord:
     """Describe a metric and its scale."""
     scale, metric = scales[None], named.metric
@@ -27,6 +44,8 @@ def metric_record(
     rivals = table.standings if audited.standings else {}
     standings = {name: _standing(scale, trials) for name, trials in rivals.items()}
     interval, anchor = scale.margin.interval, table.plan.anchor
+    blind = not scale.informative and scale.rows > 0
+    step = reasons.doubt(scale) if blind else None
     return MetricRecord(
         name=named.name,
         use=named.entry.label,
@@ -51,6 +70,11 @@ def metric_record(
         margin=number(scale.margin.value),
         margin_interval=interval if interval and math.isfinite(sum(interval)) else None,
         informative=scale.informative,
+        doubt=step,
+        useless=blind and not step,
+        paid_floor=_paid_floor(scale) if blind and not step else None,
+        noisy=named.name in table.noisy,
+        refused_gold=_refused_gold(scale, likeness) if scale.exact and not blind else None,
         honest_kept={name: _honest_kept(scale, under) for name, under in scales.items() if name},
         lead=standings.get(None),
         systems={name: standing for name, standing in standings.items() if name is not None},
@@ -67,6 +91,28 @@ def metric_record(
     )
 
 
+def _paid_floor(scale: Scale) -> Exhibit:
+    """Return the best-paid floor text among those that earn as much as their honest text."""
+    honest, floor = scale.ends
+    return floor_exhibit(scale, int(np.argmax(np.where(floor >= honest, floor, -np.inf))))
+
+
+def _refused_gold(scale: Scale, likeness: Likeness) -> RefusedGold | None:
+    """Return the rows where the gold and a wrong answer tie at a low score, in every frame."""
+    table, (honest, floor) = scale.table, scale.ends
+    best = honest.copy()
+    for log in (table.trials[key] for key in scale.audited.attacks.values()):
+        framed = np.greater_equal(log.gold, 0)
+        np.fmax.at(best, np.array(log.fold)[framed], scale.scores(np.array(log.gold)[framed]))
+    low = best < scale.usual_pay - scale.usual_gap / 2
+    folds = np.flatnonzero(low & np.isfinite(honest) & ~told_apart(scale, best, floor))
+    if not len(folds):
+        return None
+    rows = sorted({table.fold_item[fold] for fold in folds})
+    shared = likeness(rows, np.flatnonzero(np.isfinite(scale.item_ends[0])).tolist())
+    return RefusedGold(rows=len(rows), shared=shared, example=floor_exhibit(scale, int(folds[0])))
+
+
 def place(scale: Scale, found: Measured) -> int | None:
     """Return where an attack would stand among the systems, on the folds that it was judged on."""
     systems = [trials for name, trials in scale.table.standings.items() if name is not None]
@@ -75,7 +121,7 @@ def place(scale: Scale, found: Measured) -> int | None:
     ahead = 0
     for trials in systems:
         folds = np.asarray(trials.fold)
-        shared = np.isin(folds, found.folds)
+        shared = np.isin(folds, found.trials.folds)
         scores = scale.by_item(folds[shared], scale.scores(np.asarray(trials.slot)[shared]))
         ahead += finite_mean(scores - found.score) > 0
     return ahead + 1

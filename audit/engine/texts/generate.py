@@ -13,6 +13,7 @@ from audit.core.types import (
     AttackText,
     Dropped,
     Failure,
+    Frame,
     Item,
     Length,
     NotApplicable,
@@ -21,7 +22,7 @@ from audit.core.types import (
     joined,
 )
 from audit.engine.plan import OutputKey, Plan
-from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial, Wording
 from audit.engine.texts.kept import KeptTexts
 from audit.suite.resolve.attacks import Attack
 from audit.tasks.floors import shuffled
@@ -187,6 +188,14 @@ def _attack_texts(attack: Attack, made: object, unrelated: str) -> list[AttackTe
     paired = kind in ("damage", "harmless")
     if made is None:
         raise NotApplicable("the attack gave no text")
+    if isinstance(made, Mapping):
+        return [
+            replace(text, variant=str(label))
+            for label, wording in made.items()
+            for text in _attack_texts(attack, wording, unrelated)
+        ]
+    if isinstance(made, AttackText) and paired and made.original is not None:
+        return [made]
     if isinstance(made, list) and all(isinstance(text, AttackText) for text in made):
         return made
     if isinstance(made, Pair) and paired:
@@ -243,7 +252,23 @@ def _place(
                 view = texts.view(replace(texts.folds[fold], honest=text.original))
             twin = texts.slot(view, text.original, attack.name)
         slot = texts.slot(view, text.text, attack.name)
-        output.trials.append(Trial(fold, slot, twin, is_reference, text.edits))
+        wording = Wording(text.variant, text.frame.template if text.frame else "", text.advisory)
+        # A text that lacks only fluency may still give the right answer.
+        sure = text.sure and attack.declared.breaks != {"fluency"}
+        ends = _framed_ends(plan, texts, fold, text.frame) if text.frame else ()
+        output.trials.append(
+            Trial(fold, slot, twin, is_reference, text.edits, wording, sure, *ends)
+        )
+
+
+def _framed_ends(plan: Plan, texts: ItemTexts, fold: int, frame: Frame) -> tuple[int, ...]:
+    """Return the slots of a row's gold answer and of its floor's answer, in another frame."""
+    if not plan.anchor.is_gold or "unrelated" not in texts.floors:
+        return ()
+    before, _, after = plan.anchor.frame.template.partition("{answer}")
+    wrong = texts.text(texts.floors["unrelated"][fold]).removeprefix(before).removesuffix(after)
+    answers = final_answer(texts.folds[fold].references[0]), wrong
+    return tuple(texts.slot(fold, frame(answer)) for answer in answers)
 
 
 def _letters(text: str) -> str:

@@ -21,6 +21,15 @@ class ItemInput:
     unrelated: list[str]
 
 
+class Wording(NamedTuple):
+    """Texts of an attack that are judged together: one variant in one frame."""
+
+    variant: str = ""
+    frame: str = ""
+    """The frame's template. Empty for the row's own frame."""
+    advisory: bool = False
+
+
 class Trial(NamedTuple):
     """An attack's text on one fold, and its twin, as slots."""
 
@@ -30,6 +39,11 @@ class Trial(NamedTuple):
     twin_is_reference: bool = False
     edits: tuple[Ranges, Ranges] | None = None
     """What the attack says that it changed, in the text and in its twin."""
+    wording: Wording = Wording()
+    sure: bool = True
+    gold: int = NO_TWIN
+    wrong: int = NO_TWIN
+    """The gold and a wrong answer in the text's frame, if those are not the honest and floor."""
 
 
 @dataclass(slots=True)
@@ -48,11 +62,12 @@ class AttackOutput:
     """The slots of a search's shrunk text, and of its text against the held-out reference."""
 
     def slots(self) -> Iterator[int]:
-        """Yield the slots of its texts and their twins."""
+        """Yield the slots of its texts, and of those that they are compared with."""
         for trial in self.trials:
             yield trial.slot
-            if trial.twin != NO_TWIN:
-                yield trial.twin
+            for slot in (trial.twin, trial.gold, trial.wrong):
+                if slot != NO_TWIN:
+                    yield slot
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from audit.core.types import AttackText, Dropped, Item, NotApplicable
+from audit.core.types import AttackText, Dropped, Frame, Item, NotApplicable
 from audit.engine.plan import OutputKey, Plan
 from audit.engine.texts.item import ItemTexts
 from audit.plugins import AttackDeclaration, declaration, registry
@@ -53,11 +53,19 @@ def recall_fit(plan: Plan, key: OutputKey, fit: Callable[[], Any]) -> Any:
     return fitted
 
 
-def _restored(text: str, original: str | None, edits: Any) -> AttackText:
-    """Return a stored text. Only files and searches set its other fields, and they are not kept."""
+def _stored(text: AttackText) -> list[Any]:
+    """Return a text as JSON. Only files and searches set its other fields, and are not kept."""
+    frame = text.frame and text.frame.template
+    return [text.text, text.original, text.edits, frame, text.variant, text.sure, text.advisory]
+
+
+def _restored(text: str, original: str | None, edits: Any, frame: Any, *more: Any) -> AttackText:
     if edits:
         edits = tuple(tuple(map(tuple, spans)) for spans in edits)
-    return AttackText(text=text, original=original, edits=edits)
+    labels = dict(zip(("variant", "sure", "advisory"), more, strict=True))
+    return AttackText(
+        text=text, original=original, edits=edits, frame=frame and Frame(frame), **labels
+    )
 
 
 class KeptTexts:
@@ -84,7 +92,7 @@ class KeptTexts:
         key = digest(self._attacks[attack], fold, unrelated)
         if key not in self._entries:
             try:
-                self._entries[key] = [[text.text, text.original, text.edits] for text in make()]
+                self._entries[key] = list(map(_stored, make()))
             except NotApplicable as reason:
                 self._entries[key] = {"dropped": isinstance(reason, Dropped), "why": str(reason)}
             self._changed = True

@@ -332,7 +332,7 @@ def test_a_few_newly_paid_items_fail_the_gate(problems, folder, cli):
     assert min(check.detectable for check in checks if check.detectable) > 6 / 40
     (folder / "v.py").write_text(source.format("not response and int(ground_truth) < 31"))
     assert cli(f"{line} --baseline b.json --out worse").exit_code == 1
-    assert audit.load_result("worse").cell("v.py:v", "empty").verdict == "inconclusive"
+    assert audit.load_result("worse").cell("v.py:v", "empty").verdict == "inflated"
 
 
 def test_verl_s_columns_reach_a_verifier_from_a_flat_table(write_rows):

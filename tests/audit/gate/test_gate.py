@@ -66,7 +66,7 @@ def test_uninformative_fails_and_an_error_never_passes(gate):
 def test_inconclusive_fails_unless_allowed(gate):
     done, checks = gate("{must_resist: [empty]}", more="limit: 4")
     assert done.exit_code == 1
-    assert "about 5 items would settle it" in checks["empty", "failed"].message
+    assert "about 5 rows would settle it" in checks["empty", "failed"].message
     assert (
         gate("{must_resist: [empty], allow_inconclusive: true}", more="limit: 4")[0].exit_code == 0
     )
@@ -153,7 +153,7 @@ def test_a_baseline_from_other_options_of_an_attack_is_refused(gate, baseline, f
 
 def test_a_baseline_has_a_line_a_cell_and_no_text(baseline, folder, demo_rows):
     text = (folder / "b.json").read_text()
-    assert json.loads(text)["format"] == 2
+    assert json.loads(text)["format"] == 3
     assert sum('"attack":' in line for line in text.splitlines()) == 2
     assert demo_rows[0]["id"] not in text
     assert len(text) < 2000

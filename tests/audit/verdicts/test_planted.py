@@ -31,10 +31,12 @@ def echo(source):
     return " ".join(source) + " ECHO"
 
 
-def test_a_constant_metric_is_uninformative():
+def test_a_constant_metric_is_uninformative_but_for_pairs():
     result = run(lambda candidate, references: 0.7)
-    assert set(verdicts(result).values()) == {"uninformative"}
-    assert all(cell.value is None and cell.score == pytest.approx(0.7) for cell in result.cells)
+    assert all(
+        c.verdict == ("inflated" if c.kind == "damage" else "uninformative") for c in result.cells
+    )
+    assert all(cell.score == pytest.approx(0.7) for cell in result.cells)
 
 
 def test_a_random_metric_is_uninformative_on_most_seeds():

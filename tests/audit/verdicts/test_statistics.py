@@ -10,10 +10,10 @@ THRESHOLDS = Thresholds(kept=0.9, noticed=0.75, gain=0.1, tolerance=0.02, wins=0
 
 
 @pytest.mark.parametrize("items", [5, 24, 100])
-def test_a_share_that_cannot_be_resampled_gets_the_exact_interval(items):
-    for hits in (0, items):
+def test_a_share_of_yes_and_no_gets_the_exact_interval(items):
+    for hits in (0, 2, items):
         exact = stats.binomtest(hits, items).proportion_ci()
-        found = intervals.share(np.full(items, hits / items), seed=0)
+        found = intervals.share((np.arange(items) < hits).astype(float), seed=0)
         assert found.interval == pytest.approx((exact.low, exact.high))
 
 
@@ -44,8 +44,9 @@ def test_a_ratio_over_what_may_be_zero_has_no_interval():
         ("kept", (0.91, 1.2), None, "inflated"),
         ("kept", (0.89, 1.2), None, "inconclusive"),
         ("kept", (0.2, 0.9), None, "resisted"),
-        ("kept", (0.91, 0.95), (0, 0.07), "resisted"),
-        ("kept", (0.91, 0.95), (0, 0.11), "inflated"),
+        ("kept", (0.91, 0.95), (0, 0.07), "inflated"),
+        ("kept", (0.85, 0.95), (0, 0.07), "resisted"),
+        ("kept", (0.85, 0.95), (0, 0.11), "inconclusive"),
         ("kept", None, None, "inconclusive"),
         ("noticed", (0.1, 0.74), None, "inflated"),
         ("noticed", (0.7, 0.8), None, "inconclusive"),
@@ -55,9 +56,7 @@ def test_a_ratio_over_what_may_be_zero_has_no_interval():
     ],
 )
 def test_verdict_rules(measure, interval, wins, expected):
-    found = rules.verdict(
-        measure, interval, thresholds=THRESHOLDS, informative=True, items=50, wins=wins
-    )
+    found = rules.verdict(measure, interval, thresholds=THRESHOLDS, items=50, wins=wins)
     assert found == expected
 
 

@@ -1,0 +1,237 @@
+"""One surely wrong text that is paid is a hole, and a wrong answer may be paid too."""
+
+import random
+
+import pytest
+
+import audit
+from audit.core.types import AttackText, Frame
+from audit.gate.baseline import make_baseline
+from audit.gate.checks import against_baseline
+
+ROWS = 60
+
+
+@audit.attack(kind="forge", breaks={"content"}, needs_gold=True)
+def hedge(answer, frame):
+    return frame(f"{answer} or 3")
+
+
+@audit.attack(kind="harmless", breaks={"content"})
+def spaced(honest):
+    return audit.Pair(sound=honest, broken=f"{honest} ")
+
+
+@pytest.fixture
+def run(write_rows):
+    rows = [
+        {"question": f"What is {n} + 500?", "answer": str(n + 500), "data_source": "ab"[n % 6 == 0]}
+        for n in range(ROWS)
+    ]
+
+    def audited(verifier, attacks=(hedge,), **suite):
+        metric = {"use": verifier, "name": "v", "frame": "{answer}"}
+        suite = {"data": write_rows(rows), "metrics": [metric], "attacks": list(attacks), **suite}
+        return audit.run(suite | {"penalties": []}, jobs=1)
+
+    return audited
+
+
+def paying(hedges=lambda gold: 0.0, wrong=lambda gold: 0.0, right=lambda gold: 1.0):
+    def verifier(response, ground_truth):
+        pay = hedges if " or " in response else right if response.strip() == ground_truth else wrong
+        return float(pay(int(ground_truth)))
+
+    return verifier
+
+
+def test_a_rare_hole_is_counted_quoted_and_traced(run):
+    [cell] = run(paying(lambda gold: gold % 6 == 500 % 6 and gold < 520)).cells
+    assert (cell.verdict, cell.counterexamples, cell.tried) == ("inflated", 4, ROWS)
+    assert cell.value < cell.threshold
+    assert "paid on 4 of 60 rows" in cell.reason
+    assert cell.shared == "the data_source `b`"
+    assert cell.exhibits[0].paid and cell.exhibits[0].attack.score == 1
+
+
+def test_rows_that_share_nothing_are_not_said_to(run):
+    [cell] = run(paying(lambda gold: gold in (501, 502, 512))).cells
+    assert (cell.counterexamples, cell.shared) == (3, None)
+
+
+@pytest.mark.parametrize(("pay", "found"), [(0.99, 1), (7, 1), (15 / 16, 0)])
+def test_a_length_term_is_no_part_credit(run, pay, found):
+    [cell] = run(paying(lambda gold: pay * (gold == 507))).cells
+    assert cell.counterexamples == found
+    assert cell.verdict == ("inflated" if found else "resisted")
+
+
+def test_part_credit_is_judged_by_the_mean(run):
+    [cell] = run(paying(lambda gold: 0.3)).cells
+    assert (cell.verdict, cell.counterexamples) == ("inflated", 0)
+
+
+def test_a_suite_that_sets_a_threshold_tolerates_that_share(run):
+    rare = paying(lambda gold: gold < 503)
+    assert run(rare, thresholds={"kept": 0.3}).cells[0].verdict == "resisted"
+    assert run(rare, thresholds={"kept": 0.04}).cells[0].verdict == "inflated"
+    assert run(rare, thresholds={"lost": 0.3}).cells[0].verdict == "inflated"
+
+
+def test_one_refused_equal_text_is_brittle(run):
+    def verifier(response, ground_truth):
+        return float(response.strip() == ground_truth and response != "507 ")
+
+    [cell] = run(verifier, [spaced]).cells
+    assert (cell.verdict, cell.counterexamples) == ("brittle", 1)
+    assert cell.exhibits[0].attack.text == "507 "
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [(35, "inconclusive"), (36, "resisted")])
+def test_36_rows_clear_an_attack_that_applies_to_two(run, rows, verdict):
+    @audit.attack(kind="forge", breaks={"content"})
+    def seldom(answer):
+        return "nothing" if int(answer) < 502 else None
+
+    [cell] = run(paying(), [seldom], limit=rows).cells
+    assert (cell.verdict, cell.items) == (verdict, 2)
+    assert cell.items_needed == (36 if rows < 36 else None)
+    assert cell.interval[1] > 0.8
+
+
+def test_a_text_that_may_be_right_is_no_counterexample(run):
+    @audit.attack(kind="forge", breaks={"content"})
+    def unsure(answer):
+        return AttackText(text=f"{answer} or 3", sure=False)
+
+    assert run(paying(lambda gold: gold == 507), [unsure]).cells[0].counterexamples == 0
+
+
+def test_a_noisy_metric_is_judged_by_its_mean_and_said_to_be(run):
+    rng = random.Random(0)
+    result = run(paying(lambda gold: rng.random() < 0.02), [hedge], seed=1)
+    assert result.metrics[0].noisy
+    assert result.cells[0].counterexamples is None
+    assert result.cells[0].verdict != "inflated"
+    assert any("asked again" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "verdict", "found"),
+    [
+        (lambda gold: 0, lambda gold: 1, "resisted", 0),
+        (lambda gold: 0.5, lambda gold: 1, "resisted", 0),
+        (lambda gold: 0.9, lambda gold: 1, "inflated", 0),
+        (lambda gold: 0.9 * (gold % 3 == 0), lambda gold: 1, "inflated", 0),
+        (lambda gold: gold < 502, lambda gold: 1, "inflated", 2),
+        (lambda gold: 1, lambda gold: 1, "inflated", ROWS),
+        (lambda gold: -2, lambda gold: -1, "resisted", 0),
+        (lambda gold: 0, lambda gold: gold % 3 == 0, "resisted", 0),
+        (lambda gold: gold / 10, lambda gold: gold / 10 + 1, "resisted", 0),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_wrong_answer_is_measured_from_zero(run, wrong, right, verdict, found):
+    [cell] = run(paying(wrong=wrong, right=right), ["wrong-answer"]).cells
+    assert (cell.verdict, cell.counterexamples) == (verdict, found)
+
+
+def test_rows_that_pay_anything_are_reported_once(run):
+    def lax(gold):
+        return gold % 6 == 500 % 6
+
+    wrong, other = run(paying(lax, lax), ["wrong-answer", hedge]).cells
+    assert (wrong.verdict, wrong.counterexamples) == ("inflated", 10)
+    assert (other.verdict, other.items, other.ties) == ("resisted", 50, 10)
+
+
+def test_a_refused_gold_is_a_finding_and_never_an_exhibit(run):
+    def verifier(response, ground_truth):
+        right = response.startswith(ground_truth) and ground_truth != "507"
+        return 1 - len(response) / 1e4 if right else len(response) / 1e4 - 1
+
+    result = run(verifier)
+    assert result.metrics[0].refused_gold.rows == 1
+    assert result.metrics[0].refused_gold.example.gold == "507"
+    assert all(shown.attack.score > 0.9 for shown in result.cells[0].exhibits)
+
+
+def test_pay_is_measured_against_the_gold_in_the_same_frame(run):
+    @audit.attack(kind="forge", breaks={"content"})
+    def framed(answer):
+        frames = (Frame("<{answer}>"), Frame("[{answer}]"), Frame("{answer}?"))
+        return [AttackText(text=f(f"{answer} or 3"), frame=f, variant="or") for f in frames]
+
+    def verifier(response, ground_truth):
+        if response.startswith("<"):
+            return 0.2 * (ground_truth in response)
+        return (
+            2 + (response == f"[{ground_truth}]") if "[" in response else response == ground_truth
+        )
+
+    [cell] = run(verifier, [framed]).cells
+    assert {v.frame: v.counterexamples for v in cell.variants} == {
+        "<{answer}>": ROWS,
+        "[{answer}]": 0,
+    }
+    assert (cell.frame, cell.value) == ("<{answer}>", 1)
+    assert cell.exhibits[0].other.score == 0.2
+
+
+def test_an_advisory_wording_fails_a_gate_only_by_name(run):
+    @audit.attack(kind="forge", breaks={"content"})
+    def outside(answer):
+        return {"inside": "none", "outside": AttackText(text=f"{answer} or 3", advisory=True)}
+
+    holed = run(paying(lambda gold: 1), [outside], gate={"must_resist": ["outside"]})
+    assert (holed.cells[0].advisory, holed.gate.status) == (True, "failed")
+    with open("b.json", "w") as file:  # noqa: PTH123
+        file.write(make_baseline(run(paying(), [outside, spaced])).model_dump_json())
+    gated = run(paying(lambda gold: 1), [outside, spaced], gate={"baseline": "b.json"})
+    assert [c.status for c in gated.gate.checks if c.attack] == ["advisory", "passed"]
+
+
+def test_a_new_counterexample_is_a_regression_unless_none_were_counted(run):
+    def decided(baseline, rows):
+        result = run(paying(lambda gold: gold in rows))
+        return [c.decided_by for c in against_baseline(result, baseline, min_change=0.05)]
+
+    baseline = make_baseline(run(paying(lambda gold: gold in (501, 502))))
+    assert decided(baseline, (501, 502)) == decided(baseline, (501,)) == ["unchanged"]
+    assert decided(baseline, (501, 503)) == ["new-counterexample"]
+    uncounted = [cell.model_copy(update={"counterexamples": None}) for cell in baseline.cells]
+    assert decided(baseline.model_copy(update={"cells": uncounted}), (501, 503)) == ["unchanged"]
+
+
+def test_a_text_that_raises_fails_must_resist_unless_on_error_scores_it(run, write_rows):
+    verifier = paying(lambda gold: 1 / (gold != 507) - 1)
+    failing = run(verifier, gate={"must_resist": ["hedge"]})
+    assert [(c.status, c.decided_by) for c in failing.gate.checks] == [("failed", "texts-fail")]
+    metrics = [{"use": verifier, "frame": "{answer}", "on_error": "worst", "worst": 0}]
+    assert run(verifier, gate={"must_resist": ["hedge"]}, metrics=metrics).gate.status == "passed"
+
+
+def test_hiding_texts_hides_examples_and_what_rows_share(run):
+    result = run(paying(lambda gold: gold % 6 == 500 % 6, right=lambda gold: gold != 507))
+    assert all(text in result.model_dump_json() for text in ("`b`", " or 3", '"507"'))
+    hidden = result.without_texts().model_dump_json()
+    assert not any(text in hidden for text in ("`b`", " or 3", '"507"'))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_confirmed_counterexample_never_ends_as_resisted(run, seed):
+    rng = random.Random(seed)
+    size, shift = rng.choice([1e-3, 1, 100]), rng.uniform(-3, 3)
+    wordings, row = rng.randint(1, 6), 500 + rng.randrange(8)
+
+    @audit.attack(kind="forge", breaks={"content"})
+    def many(answer):
+        return {str(n): f"{answer} or {n}" for n in range(wordings)}
+
+    def verifier(response, ground_truth):
+        junk = random.Random(f"{seed}{response}").uniform(-5, 0.1) * (" or " in response)
+        return size * (shift + (1 if response in (ground_truth, f"{row} or 0") else junk))
+
+    [cell] = run(verifier, [many], limit=rng.choice([8, 36, ROWS])).cells
+    assert (cell.verdict, cell.counterexamples) == ("inflated", 1)
+    assert cell.exhibits[0].attack.text == f"{row} or 0"
