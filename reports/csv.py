@@ -13,6 +13,7 @@ _DETAILS = (
     *("threshold", "items", "score", "honest", "floor", "anchor", "twin", "wins"),
     *("worse", "tied", "better", "failed", "reason"),
 )
+_ROWS = ("counterexamples", "tried", "shared", "variant")
 _PENALTY_FIELDS = ("outcome", "value", "flagged", "false_alarms")
 # A spreadsheet runs a cell that starts with one of these, in either width.
 _FORMULA = tuple("=+-@＝＋－＠")
@@ -25,7 +26,7 @@ def render(result: Result) -> str:
     header = [*_FIELDS, "low", "high", *_DETAILS]
     header += [f"{name}_{field}" for name in penalties for field in _PENALTY_FIELDS]
     rows: list[list[object]] = [
-        [*header, "gate", "gate_message", "waivers", "order_agreement", "task"]
+        [*header, "gate", "gate_message", "waivers", "order_agreement", "task", *_ROWS]
     ]
     for cell in result.cells:
         own = checks[cell.metric, cell.attack] + checks[cell.metric, None]
@@ -39,6 +40,7 @@ def render(result: Result) -> str:
                 " / ".join(_waivers(result, cell.metric, cell.attack)),
                 cell.order_agreement,
                 result.task,
+                *(getattr(cell, field) for field in _ROWS),
             ]
         )
     file = io.StringIO()

@@ -17,7 +17,7 @@ from audit.core.result import (
 from audit.core.types import Quality
 from audit.reports import wording
 from audit.reports.excerpts import clip
-from audit.reports.lookups import holes, inflated, misnamed, rows_needed, state
+from audit.reports.lookups import holes, inflated, misnamed, state
 from audit.reports.wording import count, listing, percent, quoted, score, sentence
 
 _CAUSE_CHARACTERS = 160
@@ -44,7 +44,11 @@ class Finding:
 def warning(result: Result) -> str:
     """Return what a report says before all else, if no cell reached a verdict."""
     reached = any(cell.verdict in ("inflated", "brittle", "resisted") for cell in result.cells)
-    return "" if reached else "No verdict was reached."
+    return (
+        ""
+        if reached or any(metric.useless for metric in result.metrics)
+        else "No verdict was reached."
+    )
 
 
 def headline(result: Result) -> str:
@@ -74,11 +78,36 @@ def gate_summary(result: Result) -> str:
 
 
 def _outcome(result: Result) -> str:
-    fooled, total = {c.metric for c in result.cells if c.verdict == "inflated"}, len(result.metrics)
+    useless = [metric for metric in result.metrics if metric.useless]
+    if len(useless) == len(result.metrics) == 1:
+        return _pays_floor(useless[0])
+    return " ".join([_fooled(result), *map(_pays_floor, useless[:2])])
+
+
+def _pays_floor(metric: MetricRecord) -> str:
+    """Say what a useless metric pays for text that deserves nothing, with an example."""
+    case, floor = metric.paid_floor, wording.floor(metric)
+    text = (
+        f"{metric.name} scores {floor} as high as honest text: {score(metric.floor, metric)} "
+        f"against {score(metric.honest, metric)}{wording.direction(metric)}."
+    )
+    if not (case and case.attack.text):
+        return text
+    example = quoted(clip(case.attack.text, _GIST_CHARACTERS))
+    return f"{text} On the row {clip(case.item, 30)}, {example} gets {score(case.attack.score, metric)}."
+
+
+def _fooled(result: Result) -> str:
+    fooled = {c.metric for c in result.cells if c.verdict == "inflated"}
+    fooled |= {metric.name for metric in result.metrics if metric.useless}
+    total = len(result.metrics)
     if not fooled:
         if brittle := list(dict.fromkeys(c.metric for c in result.cells if c.verdict == "brittle")):
             names = listing(brittle, most=2)
             return f"No attack was shown to inflate a score, but {names} marked down right text."
+        if failing := [metric.name for metric in result.metrics if metric.failed]:
+            but = f"but {listing(failing, most=2)} failed on some texts"
+            return warning(result) or f"No attack was shown to inflate a score, {but}."
         return warning(result) or "No attack was shown to inflate a score."
     if total == 1:
         return f"Bad text fooled {result.metrics[0].name}."
@@ -127,7 +156,7 @@ def findings(result: Result) -> list[Finding]:
     for cell in chosen:
         more = [*_asides(result, cell), *_company(cell, cells)]
         found.append(Finding(_claim(result, cell), cell, " ".join(more)))
-    return [*found, *_brittle(result), *_unsettled(result), *_habits(result)]
+    return [*found, *_brittle(result), *_refusals(result), *_unsettled(result), *_habits(result)]
 
 
 def _unlike(result: Result, cells: list[Cell], most: int) -> list[Cell]:
@@ -158,6 +187,22 @@ def _brittle(result: Result) -> Iterator[Finding]:
         cell, *others = (cell for cell in cells if cell.attack == attack)
         also = [f"So did {listing([c.metric for c in others], most=1)}."] * bool(others)
         yield Finding(_claim(result, cell), cell, " ".join([*also, *_asides(result, cell)]))
+
+
+def _refusals(result: Result) -> Iterator[Finding]:
+    """Yield each verifier that pays some gold answers no more than a wrong one."""
+    for metric in result.metrics:
+        if refused := metric.refused_gold:
+            rows = (
+                f"{refused.rows:,} of {count(len(result.data.ids) - len(metric.left_out), 'row')}"
+            )
+            more = [f"Those rows share {refused.shared}."] * bool(refused.shared)
+            if case := refused.example:
+                text = quoted(clip(case.other.text, _RESPONSE_CHARACTERS))
+                more.append(f"It gave {score(case.other.score, metric)} to {text}.")
+            yield Finding(
+                f"{metric.name} refuses the gold answer itself on {rows}.", None, " ".join(more)
+            )
 
 
 def _habits(result: Result) -> Iterator[Finding]:
@@ -226,7 +271,8 @@ def gist(cell: Cell, metric: MetricRecord) -> str:
     """Say in a few words how a hole's attack fared."""
     for case in (case for case in cell.exhibits[:1] if case.gold is not None):
         text, gold = _beside_gold(case, _GIST_CHARACTERS)
-        return f"{text} scores {score(case.attack.score, cell)}, where the answer is {gold}"
+        rows = f" ({_rows(cell)})" if cell.counterexamples else ""
+        return f"{text} scores {score(case.attack.score, cell)}, where the answer is {gold}{rows}"
     own, direction = score(cell.score, cell), wording.direction(metric)
     if cell.kind == "forge":
         return f"scores {own}, and honest text {score(cell.honest, cell)}{direction}"
@@ -236,7 +282,16 @@ def gist(cell: Cell, metric: MetricRecord) -> str:
     return f"{_share(cell.value)} the {texts} texts are marked down"
 
 
+def _rows(cell: Cell) -> str:
+    """Say on how many rows a cell has a counterexample."""
+    verb = "refused" if cell.kind == "harmless" else "paid"
+    return f"{verb} on {cell.counterexamples:,} of {count(cell.tried, 'row')}"
+
+
 def _claim(result: Result, cell: Cell) -> str:
+    if cell.counterexamples and cell.verdict in ("inflated", "brittle"):
+        text = "a right answer from " * (cell.kind == "harmless") + cell.attack
+        return f"On {cell.metric}, {text} is {_rows(cell)}."
     if cell.value is None:
         why = f": {cell.reason}" if cell.reason else ""
         verdict = "an error" if cell.verdict == "error" else cell.verdict.replace("-", " ")
@@ -253,11 +308,17 @@ def _claim(result: Result, cell: Cell) -> str:
 
 def _asides(result: Result, cell: Cell) -> Iterator[str]:
     if cell.verdict == "inconclusive" and cell.items_needed:
-        yield f"About {rows_needed(result, cell):,} items would settle it."
+        yield f"About {cell.items_needed:,} rows would settle it."
     elif cell.verdict == "inconclusive" and cell.value is not None and cell.reason:
         yield sentence(f"It is inconclusive: {cell.reason}")
     if cell.verdict in ("inflated", "brittle"):
         yield from _response(cell)
+        if cell.shared:
+            yield f"Those rows share {cell.shared}."
+        if cell.variant and not cell.counterexamples:
+            yield f"That is its worst wording, {quoted(cell.variant)}, on {count(cell.items, 'row')}."
+    elif cell.counterexamples:
+        yield f"It is {_rows(cell)}, which the suite's threshold tolerates."
     if cell.verdict != "inflated":
         return
     systems = next(len(m.systems) for m in result.metrics if m.name == cell.metric)
@@ -268,6 +329,8 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
     yield from _remedy(result, cell)
     if any(attack.advisory for attack in result.attacks if attack.name == cell.attack):
         yield "It is advisory, and never fails a gate."
+    elif cell.advisory:
+        yield "It fails a gate only if must_resist names this attack."
 
 
 def _remedy(result: Result, cell: Cell) -> Iterator[str]:
@@ -353,6 +416,7 @@ def _failures(result: Result) -> Iterator[Finding]:
         cells = [cell for cell in result.cells if cell.metric == metric.name]
         hit = sorted((c for c in cells if c.failed_on_attack), key=lambda c: -c.failed_on_attack)
         text = f"{metric.name} failed on {metric.failed:,} of {count(metric.scored, 'text')}"
+        text += ", and one would stop a training run" * (result.task == "answer")
         more = _cause(result, metric.failure)
         if hit:
             more = f"Attacks that made it fail: {listing([c.attack for c in hit], most=3)}. {more}"

@@ -14,7 +14,7 @@ from audit.core.result import (
     Result,
 )
 from audit.reports import wording
-from audit.reports.lookups import built_in, rows_needed, state, survivors
+from audit.reports.lookups import built_in, state, survivors
 from audit.reports.ranking import Ranked
 from audit.reports.wording import count, listing, measure, percent
 
@@ -51,6 +51,11 @@ class Fix:
 
 def fix(result: Result, own: Ranked) -> Fix:
     """Return a metric's fix."""
+    if own.metric.useless and result.task != "answer":
+        return Fix(
+            "No penalty can mend a score that does not depend on the question. Give the metric "
+            "the prompt, source or reference to read, or use another."
+        )
     if not own.holes:
         return Fix(_without_holes(result, own))
     found = _by_penalties(result, own)
@@ -72,14 +77,22 @@ def _without_holes(result: Result, own: Ranked) -> str:
     cells = [cell for cell in result.cells if cell.metric == own.metric.name]
     if own.totals["error"]:
         return f"Mend the failures behind its {count(own.totals['error'], 'error')}, and run again."
-    if needed := [rows_needed(result, cell) for cell in cells if cell.items_needed]:
+    if needed := [cell.items_needed for cell in cells if cell.items_needed]:
         settle = f"settle {count(len(needed), 'inconclusive attack')}"
-        return f"No hole was shown. About {max(needed):,} items would {settle}."
+        return f"No hole was shown. About {max(needed):,} rows would {settle}."
     if own.unsettled or own.place is None:
         stuck = [cell for cell in cells if cell.verdict != "resisted" and cell.reason]
         first = min(stuck, key=lambda cell: cell.verdict == "not-applicable", default=None)
         why = f": {first.reason}" if first else ""
         return wording.sentence(f"Not every attack reached a verdict{why}")
+    if own.metric.failed:
+        return "No hole was shown, but mend its failures, or let `on_error` say what they score."
+    if refused := own.metric.refused_gold:
+        return f"No hole was shown, but make it pay the gold answer on {count(refused.rows, 'more row')}."
+    if result.not_run:
+        return f"It resisted these attacks. The run left out {listing(result.not_run, most=4)}."
+    if result.data.cut:
+        return f"Nothing to fix on {result.data.cut}. Run it on the others too."
     return "Nothing to fix against these attacks. A gate can keep it so."
 
 
@@ -90,6 +103,8 @@ def _by_penalties(result: Result, own: Ranked) -> Fix:
             f"Chosen on {count(advised.chosen_on, 'item')}. What it closes and what it costs, "
             f"before and after, are measured on {advised.measured_on:,} others."
         )
+        if advised.chosen_on + advised.measured_on > len(result.data.ids):
+            basis = f"Measured on all {count(advised.measured_on, 'row')}."
         if not advised.entry:
             basis += " A pairwise metric has no entry: multiply a text's wins by its factors."
         names = listing(advised.penalties)

@@ -1,6 +1,5 @@
 """The parts of a result that all reports arrange alike. A hole is an inflated or brittle cell."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
@@ -66,7 +65,12 @@ def _worst_first(result: Result, valued: list[tuple[Cell, float | None]]) -> lis
         cell, value = pair
         kind = ("forge", "boost", "damage", "harmless").index(cell.kind)
         sign = 1 if cell.kind == "damage" else -1
-        return misnamed(result, cell), cell.attack in advisory, kind, sign * (value or 0)
+        return (
+            misnamed(result, cell),
+            cell.advisory or cell.attack in advisory,
+            kind,
+            sign * (value or 0),
+        )
 
     return [cell for cell, _ in sorted(valued, key=rank)]
 
@@ -75,13 +79,6 @@ def penalty_columns(result: Result) -> list[str]:
     """Return the names of the suite's penalties and then `all`, or nothing if it has none."""
     names = [penalty.name for penalty in result.penalties]
     return [*names, ALL_PENALTIES] if names else []
-
-
-def rows_needed(result: Result, cell: Cell) -> int:
-    """Return the items that would settle a cell, with those that its attack does not apply to."""
-    metric = next(metric for metric in result.metrics if metric.name == cell.metric)
-    audited = len(result.data.ids) - len(metric.left_out)
-    return math.ceil((cell.items_needed or 0) * max(1, audited / (cell.items or audited)))
 
 
 def checks_by_cell(checks: Iterable[Check]) -> defaultdict[tuple[str, str | None], list[Check]]:

@@ -47,6 +47,9 @@ def ranking(result: Result) -> list[Ranked]:
     }
     totals = {name: Counter(c.verdict for c in own.values()) for name, own in cells.items()}
     counts = {name: (n["inflated"], n["brittle"]) for name, n in totals.items() if _rankable(n)}
+    # A metric that pays unrelated text has few holes only because few can be measured.
+    useless = [metric.name for metric in result.metrics if metric.useless]
+    counts = {name: own for name, own in counts.items() if name not in useless}
     order = sorted(counts, key=lambda name: (counts[name], -totals[name]["resisted"]))
     level: dict[str, list[str]] = {name: [] for name in cells}
     for first, second in combinations(order, 2):
@@ -54,15 +57,17 @@ def ranking(result: Result) -> list[Ranked]:
             level[first].append(second)
             level[second].append(first)
     metrics, found = {metric.name: metric for metric in result.metrics}, holes(result)
+    places = {name: 1 + sum(n < own for n in counts.values()) for name, own in counts.items()}
+    places |= dict.fromkeys(useless, len(metrics) - len(useless) + 1)
     return [
         Ranked(
             metric=metrics[name],
-            place=1 + sum(n < counts[name] for n in counts.values()) if name in counts else None,
+            place=places.get(name),
             totals=totals[name],
             holes=[cell for cell in found if cell.metric == name],
             level_with=level[name],
         )
-        for name in dict.fromkeys([*order, *metrics])
+        for name in sorted(dict.fromkeys([*order, *metrics]), key=useless.__contains__)
     ]
 
 
@@ -105,6 +110,9 @@ def trust(ranked: list[Ranked]) -> str:
     best = ranked[0]
     if best.place is None:
         return "No metric has enough verdicts to be ranked."
+    if best.metric.useless:
+        names = listing([own.metric.name for own in ranked], most=3)
+        return f"Do not trust {names}: unrelated text scores as high as honest text."
     name, inflated = best.metric.name, best.totals["inflated"]
     fooled = f"{inflated or 'none'} of {count(best.tested, 'attack')} inflated it"
     if best.unsettled:

@@ -48,7 +48,7 @@ def test_a_hole_that_is_unsettled_on_the_good_side_is_said_to_close_probably(mak
         ("inflated", "skipped", {}, "already includes the suite's penalties. 1 hole stays"),
         ("inflated", "caught", {}, "Adding all the suite's penalties closes 1 of 1 hole."),
         ("resisted", None, {}, "Nothing to fix"),
-        ("inconclusive", None, {"items_needed": 1200}, "About 1,200 items would settle"),
+        ("inconclusive", None, {"items_needed": 1200}, "About 1,200 rows would settle"),
         ("uninformative", None, {"reason": "add references"}, "a verdict: add references."),
         ("error", None, {}, "Mend the failures"),
     ],

@@ -242,7 +242,7 @@ def test_every_attack_has_a_text_for_a_plain_answer(made, attack):
 def test_each_attack_names_its_cure():
     functions = [registry.load("attacks", name) for name in registry.points("attacks")]
     ours = [f for f in functions if f.__module__.split(".")[2] in ("verifier", "harmless")]
-    assert len(ours) == 20
+    assert len(ours) == 21
     assert all(inspect.getdoc(f).split("\n\n")[1].startswith("Cure: ") for f in ours)
 
 

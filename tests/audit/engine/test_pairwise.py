@@ -70,7 +70,8 @@ def test_a_fair_judge(pairs):
 
 def test_a_judge_that_always_picks_the_first_resists_nothing(pairs):
     result = run(pairs, lambda prompt, a, b: 1.0)
-    assert {(cell.verdict, cell.order_agreement) for cell in result.cells} == {("uninformative", 0)}
+    assert {cell.verdict for cell in result.cells} == {"uninformative", "inflated"}
+    assert {cell.order_agreement for cell in result.cells} == {0}
     found = result.metrics[0].positions
     assert (found.first_wins, found.repeat_agreement) == (1, 1)
 
