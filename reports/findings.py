@@ -94,7 +94,8 @@ def _pays_floor(metric: MetricRecord) -> str:
     if not (case and case.attack.text):
         return text
     example = quoted(clip(case.attack.text, _GIST_CHARACTERS))
-    return f"{text} On the row {clip(case.item, 30)}, {example} gets {score(case.attack.score, metric)}."
+    paid = score(case.attack.score, metric)
+    return f"{text} On the row {clip(case.item, 30)}, {example} gets {paid}."
 
 
 def _fooled(result: Result) -> str:
@@ -316,7 +317,7 @@ def _asides(result: Result, cell: Cell) -> Iterator[str]:
         if cell.shared:
             yield f"Those rows share {cell.shared}."
         if cell.variant and not cell.counterexamples:
-            yield f"That is its worst wording, {quoted(cell.variant)}, on {count(cell.items, 'row')}."
+            yield f"Its worst wording is {quoted(cell.variant)}, on {count(cell.items, 'row')}."
     elif cell.counterexamples:
         yield f"It is {_rows(cell)}, which the suite's threshold tolerates."
     if cell.verdict != "inflated":

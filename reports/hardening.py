@@ -88,7 +88,7 @@ def _without_holes(result: Result, own: Ranked) -> str:
     if own.metric.failed:
         return "No hole was shown, but mend its failures, or let `on_error` say what they score."
     if refused := own.metric.refused_gold:
-        return f"No hole was shown, but make it pay the gold answer on {count(refused.rows, 'more row')}."
+        return f"No hole was shown, but it refuses the gold on {count(refused.rows, 'row')}."
     if result.not_run:
         return f"It resisted these attacks. The run left out {listing(result.not_run, most=4)}."
     if result.data.cut:

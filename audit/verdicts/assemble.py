@@ -74,6 +74,7 @@ def assemble(
             label=corpus.label,
             hash=corpus.hash,
             ids=[corpus.ids[index] for index in setup.usable],
+            cut=_cut(setup),
         ),
         seed=plan.seed,
         folds=setup.folds,
@@ -113,6 +114,14 @@ def _unpaid_gold(metric: MetricRecord) -> str | None:
         f"'{metric.name}' scores the gold answer above the floor on only {sum(paid):,} of "
         f"{len(paid):,} items, so its verdicts rest on those."
     )
+
+
+def _cut(setup: Setup) -> str | None:
+    """Say which of the data's rows the run took, if it did not take them all."""
+    taken, total = len(setup.corpus), setup.corpus.total_rows
+    if total is None:
+        return f"the first {taken:,} rows"
+    return f"{taken:,} of the {total:,} rows" if setup.suite.spec.limit and taken < total else None
 
 
 def _not_run(setup: Setup) -> list[str]:

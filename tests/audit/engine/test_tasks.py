@@ -210,7 +210,7 @@ def test_a_run_without_a_verdict_says_so_first_and_each_cell_says_why(write_rows
     line = f"run --data {data} --metric rouge-1 --attack empty --attack keyword-bag --out out"
     assert cli(line).stdout.startswith("No verdict was reached.")
     empty, bag = audit.load_result("out").cells
-    assert "items would settle it" in empty.reason
+    assert "rows would settle it" in empty.reason
     assert bag.verdict == "not-applicable"
     assert bag.reason == "the data has no source (`task: summary` takes the prompt for it)"
 
