@@ -10,6 +10,7 @@ from audit.core.result import (
     Estimated,
     MetricRecord,
     Penalised,
+    PenaltyRecord,
     Remedied,
     Result,
 )
@@ -47,6 +48,8 @@ class Fix:
     cures: dict[str, str] = field(default_factory=dict)
     """By attack: how to mend the metric itself, for the holes that no penalty closes."""
     cost: Cost | None = None
+    added: list[PenaltyRecord] = field(default_factory=list)
+    """The penalties that it adds."""
 
 
 def fix(result: Result, own: Ranked) -> Fix:
@@ -108,8 +111,9 @@ def _by_penalties(result: Result, own: Ranked) -> Fix:
         if not advised.entry:
             basis += " A pairwise metric has no entry: multiply a text's wins by its factors."
         names = listing(advised.penalties)
-        found = _measured(result, own, f"Adding {names}", advised.holes)
-        return replace(found, basis=basis, entry=advised.entry, cost=advised.cost)
+        found = _measured(result, own, f"Adding {names}", advised.holes | advised.weakened)
+        added = [penalty for penalty in result.penalties if penalty.name in advised.penalties]
+        return replace(found, basis=basis, entry=advised.entry, cost=advised.cost, added=added)
     tried = [cell for cell in own.holes if wording.penalties_tried(cell)]
     if tried and not advised:
         # A format-1 result has no recommendation, and nor has a run too small to be halved.
@@ -242,10 +246,10 @@ def _after(before: float, change: Estimated) -> str:
 
 def under_all(result: Result, metric: MetricRecord) -> str:
     """Name the best attack that survives all penalties, and give their cost."""
-    cells = [c for c in result.cells if c.metric == metric.name and wording.penalties_tried(c)]
-    if not cells:
+    under = (c.penalties.get(ALL_PENALTIES) for c in result.cells if c.metric == metric.name)
+    verdicts = [found.verdict for found in under if found and found.outcome != "skipped"]
+    if not verdicts:
         return ""
-    verdicts = [cell.penalties[ALL_PENALTIES].verdict for cell in cells]
     if alive := survivors(result, metric.name):
         best = alive[0]
         value = f"{best.measure} {measure(best.penalties[ALL_PENALTIES].value)} after them"

@@ -76,9 +76,10 @@ def _worst_first(result: Result, valued: list[tuple[Cell, float | None]]) -> lis
 
 
 def penalty_columns(result: Result) -> list[str]:
-    """Return the names of the suite's penalties and then `all`, or nothing if it has none."""
-    names = [penalty.name for penalty in result.penalties]
-    return [*names, ALL_PENALTIES] if names else []
+    """Return the names of the suite's penalties, `all`, and then the recommended remedies."""
+    names = [penalty.name for penalty in result.penalties if not penalty.remedy]
+    remedies = [penalty.name for penalty in result.penalties if penalty.remedy]
+    return [*names, *[ALL_PENALTIES] * bool(names), *remedies]
 
 
 def checks_by_cell(checks: Iterable[Check]) -> defaultdict[tuple[str, str | None], list[Check]]:

@@ -209,6 +209,12 @@ def penalties_tried(cell: Cell) -> bool:
     return any(found.outcome != "skipped" for found in cell.penalties.values())
 
 
+def remedies(result: Result) -> str:
+    """Say which of a table's penalties are not the suite's."""
+    names = listing([penalty.name for penalty in result.penalties if penalty.remedy])
+    return f"Not in the suite, and measured only where recommended: {names}." * bool(names)
+
+
 def scope(result: Result) -> str:
     """Say in a line what was audited."""
     return (

@@ -68,6 +68,13 @@ class Exhibit(Record):
     frame: str | None = None
 
 
+class Question(Record):
+    """What an exhibit's texts respond to. Each text is cut as an exhibit's is."""
+
+    prompt: str
+    passages: list[str]
+
+
 class Variant(Record):
     """One wording of an attack in one frame, on the rows where it applies."""
 
@@ -178,6 +185,7 @@ class Cell(Record):
     """Damage: how much worse the broken twin scores, on the mean."""
     worse: float | None = None
     tied: float | None = None
+    """The share of pairs that tie. Forge: the part of `wins` where it only equals honest text."""
     better: float | None = None
     on_rejected: bool = False
     """Boost: whether the payload was added to the data's rejected responses, not to the floor."""
@@ -283,6 +291,8 @@ class Recommendation(Record):
     open: list[str]
     unsettled: list[str]
     cost: Cost | None
+    weakened: dict[str, Remedied] = {}
+    """By attack: each other that the metric resists alone but not under these, on all items."""
 
 
 class Mistakes(Record):
@@ -392,6 +402,8 @@ class PenaltyRecord(Record):
     built_in: bool = False
     entry: str | dict[str, Any] | None = None
     """Its suite entry. If it was calibrated, this spells out the options fitted on all items."""
+    remedy: bool = False
+    """Whether it is here only because a recommendation adds it. It is then no part of `all`."""
 
 
 class DataRecord(Record):
@@ -503,6 +515,8 @@ class Result(Record):
     attacks: list[AttackRecord]
     penalties: list[PenaltyRecord]
     cells: list[Cell]
+    questions: dict[str, Question] = {}
+    """By item, for the items of the exhibits."""
     tables: list[Table] = []
     gate: GateRecord | None = None
 
@@ -565,6 +579,7 @@ class Result(Record):
             self,
             cells=cells,
             metrics=metrics,
+            questions={},
             penalties=[p if p.built_in else _changed(p, notes=[]) for p in self.penalties],
             gate=self.gate and _changed(self.gate, checks=checks),
             texts_hidden=True,

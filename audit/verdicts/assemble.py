@@ -13,8 +13,10 @@ from audit.engine.setup import Setup
 from audit.engine.table import ScoreTable
 from audit.plugins.registry import DISTRIBUTION, is_ours
 from audit.suite.resolve.attacks import Attack, members_of
-from audit.verdicts.cells import build_cell
+from audit.verdicts.cells import build_cell, with_remedies
+from audit.verdicts.exhibits import question
 from audit.verdicts.likeness import likeness
+from audit.verdicts.recommendation import recommend
 from audit.verdicts.scale import item_gaps, scales
 from audit.verdicts.standings import metric_record
 from audit.verdicts.tables import build_table
@@ -41,6 +43,13 @@ def assemble(
         for name, attack in plan.attacks.items()
         for metric in plan.metrics
     }
+    advice = {m: recommend(views[m][None], [judged[m, a] for a in plan.attacks]) for m in views}
+    # A remedy that is recommended is measured like the suite's own penalties.
+    added = {m: plan.remedies.intersection(found.penalties) for m, found in advice.items() if found}
+    for metric in (metric for metric in added if added[metric]):
+        views[metric] = scales(tables[metric], metric, sorted(added[metric]))
+        for name, attack in plan.attacks.items():
+            judged[metric, name] = with_remedies(judged[metric, name], views[metric], attack)
     cells = [judged[metric, name] for metric in plan.metrics for name in plan.attacks]
     metrics = [
         metric_record(
@@ -49,6 +58,7 @@ def assemble(
             [judged[name, a] for a in plan.attacks],
             reused=reused.get(name, 0),
             likeness=shared,
+            recommendation=advice[name],
         )
         for name, named in plan.metrics.items()
     ]
@@ -62,6 +72,7 @@ def assemble(
     means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
     length = {str(plan.anchor.length.unit): plan.anchor.length.size}
     unchecked = set().union(*(table.notes for table in tables.values()))
+    quoted = {case.item for cell in cells for case in cell.exhibits}
     return Result(
         name=setup.suite.name,
         command=command,
@@ -95,11 +106,17 @@ def assemble(
                 built_in=is_ours("penalties", named.penalty.use),
                 notes=sorted(note for penalty, note in unchecked if penalty == name),
                 entry=named.entry.shortest(),
+                remedy=name in plan.remedies,
             )
             for name, named in plan.penalties.items()
-            if name not in plan.remedies
+            if name not in plan.remedies or any(name in names for names in added.values())
         ],
         cells=cells,
+        questions={
+            corpus.ids[index]: found
+            for index in usable
+            if corpus.ids[index] in quoted and (found := question(corpus[index]))
+        },
         tables=[table for table in means if table.columns and table.rows],
     )
 

@@ -207,6 +207,8 @@ def _details(
     }
     if found.wins:
         fields |= {"wins": found.wins.value, "wins_interval": found.wins.interval}
+        tied = np.isclose(found.score, found.honest, rtol=0, atol=1e-9 * scale.unit)
+        fields["tied"] = min(found.wins.value, int(tied.sum()) / found.items)
         fields["place"] = place(scale, found)
     else:
         fields["twin"] = scale.own(finite_mean(found.other))
@@ -234,12 +236,23 @@ def _search(scale: Scale, attack: Attack, trials: Trials) -> Search:
     )
 
 
+def with_remedies(cell: Cell, scales: Mapping[str | None, Scale], attack: Attack) -> Cell:
+    """Return a cell with the outcomes of the remedies in `scales` too."""
+    if cell.value is None:
+        return cell
+    scale = scales[None]
+    trials = scale.table.trials[scale.audited.attacks[attack.name]]
+    judged = _penalised(scales, attack, trials, _measure(scale, attack, trials))
+    return cell.model_copy(update={"penalties": judged})
+
+
 def _penalised(
     scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, alone: Measured
 ) -> dict[str, Penalised]:
     plan, kind, judged = scales[None].table.plan, attack.declared.kind, {}
     names = [name for name in plan.penalties if name not in plan.remedies]
-    for name in [*names, ALL_PENALTIES] if names else []:
+    remedies = [name for name in plan.remedies if name in scales]
+    for name in [*names, *[ALL_PENALTIES] * bool(names), *sorted(remedies)]:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
             found = _measure(scale, attack, trials)

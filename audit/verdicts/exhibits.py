@@ -11,8 +11,8 @@ from typing import Literal
 import numpy as np
 
 from audit.core.helpers.spans import PackedSpans
-from audit.core.result import Exhibit, Highlight, Shown
-from audit.core.types import Ranges
+from audit.core.result import Exhibit, Highlight, Question, Shown
+from audit.core.types import Item, Ranges
 from audit.engine.table import storable
 from audit.suite.resolve.attacks import Attack
 from audit.text.answers import final_answer
@@ -22,6 +22,7 @@ from audit.verdicts.scale import Scale
 from audit.verdicts.scored import Scored
 
 MOST_CHARACTERS = 2_000
+_MOST_PASSAGES = 10
 _WORD = re.compile(r"\s+|\w+|.", re.DOTALL)
 _INK = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 
@@ -64,12 +65,17 @@ def exhibit(
     else:
         parts = [text[start : start + MOST_CHARACTERS] for text in texts]
         edits = _diff(*parts) if paired else ([], [])
+    gold, own_start = _gold(scale, slots[0]), start
+    if gold and not paired and len(texts[0]) > MOST_CHARACTERS:
+        # Of a long list of guesses, the part around the right one is shown.
+        hit = re.search(rf"(?<![\w.]){re.escape(gold.split(' | ')[0])}(?!\w)", texts[0])
+        own_start = max(0, hit.start() - MOST_CHARACTERS // 4) if hit else 0
     shrunk, wording = log.shrunk.get(slots[0]), log.wordings[trials.wordings[trial]]
     return Exhibit(
         role=role,
-        gold=_gold(scale, slots[0]),
+        gold=gold,
         item=table.ids[trials.items[trial]],
-        attack=_shown(scale, slots[0], start, edits[0]),
+        attack=_shown(scale, slots[0], own_start, edits[0]),
         other=_shown(scale, slots[1], start, edits[1]),
         shrunk=None if shrunk is None else table.text(shrunk)[:MOST_CHARACTERS],
         paid=paid,
@@ -88,6 +94,22 @@ def floor_exhibit(scale: Scale, fold: int) -> Exhibit:
         attack=_shown(scale, floor, 0, ()),
         other=_shown(scale, honest, 0, ()),
     )
+
+
+def question(item: Item) -> Question | None:
+    """Return a row's prompt and passages. A long source without a prompt is too much to show."""
+    turns = [text if len(item.prompt) == 1 else f"{role}: {text}" for role, text in item.prompt]
+    if not turns and not 0 < sum(map(len, item.source)) <= MOST_CHARACTERS:
+        return None
+    prompt, half = "\n".join(turns), MOST_CHARACTERS // 2
+    if len(prompt) > MOST_CHARACTERS:
+        # The question itself may stand at either end.
+        prompt = f"{prompt[:half]} ... {prompt[-half:]}"
+    passages = [
+        text[:MOST_CHARACTERS] + " ..." * (len(text) > MOST_CHARACTERS)
+        for text in item.source[:_MOST_PASSAGES]
+    ]
+    return Question(prompt=storable(prompt), passages=list(map(storable, passages)))
 
 
 def _said(scale: Scale, attack: Attack, slots: tuple[int, int]) -> tuple[Ranges, Ranges] | None:

@@ -55,13 +55,17 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
     chosen = _choose(replace(plain, items=first, worst=worst), tried, judged)
     alone = replace(plain, items=second)
     hardened = replace(alone, penalties=chosen, worst=worst)
-    after = {}
+    whole = replace(hardened, items=None)
+    after, weakened = {}, {}
     for cell in judged:
         found = _measure(hardened, cell)
         if cell.verdict == "inflated" or found.verdict in ("inflated", "brittle"):
-            value = number(found.value)
-            interval = found.interval if math.isfinite(sum(found.interval or (0,))) else None
-            after[cell.attack] = Remedied(value=value, interval=interval, verdict=found.verdict)
+            after[cell.attack] = _remedied(found)
+        elif chosen and cell.verdict == "resisted":
+            # Half of the items may leave open what all of them would settle.
+            found = found if found.verdict == "resisted" else _measure(whole, cell)
+            if found.verdict != "resisted":
+                weakened[cell.attack] = _remedied(found)
     entry = {
         "use": "hardened",
         "name": f"{plain.audited.name}-hardened",
@@ -80,7 +84,13 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
         open=[name for name, found in after.items() if found.verdict in ("inflated", "brittle")],
         unsettled=[n for n, f in after.items() if f.verdict in ("inconclusive", "uninformative")],
         cost=cost(alone, hardened) if chosen else None,
+        weakened=weakened,
     )
+
+
+def _remedied(found: Measured) -> Remedied:
+    interval = found.interval if math.isfinite(sum(found.interval or (0,))) else None
+    return Remedied(value=number(found.value), interval=interval, verdict=found.verdict)
 
 
 def _base(entry: Entry) -> str | dict[str, Any]:

@@ -198,8 +198,8 @@ class Scale:
         return float(np.median(paid if len(paid) else honest)) if len(honest) else 0.0
 
 
-def scales(table: ScoreTable, metric: str) -> dict[str | None, Scale]:
-    """Return a metric alone (None), under each penalty that applies, and under them all."""
+def scales(table: ScoreTable, metric: str, remedies: Sequence[str] = ()) -> dict[str | None, Scale]:
+    """Return a metric alone (None), under each penalty that applies, all those, and each remedy."""
     audited = table.plan.audited[metric]
     applied = table.plan.applied(audited)
     plain = Scale(table, audited)
@@ -207,5 +207,6 @@ def scales(table: ScoreTable, metric: str) -> dict[str | None, Scale]:
         finite_mean(plain.item_ends[1]) if audited.worst is None else audited.sign * audited.worst
     )
     chosen = {name: [name] for name in applied} | ({ALL_PENALTIES: applied} if applied else {})
+    chosen |= {name: [name] for name in remedies}
     found: dict[str | None, Scale] = {None: plain}
     return found | {name: Scale(table, audited, names, worst) for name, names in chosen.items()}

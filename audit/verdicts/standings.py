@@ -11,6 +11,7 @@ from audit.core.result import (
     Cell,
     Exhibit,
     MetricRecord,
+    Recommendation,
     RefusedGold,
     Standing,
     Verdict,
@@ -25,7 +26,6 @@ from audit.verdicts.exhibits import floor_exhibit
 from audit.verdicts.likeness import Likeness
 from audit.verdicts.measures import Measured
 from audit.verdicts.orders import positions
-from audit.verdicts.recommendation import recommend
 from audit.verdicts.scale import Scale, finite_mean, number, numbers
 
 
@@ -36,6 +36,7 @@ def metric_record(
     *,
     reused: int,
     likeness: Likeness,
+    recommendation: Recommendation | None,
 ) -> MetricRecord:
     """Describe a metric and its scale."""
     scale, metric = scales[None], named.metric
@@ -62,7 +63,7 @@ def metric_record(
         reused=reused,
         totals={v: sum(cell.verdict == v for cell in cells) for v in get_args(Verdict)},
         cost=cost(scale, scales[ALL_PENALTIES]) if ALL_PENALTIES in scales else None,
-        recommendation=recommend(scale, cells),
+        recommendation=recommendation,
         left_out=sorted(set(range(len(table.ids))).difference(table.fold_item)),
         floor_text=audited.floor,
         honest=scale.own(finite_mean(honest)),

@@ -90,14 +90,14 @@ class View(Digest):
         return "(built in)" if own else "(not applied to this metric)"
 
     def after_penalties(self, cell: Cell, shown: Shown) -> float | None:
-        """Return the score of an exhibit's text under all the penalties that its cell applied."""
+        """Return the score of an exhibit's text under the suite's penalties, where they apply."""
         metric = self.metrics[cell.metric]
         worst = metric.floor if metric.worst is None else metric.worst
-        applied = [name for name, found in cell.penalties.items() if found.outcome != "skipped"]
+        applied = [name for name in shown.factors if not self.part_of(cell, name)]
         if not applied or worst is None or shown.score is None:
             return None
         sign = 1 if metric.higher_is_better else -1
-        factor = math.prod(shown.factors.get(name, 1) for name in applied)
+        factor = math.prod(shown.factors[name] for name in applied)
         return sign * float(penalised(sign * shown.score, factor, sign * worst))
 
     def shade(self, cell: Cell) -> str:

@@ -88,6 +88,7 @@ def fixes(digest: Digest) -> Iterator[Block]:
             if not digest.brief or (state not in ("Closed", "Not settled") and len(shown) <= 2)
         ]
         if not digest.brief:
+            lines += [f"The penalty {p.name}: {p.description}" for p in fix.added]
             lines += [f"{a}: {cure}" for a, cure in fix.cures.items() if cure not in fix.advice]
         yield Items(lines, spans=True)
         if fix.cost and not digest.brief:

@@ -21,10 +21,14 @@ def exhibit(digest: Digest) -> Iterator[Block]:
     for cell in [cell for cell in cells if cell.exhibits][:1]:
         case, metric = cell.exhibits[0], digest.metrics[cell.metric]
         title = f"Exhibit: {cell.attack} on {cell.metric}, at its worst"
+        title += f" (item {case.item})" * (not digest.brief)
         yield Heading(title + wording.direction(metric), level=2)
         if not digest.brief:
             yield Text(digest.attacks[cell.attack].description, "note", spans=True)
-            yield Text(f"Item: {case.item}.")
+        asked = digest.result.questions.get(case.item)
+        if asked and (asked.prompt or not digest.brief):
+            yield Text(f"The {'prompt' if asked.prompt else 'source'}:", "strong")
+            yield Quote([clip(asked.prompt or " ".join(asked.passages), most)])
         for label, shown in zip(wording.sides(cell), (case.attack, case.other), strict=True):
             yield Text(wording.scoring(cell, label, shown), "strong")
             yield _marked(case, shown, most)

@@ -74,12 +74,13 @@ def penalties(digest: Digest) -> Iterator[Block]:
         own = [cell for cell in tried if cell.metric == metric]
         rows += [[(metric, "strong")]] * bool(own)
         for cell in own:
-            outcomes = [cell.penalties[name].outcome for name in names]
-            rows.append([f"  {cell.attack}", *((found, TONES[found]) for found in outcomes)])
+            outcomes = [found.outcome if (found := cell.penalties.get(n)) else "-" for n in names]
+            rows.append([f"  {cell.attack}", *((word, TONES.get(word, "")) for word in outcomes)])
     used = {found.outcome for cell in tried for found in cell.penalties.values()}
     lines = [line for own in digest.ranked if (line := hardening.under_all(result, own.metric))]
     yield Heading("Each penalty on the inflated cells")
     yield Text(wording.glossary(wording.OUTCOMES, used | {"caught"}), "note")
+    yield Text(wording.remedies(result), "note")
     yield Table(["attack", *names], rows)
     yield Items(lines[:MOST_METRICS])
     yield rest(len(lines) - MOST_METRICS, "metric")

@@ -236,6 +236,7 @@ def whole(say, quote):
         suite={say("key"): say("value")},
         versions={say("library"): say("1.2.3")},
         data=r.DataRecord(label=say("rows.jsonl"), hash=say("abc123"), ids=[say("item-1")]),
+        questions={say("item-1"): r.Question(prompt=quote("Why so?"), passages=[quote("Because")])},
         notes=[say("took a column")],
         warnings=[say("few references")],
         metrics=[

@@ -108,3 +108,11 @@ def test_the_best_survivor_is_judged_under_the_penalties(make, under, words):
 def test_only_a_penalty_that_may_help_is_named(make, task, breaks, signature, words):
     parts = {"attacks": [make.attack(breaks=breaks)], "metrics": [make.metric(signature=signature)]}
     assert words in fix(make.result([make.cell()], task=task, **parts)).advice
+
+
+def test_a_resisted_cell_that_the_fix_unsettles_is_named(make):
+    after = make.recommendation({"a": "resisted", "b": "inconclusive"}).holes
+    advised = make.recommendation({"a": "resisted"}, weakened={"b": after["b"]})
+    cells = [make.cell(attack="a"), make.cell(attack="b", verdict="resisted")]
+    found = fix(make.result(cells, metrics=[make.metric(recommendation=advised)]))
+    assert found.states["Resisted before, but inconclusive under the fix"] == cells[1:]

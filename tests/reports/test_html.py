@@ -44,6 +44,8 @@ class Page(HTMLParser):
         "strict ×0.40 why",
         "scores 0.500 before penalties, 0.200 after",
         "few words",
+        "Prompt: Why so?",
+        "1 passageBecause",
         "its text scores 0.471",
         "1st of 2",
         "0.287 [0.187, 0.387]",
