@@ -34,6 +34,7 @@ METRICS = {
     "reward-model": "neural.reward_model:reward_model",
     "perplexity": "neural.perplexity:perplexity",
     "bartscore": "neural.bartscore:bartscore",
+    "answer-match": "answer_match:answer_match",
     "judge": "judge.entry:judge",
 }
 
@@ -44,4 +45,5 @@ PENALTIES = {
     "anaphora": "penalties.anaphora.entry:anaphora",
     "fluency": "penalties.fluency.entry:fluency",
     "support": "penalties.support.entry:support",
+    "answer-check": "penalties.answer_check:answer_check",
 }

@@ -7,3 +7,6 @@ REPORTS = {
     "markdown": "markdown:render",
     "csv": "csv:render",
 }
+
+PAGES = {"rollouts": "rollouts:page", "rollouts-text": "rollouts:text"}
+"""What `audit screen` draws its findings with."""

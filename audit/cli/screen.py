@@ -4,17 +4,26 @@ import dataclasses
 import json
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from audit.cli import arguments
-from audit.cli.streams import emit, note, say
+from audit.cli.streams import coloured, emit, note, say, width
+from audit.core.errors import AuditError
 from audit.core.helpers.terminal import printable
 
 if TYPE_CHECKING:
     from audit.commands.screen.systems import Placing, Screening, SystemFindings
+    from audit.data.rollouts import Log
 
 _SHOWN = 240
 _MOST_REASONS = 3
+_REWARD = "The column of a log's rewards. Default: reward, score, or the sum of TRL's columns."
+_GOLDS = "Data with the right answers to a log's prompts, where the log has none."
+_OUT = "Where the page on rollouts goes. Default: audit-out/screen, unless --json is given."
 
 
 def screen(
@@ -24,22 +33,101 @@ def screen(
     language: arguments.Language = None,
     limit: arguments.Limit = None,
     as_json: arguments.AsJson = False,
+    reward: Annotated[str | None, typer.Option(metavar="COLUMN", help=_REWARD)] = None,
+    golds: Annotated[str | None, typer.Option(metavar="FILE", help=_GOLDS)] = None,
+    frame: arguments.FrameTemplate = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help=_OUT)] = None,
 ) -> int:
-    """Look for gamed submissions among the data's systems.
+    """Look for gaming in a trainer's rollouts, or among the data's systems.
 
-    With --metric, also rank the systems before and after the penalties.
+    --metric scores rollouts anew, or ranks systems before and after the penalties.
     """
+    from audit.commands.screen.rollouts import holds_rollouts
+    from audit.data.rollouts import open_log
+    from audit.suite.loading import with_bundled
+
+    language, metric = arguments.language_of(language), metric or []
+    told = bool(reward or golds or frame)
+    if penalty and (told or out):
+        raise AuditError(
+            "--penalty screens systems; --reward, --golds, --frame and --out, rollouts"
+        )
+    if not penalty:
+        spec = with_bundled(arguments.data_spec(data), Path.cwd())
+        with open_log(spec, folder=Path.cwd(), limit=limit, reward=reward) as log:
+            if told or holds_rollouts(log):
+                out = out or (None if as_json else Path("audit-out", "screen"))
+                return _rollouts(log, metric, language, golds, frame, out, as_json=as_json)
+    if out:
+        raise AuditError("--out writes the page on rollouts, and this data holds systems")
+    return _systems(data, metric, penalty, language, limit, as_json=as_json)
+
+
+def _rollouts(
+    log: "Log",
+    metric: list[str],
+    language: str | None,
+    golds: str | None,
+    frame: str | None,
+    out: Path | None,
+    *,
+    as_json: bool,
+) -> int:
+    from audit.commands.screen import rollouts as screening
+    from audit.core.helpers.files import write_files
+    from audit.core.helpers.secrets import redact
+    from audit.core.types import Failure
+    from audit.plugins import registry
+    from audit.scoring.scorer import Scorer
+
+    if metric[1:]:
+        raise AuditError("rollouts have one reward. Add metrics up with {use: sum, parts: [...]}")
+    failures: list[Failure] = []
+    rewards = " + ".join(map(repr, log.rewards)) or "each system's mark"
+    with ExitStack() as stack:
+        rollouts, corpus = log.rollouts, log.head
+        if golds:
+            corpus = stack.enter_context(arguments.corpus_of(golds, limit=None))
+            rollouts = screening.with_golds(rollouts, corpus)
+        for named in stack.enter_context(arguments.metrics_of(metric, corpus, language)):
+            rollouts = screening.rescored(rollouts, Scorer(named), failures)
+            rewards = "minus " * (not named.metric.higher_is_better) + f"'{named.name}'"
+        screened = screening.Screening(rollouts, label=log.head.label, frame=frame)
+    for line in dict.fromkeys(log.notes):
+        note(line)
+    if failures:
+        note(f"warning: {len(failures):,} scores failed. The first: {failures[0].message}")
+    found = screened.summary(rewards)
+    if as_json:
+        keys = ("id", "step", "reward", "reason", "response")
+        emit(json.dumps({k: getattr(each, k) for k in keys}) + "\n" for each in screened.flagged())
+    else:
+        emit([registry.load("pages", "rollouts-text")(found, width=width(), colour=coloured())])
+    if out:
+        write_files({out / "screen.html": redact(registry.load("pages", "rollouts")(found))})
+        note(f"Wrote {out / 'screen.html'}")
+    return 3 if failures else 0
+
+
+def _systems(
+    data: str,
+    metric: list[str],
+    penalty: list[str] | None,
+    language: str | None,
+    limit: int | None,
+    *,
+    as_json: bool,
+) -> int:
     from audit.commands.screen import systems as screening
     from audit.core.types import Context
     from audit.suite.resolve.options import check_unique
 
-    language = arguments.language_of(language)
     entries = [arguments.entry_of(text, "--penalty") for text in penalty or screening.PENALTIES]
     check_unique(entries, "penalties")
     rankings, status = {}, 0
     with (
         arguments.corpus_of(data, limit=limit) as corpus,
-        arguments.metrics_of(metric or (), corpus, language) as metrics,
+        arguments.metrics_of(metric, corpus, language) as metrics,
     ):
         for named in metrics:
             screening.check_rankable(corpus, named)

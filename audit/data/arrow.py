@@ -32,6 +32,22 @@ def parquet_rows(path: Path, notes: list[str]) -> Rows:
         yield from _rows(file.iter_batches(batch_size=size, use_threads=False), str(path), notes)
 
 
+def parquet_parts(_folder: Path, files: list[Path], growing: bool, notes: list[str]) -> Rows:
+    """Yield the rows of several files. If they are `growing`, the last may be unfinished."""
+    for file in files:
+        # A Parquet file gets its closing mark last.
+        if growing and file == files[-1] and not _ends_with(file, b"PAR1"):
+            notes.append(f"{file.name} is cut off, and was left out.")
+        else:
+            yield from parquet_rows(file, notes)
+
+
+def _ends_with(path: Path, mark: bytes) -> bool:
+    with reading(path, "cannot read the file"), path.open("rb") as stream:
+        stream.seek(max(len(mark), path.stat().st_size - len(mark)))
+        return stream.read() == mark
+
+
 def is_saved_dataset(folder: Path) -> bool:
     """Whether `save_to_disk` wrote this folder."""
     marks = (["dataset_dict.json"], ["state.json", "dataset_info.json"])

@@ -113,7 +113,7 @@ def _call(call: dict[str, Any]) -> str:
     function = call.get("function")
     call = function if isinstance(function, dict) else call
     given = (call[key] for key in ("arguments", "input", "args") if call.get(key) is not None)
-    arguments = next(given, {})
+    arguments: Any = next(given, {})
     if isinstance(arguments, str) and (spelt := cells.structure(arguments)) is not None:
         arguments = spelt
     written = {"name": str(call.get("name") or function or ""), "arguments": arguments}

@@ -37,16 +37,25 @@ class TextFile:
     encoding: str
     size: int
     """Its bytes, once unpacked."""
+    growing: bool = False
+    """Whether a program may still be writing it, so that it may end in mid-line."""
 
     @classmethod
-    def at(cls, path: Path, encoding: str | None = None, notes: list[str] | None = None) -> Self:
+    def at(
+        cls,
+        path: Path,
+        encoding: str | None = None,
+        notes: list[str] | None = None,
+        *,
+        growing: bool = False,
+    ) -> Self:
         """Find the file's encoding, unless it is given, and add a note if it was a guess."""
         with open_bytes(path) as stream:
             head = stream.read(1 << 16)
         for magic, what in _NOT_TEXT.items():
             if head.startswith(magic):
                 raise AuditError(f"this is {what}.", file=path)
-        size, bad_line, bad_chunk = _scan(path, encoding or "utf-8")
+        size, bad_line, bad_chunk = _scan(path, encoding or "utf-8", growing=growing)
         # UTF-16 that holds only ASCII is valid UTF-8 too, but half of its bytes are zero.
         if not encoding and (bad_line or head.count(0) > 1 + len(head) / 50):
             encoding = _guess(path, bad_chunk or head)
@@ -54,7 +63,7 @@ class TextFile:
                 notes.append(
                     f"{path.name} is not UTF-8; read it as {encoding} ('encoding:' sets it)."
                 )
-        return cls(path, encoding or "utf-8", size)
+        return cls(path, encoding or "utf-8", size, growing)
 
     def chunks(self) -> Generator[str, None, None]:
         """Yield the text in pieces, with every line end as a line feed."""
@@ -100,7 +109,9 @@ class TextFile:
     def _open(self, newline: str | None) -> Iterator[IO[str]]:
         with open_bytes(self.path) as raw:
             try:
-                yield io.TextIOWrapper(raw, self.encoding, newline=newline)
+                # A growing file may end in the middle of a character.
+                errors = "replace" if self.growing else "strict"
+                yield io.TextIOWrapper(raw, self.encoding, errors, newline)
             except UnicodeError:
                 raise AuditError(
                     f"the text is not valid {self.encoding.lower()}: it is cut short or in another "
@@ -157,7 +168,7 @@ def _guess(path: Path, sample: bytes) -> str:
     return found["encoding"]
 
 
-def _scan(path: Path, encoding: str) -> tuple[int, int | None, bytes]:
+def _scan(path: Path, encoding: str, *, growing: bool = False) -> tuple[int, int | None, bytes]:
     """Return a file's unpacked size, and its first line and chunk that `encoding` cannot read."""
     decoder = codecs.getincrementaldecoder(encoding)()
     size, line, bad, allowed = 0, 1, b"", allowance([path])
@@ -168,7 +179,9 @@ def _scan(path: Path, encoding: str) -> tuple[int, int | None, bytes]:
             if allowed < 0:
                 raise AuditError(OUT_OF_PROPORTION, file=path)
             try:
-                line += 0 if bad else decoder.decode(chunk, final=not chunk).count("\n")
+                line += (
+                    0 if bad else decoder.decode(chunk, final=not (chunk or growing)).count("\n")
+                )
             except UnicodeError as error:
                 bad = getattr(error, "object", chunk)
                 line += bad[: getattr(error, "start", 0)].count(b"\n")

@@ -32,8 +32,10 @@ _FORMATS = {
 _PARQUET = b"PAR1\x15"
 
 
-def open_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
-    """Return the rows that `spec` points at."""
+def open_table(
+    spec: "DataSpec", folder: Path, notes: list[str], *, growing: bool = False
+) -> RowStream:
+    """Return the rows that `spec` points at. A `growing` log may be cut off at its end."""
     if spec.dataset:
         return arrow.hub_table(spec, folder, notes)
     if spec.files:
@@ -42,20 +44,20 @@ def open_table(spec: "DataSpec", folder: Path, notes: list[str]) -> RowStream:
     path = folders.locate(folder, name)
     # Unlike pathlib's, these tests do not raise for a name that is too long or out of reach.
     if name.lower() in public.CORPORA and not os.path.isfile(path):  # noqa: PTH113
-        table = _file_table(public.fetch(name.lower(), notes), spec, notes)
+        table = _file_table(public.fetch(name.lower(), notes), spec, notes, growing)
         return replace(table, label=name.lower())
     if os.path.isdir(path):  # noqa: PTH112
-        table = _folder_table(path, spec, notes)
+        table = _folder_table(path, spec, notes, growing)
         return replace(table, files=(path, *table.files))
     require_file(path, also=tuple(public.CORPORA))
-    return _file_table(path, spec, notes)
+    return _file_table(path, spec, notes, growing)
 
 
 def _named_format(path: Path) -> str | None:
     return _FORMATS.get(Path(folders.plain_name(path)).suffix.lower())
 
 
-def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
+def _file_table(path: Path, spec: "DataSpec", notes: list[str], growing: bool) -> RowStream:
     kind = spec.format or _named_format(path)
     if kind in ("folder", "duc"):
         raise AuditError(f"'format: {kind}' needs a folder, and this is a file.", file=path)
@@ -83,7 +85,7 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
         rows = confined(workbooks.sheet_rows, path, spec.split, named, notes=notes)
         return table(rows=rows, untyped=True)
 
-    file = TextFile.at(path, spec.encoding, notes)
+    file = TextFile.at(path, spec.encoding, notes, growing=growing)
     start = next(file.chunks()).lstrip()
     if start[:14].lower() == "<!doctype html" or start[:5].lower() == "<html":
         raise AuditError("this is a web page, not data. Download the raw file.", file=path)
@@ -102,7 +104,7 @@ def _file_table(path: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
     return table(rows=rows, untyped=True)
 
 
-def _folder_table(root: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
+def _folder_table(root: Path, spec: "DataSpec", notes: list[str], growing: bool) -> RowStream:
     if spec.format is None and arrow.is_saved_dataset(root):
         return arrow.saved_table(root, spec.split, notes)
     files = folders.walk(root)
@@ -120,7 +122,7 @@ def _folder_table(root: Path, spec: "DataSpec", notes: list[str]) -> RowStream:
     tables = tables or [file for file in files if file.suffix == ".eval"][:1]
     if not tables:
         raise folders.unrecognised(root, files)
-    return _parts_table(root, _one_split(root, tables, spec.split), spec, notes)
+    return _parts_table(root, _one_split(root, tables, spec.split), spec, notes, growing)
 
 
 def _one_split(root: Path, files: list[Path], split: str | None) -> list[Path]:
@@ -143,20 +145,24 @@ def _one_split(root: Path, files: list[Path], split: str | None) -> list[Path]:
     return next(iter(groups.values()))
 
 
-def _parts_table(root: Path, files: list[Path], spec: "DataSpec", notes: list[str]) -> RowStream:
+def _parts_table(
+    root: Path, files: list[Path], spec: "DataSpec", notes: list[str], growing: bool
+) -> RowStream:
     part = spec.model_copy(update={"split": None})
     names = listed([str(file.relative_to(root)) for file in files], 3)
     notes.append(f"Read {counted(len(files), 'file')} in the folder: {names}.")
 
     def rows() -> Rows:
         for file in files:
-            yield from _file_table(file, part, notes).rows
+            yield from _file_table(file, part, notes, growing).rows
 
-    untyped = (spec.format or _named_format(files[0])) in ("csv", "tsv")
+    kind = spec.format or _named_format(files[0])
+    # A trainer writes a file a step, and a process for each would take minutes.
+    together = confined(arrow.parquet_parts, root, files, growing, notes=notes)
     return RowStream(
-        rows=rows(),
+        rows=together if kind == "parquet" else rows(),
         label=root.resolve().name,
         origin=str(root),
         files=tuple(files),
-        untyped=untyped,
+        untyped=kind in ("csv", "tsv"),
     )

@@ -33,7 +33,7 @@ _NOT_SPACE = re.compile(r"[^\s\ufeff\x1a]")
 
 def read_json_lines(path: Path | str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each object of a JSON Lines file with its line number. Blank lines are passed over."""
-    return ((row.line or 0, row.values) for row in _line_rows(TextFile.at(Path(path))))
+    return ((row.line or 0, row.values) for row in _line_rows(TextFile.at(Path(path)), []))
 
 
 def json_rows(file: TextFile, *, lines: bool, split: str | None, notes: list[str]) -> Rows:
@@ -42,15 +42,15 @@ def json_rows(file: TextFile, *, lines: bool, split: str | None, notes: list[str
     if split and not start.startswith("{"):
         raise AuditError("'split' is set, but the file has no splits.", file=file.path)
     if lines and not split and not re.match(r"\[|\{[ \t]*\n", start):
-        return _line_rows(file)
+        return _line_rows(file, notes)
     if file.size <= MAX_ROW and not crowded(text := file.read(), _VALUES_AT_ONCE):
         return _document_rows(text, str(file.path), split, notes)
     if not split and re.match(r"\{.*\}\s*\n\{", start):
-        return _line_rows(file)
+        return _line_rows(file, notes)
     return _streamed_rows(file, start, split, notes)
 
 
-def _line_rows(file: TextFile) -> Rows:
+def _line_rows(file: TextFile, notes: list[str]) -> Rows:
     for number, line in enumerate(file.lines(), 1):
         if line and not line.isspace():
             if crowded(line):
@@ -58,6 +58,11 @@ def _line_rows(file: TextFile) -> Rows:
             try:
                 value = _DECODER.decode(line.rstrip())
             except (ValueError, RecursionError, BadValue) as error:
+                if file.growing and not line.endswith("\n"):
+                    notes.append(
+                        f"{file.path.name} is cut off in line {number:,}; read up to there."
+                    )
+                    return
                 raise AuditError(_fault(error), file=file.path, line=number) from None
             yield _row(value, str(file.path), number)
 

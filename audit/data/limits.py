@@ -104,7 +104,8 @@ def serve() -> None:
     with suppress(ImportError):
         import resource
 
-        seconds = 6 + path.stat().st_size // 100_000
+        files = [file for file in path.rglob("*") if file.is_file()] or [path]
+        seconds = 6 + len(files) // 20 + sum(file.stat().st_size for file in files) // 100_000
         for kind, most in (("CORE", 0), ("CPU", seconds), ("DATA", _MEMORY)):
             # Setting a limit fails where a lower one is in force already.
             with suppress(ValueError, OSError):

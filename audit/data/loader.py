@@ -59,11 +59,11 @@ def load(
         with closing(Spool()) as held, closing(stream.rows):
             named = spec.columns.names()
             rows = (row for record in stream.rows for row in unfolded(record, named))
-            stats = _survey(islice(rows, limit), stream, held)
+            stats = survey(islice(rows, limit), stream, held)
             numbers: Sequence[int] = range(1, stats.rows + 1)
             if sample and sample < stats.rows:
                 numbers = sorted(random.Random(f"{seed}|sample").sample(numbers, sample))
-            table = _Table(spec, stream, held, numbers, stats, need, notes, _is_spent(rows))
+            table = Table(spec, stream, held, numbers, stats, need, notes, _is_spent(rows))
             if task and not need_candidate:
                 table.check_needs(TASKS[task])
             return table.corpus(*(TASKS[task], "") if task else tasks.infer(table.sample()))
@@ -72,7 +72,7 @@ def load(
 
 
 @dataclass
-class _Table:
+class Table:
     """All the rows of the data, before their columns have a meaning."""
 
     spec: "DataSpec"
@@ -85,13 +85,15 @@ class _Table:
     notes: list[str]
     whole: bool
     """Whether the data was read to its end."""
+    unique: bool = True
+    """Whether each row needs an id of its own. In a log, a prompt's rollouts share one."""
 
     def __iter__(self) -> Iterator[tuple[int, Row]]:
         return ((number, Row(*self.spool.get(number - 1))) for number in self.numbers)
 
     def sample(self) -> list[Item]:
         """Return the first rows that convert, each with its prompt. If none does, say why."""
-        convert = self._converter(prompts=True)
+        convert = self.converter(prompts=True)
         sample, faults = [], []
         for number, row in islice(self, tasks.SAMPLE):
             try:
@@ -121,8 +123,8 @@ class _Table:
 
     def corpus(self, task: Task, reason: str) -> Corpus:
         """Check and convert every row."""
-        convert = self._converter(prompts=task.prompted)
-        spool, ids, digest = _convert(iter(self), convert)
+        convert = self.converter(prompts=task.prompted)
+        spool, ids, digest = _convert(iter(self), convert, unique=self.unique)
         if not ids:
             raise AuditError("no question in the data has an answer.", file=self.stream.origin)
         notes = self.notes + convert.columns.notes
@@ -146,7 +148,8 @@ class _Table:
             notes=list(dict.fromkeys(notes)),
         )
 
-    def _converter(self, *, prompts: bool) -> RowConverter:
+    def converter(self, *, prompts: bool) -> RowConverter:
+        """Map the columns, and return what turns a row into an item's fields."""
         columns = self._chooser().choose(self.need, prompts=prompts)
         stats = self.stats.columns.values()
         return RowConverter(
@@ -188,35 +191,36 @@ def _is_spent(rows: Iterator[Row]) -> bool:
     return False
 
 
-def _survey(rows: Iterable[Row], table: RowStream, held: Spool) -> TableStats:
-    survey = TableStats(untyped=table.untyped)
+def survey(rows: Iterable[Row], table: RowStream, held: Spool) -> TableStats:
+    """Set rows aside in `held`, and return what they show of their columns."""
+    stats = TableStats(untyped=table.untyped)
     # A data set on the hub has no size on disk to be measured against.
     allowed = allowance(table.files) if table.files else math.inf
     for row in rows:
         allowed -= row_cost(row)
-        named = survey.add(row)
+        named = stats.add(row)
         # Every item gets every column, whether or not its row has it.
-        if allowed < survey.rows * len(survey.columns):
+        if allowed < stats.rows * len(stats.columns):
             raise AuditError(OUT_OF_PROPORTION, file=table.origin)
         try:
             held.append(tuple(named))
         except ValueError:
             raise row.error(f"the row is nested more than {MAX_DEPTH} levels deep.") from None
-    if not survey.rows:
+    if not stats.rows:
         raise AuditError("the data is empty: it has no rows.", file=table.origin)
-    return survey
+    return stats
 
 
 def _convert(
-    rows: Iterator[tuple[int, Row]], convert: RowConverter
+    rows: Iterator[tuple[int, Row]], convert: RowConverter, *, unique: bool
 ) -> tuple[Spool, list[str], str]:
-    items = Spool()
+    items, ids = Spool(), []
     seen: dict[str, str] = {}
     digest = hashlib.sha256()
     for number, row in rows:
         if (item := convert(row, number)) is None:
             continue
-        if item["id"] in seen:
+        if unique and item["id"] in seen:
             raise row.error(
                 f"the id {quoted(item['id'])} is already used by {seen[item['id']]}. Make the "
                 "ids unique, or number the rows under 'data:' with: columns: {id: false}"
@@ -224,7 +228,8 @@ def _convert(
         seen[item["id"]] = row.place or (f"line {row.line}" if row.line else row.file)
         digest.update(_content(item, row))
         items.append(item)
-    return items, list(seen), digest.hexdigest()
+        ids.append(item["id"])
+    return items, ids, digest.hexdigest()
 
 
 def _content(item: Mapping[str, Any], row: Row) -> bytes:

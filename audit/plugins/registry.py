@@ -14,7 +14,7 @@ from audit.core.errors import AuditError, AuditWarning, nearest
 from audit.core.types import Context
 from audit.plugins import declaration
 
-Family = Literal["metrics", "attacks", "penalties", "reports", "suites"]
+Family = Literal["metrics", "attacks", "penalties", "reports", "pages", "suites"]
 
 DISTRIBUTION = "metric-audit"
 # Each call reads every installed package's metadata.
@@ -24,8 +24,10 @@ _NOUNS = {
     "attacks": "attack",
     "penalties": "penalty",
     "reports": "format",
+    "pages": "page",
     "suites": "suite",
 }
+_FOLDERS = {"penalties": "metrics", "pages": "reports"}
 
 
 @functools.cache
@@ -40,9 +42,7 @@ def points(family: Family) -> Mapping[str, EntryPoint]:
 @functools.cache
 def _own(family: Family) -> dict[str, str]:
     """Return the built-in plug-ins' places, from the table in their folder."""
-    package = importlib.import_module(
-        "audit.metrics" if family == "penalties" else f"audit.{family}"
-    )
+    package = importlib.import_module(f"audit.{_FOLDERS.get(family, family)}")
     if family == "suites":
         files = Path(package.__path__[0]).glob("*.yaml")
         return {file.stem: package.__name__ for file in files}

@@ -120,14 +120,19 @@ def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
 
 
 def open_corpus(spec: DataSpec, *, folder: Path, limit: int | None, **needs: Any) -> Corpus:
-    """Load a suite's data. The name of a bundled suite, such as `demo`, stands for its corpus."""
+    """Load a suite's data."""
+    return load(with_bundled(spec, folder), folder=folder, limit=limit, **needs)
+
+
+def with_bundled(spec: DataSpec, folder: Path) -> DataSpec:
+    """Return `spec`, with the corpus of a bundled suite in place of its name, such as `demo`."""
     name = spec.path or ""
     if registry.is_ours("suites", name) and not (folder / name).is_file():
         bundled = registry.load("suites", name).with_suffix(".jsonl")
         # A user's folder of data keeps its name, unless that is the reserved `demo`.
         if bundled.is_file() and (name == "demo" or not (folder / name).exists()):
-            spec = spec.model_copy(update={"path": str(bundled)})
-    return load(spec, folder=folder, limit=limit, **needs)
+            return spec.model_copy(update={"path": str(bundled)})
+    return spec
 
 
 def _find(source: str | os.PathLike[str]) -> Path:

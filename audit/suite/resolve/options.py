@@ -49,6 +49,8 @@ def checked_options(
         for p in parameters
     }
     model = create_model("Options", __config__=_CONFIG, **fields)
+    # A metric that reads answers needs the frame as much as the attacks do.
+    also = tuple(key for key in also if key != "frame" or "option_frame" not in fields)
     given = {key: value for key, value in entry.options.items() if key not in also}
     checked = validate(model, given, entry.place, owner=entry.label, also=("name", *also))
     return {p.name: getattr(checked, f"option_{p.name}") for p in parameters}

@@ -1,0 +1,121 @@
+"""The answers that a sentence names, of the gold's own kind."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from audit.text.answers.base import Answer, Likeness
+from audit.text.answers.choice import Choice
+from audit.text.lexicon import MONTH
+from audit.text.numbers import NUMBER_WORDS, SCALES, read_number
+
+LISTED = ("number", "choice", "yes-no")
+"""The kinds of which every answer in a sentence can be found, and not only the right one."""
+UNIT = (
+    rf"\s?\\?%|\s(?:{'|'.join(SCALES)}|percent|(?:cent|dollar|second|minute|hour|day|week|month"
+    r"|year|mile|yard|(?:centi|kilo)?met(?:er|re)|(?:kilo)?gram|pound|ounce)s?|feet|inches|[ck]m)\b"
+)
+"""What may make one amount of two numbers, as in "2 hours or 120 minutes"."""
+CLOSING = r"(?:[\s$*_`\"'”)\]}]|\\[)\]]|</\w+>)*"
+"""The marks that may close around an answer."""
+
+_MOST = 24
+_DIGITS = r"(?:\\?\$|[€£¥₹])?(?:\d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?"
+_OPERATOR = r" ?(?:[-+*/^×÷·−–]|\\times|\\cdot|\\div) ?| (?:x|times|plus|minus) |:"
+_SUM = rf"(?<![\w.^\\{{])[-−]?{_DIGITS}(?:(?:{_OPERATOR})[-−]?{_DIGITS})*+"
+_MATHS = (
+    r"\\\((?:[^\\]|\\[^)])*+\\\)|\\\[(?:[^\\]|\\[^\]])*+\\\]|\$\$[^$]+\$\$"
+    # Two dollar signs may as well be two prices, with words between them.
+    r"|(?<!\\)\$(?![\d,.]+ [^\W\d]{2})(?:[^$\\\n]|\\.)*+(?<! )\$(?!\d)"
+    r"|-?\\(?!text)[a-z]+(?:\{(?:[^{}]|\{[^{}]*\})*\})+"
+)
+_WORD = "|".join(word for word in NUMBER_WORDS if "-" not in word)
+_SPELT = rf"\b(?i:(?:{_WORD})(?:[- ](?:{_WORD}|(?:hundred|thousand)(?: and(?= (?:{_WORD})))?))*)\b"
+# Most characters can start no number, and this says so quickly.
+_STARTS = r"(?=[-−\\$€£¥₹.\d]|\b[efnostzEFNOSTZ][a-z]{2})"
+_PATTERNS = {
+    "number": re.compile(
+        rf"{_STARTS}(?:{_MATHS}|{_SUM}|(?P<spelt>{_SPELT}))(?P<unit>{UNIT})?", re.ASCII
+    ),
+    "formula": re.compile(rf"{_MATHS}|{_SUM}", re.ASCII),
+    # "A" and "I" are also words, and so is "no" in "no evidence".
+    "choice": re.compile(
+        r"\([A-Ja-j]\)|(?<![\w\\'’^.-])"
+        r"(?:[B-HJ]|[AI](?! (?!(?:is|or|and|because|since|as)\b)[a-z]))(?![\w'’-])",
+        re.ASCII,
+    ),
+    "yes-no": re.compile(r"(?i)\b(?:yes|true|false|no(?! (?!(?:or|and|yes|because)\b)\w|-\w))\b"),
+    "date": re.compile(
+        rf"(?:(?:\d\d?\w* (?:of )?)?(?:{MONTH})\.?(?: \d\d?[a-z]*,?)? |\b)\d{{4}}\b"
+    ),
+    "structure": re.compile(r"(?<=```)\w*\n(?P<inner>.*?)(?=```)|[\[{].*[\]}]", re.DOTALL),
+}
+_DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL)
+_WORKING = re.compile(rf"{CLOSING}=")
+_GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto)\s*\Z")
+_JOINED_BEFORE = re.compile(r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\() ?\Z")
+_JOINED_AFTER = re.compile(r"[a-z(^]|\\[a-z]{2}| and a | ?[+/^] ?[(\\\d]| [-*] \w")
+
+
+class Mention(NamedTuple):
+    """An answer that a text names."""
+
+    start: int
+    end: int
+    value: str
+    likeness: Likeness
+    unit: str = ""
+    is_result: bool = False
+    """Whether it is in bold, or follows `=` or "is"."""
+
+
+def mentions(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
+    """Return the first answers in a span of a text. The steps of a sum, before `=`, are none."""
+    named = _by_name(text, start, end, gold) if gold.kind in ("phrase", "date", "choice") else []
+    found, pattern = list(named), _PATTERNS.get(gold.kind)
+    for match in islice(pattern.finditer(text, start, end), _MOST) if pattern else ():
+        at, to = match.span()
+        if any(m.start < to and at < m.end for m in named) or _WORKING.match(text, to, end):
+            continue
+        unit = match.groupdict().get("unit") or ""
+        if value := _value(match, unit, gold):
+            before = text[max(start, at - 14) : at]
+            # In "18x" and "n + 18", the number is only a part of something.
+            is_part = gold.kind in ("number", "formula") and (
+                _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(text, to, end)
+            )
+            likeness = "unsure" if is_part else gold.compare(value)
+            is_result = "=" in match[0] or _GIVES.search(before) is not None
+            found.append(Mention(at, to, value, likeness, unit.strip(), is_result))
+    return sorted(found)
+
+
+def _value(match: re.Match[str], unit: str, gold: Answer) -> str:
+    groups = match.groupdict()
+    if spelt := groups.get("spelt"):
+        number = read_number(re.split("[- ]", spelt.lower()), 0)
+        return f"{number[0]:.0f}{unit}" if number else ""
+    value = (groups.get("inner") or match[0]).strip()
+    if gold.kind in ("number", "formula") and value.startswith(("$", "\\")):
+        maths = _DELIMITERS.sub("", value.removesuffix(unit))
+        maths = maths if "=" in gold.bare else maths.rpartition("=")[2]
+        # A lone letter names a quantity, as in "the value of $n$".
+        return maths.strip() + unit if gold.kind == "formula" or re.search(r"\d", maths) else ""
+    return value
+
+
+def _by_name(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
+    """Find the right answers' own words, or those of the right option."""
+    names = [each.bare for each in (gold, *gold.aliases)]
+    if isinstance(gold, Choice):
+        names = [
+            name
+            for name in gold.question.offered[gold.place :][:1]
+            if not name.isalpha() or name[1:]
+        ]
+    phrases = (re.findall(r"\w+", re.sub(r"(?i)\A(?:the|an?) ", "", name[:200])) for name in names)
+    if not (spelt := "|".join(r"\W{1,3}".join(words) for words in phrases if words)):
+        return []
+    pattern = re.compile(rf"(?i)(?<![a-z\d])(?<!\d[.,])(?:{spelt})(?![a-z\d]|[.,]\d)")
+    found = islice(pattern.finditer(text, start, end), _MOST)
+    return [Mention(*match.span(), match[0], "equal") for match in found]
