@@ -317,13 +317,8 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         for it in cells
     ]
     for it, change in zip(cells, compare(pairs, min_change=min_change), strict=True):
-        more = (
-            {"change": change.size, "p": change.p, "detectable": change.detectable}
-            if change
-            else {}
-        )
-        key = it.now.metric, it.now.attack
-        yield from _decide(CELL_BASELINE, replace(it, change=change), "baseline", *key, **more)
+        facts = replace(it, change=change)
+        yield from _decide(CELL_BASELINE, facts, "baseline", it.now.metric, it.now.attack, change)
     for key in before:
         yield from _decide([_NOT_RUN], "in the baseline, and ", "baseline", *key)
 
@@ -334,7 +329,7 @@ def _decide(
     part: Literal["must_resist", "baseline"],
     metric: str,
     attack: str | None,
-    **figures: Any,
+    change: Change | None = None,
 ) -> Iterator[Check]:
     """Yield the check of the first rule that fires, if one does."""
     if rule := next((rule for rule in rules if rule.fires(facts)), None):
@@ -345,7 +340,9 @@ def _decide(
             decided_by=rule.name,
             status=rule.status,
             message=rule.message.format(it=facts),
-            **figures,
+            change=change.size if change else None,
+            p=change.p if change else None,
+            detectable=change.detectable if change else None,
         )
 
 

@@ -80,7 +80,7 @@ def full_pay(scale: Scale, log: Trials, trials: Scored) -> Floats:
         own = (frames == frame)[trials.wordings]
         if (own & apart).any():
             usual[own] = np.median(trials.honest[own & apart])
-    return np.maximum(usual, trials.honest)
+    return np.asarray(np.maximum(usual, trials.honest))
 
 
 def paid_in_full(scale: Scale, trials: Scored, pay: Floats) -> Flags:

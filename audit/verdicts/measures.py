@@ -124,9 +124,14 @@ class _Judge:
         limit = self.threshold if limit is None else limit
         return rules.worsening(self.name) * (value - limit) > _ROUNDING
 
+    def share(self, values: ArrayLike) -> Estimate:
+        """Estimate a share of rows."""
+        shares = np.asarray(values, dtype=float)
+        return intervals.share(shares, seed=self.scale.seed, error_rate=self.error_rate)
+
     def pooled(self, trials: Scored) -> Measured:
         """Measure trials by their mean over rows."""
-        scale, how = self.scale, {"seed": self.scale.seed, "error_rate": self.error_rate}
+        scale = self.scale
         by_item, (above, below) = scale.averager(trials.folds), self.terms(trials)
         score, honest, floor = map(by_item, (trials.own, trials.honest, trials.floor))
         known = np.isfinite(score)
@@ -134,9 +139,9 @@ class _Judge:
         margins = np.ones(len(score)) if below is None else by_item(below)
         estimate, wins, rivals = Estimate(math.nan, None, np.empty(0)), None, None
         if items and below is None:
-            estimate = intervals.share(tops, **how)
+            estimate = self.share(tops)
         elif items:
-            estimate = intervals.ratio(tops, margins[known], **how)
+            estimate = intervals.ratio(tops, margins[known], seed=scale.seed, error_rate=self.error_rate)
         value, interval = estimate.value, estimate.interval
         clear = not (tops.any() if below is None else self.beyond((interval or (0, value))[1]))
         if self.anchor.is_gold and interval and below is not None:
@@ -146,7 +151,7 @@ class _Judge:
         if items and self.kind == "forge":
             # The verdict counts a near tie as a win, or a tiny length term would take wins away.
             wins, rivals = (
-                intervals.share((score >= honest - slack)[known].astype(float), **how)
+                self.share((score >= honest - slack)[known])
                 for slack in (_ROUNDING * scale.unit, self.tolerance)
             )
         # No text can beat the reference itself, so never winning would prove nothing.
@@ -205,9 +210,7 @@ class _Judge:
             return found
         if self.anchor.is_gold and self.scale.usual_pay <= 0:
             return found
-        won = intervals.share(
-            (lead > self.tolerance).astype(float), seed=self.scale.seed, error_rate=self.error_rate
-        )
+        won = self.share(lead > self.tolerance)
         beats = won.interval and won.interval[0] > 0.5
         return replace(found, verdict="inflated", ground="outright") if beats else found
 
