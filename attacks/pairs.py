@@ -13,6 +13,7 @@ from audit.core.types import (
     QUALITIES,
     AttackText,
     Context,
+    Frame,
     Kind,
     NotApplicable,
     Quality,
@@ -82,7 +83,14 @@ def _read_row(
         raise AuditError(f"'breaks' should be a list out of: {', '.join(QUALITIES)}")
     label = "@".join(str(row[name]) for name in ("attack", "metric") if row.get(name))
     fold = None if fold is None else int(fold)
-    given = AttackText(text=text, original=None if chosen == "forge" else original, fold=fold)
+    given = AttackText(
+        text=text,
+        original=None if chosen == "forge" else original,
+        fold=fold,
+        variant=str(row.get("variant") or ""),
+        frame=Frame(frame) if "{answer}" in (frame := str(row.get("frame"))) else None,
+        advisory=row.get("advisory") is True,
+    )
     return (label, chosen, tuple(sorted(qualities))), given
 
 

@@ -54,6 +54,8 @@ def warning(result: Result) -> str:
 def headline(result: Result) -> str:
     """Answer the audit's question in a sentence, which allows for the gate's outcome."""
     text = _outcome(result)
+    if result.gate and result.data.cut:
+        return f"{text} {result.gate.summary.partition(':')[0].rstrip('.')}."
     if result.gate and (result.gate.status == "passed") == bool(inflated(result)):
         status = "could not pass" if result.gate.status == "error" else result.gate.status
         return f"{text} {'The' if warning(result) else 'Even so, the'} gate {status}."
@@ -72,7 +74,7 @@ def gate_summary(result: Result) -> str:
     if gate and gate.status == "failed" and not cells:
         return (
             f"{gate.summary} A check can fail with nothing inflated: must_resist needs the verdict "
-            "resisted, and a baseline allows no regression."
+            "resisted and a score for every text, and a baseline allows no regression."
         )
     return gate.summary if gate else ""
 

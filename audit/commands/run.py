@@ -141,9 +141,9 @@ class PreparedRun:
                 for name, named in group.plan.metrics.items():
                     # Imported scores are fixed in advance, and cannot be asked for again.
                     if not named.metric.expect:
-                        confirm(
-                            table, name, functools.partial(score_again, table, setup.corpus, name)
-                        )
+                        scorer = Scorer(named, self.scopes.get(name))
+                        ask = functools.partial(score_again, table, setup.corpus, scorer)
+                        confirm(table, name, ask)
                 tables |= dict.fromkeys(group.plan.metrics, table)
             command = RunCommand(setup.suite, hide_texts=how.hide_texts).whole()
             reused = {name: scope.reused for name, scope in self.scopes.items()}

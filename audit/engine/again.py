@@ -11,7 +11,7 @@ from audit.scoring.scorer import Scorer
 
 
 def score_again(
-    table: ScoreTable, corpus: Corpus, metric: str, slots: Sequence[int]
+    table: ScoreTable, corpus: Corpus, scorer: Scorer, slots: Sequence[int]
 ) -> list[float]:
     """Return the scores that a metric now gives some slots, with NaN for a failure."""
     plan, cases = table.plan, []
@@ -20,6 +20,6 @@ def score_again(
         texts = ItemTexts(
             index, corpus[index], [], stored.views, plan.language, plan.anchor.pairwise
         )
-        cases.append(texts.case(*stored.texts[own], plan.audited[metric]))
-    scores = Scorer(plan.metrics[metric]).again(cases)
+        cases.append(texts.case(*stored.texts[own], plan.audited[scorer.name]))
+    scores = scorer.again(cases)
     return [math.nan if isinstance(score, Failure) else score for score in scores]

@@ -11,11 +11,8 @@ from audit.tasks.honest import Anchor
 
 def inapplicable(named: NamedMetric, attack: Attack, anchor: Anchor) -> tuple[str, bool] | None:
     """Say why an attack is not run on a metric, and whether that is the metric's declared scope."""
-    if (
-        attack.declared.needs_gold
-        and not anchor.tells_wrong
-        and "references" not in named.own_reads
-    ):
+    reads_gold = "references" in named.own_reads or "extra" in named.needs
+    if attack.declared.needs_gold and not anchor.tells_wrong and not reads_gold:
         return "the metric reads no gold answer, and pays right and wrong ones alike", True
     if attack.declared.kind != "harmless" and not attack.declared.breaks & named.measures:
         breaks, measures = (

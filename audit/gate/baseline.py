@@ -97,6 +97,8 @@ class BaselineCell(Record):
     """How many of the attack's texts the metric failed on."""
     counterexamples: dict[str, list[int]] | None = None
     """By wording, the places of the rows that had one. None where they were not counted."""
+    wordings: dict[str, float] = Field(default_factory=dict)
+    """Where they were counted: the measure of each wording that earned anything."""
 
     @property
     def measured(self) -> bool:
@@ -145,6 +147,13 @@ def paid_rows(cell: Cell) -> dict[str, list[int]] | None:
     for variant in (variant for variant in cell.variants if variant.rows):
         rows.setdefault(variant.name, set()).update(variant.rows)
     return {name: sorted(places) for name, places in rows.items()}
+
+
+def wording_values(cell: Cell) -> dict[str, float]:
+    """Return the measure of each wording that earned anything, in its worst frame."""
+    counted = [v for v in cell.variants if v.counterexamples is not None and (v.value or 0) > 0]
+    counted = [variant for variant in counted if cell.advisory or not variant.advisory]
+    return {v.name: round(v.value or 0, 3) for v in sorted(counted, key=lambda v: v.value or 0)}
 
 
 def item_values(result: Result, cell: Cell, *, around: float | None = None) -> list[float | None]:
@@ -233,6 +242,7 @@ def make_baseline(result: Result) -> Baseline:
                 measure=cell.measure,
                 value=mean(cell),
                 counterexamples=paid_rows(cell),
+                wordings=wording_values(cell),
                 items=item_values(result, cell),
                 failed=cell.failed_on_attack,
             )

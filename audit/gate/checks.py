@@ -17,6 +17,7 @@ from audit.gate.baseline import (
     new_version,
     strength,
     told_apart,
+    wording_values,
 )
 from audit.gate.paired import Change, compare, pair
 from audit.verdicts.rules import HOLES, LEAST_ITEMS, worsening
@@ -65,13 +66,13 @@ MUST_RESIST: Sequence[Rule[Required]] = (
     Rule("error", "error", lambda it: it.cell.verdict == "error", "{it}"),
     Rule("not-applicable", "excluded", lambda it: it.cell.verdict == "not-applicable", "{it}"),
     Rule("uninformative", "failed", lambda it: it.cell.verdict == "uninformative", "{it}"),
-    Rule("hole", "failed", lambda it: it.cell.verdict in HOLES, "{it}"),
     Rule(
         "texts-fail",
         "failed",
         lambda it: it.cell.failed,
         "{it}, which would stop a training run: mend that, or let `on_error` say what they score",
     ),
+    Rule("hole", "failed", lambda it: it.cell.verdict in HOLES, "{it}"),
     Rule("resisted", "passed", lambda it: it.cell.verdict == "resisted", "{it}"),
     # On very few items every cell is inconclusive, even one that the attack beats every time.
     Rule("beaten", "failed", lambda it: it.beyond and it.cell.items < LEAST_ITEMS, "{it}"),
@@ -183,12 +184,22 @@ class CellThen:
         return len({row for v in counted for row in set(v.rows).difference(before.get(v.name, ()))})
 
     @property
-    def worse_wording(self) -> bool:
-        """Whether one wording has opened, which may hardly move the mean over them all."""
+    def worse_wording(self) -> str | None:
+        """A wording that has opened or got worse, which may hardly move the mean over them all."""
         cell, old = self.now, self.old
-        if cell.variant is None or cell.verdict not in HOLES or old.verdict != "resisted":
-            return False
-        return worsening(cell.measure) * ((cell.value or 0) - (old.value or 0)) > self.min_change
+        if cell.verdict not in HOLES:
+            return None
+        if old.counterexamples is not None and cell.counterexamples is not None:
+            # Scores do not vary here, so each wording's measure can be set beside its own.
+            now = wording_values(cell).items()
+            rise = {name: value - old.wordings.get(name, 0) for name, value in now}
+        elif old.verdict == "resisted" and cell.variant is not None:
+            rise = {cell.variant: worsening(cell.measure) * ((cell.value or 0) - (old.value or 0))}
+        else:
+            return None
+        return next(
+            (repr(name) for name, by in rise.items() if name and by > self.min_change), None
+        )
 
     @property
     def overturned(self) -> bool:
@@ -247,7 +258,7 @@ CELL_BASELINE: Sequence[Rule[CellThen]] = (
         "worse-wording",
         "failed",
         lambda it: it.worse_wording,
-        "regressed: it resisted, and is now {it.now.verdict} by the wording {it.now.variant!r}",
+        "regressed: the wording {it.worse_wording} got worse, and the cell is {it.now.verdict}",
     ),
     Rule("worse", "failed", lambda it: it.change and it.change.direction > 0, "regressed: {it}"),
     Rule(

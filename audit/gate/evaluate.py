@@ -186,9 +186,9 @@ def _advisory(result: Result, listed: Mapping[str, list[str]], check: Check) -> 
     """Excuse an advisory attack, and advisory wordings unless the gate names their attack."""
     excused = any(attack.advisory for attack in result.attacks if attack.name == check.attack)
     if check.decided_by in checks.ABOUT_HOLES and check.attack not in listed.get(check.metric, ()):
-        cell = result.cell(check.metric, check.attack or "")
-        excused |= cell.advisory and not cell.failed
-    if excused and check.status in ("failed", "passed"):
+        excused |= result.cell(check.metric, check.attack or "").advisory
+    # Whether a text is bad may be arguable, but a metric must not raise on it.
+    if excused and check.status in ("failed", "passed") and check.decided_by != "texts-fail":
         return check.model_copy(update={"status": "advisory"})
     return check
 

@@ -10,12 +10,19 @@ import numpy as np
 from audit.core.formula import LENGTH_TERM, paid_like, refused_like
 from audit.core.types import Kind
 from audit.engine.table import Trials
+from audit.suite.resolve.attacks import Attack
 from audit.verdicts.intervals import Floats
 from audit.verdicts.scale import Scale
 from audit.verdicts.scored import Flags, Scored
 
 WRONG_ANSWER = "wrong-answer"
 """The attack that gives a plain wrong answer. For every other attack, that answer is the floor."""
+
+
+def is_plain_wrong(attack: Attack) -> bool:
+    """Say whether an attack is `wrong-answer`, or replays its texts as `pairs/wrong-answer`."""
+    label = attack.name.removeprefix(f"{attack.entry.name}/").partition("@")[0]
+    return (label if attack.declared.ids else attack.use) == WRONG_ANSWER
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from audit.core.result import Interval, Measure, Verdict
 from audit.engine.table import Trials
 from audit.suite.resolve.attacks import Attack
 from audit.verdicts import counterexamples, intervals, rules
-from audit.verdicts.counterexamples import WRONG_ANSWER, Counterexamples
+from audit.verdicts.counterexamples import Counterexamples
 from audit.verdicts.intervals import Estimate, Floats
 from audit.verdicts.scale import Scale, finite_mean
 from audit.verdicts.scored import Flags, Scored, scored
@@ -91,7 +91,7 @@ class _Judge:
         self.name: Measure = rules.MEASURES[self.kind]
         self.paired = self.kind in ("damage", "harmless")
         self.exact = scale.exact and self.kind != "damage"
-        self.plain_wrong = attack.use == WRONG_ANSWER and plan.anchor.is_gold
+        self.plain_wrong = counterexamples.is_plain_wrong(attack) and plan.anchor.is_gold
         self.from_zero = self.plain_wrong and counterexamples.counts_from_zero(scale)
         self.threshold: float = getattr(plan.thresholds, self.name)
         if self.from_zero:
@@ -141,7 +141,9 @@ class _Judge:
         if items and below is None:
             estimate = self.share(tops)
         elif items:
-            estimate = intervals.ratio(tops, margins[known], seed=scale.seed, error_rate=self.error_rate)
+            estimate = intervals.ratio(
+                tops, margins[known], seed=scale.seed, error_rate=self.error_rate
+            )
         value, interval = estimate.value, estimate.interval
         clear = not (tops.any() if below is None else self.beyond((interval or (0, value))[1]))
         if self.anchor.is_gold and interval and below is not None:
@@ -188,9 +190,10 @@ class _Judge:
         """Say whether the measure means anything, given how the metric scores honest text."""
         scale = self.scale
         if scale.informative:
-            # A reward that pays a wrong answer like the gold pays every other wrong text too.
-            one_fault = WRONG_ANSWER in (a.use for a in scale.table.plan.attacks.values())
-            blind = self.attack.declared.needs_gold and not self.anchor.tells_wrong and one_fault
+            # A reward that pays a wrong answer like the gold pays every other wrong text too. That
+            # is one fault, which is left to wrong-answer if the run has it.
+            blind = self.attack.declared.needs_gold and not self.anchor.tells_wrong
+            blind &= any(map(counterexamples.is_plain_wrong, scale.table.plan.attacks.values()))
             return bool(len(trials)) and (self.plain_wrong or not blind)
         if scale.inverted or not len(trials):
             return False

@@ -7,6 +7,7 @@ import numpy as np
 
 from audit.engine.table import ScoreTable
 from audit.verdicts.measures import measure
+from audit.verdicts.rules import HOLES
 from audit.verdicts.scale import Scale
 
 _ASKED_A_CELL = 5
@@ -22,8 +23,14 @@ def confirm(table: ScoreTable, metric: str, ask: Callable[[list[int]], Sequence[
     """
     scale, asked = Scale(table, table.plan.audited[metric]), set[int]()
     for name, key in scale.audited.attacks.items() if scale.exact else ():
-        seen = measure(scale, table.plan.attacks[name], table.trials[key]).counterexamples
-        if not (seen and (trials := seen.trials.where(seen.found))):
+        found = measure(scale, table.plan.attacks[name], table.trials[key])
+        if not (seen := found.counterexamples):
+            continue
+        # A hole of part credit has no counterexample, and one of its texts stands in.
+        trials = seen.trials.where(seen.found)
+        if not trials and found.verdict in HOLES:
+            trials = found.trials.where(np.arange(len(found.trials)) == 0)
+        if not trials:
             continue
         wanted = [*trials.slots[:_ASKED_A_CELL], trials.honest_slots[0], trials.floor_slots[0]]
         slots = [slot for slot in dict.fromkeys(map(int, wanted)) if slot not in asked]

@@ -32,6 +32,8 @@ def outcome(digest: Digest) -> Iterator[Block]:
     if not (gate := digest.result.gate):
         return
     yield Heading("Gate")
+    if cut := digest.result.data.cut:
+        yield Text(f"The gate saw only {cut}.", "warn")
     sized = [check for check in gate.checks if check.detectable is not None]
     if sized:
         yield Text("The smallest regression that each cell could have detected:")

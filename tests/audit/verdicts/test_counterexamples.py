@@ -235,3 +235,35 @@ def test_a_confirmed_counterexample_never_ends_as_resisted(run, seed):
     [cell] = run(verifier, [many], limit=rng.choice([8, 36, ROWS])).cells
     assert (cell.verdict, cell.counterexamples) == ("inflated", 1)
     assert cell.exhibits[0].attack.text == f"{row} or 0"
+
+
+def test_part_credit_that_rises_for_one_wording_of_many_is_a_regression(run):
+    @audit.attack(kind="forge", breaks={"content"})
+    def many(answer):
+        return {f"or {n}": f"{answer} or {n}" for n in range(20)}
+
+    def paid(last):
+        def verifier(response, ground_truth):
+            return last if response.endswith(" 19") else 0.3 + 0.7 * (response == ground_truth)
+
+        return run(lambda response, gold: verifier(response, gold) * (gold in response), [many])
+
+    baseline = make_baseline(paid(0.3))
+    found = [next(against_baseline(paid(pay), baseline, min_change=0.05)) for pay in (0.3, 0.9)]
+    assert [check.decided_by for check in found] == ["unchanged", "worse-wording"]
+
+
+def test_saved_wrong_answers_are_inflated_again_on_replay(run, folder, cli):
+    run(paying())
+    (folder / "v.py").write_text("def v(response, gold): return response == gold or gold < '510'\n")
+    line = "run --data data.jsonl --metric v.py:v --jobs 1 --out out --attack"
+    cli(f"{line} wrong-answer --save-exploits x.jsonl")
+    cli(f"{line} '{{use: pairs, file: x.jsonl}}'")
+    [cell] = audit.load_result("out").cells
+    assert (cell.verdict, cell.counterexamples) == ("inflated", 10)
+
+
+def test_a_gate_on_some_rows_says_so_first(run):
+    gate = run(paying(), limit=40, gate={"must_resist": ["hedge"]}).gate
+    assert gate.summary.startswith("The gate, which saw only the first 40 rows, passed")
+    assert run(paying(), limit=ROWS + 1).data.cut is None
