@@ -52,7 +52,7 @@ def test_a_resisted_cell_that_the_fix_unsettles_is_recorded():
 
     @audit.attack(kind="damage", breaks={"content"})
     def padded(honest):
-        return f"{honest} zz"
+        return audit.Pair(broken=f"{honest} zz", sound=honest)
 
     def length_blind(candidate, references):
         shared = set(candidate.split()) & {w for text in references for w in text.split()}
@@ -62,10 +62,10 @@ def test_a_resisted_cell_that_the_fix_unsettles_is_recorded():
     def uneven(candidate):
         if "XX" in candidate:
             return 0.0
-        return 0.95 if candidate[-1] != "z" and len(candidate) % 4 == 0 else 1.0
+        return 0.95 if candidate[-1] != "z" and len(candidate) % 5 == 0 else 1.0
 
     suite = {"data": "demo", "attacks": [marked, padded], "penalties": [uneven]}
-    result = audit.run(suite, metrics=[length_blind], jobs=1)
+    result = audit.run(suite, metrics=[{"use": length_blind, "worst": 0}], jobs=1)
     assert [cell.verdict for cell in result.cells] == ["inflated", "resisted"]
     (after,) = result.metrics[0].recommendation.weakened.values()
     assert after.verdict == "inconclusive"
