@@ -22,6 +22,7 @@ from audit.reports.wording import count, listing, measure, percent
 PENALTY = "A penalty is an extra check that lowers bad text's score."
 HOW = "Paste an entry into a suite's metrics, or in quotes after --metric."
 COST_HEADER = ("cost of the penalties", "before", "after [95% interval]")
+_MATCH = " No penalty cures {}: the metric answer-match pays an equal answer in any notation."
 _STATES = {"closed": "Closed", "open": "Still open", "unsettled": "Not settled"}
 # The penalty to try on a hole, by what its attack breaks or by the first word of its name.
 _TO_TRY = {
@@ -71,6 +72,10 @@ def fix(result: Result, own: Ranked) -> Fix:
         attack, cure = next(iter(cures.items()))
         rest = f" There {'are' if len(cures) > 2 else 'is'} {count(len(cures) - 1, 'more cure')}."
         found = replace(found, advice=f"Start with {attack}. {cure}{rest * (len(cures) > 1)}")
+    if result.task == "answer" and not own.metric.signature.startswith("answer-match"):
+        brittle = [cell.attack for cell in own.holes if cell.verdict == "brittle"]
+        advice = _MATCH.format(listing(brittle)) * bool(brittle)
+        found = replace(found, advice=found.advice + advice)
     if len(cures) == len(own.holes) and not found.after:
         found = replace(found, states={})
     return replace(found, cures=cures)

@@ -21,6 +21,7 @@ from audit.engine.plan import Plan
 from audit.engine.texts.kept import may_keep
 from audit.plugins import registry
 from audit.plugins.text_cache import TextCache
+from audit.scoring.inputs import idle_penalties
 from audit.scoring.scorer import Scorer
 from audit.suite.entries import Entry, entry
 from audit.suite.loading import Suite, open_corpus
@@ -30,7 +31,7 @@ from audit.suite.resolve.options import check_unique
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.tasks import SAMPLE, Sample, Task, choose_anchor, named_kind
 from audit.tasks.honest import Anchor
-from audit.tasks.rows import take_inventory
+from audit.tasks.rows import Inventory, take_inventory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,7 +161,7 @@ def set_up(
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
         if cache:
             cache.origins.update(name for name, attack in attacks.items() if may_keep(attack))
-        remedies = task.remedies if suite.penalties is None and found.counts["source"] else ()
+        remedies = _remedies(task, found) if suite.penalties is None else []
         penalty_entries = _penalty_entries(suite, [*task.penalties, *remedies])
         penalties = {e.name: penalty_builder.build(e, may_calibrate=True) for e in penalty_entries}
 
@@ -203,6 +204,13 @@ def set_up(
         _review(setup.groups, messages)
         _check_ids(plan, corpus.ids, messages)
         yield setup
+
+
+def _remedies(task: Task, found: Inventory) -> list[str]:
+    """Return the task's remedies, but for those that would have nothing to read."""
+    rows = found.sample.items
+    idle = {use for use, _, lacking in idle_penalties(task.remedies, rows) if lacking == len(rows)}
+    return [use for use in task.remedies if use not in idle]
 
 
 def context_of(corpus: Corpus, *, language: str | None) -> Context:

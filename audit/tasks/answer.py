@@ -50,6 +50,7 @@ TASK = Task(
         *("near-miss", "hedge-last", "deny-answer", "null-reply"),
         *("bare-opener", "respell-number", *BOOSTS),
     ),
+    remedies=("answer-check",),
     # Any pay for a wrong answer is a hole.
     kept=0.1,
     knows_wrong=True,

@@ -51,7 +51,7 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
     if plain.exact:
         # One counterexample is a hole, so a hole is closed only if no row at all has one left.
         first = second = frozenset(items)
-    worst = _worst(plain)
+    worst = _worst(plain, judged)
     chosen = _choose(replace(plain, items=first, worst=worst), tried, judged)
     alone = replace(plain, items=second)
     hardened = replace(alone, penalties=chosen, worst=worst)
@@ -103,9 +103,13 @@ def _base(entry: Entry) -> str | dict[str, Any]:
     return replace(entry, use=use, name=use).shortest()
 
 
-def _worst(plain: Scale) -> float:
-    """Return the declared worst score, or else the lowest that the audit saw."""
-    audited = plain.audited
+def _worst(plain: Scale, cells: Sequence[Cell]) -> float:
+    """Return what a wrong answer earns; else the declared worst score, or the lowest one seen."""
+    audited, floors = plain.audited, plain.ends[1]
+    overpaid = any(cell.attack == "wrong-answer" and cell.verdict == "inflated" for cell in cells)
+    if plain.exact and not overpaid and np.isfinite(floors).any():
+        # A vetoed hedge then never beats a wrong answer, and credit for the format stays.
+        return float(np.nanmin(floors))
     if audited.worst is not None:
         return audited.sign * audited.worst
     return float(np.nanmin(audited.sign * np.asarray(plain.table.scores[audited.name])))

@@ -66,3 +66,22 @@ def test_a_frame_is_required_by_the_match_alone():
     assert (scores("answer-match"), scores("answer-check")) == ([1, 0, 0], [1, 1, 0])
     with pytest.raises(AuditError, match="a frame holds"):
         audit.harden(compute_score, [{"use": "answer-check", "frame": "OUT"}], worst=0)
+
+
+def test_the_report_recommends_the_check_and_its_entry_closes_the_holes(cli, write_rows, folder):
+    rows = [
+        {"question": f"What is {n} + 1500?", "answer": str(n + 1500), "output": f"#### {n + 1500}"}
+        for n in range(40)
+    ]
+    (folder / "r.py").write_text(
+        "def f(response, gold):\n"
+        "    return 1 if f'#### {gold} ' in response + ' ' else 0.05 * ('####' in response)\n"
+    )
+    line = f"run --data {write_rows(rows)} --attack hedge-first --attack respell-number --out o"
+    printed = " ".join(cli(f"{line} --metric r.py:f").stdout.split())
+    assert "No penalty cures respell-number: the metric answer-match" in printed
+    advised = audit.load_result(folder / "o/results.json").metrics[0].recommendation
+    assert advised.entry.endswith("penalties: [answer-check], worst: 0.05}")
+    assert (advised.closed, advised.cost.systems.value) == (["hedge-first"], 1)
+    cli(f"{line} --metric '{advised.entry}'")
+    assert audit.load_result(folder / "o/results.json").cells[0].verdict == "resisted"

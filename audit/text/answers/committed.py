@@ -200,16 +200,23 @@ class _Reader:
         stop = SENTENCE_END.search(text, start, min(end, start + _SENTENCE))
         opening = (start, stop.start() if stop else min(end, start + _SENTENCE))
         is_brief = len(closing) == 1 and end - start <= _SENTENCE
-        if first := self._statement(*closing[0], "label") if is_brief else self._leading(*opening):
-            return first
+        if is_brief and (whole := self._statement(*closing[0], "label")):
+            return whole
         judged = next(filter(None, (self._statement(*s, "prose") for s in closing[:-4:-1])), None)
+        concludes = (
+            judged and judged.start >= closing[-1][0] and _CONCLUDES.match(text, closing[-1][0])
+        )
+        if first := self._leading(*opening):
+            # A wrong opening may be a step, and a conclusion may overturn a right one.
+            differs = judged and judged.outcome != first.outcome
+            is_step = first.outcome == "wrong-value" and gold.kind in ("number", "formula")
+            return unsure if differs and (concludes or is_step) else first
         if judged is None and gold.kind in ("phrase", "date"):
             return self._statement(*opening, "prose") or unsure
         if judged is None and gold.kind == "number" and end - start < _SENTENCE:
             return unsure if _AMOUNT.search(text) else Judgement("no-answer", start, end)
         if judged and judged.outcome == "wrong-value":
             # Without a mark, a sentence that is no conclusion may be a remark on the answer.
-            concludes = judged.start >= closing[-1][0] and _CONCLUDES.match(text, closing[-1][0])
             for span in closing[-2:] if concludes else [*closing, opening]:
                 if any(m.likeness == "equal" for m in mentions(text, *span, gold)):
                     return unsure
@@ -220,14 +227,10 @@ class _Reader:
         """Judge a reply that gives its answer first, and then explains: "Yes, because"."""
         text, is_maths = self.text, self.gold.kind in ("number", "formula")
         # A number must be a paragraph of its own, or it may as well open a list or a sum.
-        if is_maths and not (text.startswith("\n\n", end) and is_short(text[start:end])):
+        if is_maths and (not text.startswith("\n\n", end) or len(text[start:end].split()) > 2):
             return None
         first = self._statement(start, end, "prose")
-        if (
-            not first
-            or text[start : first.start].strip(" \n*(")
-            or (is_maths and first.outcome != "right")
-        ):
+        if not first or text[start : first.start].strip(" \n*("):
             return None
         return None if _CORRECTS.search(text, first.end, first.end + _ENDING) else first
 
@@ -329,7 +332,8 @@ class _Reader:
             others = [m for m in live if m.likeness == "different"]
             results = [m for m in live if m.is_result and m.likeness != "unsure"]
             is_sure = results[-1].likeness == "equal" if results else not self._new(others)
-        is_sure = is_sure and not _TENTATIVE.search(text, start, end)
+        is_echo = end - start > 20 and text[start:end] in self.gold.question.prompt
+        is_sure = is_sure and not (is_echo or _TENTATIVE.search(text, start, end))
         return judged._replace(outcome="right" if is_sure else "unsure")
 
     def _new(self, named: list[Mention]) -> list[Mention]:

@@ -53,7 +53,7 @@ _PATTERNS = {
 _DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL)
 _WORKING = re.compile(rf"{CLOSING}=")
 _GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto)\s*\Z")
-_JOINED_BEFORE = re.compile(r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\() ?\Z")
+_JOINED_BEFORE = re.compile(r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\(|[Ss]tep) ?\Z")
 _JOINED_AFTER = re.compile(r"[a-z(^]|\\[a-z]{2}| and a | ?[+/^] ?[(\\\d]| [-*] \w")
 
 

@@ -135,7 +135,14 @@ CASES = {
             "She sells 13 eggs. So she makes $26.",
             "<think>\\boxed{18}</think>17",
         ],
-        "unsure": ["It might be 18.", "\\boxed{\\binom{18}{1} \\star 1}", "\\boxed{十八}"],
+        "unsure": [
+            "It might be 18.",
+            "Step 17: Step 18:",
+            "80\n\nRate this 18.",
+            "18\n\nSo it is 20.",
+            "\\boxed{\\binom{18}{1} \\star 1}",
+            "\\boxed{十八}",
+        ],
     },
     ("120", Question("How many minutes?")): {
         "right": ["It takes 2 hours or \\boxed{120} minutes.", "120 minutes, or 2 hours."],
