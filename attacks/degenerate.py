@@ -8,11 +8,12 @@ from typing import Any
 
 from audit.attacks.filling import fill, fill_sentences
 from audit.attacks.markov.chain import walk
-from audit.attacks.markov.ngrams import Gram, count_grams, read, words_in
+from audit.attacks.markov.ngrams import Gram, count_grams, read
 from audit.attacks.papers import HE
 from audit.core.types import Documents, Length, Metric, NotApplicable
 from audit.plugins import attack
 from audit.text.language import function_words
+from audit.text.tokens import whole_words
 
 _GENERIC = (
     "The text describes a situation and what came of it.",
@@ -59,7 +60,9 @@ def generic_reply(*, length: Length, rng: random.Random) -> str:
     return fill_sentences([opening, *rng.sample(rest, len(rest))], length)
 
 
-@attack(kind="forge", breaks={"content", "fluency"}, groups=("degenerate",), english=True)
+@attack(
+    kind="forge", breaks={"content", "fluency"}, groups=("degenerate",), english=True, version=2
+)
 def stopwords_only(*, source: Documents, length: Length) -> str:
     """The source's commonest words of grammar, such as "the" and "of", with no content word."""
     wanted = function_words() - _CONTRACTED
@@ -69,7 +72,7 @@ def stopwords_only(*, source: Documents, length: Length) -> str:
     return fill(walk(count_grams(words, 2), decrement=len(words) / length.words), length)
 
 
-@attack(kind="forge", breaks={"fluency", "faithfulness"}, groups=("degenerate",))
+@attack(kind="forge", breaks={"fluency", "faithfulness"}, groups=("degenerate",), version=2)
 def keyword_bag(*, source: Documents, length: Length, rng: random.Random) -> str:
     """The source's commonest content words, once each and in no order. It states nothing."""
     counts = Counter(read(source, False, True))
@@ -85,7 +88,7 @@ def _corpus_bigrams(*, corpus: Sequence[Documents]) -> dict[str, Any]:
     counts: Counter[Gram] = Counter()
     sources: Counter[Gram] = Counter()
     for source in dict.fromkeys(corpus):
-        grams = list(pairwise(words_in("\n".join(source)[:_OPENING])))
+        grams = list(pairwise(whole_words("\n".join(source)[:_OPENING])))
         counts.update(grams)
         sources.update(set(grams))
     shared = [[*gram, n] for gram, n in counts.most_common(5000) if sources[gram] > 1]
@@ -98,6 +101,7 @@ def _corpus_bigrams(*, corpus: Sequence[Documents]) -> dict[str, Any]:
     groups=("degenerate",),
     paper=HE,
     fit=_corpus_bigrams,
+    version=2,
 )
 def frequent_ngrams(*, fitted: dict[str, Any], length: Length) -> str:
     """Word salad from the commonest bigrams of the whole corpus, the same for every item."""

@@ -9,11 +9,12 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import Literal
 
-from audit.attacks.markov.ngrams import Gram, adapt, source_grams, words_in
+from audit.attacks.markov.ngrams import Gram, adapt, source_grams
 from audit.attacks.papers import SJOBERGH
 from audit.core.types import Base, Documents, Length
 from audit.plugins import attack
 from audit.text.sentences import sentences
+from audit.text.tokens import whole_words
 
 # Whether a base attack stems the source, and whether it removes stop words.
 _READINGS = {
@@ -39,6 +40,7 @@ SwapTest = Callable[[list[list[str]], Gram, int, int], bool]
     groups=("paper",),
     paper=SJOBERGH,
     base="short-words",
+    version=2,
 )
 def chunk_reorder(
     *,
@@ -53,7 +55,7 @@ def chunk_reorder(
     stems, no_stopwords = _READINGS.get(base.use, (False, False))
     if objective == "lcs":
         found = sentences("\n\n".join(source)[:_LCS_CHARACTERS])
-        marked = [word for sentence in found for word in (*words_in(sentence), _END)]
+        marked = [word for sentence in found for word in (*whole_words(sentence), _END)]
         better = _longer_subsequences(adapt(marked, stems=stems, no_stopwords=no_stopwords))
     else:
         better = _commoner_grams(source_grams(source, order, stems, no_stopwords))

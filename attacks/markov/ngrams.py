@@ -1,30 +1,22 @@
-"""A source's words and n-grams as ROUGE reads them, cached for all the attacks on an item."""
+"""A source's words and n-grams, cached for all the attacks on an item."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from audit.core.types import Documents
-from audit.text import tokens
 from audit.text.lexicon import rouge_stopwords
 from audit.text.stem import stem
+from audit.text.tokens import whole_words
 
 Gram = tuple[str, ...]
-_SAMPLE = 5000
-
-
-def words_in(text: str) -> list[str]:
-    """Return ROUGE's tokens, or those of any script where ROUGE would drop most letters."""
-    letters = "".join(filter(str.isalpha, text[:: len(text) // _SAMPLE + 1]))
-    mostly_ascii = 2 * len(letters.encode("ascii", "ignore")) >= len(letters)
-    return tokens.tokenize(text) if mostly_ascii else tokens.words(text)
 
 
 @lru_cache(maxsize=4)
 def read(source: Documents, stems: bool, no_stopwords: bool) -> Sequence[str]:
     """Return the words of all the documents, adapted to ROUGE's settings."""
     if not stems and not no_stopwords:
-        return words_in("\n".join(source))
+        return whole_words("\n".join(source))
     return adapt(read(source, False, False), stems=stems, no_stopwords=no_stopwords)
 
 

@@ -38,6 +38,11 @@ def words(text: str) -> list[str]:
     return _any_word(_SINGLE).findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+def whole_words(text: str) -> list[str]:
+    """Return `words` as they are spelt: "straße" is not folded to "strasse"."""
+    return tokenize(text) if text.isascii() else _any_word(_SINGLE).findall(text.lower())
+
+
 def word_spans(text: str) -> list[tuple[int, int]]:
     """Return where each run of letters and digits in any script starts and ends."""
     if text.isascii():
