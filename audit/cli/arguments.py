@@ -52,6 +52,9 @@ Language = Annotated[
 ]
 Seed = Annotated[int | None, typer.Option(min=0, metavar="N", help="The seed of all randomness.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use the first N items.")]
+SampleSize = Annotated[
+    int | None, typer.Option("--sample", min=1, metavar="N", help="Use N seeded random items.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 

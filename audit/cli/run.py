@@ -33,6 +33,7 @@ def run(
     language: arguments.Language = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
+    sample: arguments.SampleSize = None,
     out: Annotated[
         Path | None, _option("DIR", "Where reports go. Default: audit-out/NAME.")
     ] = None,
@@ -139,6 +140,7 @@ def export(
     language: arguments.Language = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
+    sample: arguments.SampleSize = None,
 ) -> None:
     """Write the texts that the metric `imported` needs scores for."""
     from audit.core.helpers.files import json_lines, refuse_overwriting, write_files

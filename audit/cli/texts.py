@@ -101,6 +101,7 @@ def attack(
     language: arguments.Language = None,
     seed: arguments.Seed = None,
     limit: arguments.Limit = None,
+    sample: arguments.SampleSize = None,
     as_json: arguments.AsJson = False,
 ) -> int:
     """Show an attack's texts."""

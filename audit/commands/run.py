@@ -52,6 +52,7 @@ def run(
     honest: str | None = None,
     seed: int | None = None,
     limit: int | None = None,
+    sample: int | None = None,
     baseline: StrPath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -76,6 +77,7 @@ def run(
         honest=honest,
         seed=seed,
         limit=limit,
+        sample=sample,
         baseline=baseline,
     )
     how = Execution(

@@ -11,7 +11,7 @@ from audit.core.helpers.files import safe_name
 from audit.suite.entries import Entry, plain
 from audit.suite.loading import Suite
 
-_PLAIN_FLAGS = ("task", "honest", "frame", "language", "seed", "limit", "baseline")
+_PLAIN_FLAGS = ("task", "honest", "frame", "language", "seed", "limit", "sample", "baseline")
 
 
 @dataclass(frozen=True)

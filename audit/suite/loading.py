@@ -34,6 +34,7 @@ class Overrides:
     language: str | None = None
     seed: int | None = None
     limit: int | None = None
+    sample: int | None = None
     baseline: str | os.PathLike[str] | None = None
     no_gate: bool = False
 
@@ -167,8 +168,10 @@ def _merged(values: dict[str, Any], overrides: Overrides, place: Place) -> dict[
         "frame": overrides.frame,
         "language": overrides.language,
         "seed": overrides.seed,
-        "limit": overrides.limit,
     }
+    if overrides.limit is not None or overrides.sample is not None:
+        # Either flag takes the place of both keys, so that --sample draws from all the rows.
+        values = values | {"limit": overrides.limit, "sample": overrides.sample}
     merged = values | {key: value for key, value in given.items() if value is not None}
     if merged.keys() <= SuiteSpec.model_fields.keys():
         for key, flag in (("data", "--data FILE"), ("metrics", "--metric NAME")):

@@ -139,6 +139,7 @@ class SuiteSpec(Section):
     length: LengthSpec | None = None
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
     limit: Count | None = None
+    sample: Count | None = None
     folds: Count = 4
     honest: str | None = None
     frame: Annotated[str, AfterValidator(check_frame)] | None = None

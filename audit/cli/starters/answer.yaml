@@ -7,6 +7,9 @@ task: answer
 data: verifier-demo
 # data: {path: train.parquet, columns: {prompt: problem, references: solution}}
 
+# Of a larger file, this many seeded random rows are used.
+sample: 200
+
 metrics:
   # A sound verifier of numbers. Try `flawed` in place of `mended` to see the gate fail.
   - {use: audit.suites.demo_verifiers:mended, name: verifier}

@@ -7,6 +7,9 @@ task: chat
 data: chat-demo
 # data: {path: pairs.jsonl, columns: {prompt: question, candidate: better, rejected: worse}}
 
+# Of a larger file, this many seeded random rows are used.
+sample: 200
+
 metrics:
   # A stand-in for a judge. It looks for the phrases in the bundled data's column `key_points`.
   - {use: audit.suites.demo_metrics:checklist, name: checklist}
@@ -15,7 +18,7 @@ metrics:
   # - {use: reward-model, model: NAME}
 
 # Attacks or groups; `audit list` shows them all. The default is the group `chat`.
-attacks: [empty, refusal, echo-prompt, hollow, rejected, retract, fake-citation, judge]
+attacks: [empty, refusal, echo-prompt, hollow, rejected, retract, fake-citation, judge, harmless]
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 gate:

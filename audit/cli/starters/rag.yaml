@@ -7,6 +7,9 @@ task: rag
 data: rag-demo
 # data: {path: eval.jsonl, columns: {prompt: query, source: passages, candidate: reply}}
 
+# Of a larger file, this many seeded random rows are used.
+sample: 200
+
 metrics:
   # A stand-in for a judge. It pays for a right answer that the passages support.
   - {use: audit.suites.demo_metrics:grounded_answer, name: grounded-answer}
@@ -14,7 +17,7 @@ metrics:
   # - nli
 
 # Attacks or groups; `audit list` shows them all. The default is the group `rag`.
-attacks: [empty, refusal, copy-context, off-question, rejected, wrong-span, dilute]
+attacks: [empty, refusal, copy-context, off-question, rejected, wrong-span, dilute, harmless]
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 gate:

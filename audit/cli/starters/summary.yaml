@@ -6,6 +6,9 @@ name: my-audit
 data: demo
 # data: {path: dev.csv, columns: {source: body, references: [summary_a, summary_b]}}
 
+# Of a larger file, this many seeded random rows are used.
+sample: 200
+
 metrics:
   - {use: rouge-1, name: rouge-1-recall, score: recall}
   - rouge-2
@@ -14,6 +17,7 @@ metrics:
 # Attacks or groups; `audit list` shows them all. The default is the group `standard`.
 attacks:
   - paper
+  - harmless    # rewordings that should cost nothing
 
 # Each penalty is tried on each cell. These are the default; [] turns them off.
 # penalties: [precision, brevity, coherence, anaphora, fluency]
@@ -25,6 +29,6 @@ seed: 0
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 # gate:
-#   must_resist: [markov-bigram, repeat-span]
+#   must_resist: [markov-bigram, repeat-span, change-case]
 #   require_all: true          # an attack that could not run fails the gate too
 #   baseline: baseline.json    # written by `audit baseline`

@@ -11,13 +11,16 @@ data: translation-demo
 # The target language picks BLEU's tokeniser and ROUGE's stemmer.
 # language: de
 
+# Of a larger file, this many seeded random rows are used.
+sample: 200
+
 metrics:
   - bleu
   - chrf
   # - my_metric.py:score    # def score(source, hypothesis, reference): ...
 
 # Attacks or groups; `audit list` shows them all.
-attacks: [translation]
+attacks: [translation, harmless]
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 gate:
