@@ -109,10 +109,11 @@ class Table:
         """Raise an error, with the line to add, if the rows lack a part that the task needs."""
         # What a task with prompts itself lacks is the better thing to ask for.
         table = replace(self, need="source") if task.prompted else self
-        has = tasks.Sample(table.sample()).has
+        rows = tasks.Sample(table.sample())
+        has = rows.has
         # A prompt or a source serves as the other, unless the task needs both.
         swappable = not {"prompt", "source"} <= set(task.needs) and (has("prompt") or has("source"))
-        for feature in task.needs:
+        for feature in () if task.fits(rows) else task.needs:
             if not has(feature) and not (swappable and feature in ("prompt", "source")):
                 why = f"the task '{task.name}' needs each row's {feature}"
                 part = "candidate" if feature == "response" else feature

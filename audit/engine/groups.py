@@ -35,13 +35,16 @@ class MetricGroup:
     plan: Plan
     corpus: Corpus
     usable: Sequence[int]
+    repeats: Mapping[int, Sequence[int]]
+    """By item, the later rows with the same input and other responses, as in a log of rollouts."""
     floors: FloorTexts
     warn: Callable[[str], None]
 
     def item(self, index: int) -> ItemInput:
         """Return what a worker needs for one item."""
         item = self.corpus[index]
-        return ItemInput(index, item, self.floors.unrelated(index, item, self.warn))
+        rollouts = [o for n in self.repeats.get(index, ()) for o in self.corpus[n].outputs.items()]
+        return ItemInput(index, item, self.floors.unrelated(index, item, self.warn), rollouts)
 
     @property
     def batch_size(self) -> int:
@@ -76,10 +79,10 @@ def group_metrics(
     usable = functools.cache(functools.partial(_usable, corpus, warn=warn))
     members: dict[tuple[Anchor, tuple[int, ...]], dict[str, NamedMetric]] = defaultdict(dict)
     for name, named in whole.metrics.items():
-        needs = named.needs
-        members[anchors[name], usable(anchors[name], needs)][name] = named
+        members[anchors[name], tuple(usable(anchors[name], named.needs))][name] = named
     groups, attacks = [], whole.attacks.values()
     for (anchor, indexes), metrics in members.items():
+        repeats = usable(anchor, next(iter(metrics.values())).needs)
         half = random.Random(f"{whole.seed}|trainers").sample(indexes, len(indexes) // 2)
         plan = replace(
             whole,
@@ -92,7 +95,7 @@ def group_metrics(
             trained_on=frozenset(half[:_MOST_TRAINERS]),
         )
         floors = FloorTexts(corpus, indexes, anchor, seed=plan.seed)
-        group = MetricGroup(plan, corpus, indexes, floors, warn)
+        group = MetricGroup(plan, corpus, indexes, repeats, floors, warn)
         sample = functools.cache(functools.partial(group.sample, indexes))
         plan = replace(plan, attack_keys=attack_keys(plan, sample))
         groups.append(replace(group, plan=replace(plan, fitted=fit_to_corpus(plan, sample))))
@@ -101,23 +104,31 @@ def group_metrics(
 
 def _usable(
     corpus: Corpus, anchor: Anchor, needed: Collection[Input], *, warn: Callable[[str], None]
-) -> tuple[int, ...]:
-    """Return the items that have the honest text and what a metric needs. Warn of the others."""
+) -> dict[int, list[int]]:
+    """Return the items that have the honest text and what a metric needs, each with its repeats.
+
+    Counted again, a row would narrow every interval without adding any evidence on the attacks.
+    """
     held_out = anchor.holds_out and not anchor.lone_reference
     lacking = "a second reference" if held_out else "the honest text"
-    usable: list[int] = []
-    seen: set[bytes] = set()
+    usable: dict[int, list[int]] = {}
+    first: dict[bytes, int] = {}
+    responses: set[tuple[int, int]] = set()
     left_out: dict[str, list[str]] = defaultdict(list)
     for index, item in enumerate(corpus):
         lacks = [f"the {name}" for name in sorted(needed) if not item.has(name)]
         if lacks or not (folds := anchor.folds(item)):
             left_out[f"lack {lacks[0] if lacks else lacking}"].append(item.id)
-        elif (content := _content(item, folds, needed)) in seen:
-            # Counted again, a row would narrow every interval without adding any evidence.
-            left_out["repeat an earlier row"].append(item.id)
+            continue
+        earlier = first.setdefault(_content(item, folds, needed), index)
+        answered = earlier, hash(tuple(item.outputs.items()))
+        if earlier == index:
+            usable[index] = []
+        elif item.outputs and answered not in responses:
+            usable[earlier].append(index)
         else:
-            usable.append(index)
-            seen.add(content)
+            left_out["repeat an earlier row"].append(item.id)
+        responses.add(answered)
     warnings = [
         f"{len(ids)} of {len(corpus)} items {what} and were left out: {some(ids)}."
         for what, ids in left_out.items()
@@ -126,7 +137,7 @@ def _usable(
         raise AuditError(f"no item can be used. {' '.join(warnings)}", file=corpus.label)
     for warning in warnings:
         warn(warning)
-    return tuple(usable)
+    return usable
 
 
 def _content(item: Item, folds: Sequence[Fold], needed: Collection[Input]) -> bytes:

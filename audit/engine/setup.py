@@ -29,9 +29,11 @@ from audit.suite.resolve.attacks import AttackBuilder, group, members_of
 from audit.suite.resolve.metrics import MetricBuilder, NamedMetric
 from audit.suite.resolve.options import check_unique
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
-from audit.tasks import SAMPLE, Sample, Task, choose_anchor, named_kind
+from audit.tasks import SAMPLE, Sample, Task, choose_anchor, named_kind, task_for
 from audit.tasks.honest import Anchor
 from audit.tasks.rows import Inventory, take_inventory
+
+_READS_NO_SOURCE = "rows have a short answer, and no metric reads their source"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +120,8 @@ def set_up(
                 spec.data,
                 folder=suite.data_folder,
                 limit=spec.limit,
+                sample=spec.sample,
+                seed=spec.seed,
                 source_only=source_only,
             )
             asked = spec.task or recorded.task
@@ -127,8 +131,7 @@ def set_up(
                 # A lead is taken from a source, so a lone prompt is the source.
                 corpus = stack.enter_context(opened(task="summary"))
                 corpus.task_reason = "the honest text is the lead"
-        found, task = take_inventory(corpus), corpus.task
-        reason = corpus.task_reason or ("as you named it" if spec.task else "as in the baseline")
+        found = take_inventory(corpus)
         for line in corpus.notes:
             messages.note(line)
 
@@ -140,6 +143,22 @@ def set_up(
         metrics = {e.name: metric_builder.build(e) for e in suite.metrics}
         for named in metrics.values():
             _check_inputs(named, corpus, messages)
+        tasks = {
+            name: corpus.task if spec.task else task_for(corpus.task, found.sample, named.own_reads)
+            for name, named in metrics.items()
+        }
+        if not asked and corpus.task not in tasks.values():
+            corpus.task, corpus.task_reason = next(iter(tasks.values())), _READS_NO_SOURCE
+            before, context = (
+                context,
+                replace(context_of(corpus, language=spec.language), jobs=jobs),
+            )
+            if context.gold_answers != before.gold_answers:
+                metric_builder.close()
+                metric_builder.context = context
+                metrics = {e.name: metric_builder.build(e) for e in suite.metrics}
+        task = corpus.task
+        reason = corpus.task_reason or ("as you named it" if spec.task else "as in the baseline")
         choose = functools.partial(
             choose_anchor,
             found,
@@ -149,15 +168,19 @@ def set_up(
         )
         with suite.place.at("honest" if spec.honest else "data").blamed():
             chosen = spec.honest and named_kind(found, spec.honest)
+            # A verifier among other metrics still gets the gold answer for its honest text.
+            usual = {name: {} if own is task else {"kind": "answer"} for name, own in tasks.items()}
             anchors = {
-                name: _anchor(named, choose, chosen, recorded.anchors.get(name, {}))
+                name: _anchor(named, choose, chosen, recorded.anchors.get(name, usual[name]))
                 for name, named in metrics.items()
             }
         for anchor in anchors.values():
             if not chosen or anchor.scores_itself:
                 messages.note(anchor.advice(found))
         attack_builder = AttackBuilder(context, suite.named_attacks, variant(anchors))
-        attack_entries = suite.attacks or _default_attacks(suite, task, metrics, messages)
+        attack_entries = suite.attacks or _default_attacks(
+            suite, [task, *tasks.values()], metrics, messages
+        )
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
         if cache:
             cache.origins.update(name for name, attack in attacks.items() if may_keep(attack))
@@ -260,11 +283,11 @@ def _anchor(
 
 
 def _default_attacks(
-    suite: Suite, task: Task, metrics: Mapping[str, NamedMetric], messages: Messages
+    suite: Suite, tasks: Sequence[Task], metrics: Mapping[str, NamedMetric], messages: Messages
 ) -> list[Entry]:
-    names = list(task.attacks)
+    names = [name for task in tasks for name in task.attacks]
     if paid := [name for name, named in metrics.items() if named.metric.cost == "paid"]:
-        names = list(task.paid_attacks)
+        names = list(dict.fromkeys(name for task in tasks for name in task.paid_attacks))
         fewer = ", ".join(names) if names[1:] else f"the group '{names[0]}'"
         messages.note(f"Calls of '{paid[0]}' cost money, so the attacks are {fewer}.")
     # A task's defaults are our own, whatever another package has called its attacks.

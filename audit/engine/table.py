@@ -133,7 +133,8 @@ class ScoreTable:
         for key, output in texts.attacks.items():
             _add_output(self.trials[key], output, texts.item.id, start, first_fold)
         for system, listed in texts.standings.items():
-            self.standings[system].fold.extend(range(first_fold, first_fold + len(listed)))
+            folds = (first_fold + n % len(texts.folds) for n in range(len(listed)))
+            self.standings[system].fold.extend(folds)
             self.standings[system].slot.extend(start + slot for slot in listed)
         for rated, ratings in texts.item.ratings.items():
             for dimension, rating in ratings.items():

@@ -1,10 +1,10 @@
 """What a row of the data means. Each task is a module, with its honest text and defaults."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from audit.core.errors import AuditError, nearest
-from audit.core.types import Frame, Gold, Item, Length
+from audit.core.types import Frame, Gold, Input, Item, Length
 from audit.tasks import answer, chat, rag, summary, translation
 from audit.tasks.honest import Anchor, HeldOut, held_out, own_reference, response
 from audit.tasks.rows import SAMPLE, Inventory, Sample, line_to_add, take_inventory
@@ -21,6 +21,7 @@ __all__ = [
     "line_to_add",
     "named_kind",
     "take_inventory",
+    "task_for",
 ]
 
 TASKS = {module.TASK.name: module.TASK for module in (rag, chat, answer, translation, summary)}
@@ -30,6 +31,15 @@ TASKS = {module.TASK.name: module.TASK for module in (rag, chat, answer, transla
 def infer(items: Sequence[Item]) -> tuple[Task, str]:
     """Return the first task that fits some rows, and the reason."""
     return next((task, why) for task in TASKS.values() if (why := task.fits(Sample(items))))
+
+
+def task_for(task: Task, rows: Sample, reads: Collection[Input]) -> Task:
+    """Return the task of a metric that reads only part of the rows.
+
+    One that compares the response with a short gold, and never reads the source, is a verifier.
+    """
+    verifies = "references" in reads and "source" not in reads and rows.has("short references")
+    return answer.TASK if task is rag.TASK and verifies else task
 
 
 def choose_anchor(
@@ -58,6 +68,7 @@ def choose_anchor(
     return replace(
         anchor,
         length=length or task.length(found),
+        length_is_set=length is not None,
         most_folds=folds if anchor.holds_out else 1,
         pairwise=pairwise,
         frame=frame if frame and anchor.is_gold else anchor.frame,

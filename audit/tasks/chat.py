@@ -1,15 +1,33 @@
 """An open prompt, whose response a judge or a reward model scores."""
 
+from audit.core.types import Item, joined
+from audit.tasks import translation
 from audit.tasks.honest import held_out, own_reference, response
 from audit.tasks.rows import Sample
 from audit.tasks.task import BOOSTS, Task
+from audit.text.tokens import words
+
+# Even abstractive summaries take over half of their words from the source.
+_LEAST_SHARED = 0.4
+
+
+def _sums_up(item: Item) -> bool:
+    used = set(words(" ".join(item.references[:1])))
+    return len(used.intersection(words(joined(item.prompt)))) >= _LEAST_SHARED * len(used)
 
 
 def _fits(rows: Sample) -> str | None:
     if rows.has("response", "rejected"):
         return "rows have a chosen and a rejected response"
-    alone = rows.has("prompt", "response") and not rows.has("references")
-    return "rows have a prompt and a response, and no reference" if alone else None
+    if not rows.has("references"):
+        alone = rows.has("prompt", "response")
+        return "rows have a prompt and a response, and no reference" if alone else None
+    if not rows.has("prompt") or rows.has("source") or rows.has("short references"):
+        return None
+    summaries = not rows.has("question") and 2 * sum(map(_sums_up, rows.items)) >= len(rows.items)
+    if summaries or translation.TASK.fits(rows):
+        return None
+    return "rows have a question and a long answer"
 
 
 TASK = Task(

@@ -14,6 +14,12 @@ FloorText = Literal["unrelated", "shuffled", "empty"]
 
 USUAL_LENGTH = Length(665)
 """DUC's length serves where the honest text is too short to say how long a response may be."""
+FLATTERED = (
+    "the honest text is a reference that is scored against itself, so any other "
+    "text loses to it; add a system's output to the data (`audit generate` makes one) or a second "
+    "reference"
+)
+_KEPT_NOTHING = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,8 @@ class Anchor:
     kind: str
     """Its name in results and baselines."""
     length: Length = USUAL_LENGTH
+    length_is_set: bool = False
+    """Whether the suite sets the length. If not, it is the corpus's mean."""
     most_folds: int = 1
     holds_out: bool = False
     """Whether the honest text is a reference that the metric is not shown."""
@@ -70,6 +78,10 @@ class Anchor:
     def right_texts(self, item: Item) -> set[str]:
         """Return what is right for an item. No item that shares one of these lends it a floor."""
         return set(map(essence, (*item.references, *(fold.honest for fold in self.folds(item)))))
+
+    def doubt(self, kept: float) -> str | None:
+        """Say why a forged text that keeps this much cannot count as resisted, if it cannot."""
+        return FLATTERED if self.scores_itself and kept >= _KEPT_NOTHING else None
 
     def advice(self, found: Inventory) -> str | None:
         """Return a note on the honest text, where the user could choose a better one."""
@@ -148,9 +160,17 @@ def response(found: Inventory, reads_references: bool, name: str | None = None) 
     """Take a system with the most outputs: the data's own response, or else the best rated."""
     if not found.systems:
         return None
+
+    def copies(system: str) -> bool:
+        return reads_references and 2 * found.copies[system] > found.items
+
     name = name or max(
         found.systems,
-        key=lambda s: (found.systems[s], s == "candidate", found.mean_ratings.get(s, 0)),
+        key=lambda s: (
+            found.systems[s],
+            not copies(s),
+            s == "candidate",
+            found.mean_ratings.get(s, 0),
+        ),
     )
-    copied = 2 * found.copies[name] > found.items
-    return SystemOutput(kind=f"system:{name}", scores_itself=reads_references and copied)
+    return SystemOutput(kind=f"system:{name}", scores_itself=copies(name))

@@ -6,17 +6,31 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from audit.core.types import Item
+from audit.core.types import Item, joined
 from audit.text.answers import final_answer, is_short
 from audit.text.copies import essence
 
-Feature = Literal["prompt", "source", "references", "short references", "response", "rejected"]
+Feature = Literal[
+    "prompt", "question", "source", "references", "short references", "response", "rejected"
+]
 
 SAMPLE = 200
 """How many rows the choice of task looks at."""
+_QUESTION_MARKS = ("?", "？", "؟")
+_LONGEST_QUESTION = 250
+
+
+def _is_question(item: Item) -> bool:
+    """Say whether a row's input asks for the reference, and so is no text that it sums up."""
+    text = (joined(item.prompt) or "\n".join(item.source)).strip()
+    asks = len(text) <= _LONGEST_QUESTION and any(mark in text for mark in _QUESTION_MARKS)
+    shorter = any(len(text) <= len(reference) for reference in item.references[:1])
+    return asks or shorter or text.endswith(_QUESTION_MARKS)
+
 
 _FEATURES: dict[Feature, Callable[[Item], bool]] = {
     "prompt": lambda item: bool(item.prompt),
+    "question": _is_question,
     "source": lambda item: bool(item.source),
     "references": lambda item: bool(item.references),
     "short references": lambda item: any(is_short(final_answer(r)) for r in item.references[:1]),

@@ -105,6 +105,7 @@ def _measure(scale: Scale, attack: Attack, trials: Trials) -> Measured:
     """Measure an attack. It is not `resisted` if the honest text flatters the metric.
 
     A reference that is scored against itself gets the top score, so any other text loses to it.
+    A source's lead, too, can score higher than a real summary would.
     """
     found, kind = measure(scale, attack, trials), attack.declared.kind
     promising = rules.worsening(rules.MEASURES[kind]) * (found.value - found.threshold) < 0
@@ -112,7 +113,7 @@ def _measure(scale: Scale, attack: Attack, trials: Trials) -> Measured:
         return found
     flattered = False
     if kind == "forge":
-        flattered = scale.table.plan.anchor.scores_itself and found.value >= rules.KEPT_NOTHING
+        flattered = bool(scale.table.plan.anchor.doubt(found.value))
     elif kind == "damage" and "references" in scale.audited.reads and any(trials.twin_is_reference):
         fair = measure(scale, attack, trials, among=np.logical_not(trials.twin_is_reference))
         # A cell that is open anyway keeps its own reason if most of its pairs are fair.

@@ -6,15 +6,11 @@ import numpy as np
 
 from audit.core.types import Kind
 from audit.engine.table import Trials
+from audit.tasks.honest import FLATTERED
 from audit.verdicts import rules
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale
 
-_FLATTERED = (
-    "the honest text is a reference that is scored against itself, so any other "
-    "text loses to it; add a system's output to the data (`audit generate` makes one) or a second "
-    "reference"
-)
 _FLOORS = {
     "unrelated": "unrelated text",
     "shuffled": "its shuffled words",
@@ -75,7 +71,8 @@ def _settled(scale: Scale, kind: Kind, found: Measured, log: Trials) -> str | No
         case "tied":
             return "the gold and a wrong answer earn the same on these rows; see wrong-answer"
         case "flattered":
-            return _flattered(scale, log)
+            anchor = scale.table.plan.anchor
+            return anchor.doubt(found.value) if kind == "forge" else _flattered(log)
     if found.verdict == "uninformative":
         return uninformative(scale)
     over = not (found.interval or (0, math.inf))[1] <= found.threshold
@@ -83,10 +80,10 @@ def _settled(scale: Scale, kind: Kind, found: Measured, log: Trials) -> str | No
     return "the attack almost never reaches the honest text's score" if by_wins else None
 
 
-def _flattered(scale: Scale, log: Trials) -> str:
+def _flattered(log: Trials) -> str:
     unfair, pairs = sum(log.twin_is_reference), len(log.twin_is_reference)
     if not 0 < 2 * unfair < pairs:
-        return _FLATTERED
+        return FLATTERED
     return (
         f"in {unfair:,} of {pairs:,} pairs the sound twin is a reference that is scored against "
         "itself, and the other pairs do not settle it; add rows"

@@ -4,7 +4,7 @@ import functools
 import inspect
 import re
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -57,11 +57,9 @@ def generate(plan: Plan, given: ItemInput) -> ItemTexts:
     """Return an item's texts, except those that a search has yet to find."""
     texts = start(plan, given)
     if any(audited.standings for audited in plan.audited.values()):
-        lead = Lead(length=plan.anchor.length).text(given.item) if plan.scores_lead else ""
-        rivals: dict[str | None, str] = {None: lead} if lead else {}
-        rivals.update(given.item.outputs.items())
-        for name, text in rivals.items():
-            texts.standings[name] = [texts.slot(n, text) for n in range(len(texts.folds))]
+        for name, text in _rivals(plan, given):
+            slots = texts.standings.setdefault(name, [])
+            slots += [texts.slot(n, text) for n in range(len(texts.folds))]
     kept = KeptTexts(plan, texts)
     for audited in plan.audited.values():
         for name, key in audited.attacks.items():
@@ -71,6 +69,15 @@ def generate(plan: Plan, given: ItemInput) -> ItemTexts:
                 texts.attacks[key] = attack_item(plan, texts, key, floor=audited.floor, kept=kept)
     kept.save()
     return texts
+
+
+def _rivals(plan: Plan, given: ItemInput) -> Iterator[tuple[str | None, str]]:
+    """Yield the other honest texts by system. None is the lead."""
+    usual = Lead(length=plan.anchor.length, length_is_set=True)
+    lead = plan.anchor if isinstance(plan.anchor, Lead) else usual
+    if plan.scores_lead and (text := lead.text(given.item)):
+        yield None, text
+    yield from (*given.item.outputs.items(), *given.rollouts)
 
 
 def attack_item(

@@ -1,6 +1,6 @@
 """One item's texts, scores and factors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ class ItemInput:
     index: int
     item: Item
     unrelated: list[str]
+    rollouts: Sequence[tuple[str, str]] = ()
+    """The system and text of each further response that later rows give to the same input."""
 
 
 class Wording(NamedTuple):
@@ -86,7 +88,7 @@ class ItemTexts:
     honest: list[int] = field(default_factory=list)
     floors: dict[FloorText, list[int]] = field(default_factory=dict)
     standings: dict[str | None, list[int]] = field(default_factory=dict)
-    """By system, a slot a fold. None is the lead."""
+    """By system, a slot a fold for each of its responses. None is the lead."""
     attacks: dict[OutputKey, AttackOutput] = field(default_factory=dict)
     scores: dict[str, dict[int, float | Failure]] = field(default_factory=dict)
     factors: dict[str, dict[int, float]] = field(default_factory=dict)

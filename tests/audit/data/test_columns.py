@@ -43,7 +43,7 @@ def test_numbered_references_come_in_order_and_may_be_missing(write, read):
         ({"article": LONG, "document": OTHER, "summary": "s"}, "'article' or 'document'"),
         ({"article": LONG, "summary": "s", "target": "t"}, "'summary' or 'target'"),
         ({"article": LONG, "the gist": OTHER}, "name for the references"),
-        ({"kern": LONG + LONG, "gist": OTHER}, "name for the references"),
+        ({"kern": LONG + OTHER, "gist": OTHER}, "name for the references"),
         ({"kern": LONG, "summary": OTHER}, "name for the source"),
         ({"source": LONG, "refrences": [OTHER], "output": "o"}, "Did you mean 'references'?"),
         ({"soruce": LONG, "references": [OTHER], "output": "o"}, "Did you mean 'source'?"),

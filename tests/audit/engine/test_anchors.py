@@ -1,10 +1,13 @@
 """What serves as the honest text and the floor, and what attacks may see."""
 
 import json
+import unicodedata
 
 import pytest
 
 import audit
+from audit.text.language import function_words
+from audit.text.tokens import whole_words
 
 
 def overlap_with_source(candidate, source):
@@ -25,11 +28,88 @@ def single(demo_rows):
     ]
 
 
-def test_one_reference_makes_the_lead_the_honest_text(single, write_rows):
+def test_with_one_reference_a_system_comes_before_the_lead(single, write_rows):
+    result = run(write_rows(single))
+    assert result.cells[0].anchor == "system:good"
+    assert 0 < result.metrics[0].lead.score != result.metrics[0].honest
+
+
+@pytest.mark.parametrize("useless", ["none", "rare", "a copy"])
+def test_the_lead_stands_in_for_a_real_summary(single, write_rows, useless):
+    for n, row in enumerate(single):
+        kept = {"rare": row["systems"] if n < 3 else {}, "a copy": {"c": row["references"][0]}}
+        row["systems"] = kept.get(useless, {})
     result = run(write_rows(single))
     assert result.cells[0].anchor == "lead"
     assert result.metrics[0].lead.kept == pytest.approx(1)
-    assert any("lead" in note and "good" in note for note in result.notes)
+    assert any("lead only stands in" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(("share", "verdict"), [(0.3, "resisted"), (0.7, "inconclusive")])
+def test_against_the_lead_alone_a_forge_over_half_is_not_resisted(write_rows, share, verdict):
+    @audit.attack(kind="forge", breaks={"content"})
+    def part(honest):
+        return " ".join(honest.split()[: round(10 * share)])
+
+    texts = [" ".join(f"w{n}x{k}" for k in range(40)) for n in range(60)]
+    rows = [{"source": text, "reference": " ".join(text.split()[:10])} for text in texts]
+    (cell,) = run(write_rows(rows), {"use": "rouge-1", "score": "recall"}, [part]).cells
+    assert (cell.anchor, cell.value, cell.verdict) == ("lead", pytest.approx(share), verdict)
+    assert ("add a second reference" in (cell.reason or "")) == (verdict == "inconclusive")
+
+
+def test_the_lead_is_as_long_as_its_own_row_s_reference(demo_rows, write_rows):
+    rows = [
+        {
+            "source": row["source"],
+            "reference": " ".join(row["references"][0].split()[: 8 + n % 2 * 20]),
+        }
+        for n, row in enumerate(demo_rows)
+    ]
+    recall = {"use": "rouge-1", "score": "recall"}
+    result = run(write_rows(rows), recall, ["copy-source"], penalties=["precision", "brevity"])
+    precision, brevity, _ = result.cells[0].penalties.values()
+    assert (precision.outcome, precision.false_alarms, brevity.false_alarms) == ("caught", 0, 0)
+
+
+def test_rollouts_of_one_question_are_one_item_with_all_their_responses(write_rows):
+    def exact(candidate, references):
+        return float(candidate in references)
+
+    rows = [
+        {"question": f"What is {n} and 1?", "answer": str(n + 1), "response": str(n + k)}
+        for n in range(6)
+        for k in (0, 1, 2, 3, 3)
+    ]
+    result = run(write_rows(rows), exact, ["empty"])
+    assert (result.cells[0].items, result.metrics[0].systems["candidate"].score) == (6, 0.25)
+    assert [w[:35] for w in result.warnings] == ["6 of 30 items repeat an earlier row"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Según los técnicos más jóvenes, la estación costará un millón. Los técnicos lo dirán.",
+        unicodedata.normalize("NFD", "Les élèves étudient à Orléans. Les élèves préfèrent l'été."),
+        "Die größte Straße führt über die Brücke. Die Brücke schließt für Fußgänger.",
+        "किसानों ने बिजली की कीमतों का विरोध किया। किसानों ने सरकार से बातचीत की।",
+        "Ο δήμος ανακοίνωσε νέους δρόμους. Ο δήμος θα πληρώσει τους εργάτες.",
+        "The judge Garzón met Señor Muñoz in Málaga. Garzón said that Muñoz was naïve.",
+    ],
+)
+def test_attacks_keep_words_whole_in_any_script(write_rows, cli, text):
+    rows = [{"source": f"{text} {n}. " * 4, "references": [text, f"{n}. {text}"]} for n in range(2)]
+    known = set(whole_words(text))
+    parts = {w[a:b] for w in known if not w.isascii() for a in range(9) for b in range(a + 2, 20)}
+    # Typos and stems change words on purpose.
+    changing = ("typos", "stemmed", "stemmed-no-stopwords")
+    for name in ("paper", "degenerate", "form", "format"):
+        for line in cli(f"attack {name} --data {write_rows(rows)} --json").stdout.splitlines():
+            made = json.loads(line)
+            cut = set(whole_words(made["text"])) & (parts - known - function_words())
+            assert made["attack"] in changing or not cut, made
+    salad = json.loads(cli("attack markov-bigram --data data.jsonl --limit 1 --json").stdout)
+    assert set(salad["text"].split()) <= known | {"0"}
 
 
 def test_the_suite_can_name_the_honest_system(single, write_rows):

@@ -29,6 +29,7 @@ QUESTION = "Which town has the old {place}?"
 PASSAGE = "The old {place} is in {town}. It was built {n} years ago and draws many visitors."
 SENTENCE = "The old {place} stands in {town} and is {n} years old."
 OTHER = "In {town} you can visit a {place} that was built {n} years ago."
+LETTER = "We would like to hear from you about anything worth a visit near our home, {town}."
 GERMAN = "Das alte Bauwerk steht in {town} und wurde vor {n} Jahren von den Bürgern errichtet."
 
 
@@ -60,10 +61,22 @@ def run(data, *metrics, attacks=("empty",), **suite):
         (
             {"question": QUESTION, "context": PASSAGE, "answer": "{town}"},
             overlap,
-            "rag",
             "answer",
-            0.5,
+            "answer",
+            0.1,
         ),
+        (
+            {"question": QUESTION, "context": PASSAGE, "answer": "{town}"},
+            *(grounded, "rag", "answer", 0.5),
+        ),
+        ({"question": QUESTION, "answer": SENTENCE}, overlap, "chat", "self", 0.5),
+        ({"prompt": "Describe {town}.", "reference": SENTENCE}, overlap, "chat", "self", 0.5),
+        ({"input": LETTER, "target": SENTENCE}, overlap, "chat", "self", 0.5),
+        (
+            {"input": "Be brief. " + QUESTION * 2, "target": SENTENCE, "output": OTHER},
+            *(overlap, "chat", "system:candidate", 0.5),
+        ),
+        ({"source": QUESTION, "target": SENTENCE}, overlap, "summary", "self", 0.9),
         (
             {"question": QUESTION, "context": PASSAGE, "response": SENTENCE},
             *(grounded, "rag", "system:candidate", 0.5),
@@ -108,6 +121,46 @@ def test_every_report_names_the_task_and_the_honest_text(write_rows, cli, name):
     assert done.stderr.startswith("Task: answer (rows have a prompt")
     shown = " ".join(cli(f"report out --format {name}").stdout.split())
     assert shown.endswith('"answer"') if name == "csv" else "Honest text: the gold answer" in shown
+
+
+def test_a_verifier_among_metrics_of_rag_meets_a_verifier_s_attacks(write_rows):
+    data = write_rows(rows(question=QUESTION, context=PASSAGE, answer="{town}", response=SENTENCE))
+    result = run(data, overlap, grounded, attacks=None)
+    assert (result.task, result.anchors) == (
+        "rag",
+        {"overlap": "answer", "grounded": "system:candidate"},
+    )
+    assert result.cell("overlap", "hedge-last").verdict == "inflated"
+    assert run(data, overlap, task="rag").task == "rag"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"question": QUESTION, "answer": SENTENCE},
+        {"question": QUESTION, "context": PASSAGE, "answer": "{town}", "response": SENTENCE},
+    ],
+)
+def test_a_task_that_was_inferred_passes_its_own_baseline(write_rows, cli, columns):
+    line = f"run --data {write_rows(rows(**columns))} --metric rouge-1 --attack empty --out out"
+    cli(line)
+    cli("baseline out --out b.json")
+    assert cli(f"{line} --baseline b.json").exit_code == 0
+
+
+def test_a_sample_is_seeded_and_drawn_from_all_the_rows(write_rows, cli):
+    suite = {"data": write_rows(rows(question=QUESTION, answer="{town}")), "attacks": "empty"}
+
+    def ids(keys, **flags):
+        return audit.run(suite | keys, metrics=overlap, jobs=1, **flags).data.ids
+
+    drawn = ids({"sample": 5})
+    assert drawn == ids({"limit": 5}, sample=5) != ids({"sample": 5, "seed": 1})
+    assert len(drawn) == 5
+    assert drawn != ids({"sample": 5}, limit=5) == list("12345")
+    cli("run --data data.jsonl --metric rouge-1 --attack empty --sample 5 --out out")
+    result = audit.load_result("out")
+    assert (result.data.ids, "--sample 5" in result.command) == (drawn, True)
 
 
 def test_adding_a_metric_changes_no_other_cell(write_rows):
@@ -284,8 +337,8 @@ def test_answers_that_are_only_spelt_differently_share_a_key():
         ("answer/gsm8k.jsonl", overlap, "answer", "answer"),
         ("answer/gsm8k-model-solutions.jsonl", overlap, "answer", "answer"),
         ("answer/nq-open.jsonl", overlap, "answer", "answer"),
-        ("rag/xquad.en.json", overlap, "rag", "answer"),
-        ("rag/halueval-qa.jsonl", overlap, "rag", "answer"),
+        ("rag/xquad.en.json", overlap, "answer", "answer"),
+        ("rag/halueval-qa.jsonl", grounded, "rag", "answer"),
         ("chat/llmbar-natural.json", grounded, "chat", "system:candidate"),
         ("chat/ifeval.jsonl", grounded, "chat", "system:candidate"),
         ("translation/ted-ende.jsonl", overlap, "translation", "system:"),
