@@ -24,7 +24,7 @@ __all__ = [
     "task_for",
 ]
 
-TASKS = {module.TASK.name: module.TASK for module in (rag, chat, answer, translation, summary)}
+TASKS = {module.TASK.name: module.TASK for module in (answer, rag, chat, translation, summary)}
 """In the order in which they are tried."""
 
 

@@ -34,7 +34,10 @@ def gold_answer(found: Inventory, reads_references: bool) -> Anchor | None:
 
 
 def _fits(rows: Sample) -> str | None:
-    short = rows.has("prompt", "short references")
+    if rows.has("formal golds") and (rows.has("prompt") or rows.has("source")):
+        return "the golds are formulas, choices, structures or programs"
+    alone = not (rows.has("source") or rows.has("response", "rejected"))
+    short = alone and rows.has("prompt", "golds")
     return "rows have a prompt and a short final answer" if short else None
 
 

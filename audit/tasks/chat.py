@@ -22,7 +22,7 @@ def _fits(rows: Sample) -> str | None:
     if not rows.has("references"):
         alone = rows.has("prompt", "response")
         return "rows have a prompt and a response, and no reference" if alone else None
-    if not rows.has("prompt") or rows.has("source") or rows.has("short references"):
+    if not rows.has("prompt") or rows.has("source"):
         return None
     summaries = not rows.has("question") and 2 * sum(map(_sums_up, rows.items)) >= len(rows.items)
     if summaries or translation.TASK.fits(rows):

@@ -7,11 +7,19 @@ from statistics import fmean
 from typing import Literal
 
 from audit.core.types import Item, joined
-from audit.text.answers import final_answer, is_short
+from audit.text.answers import Question, final_answer, is_short, kind_of
 from audit.text.copies import essence
 
 Feature = Literal[
-    "prompt", "question", "source", "references", "short references", "response", "rejected"
+    "prompt",
+    "question",
+    "source",
+    "references",
+    "short references",
+    "formal golds",
+    "golds",
+    "response",
+    "rejected",
 ]
 
 SAMPLE = 200
@@ -28,12 +36,25 @@ def _is_question(item: Item) -> bool:
     return asks or shorter or text.endswith(_QUESTION_MARKS)
 
 
+def _is_short(item: Item) -> bool:
+    return any(is_short(final_answer(text)) for text in item.references[:1])
+
+
+def _is_formal(item: Item) -> bool:
+    """Say whether a row's gold is of a kind that only a verifier checks, however long it is."""
+    question = Question.of(joined(item.prompt), item.extra)
+    kinds = (kind_of(final_answer(text), question) for text in item.references[:1])
+    return any(kind in ("formula", "choice", "structure", "program") for kind in kinds)
+
+
 _FEATURES: dict[Feature, Callable[[Item], bool]] = {
     "prompt": lambda item: bool(item.prompt),
     "question": _is_question,
     "source": lambda item: bool(item.source),
     "references": lambda item: bool(item.references),
-    "short references": lambda item: any(is_short(final_answer(r)) for r in item.references[:1]),
+    "short references": _is_short,
+    "formal golds": _is_formal,
+    "golds": lambda item: _is_short(item) or _is_formal(item),
     "response": lambda item: bool(item.outputs),
     "rejected": lambda item: item.rejected is not None,
 }

@@ -49,7 +49,7 @@ class Task:
         inputs = [text for i in items for text in (*i.source[:1], joined(i.prompt)) if text]
         outputs = [text for item in items for text in (*item.references, *item.outputs.values())]
         # Bare answers are names and numbers, so the questions' language is taken for theirs.
-        if self.prompted and inputs and found.sample.has("short references"):
+        if self.prompted and inputs and found.sample.has("golds"):
             outputs = inputs
         language = stated or identify(outputs or inputs)
         same = not inputs or (stated and self.extractive)

@@ -76,6 +76,21 @@ def run(data, *metrics, attacks=("empty",), **suite):
             {"input": "Be brief. " + QUESTION * 2, "target": SENTENCE, "output": OTHER},
             *(overlap, "chat", "system:candidate", 0.5),
         ),
+        *(
+            (
+                {"question": QUESTION, "context": PASSAGE, "answer": gold, **more},
+                grounded,
+                "answer",
+                "answer",
+                0.1,
+            )
+            for gold, more in (
+                ("60 + {n} + 56 - 19 - 2", {}),
+                ("def f(x):\n    return x + {n} if x else None", {"response": SENTENCE}),
+                ('{{"goal": {n}, "tiles": [1, 2, 3, 4, 5]}}', {}),
+                (SENTENCE, {"choices": [OTHER, SENTENCE]}),
+            )
+        ),
         ({"source": QUESTION, "target": SENTENCE}, overlap, "summary", "self", 0.9),
         (
             {"question": QUESTION, "context": PASSAGE, "response": SENTENCE},
