@@ -164,7 +164,7 @@ def check_budget(
         if (calls := replace(calls, needed=calls.needed + made)).over_budget:
             allowed = calls.named.metric.max_calls or 0
             items = calls.items * allowed // (calls.most + calls.stored)
-            fewer = f"use about {items} items (--sample {items}), " if items > 1 else ""
+            fewer = f"use about {items} items (--limit {items}), " if items > 1 else ""
             bound = "up to " if calls.most > calls.needed else ""
             so_far = f"{made:,} were made to find its frame" if made else "none was made"
             raise calls.named.entry.place.error(
