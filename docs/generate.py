@@ -29,7 +29,7 @@ KEYS = {"suite": SuiteSpec, "gate": GateSpec, "data": DataSpec}
 INPUTS = {
     "metrics": {"context", "function"},
     "penalties": plugins.PENALTY_INPUTS,
-    "attacks": plugins.ATTACK_INPUTS | plugins.ROW_INPUTS,
+    "attacks": plugins.ATTACK_INPUTS,
 }
 TABLE = re.compile(r"^(<!-- (options|defaults) (\w+):? ?(.*?) -->\n\n?)((?:\|.*\n)*)", re.M)
 REQUIRED = inspect.Parameter.empty
