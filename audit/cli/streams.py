@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from audit.core.errors import AuditError
 from audit.core.helpers.secrets import redact, redactor
-from audit.core.helpers.terminal import printable
+from audit.core.helpers.terminal import printable, without_commands
 
 NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
@@ -20,7 +20,7 @@ def emit(pieces: Iterable[str], *, encoding: str | None = None) -> None:
     if encoding and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="")
     try:
-        sys.stdout.writelines(map(redactor(), pieces))
+        sys.stdout.writelines(map(without_commands, map(redactor(), pieces)))
         sys.stdout.flush()
     except OSError as error:
         if not isinstance(error, BrokenPipeError) and error.errno not in NO_ROOM:

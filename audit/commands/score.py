@@ -1,7 +1,6 @@
 """Scores texts with any entry, outside a run: no data file, no store and no attack."""
 
 import contextlib
-import functools
 import json
 import math
 import os
@@ -25,6 +24,10 @@ from audit.suite.resolve.penalties import PenaltyBuilder
 Texts = str | Sequence[str] | None
 Prompt = str | Sequence[Mapping[str, Any]] | None
 
+# The latest entries stay built, so that a loop starts a file's worker only once.
+_MOST_KEPT = 16
+_kept: dict[tuple[int, bytes], "EntryScorer"] = {}
+
 
 def score(
     entry: Any,
@@ -42,11 +45,19 @@ def score(
     """
     item = item_of(candidate, references, source, prompt, columns)
     context = context_for("audit.score", language=language, columns=item.extra)
-    if _is_built_in(entry):
-        scorer = _remembered(pickle.dumps((entry, context)))
+    if not _is_plain(entry):
+        with contextlib.closing(EntryScorer(entry, context)) as scorer:
+            return scorer([item], [context.language or ""])[0]
+    # A forked process cannot use its parent's workers.
+    key = os.getpid(), pickle.dumps((entry, context))
+    kept = _kept.pop(key, None)
+    scorer = kept if kept and not kept.outdated() else EntryScorer(entry, context)
+    try:
         return scorer([item], [context.language or ""])[0]
-    with contextlib.closing(EntryScorer(entry, context)) as scorer:
-        return scorer([item], [context.language or ""])[0]
+    finally:
+        _kept[key] = scorer
+        for old in list(_kept)[:-_MOST_KEPT]:
+            _kept.pop(old, None)
 
 
 class EntryScorer:
@@ -54,11 +65,14 @@ class EntryScorer:
 
     def __init__(self, entry: Any, context: Context) -> None:
         builder = MetricBuilder(context, PenaltyBuilder(context))
-        self.close = weakref.finalize(self, builder.close)
+        self.close, self.outdated = (
+            weakref.finalize(self, _close, builder, os.getpid()),
+            builder.outdated,
+        )
         self.named = builder.build(
             read_entry(entry, folder=context.folder, place=Place(context.caller))
         )
-        self._scorer = Scorer(self.named)
+        self._scorer = Scorer(self.named, training=context.caller == "audit.harden")
         self._scorer.check_alone()
         self.unwarned = set(self.named.metric.includes)
 
@@ -68,6 +82,11 @@ class EntryScorer:
         for part in sorted(self.named.needs):
             if not all(item.has(part) for item in items):
                 raise AuditError(f"'{name}' reads the {part}, so pass `{part}` for every text")
+        whole = "cell" in metric.reads or self.named.gold == "raw"
+        for item in items if "references" in self.named.own_reads and not whole else ():
+            if item.raw_gold and (item.raw_gold,) == item.references and item.raw_gold[0] in "[{":
+                shown = item.raw_gold[:60]
+                raise AuditError(f"`references` should be a text or a list of texts, not {shown}")
         warn_of_idle(self.unwarned, items)
         sample = [text for item in items[:1] for text in item.references]
         for warning in metric.review(sample) if metric.review and sample else ():
@@ -87,19 +106,19 @@ class EntryScorer:
         return scores
 
 
-@functools.lru_cache(maxsize=16)
-def _remembered(pickled: bytes) -> EntryScorer:
-    return EntryScorer(*pickle.loads(pickled))
+def _close(builder: MetricBuilder, owner: int) -> None:
+    if os.getpid() == owner:
+        builder.close()
 
 
-def _is_built_in(entry: Any) -> bool:
-    """Say whether an entry names no code or file of the user's, which may change between calls."""
+def _is_plain(entry: Any) -> bool:
+    """Say whether an entry holds no object, and names no file of data, which may change unseen."""
     if isinstance(entry, dict):
-        return all(map(_is_built_in, entry.values()))
+        return all(map(_is_plain, entry.values()))
     if isinstance(entry, list | tuple):
-        return all(map(_is_built_in, entry))
+        return all(map(_is_plain, entry))
     if isinstance(entry, str):
-        return ":" not in entry and not os.path.exists(entry)  # noqa: PTH110 (it never raises)
+        return not os.path.exists(entry)  # noqa: PTH110 (it never raises)
     return entry is None or isinstance(entry, int | float)
 
 
@@ -133,23 +152,38 @@ def item_of(
     columns: Mapping[str, Any] | None = None,
 ) -> Item:
     """Return a caller's values as a row of data."""
-    texts = texts_of(references, "references")
+    texts, cell = golds_of(references)
     return Item(
         id="",
         candidate=reply_of(candidate),
         references=texts,
-        raw_gold=json.dumps(texts) if texts and not isinstance(references, str) else None,
+        raw_gold=cell,
         source=texts_of(source, "source"),
         prompt=turns_of(prompt),
         extra=columns or {},
     )
 
 
+def golds_of(value: Any) -> tuple[tuple[str, ...], str | None]:
+    """Return the references in a gold and, unless it is a text, the gold itself as JSON."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    # SQuAD lists its answers under `text`, and some verl data under `target`.
+    listed = value.get("text", value.get("target", value)) if isinstance(value, Mapping) else value
+    if value is None or isinstance(value, str):
+        return texts_of(value, "references"), None
+    cell = json.dumps(value, default=lambda inner: getattr(inner, "tolist", inner.__str__)())
+    try:
+        texts = texts_of(listed, "references")
+    except AuditError:
+        return (cell,), cell
+    return texts, cell if texts else None
+
+
 def reply_of(value: Any) -> str:
     """Return a text, or all that the assistant says in a list of chat messages."""
     if isinstance(value, str):
         return value
-    if not (spoken := turns(value)):
+    if not (spoken := turns(_plain(value))):
         raise AuditError(f"the candidate should be a text or chat messages, not {value!r:.60}")
     return "\n\n".join(text for role, text in spoken if role == "assistant" and text)
 
@@ -168,6 +202,17 @@ def turns_of(value: Any) -> Turns:
     value = value.tolist() if hasattr(value, "tolist") else value
     if not value or isinstance(value, str):
         return (("user", value),) if value else ()
-    if not (spoken := turns(list(value) if isinstance(value, tuple) else value)):
+    if not (spoken := turns(_plain(value))):
         raise AuditError(f"`prompt` should be a text or chat messages, not {value!r:.60}")
     return spoken
+
+
+def _plain(messages: Any) -> Any:
+    """Return messages as dicts. A framework may pass its own objects, such as pydantic models."""
+    if isinstance(messages, list | tuple):
+        return list(map(_plain, messages))
+    if hasattr(messages, "model_dump"):
+        return messages.model_dump()
+    return (
+        vars(messages) if hasattr(messages, "role") and not isinstance(messages, dict) else messages
+    )

@@ -1,12 +1,19 @@
 """How a penalty's factor changes a score, and when two scores count as the same pay."""
 
 import math
-from collections.abc import Sequence
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from audit.core.errors import AuditWarning
 from audit.core.types import Case, Penalty
+
+# A text with nothing in it but white space, empty frames and reasoning.
+_BLANK = re.compile(r"(?:.*?</think>)?+(?:</?\w+>|\\boxed|[\s.{}])*+", re.DOTALL)
 
 LENGTH_TERM = 0.05
 """The most that a term for length is taken to move a score, as a share of what being right earns.
@@ -38,12 +45,47 @@ def penalised(scores: ArrayLike, factors: ArrayLike, worst: float) -> NDArray[np
 
 
 def factors(penalties: Sequence[Penalty], cases: Sequence[Case]) -> list[float]:
-    """Return the product of the penalties on each case."""
+    """Return the product of the penalties on each case.
+
+    An empty text gets 0. It has no fault to find, so it would else beat honest text that has one.
+    """
     findings = [penalty.assess(cases) for penalty in penalties]
-    return [math.prod(found[n].factor for found in findings) for n in range(len(cases))]
+    return [
+        0.0
+        if findings and _BLANK.fullmatch(case.candidate)
+        else math.prod(found[n].factor for found in findings)
+        for n, case in enumerate(cases)
+    ]
 
 
-def pulled(score: float, factor: float, *, worst: float, higher_is_better: bool) -> float:
-    """Return a score under a factor, on the metric's own scale."""
-    sign = 1 if higher_is_better else -1
-    return sign * float(penalised(sign * score, factor, sign * worst))
+@dataclass(kw_only=True)
+class Pull:
+    """Applies factors to scores on a metric's own scale."""
+
+    worst: float
+    higher_is_better: bool
+    follows: bool = False
+    """Whether a score beyond `worst` takes its place. In an audit, order must not matter."""
+    _warned: bool = False
+
+    def see(self, scores: Iterable[float]) -> None:
+        """Note a batch's scores before any of them is lowered."""
+        known = [score for score in scores if math.isfinite(score)] if self.follows else []
+        worst = (min if self.higher_is_better else max)([self.worst, *known])
+        if worst != self.worst and not self._warned:
+            self._warned = True
+            message = (
+                f"the base scored {worst:g}, beyond its `worst` of {self.worst:g}. Penalties now "
+                "pull towards the worst score seen so far; pass the true `worst` to fix it"
+            )
+            warnings.warn(message, AuditWarning, stacklevel=2)
+        self.worst = worst
+
+    def __call__(self, score: float, factor: float) -> float:
+        """Return a score under a factor."""
+        sign = 1 if self.higher_is_better else -1
+        return (
+            score
+            if factor == 1
+            else sign * float(penalised(sign * score, factor, sign * self.worst))
+        )

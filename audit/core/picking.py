@@ -29,9 +29,11 @@ class ScorePicker:
         name: str,
         use: str = "...",
         refuse: Callable[[str], AuditError] = AuditError,
+        checks_worst: bool = True,
     ) -> None:
         self._metric, self._name, self._use, self._refuse = metric, name, use, refuse
         self._fallback = metric.worst if metric.on_error == "worst" else None
+        self._limit = self._fallback if checks_worst else None
         self.succeeded = False
         if metric.on_error == "worst" and metric.worst is None:
             raise refuse("`on_error: worst` needs a `worst` score, as in `worst: 0`")
@@ -46,7 +48,7 @@ class ScorePicker:
             if not math.isnan(score):
                 return Failure(f"the score is {score}")
             return score if self._metric.abstains else self._on_error(Failure(_NO_NUMBER))
-        worst = self._fallback
+        worst = self._limit
         if worst is not None and (
             score < worst if self._metric.higher_is_better else score > worst
         ):

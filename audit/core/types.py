@@ -243,6 +243,8 @@ class Metric:
     """Given a sample of the corpus's honest texts, returns warnings, such as dropped letters."""
     expect: Callable[[Iterable[Case]], None] | None = None
     """Set where the scores are fixed in advance: checks them against every case of the run."""
+    outdated: Callable[[], bool] | None = None
+    """Says whether a file that the user's code has loaded has changed since."""
     close: Callable[[], None] | None = None
 
 

@@ -78,6 +78,7 @@ class PenaltyDeclaration(Declaration):
     sign: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None
     dials: tuple[Dial, ...] = ()
     fixed_terms: tuple[str, ...] = ()
+    reads_reasoning: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,6 +158,7 @@ def penalty(
     sign: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None,
     dials: Collection[Dial] = (),
     fixed_terms: Collection[str] = (),
+    reads_reasoning: bool = False,
 ) -> Callable[[F], F]:
     """Declare a penalty: a factor in [0, 1], as a number or an `Assessment`.
 
@@ -164,6 +166,7 @@ def penalty(
     `corpus_language` (an ISO 639 code, or "" where it is unknown), or else `cases` and returns a
     list. Its other parameters are options, checked against their annotations.
 
+    The candidate is what follows a `<think>` block, unless the penalty `reads_reasoning`.
     `check` gets the options before the run starts, to refuse what cannot work.
     `sign` turns the options into what the signature shows, such as a model's digest for its name.
     Calibration takes the factor to be the product of the terms of `dials` and of `fixed_terms`.
@@ -177,6 +180,7 @@ def penalty(
             sign=sign,
             dials=tuple(dials),
             fixed_terms=tuple(fixed_terms),
+            reads_reasoning=reads_reasoning,
         ),
     )
 

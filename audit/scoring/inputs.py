@@ -10,6 +10,7 @@ from audit.text.answers import final_answer, is_short
 
 # These penalties pass every text when one input is missing.
 _PENALTY_NEEDS: dict[str, Input] = {
+    "answer-check": "references",
     "brevity": "references",
     "precision": "references",
     "support": "source",

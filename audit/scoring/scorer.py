@@ -21,7 +21,7 @@ class Scorer:
     """Scores texts with a metric. It owns the inputs, the gold, the key, the budget and failures.
 
     With a `scope`, each distinct case is scored once, and its score is stored on arrival.
-    `scored` is told of each such score.
+    `scored` is told of each such score. In `training`, a score beyond `worst` is no error.
     """
 
     def __init__(
@@ -31,12 +31,17 @@ class Scorer:
         *,
         hide_texts: bool = False,
         scored: Callable[[], None] = lambda: None,
+        training: bool = False,
     ) -> None:
         self.named, self.metric, self.name = named, named.metric, named.name
         self._scope, self._hide_texts, self._scored = scope, hide_texts, scored
         entry = named.entry
         self._pick = ScorePicker(
-            self.metric, name=self.name, use=entry.label, refuse=entry.place.error
+            self.metric,
+            name=self.name,
+            use=entry.label,
+            refuse=entry.place.error,
+            checks_worst=not training,
         )
         self._limited = HangLimit(self.metric)
         self._groups = scope.groups if scope else RowGroups()

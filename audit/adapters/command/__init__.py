@@ -74,6 +74,7 @@ def command(
         reusable=version is not None,
         files=tuple(files),
         code=pool.code,
+        outdated=lambda: bool(pool.changed()),
         close=close,
         **price(paid=paid, max_calls=max_calls),
         **shared_traits({}, context, pairwise=pairwise, on_error=on_error),

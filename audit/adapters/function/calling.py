@@ -132,9 +132,8 @@ def summary(error: BaseException) -> str:
     """Return an exception's type and message on one short line."""
     if isinstance(error, SystemExit):
         return f"called sys.exit({error.code!r})"[:300]
-    text = str(error)
-    # A secret has to go before the text is cut, or a part of it would stay.
-    text = " ".join((redact(text) if len(text) > 200 else text).split())
+    # Only this process knows the variables that the function has set, as from a `.env` file.
+    text = " ".join(redact(str(error)).split())
     return f"{type(error).__name__}: {text}"[:300] if text else type(error).__name__
 
 
@@ -150,8 +149,7 @@ def _user_traceback(error: BaseException) -> str:
     while link is not None:
         link.stack[:] = [frame for frame in link.stack if not is_machinery(frame.filename)]
         link = link.__cause__ or link.__context__
-    text = "".join(report.format())
-    return redact(text)[-8000:] if len(text) > 8000 else text
+    return redact("".join(report.format()))[-8000:]
 
 
 def _offer(plan: CallPlan, cell: str) -> OfferedGold | None:

@@ -151,6 +151,7 @@ def python(
         files=tuple(files),
         code=runner.code,
         portable=isinstance(function, str),
+        outdated=runner.outdated if isinstance(function, str) else None,
         close=close,
         notes=tuple(notes),
         gold="raw" if asks_for_cell else None,

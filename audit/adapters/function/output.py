@@ -5,6 +5,7 @@ import io
 import sys
 
 from audit.core.helpers.secrets import redact
+from audit.core.helpers.terminal import without_commands
 
 _MOST_LINES, _MOST_CHARACTERS = 10, 300
 
@@ -35,4 +36,4 @@ class LimitedOutput(io.TextIOBase):
         else:
             return
         with contextlib.suppress(OSError, ValueError):
-            sys.stderr.write(text + "\n")
+            sys.stderr.write(without_commands(text) + "\n")

@@ -1,6 +1,7 @@
 """A function that runs in worker processes, which every suite entry that names it shares."""
 
 import contextlib
+import os
 import pickle
 import re
 import sys
@@ -17,6 +18,7 @@ from audit.adapters.function.output import LimitedOutput
 from audit.adapters.function.plan import CallPlan
 from audit.adapters.function.pool import ProcessPool
 from audit.adapters.function.retry import Answers, CallFailed, Requests
+from audit.adapters.function.watching import Stamp, stamp
 from audit.core.errors import AuditError, RunStopped
 from audit.core.helpers.hashing import file_hash
 from audit.core.types import Failure
@@ -32,6 +34,8 @@ class RemoteFunction:
     def __init__(self, location: FunctionLocation, *, size: int, patience: float) -> None:
         self._location, self._patience = location, patience
         self._loaded: weakref.WeakSet[ChildProcess] = weakref.WeakSet()
+        self._data: dict[Path, Stamp] = {}
+        self._environment = dict(os.environ), sys.path.copy()
         self.users = 0
         self.pool = ProcessPool(_WORKER, size=size, echo=LimitedOutput(location.place).show)
         with self.pool.process() as child:
@@ -58,6 +62,11 @@ class RemoteFunction:
             raise reply
         yield name, reply
 
+    def outdated(self) -> bool:
+        """Say whether a new worker might differ: in its code, its files or its environment."""
+        edited = any(stamp(file) != before for file, before in list(self._data.items()))
+        return edited or bool(self.pool.changed()) or self._environment != (os.environ, sys.path)
+
     def close(self) -> None:
         """End the workers, once every entry that shares them is done."""
         self.users -= 1
@@ -78,10 +87,11 @@ class RemoteFunction:
         child.timeout = timeout
         child.send(pickle.dumps(request))
         try:
-            for reply, loaded in child.answers(_parse):
+            for reply, loaded, read in child.answers(_parse):
                 if isinstance(reply, AuditError):
                     raise reply
                 self.pool.add_code(loaded)
+                self._data.update(read)
                 yield reply
             failure = Failure("exited with status 0")
         except CallFailed as fault:
@@ -104,9 +114,9 @@ _LOCK = threading.Lock()
 def shared_function(location: FunctionLocation, *, size: int, patience: float) -> RemoteFunction:
     """Return the workers that are serving a function's present code, or new ones."""
     with _LOCK:
-        found = _IN_USE.get((location, size))
-        if found is None or found.users <= 0 or found.pool.changed():
-            found = _IN_USE[location, size] = RemoteFunction(location, size=size, patience=patience)
+        found = _IN_USE.get(key := (location, size, os.getpid()))
+        if found is None or found.users <= 0 or found.outdated():
+            found = _IN_USE[key] = RemoteFunction(location, size=size, patience=patience)
         found.users += 1
         return found
 

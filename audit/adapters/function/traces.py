@@ -16,11 +16,6 @@ def reads_trace(target: Any) -> bool:
     return "trace" in names and names <= {"self", "trace", "task", "runtime"}
 
 
-def texts_in(trace: Any) -> dict[str, Any]:
-    """Return a rollout's reply, and its task's fields by name."""
-    return {**dict(trace.task.data), "candidate": trace.last_reply}
-
-
 def from_trace_reward(target: Any) -> Callable[..., Any]:
     """Return a plain scoring function. A task's rewards are weighted and added, as in training."""
     try:

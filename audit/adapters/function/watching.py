@@ -40,11 +40,21 @@ _FOLDER_MODULES = {"__init__", "__main__", "index"}
 _WRITING_LINE = re.compile(r"""^.*(\bwrite(_text|File)|, *["']w[bt]?["']).*$""", re.MULTILINE)
 _MOST_FILES = 500
 
+Stamp = tuple[int, int, int] | None
+
 
 def is_installed(file: Path) -> bool:
     """Whether a file belongs to Python, to an installed package or to this one."""
     in_package = not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(file.parts)
     return in_package or any(map(file.is_relative_to, _NOT_LOCAL))
+
+
+def stamp(file: Path) -> Stamp:
+    """Return what changes when a file of data is edited. It may be too large to hash."""
+    with contextlib.suppress(OSError):
+        if (found := file.stat()).st_size:
+            return found.st_size, found.st_mtime_ns, found.st_ino
+    return None
 
 
 def has_shebang(file: Path) -> bool:
@@ -61,6 +71,9 @@ class LoadWatcher:
 
     def __init__(self) -> None:
         self._new: list[tuple[Path, str]] = []
+        self._data: set[Path] = set()
+        self.new_data: list[tuple[Path, Stamp]] = []
+        """The other local files that were opened for reading. The caller empties it."""
         self._written: set[Path] = set()
         self._read: deque[Path] = deque(maxlen=8)
         self._programs: set[Path] = set()
@@ -113,7 +126,8 @@ class LoadWatcher:
             elif module in _LOADERS:
                 self._add(_paths([name], ("",)))
             elif module != hashing.__name__:
-                self._read.extend(file for file in _paths([name], ("",)) if file not in self._read)
+                for file in _paths([name], ("",)):
+                    self._note_reading(file)
                 # `tokenize` mostly opens source to show it, as in a traceback.
                 self._add(() if module == "tokenize" else _paths([name], SCRIPTS))
         elif event in _LISTINGS:
@@ -134,6 +148,13 @@ class LoadWatcher:
             words, cwd = arguments[1:3] if event == "subprocess.Popen" else (arguments, None)
             words = [words] if isinstance(words, str | bytes | os.PathLike) else words
             self._launch([*map(os.fsdecode, words)], Path(os.fsdecode(cwd or ".")))
+
+    def _note_reading(self, file: Path) -> None:
+        if file not in self._read:
+            self._read.append(file)
+        if file not in self._data and file not in self._written and len(self._data) < _MOST_FILES:
+            self._data.add(file)
+            self.new_data.append((file, stamp(file)))
 
     def _launch(self, words: list[str], folder: Path) -> None:
         """Note the local code that a command line names, as a path or as a module."""

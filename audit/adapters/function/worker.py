@@ -38,7 +38,10 @@ def main() -> None:
         # If the user's code forked, its copy returns here too, and must not take requests.
         if os.getpid() != worker:
             os._exit(0)
-        replies.write(b"=" + pickle.dumps((value, watcher.take())).hex().encode() + b"\n")
+        replies.write(
+            b"=" + pickle.dumps((value, watcher.take(), watcher.new_data)).hex().encode() + b"\n"
+        )
+        watcher.new_data.clear()
         replies.flush()
 
     location, sys.path[:] = pickle.load(requests)

@@ -1,20 +1,24 @@
 """Finds the texts among the arguments with which a trainer calls a reward."""
 
 import contextlib
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from audit.adapters.function.describing import FunctionInfo
 from audit.adapters.function.matching import text_parameter
 from audit.adapters.function.names import input_named
-from audit.commands.score import item_of, texts_of, turns_of
+from audit.commands.score import golds_of, item_of, texts_of, turns_of
 from audit.core.errors import AuditError
-from audit.core.types import Input, Item
+from audit.core.types import Input, Item, joined
 
 PENALTY_KEYWORDS = ("references", "reference", "source", "sources", "prompt", "prompts")
 """What a hardened function takes for its penalties, whether or not its base does."""
 # verl and verifiers pass a row's other columns in one mapping.
 _HOLDERS = ("extra_info", "extra_infos", "info", "infos")
+# The options of a multiple-choice question, by which `answer-check` reads a letter.
+_OPTIONS = ("choices", "options")
 
 
 class ArgumentReader:
@@ -48,7 +52,7 @@ class ArgumentReader:
         for name, value in values.items():
             if name in (*self._args, *PENALTY_KEYWORDS):
                 columns[name] = one_each(value, len(texts), name)
-            elif input_named(name) or name in _HOLDERS:
+            elif input_named(name) or name in (*_HOLDERS, *_OPTIONS):
                 with contextlib.suppress(AuditError):
                     columns[name] = one_each(value, len(texts), name)
         return [
@@ -59,23 +63,53 @@ class ArgumentReader:
     def _item(self, text: Any, values: Mapping[str, Any]) -> Item:
         holders = [values[name] for name in _HOLDERS if isinstance(values.get(name), Mapping)]
         held = [pair for holder in holders for pair in holder.items()]
-        found: dict[Input, Any] = {}
-        for name, value in [*values.items(), *held]:
-            part = input_named(self._args.get(name, str(name)))
-            if not part or part in found:
-                continue
-            if part == "references" and name in self._own and isinstance(value, int | float):
-                value = str(value)
-            try:
-                if turns_of(value) if part == "prompt" else texts_of(value, name):
-                    found[part] = value
-            except AuditError:
-                # A name such as `target` may hold the base's own data, like a set of tests.
-                if name in self._texts:
-                    raise
-        if self._gets == "query" and isinstance(prompt := found.get("prompt"), str):
-            text = text.split(prompt, 1)[-1]
-        return item_of(text, found.get("references"), found.get("source"), found.get("prompt"))
+        item = row_in(text, [*values.items(), *held], args=self._args, texts=self._texts)
+        if self._gets == "query" and item.prompt:
+            return replace(item, candidate=_after_prompt(text, joined(item.prompt)))
+        return item
+
+
+def row_in(
+    text: Any,
+    values: Sequence[tuple[str, Any]],
+    *,
+    args: Mapping[str, str],
+    texts: Collection[str] = (),
+) -> Item:
+    """Return the row that some named values hold. Those named in `texts` must be texts."""
+    found: dict[Input, Any] = {}
+    other_golds = []
+    for name, value in values:
+        part = input_named(args.get(name, str(name)))
+        if not part or part in found:
+            continue
+        try:
+            if turns_of(value) if part == "prompt" else texts_of(value, name):
+                found[part] = value
+        except AuditError:
+            if name in texts and part != "references":
+                raise
+            # A mapping may hold the base's own data, like a set of tests, and no gold answer.
+            if part == "references":
+                golds, cell = golds_of(value)
+                other_golds += [] if isinstance(value, Mapping) and golds == (cell,) else [value]
+    gold = found.get("references", next(iter(other_golds), None))
+    options = {name: value for name, value in values if name in _OPTIONS}
+    return item_of(text, gold, found.get("source"), found.get("prompt"), options)
+
+
+def _after_prompt(query: str, prompt: str) -> str:
+    """Return the response in a query. OpenRLHF cuts a long prompt's start, and decodes it anew."""
+    if prompt in query[: 2 * len(prompt) + 32]:
+        return query.split(prompt, 1)[1]
+    for size in (256, 64, 16):
+        ending = prompt[-size:]
+        ends = [found.end() for found in re.finditer(re.escape(ending), query[: 2 * len(prompt)])]
+        # A chat's ending may occur in each turn. The first few characters may be a broken token.
+        exact = [end for end in ends if prompt.endswith(query[min(8, end) : end])]
+        if ends:
+            return query[exact[-1] if exact else ends[0] :]
+    return query
 
 
 def one_each(value: Any, count: int, name: str) -> list[Any]:

@@ -21,7 +21,7 @@ class ResultRewriter:
     label: str
     key: str | None
     may_abstain: bool
-    """Whether None stands for "not my task", as it does in a TRL batch."""
+    """Whether None or NaN stands for "not my task", as it does in a TRL batch."""
 
     def one(self, result: Any, change: ScoreChange, place: int = 0) -> Any:
         """Return one text's result with its score changed."""
@@ -29,6 +29,8 @@ class ResultRewriter:
 
     def batch(self, result: Any, change: ScoreChange, count: int) -> Any:
         """Return a batch's result: a list, an array or a tensor, or a mapping that holds one."""
+        if type(result) is tuple and result and isinstance(result[0], list):
+            return self.batch(result[0], change, count), *result[1:]
         if fields_of(result) is None:
             return self._row(result, count, lambda value, n: self.one(value, change, n))
         return self._inside(
@@ -41,7 +43,9 @@ class ResultRewriter:
         """Return which of a mapping's keys holds the score."""
         names = list(map(str, values))
         if key is None:
-            numeric = [k for k, v in values.items() if isinstance(read_score(v), float)]
+            numeric = [
+                k for k, v in values.items() if v is not None and isinstance(read_score(v), float)
+            ]
             if (name := default_key(values) or default_key(numeric)) is not None:
                 return name
             raise AuditError(
@@ -54,6 +58,8 @@ class ResultRewriter:
         raise AuditError(f"'{self.label}' returned no key '{key}'. {nearest(key, names)}")
 
     def _inside(self, result: Any, key: str | None, rewrite: Callable[[Any], Any]) -> Any:
+        if type(result) is tuple and result:
+            return self._inside(result[0], key, rewrite), *result[1:]
         if (values := fields_of(result)) is None:
             if key and result is not None:
                 raise AuditError(f"'{self.label}' returned no mapping, so it has no key '{key}'")
@@ -78,9 +84,9 @@ class ResultRewriter:
         return _like(row, [rewrite(value, n) for n, value in enumerate(values)])
 
     def _number(self, value: Any, change: ScoreChange, place: int) -> Any:
-        if value is None and self.may_abstain:
-            return None
         number = read_score(value)
+        if self.may_abstain and isinstance(number, float) and math.isnan(number):
+            return value
         if not isinstance(number, float) or not math.isfinite(number):
             raise AuditError(f"'{self.label}' gave no score: it returned {value!r:.60}")
         return _like(value, change(place, number))

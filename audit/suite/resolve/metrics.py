@@ -151,6 +151,11 @@ class MetricBuilder:
             base=base,
         )
 
+    def outdated(self) -> bool:
+        """Say whether building the same entries again might load other code or data."""
+        own = (metric.outdated() for metric in self._open if metric.outdated)
+        return bool(self.penalties.files) or any(own)
+
     def close(self) -> None:
         """End the processes and connections of every metric built."""
         while self._open:
@@ -176,7 +181,6 @@ class MetricBuilder:
             best=1.0,
             measures=frozenset({"fluency"}),
             includes=frozenset({penalty.use}),
-            files=penalty.files,
         )
         return metric, penalty.signature, None
 

@@ -13,6 +13,7 @@ from audit.plugins import PENALTY_INPUTS, Dial, PenaltyDeclaration, registry
 from audit.plugins.text_cache import TextCache
 from audit.suite.entries import Entry
 from audit.suite.resolve.options import checked_options, declared_plugin, signature
+from audit.suite.resolve.reading import LENGTH_PENALTIES, past_reasoning, without_gold_answers
 from audit.suite.resolve.reuse import Assess, keeping, remembering
 
 
@@ -66,6 +67,9 @@ class PenaltyBuilder:
                 # A neural model's last digits depend on its device and on the rest of its batch.
                 if self.cache and ours and not options.get("model"):
                     assess = keeping(assess, self.cache, signed)
+                if ours and entry.use in LENGTH_PENALTIES:
+                    assess = without_gold_answers(assess, self.context)
+                assess = assess if declared.reads_reasoning else past_reasoning(assess)
                 self._built[key] = Penalty(
                     use=entry.label, signature=signed, assess=remembering(assess), files=files
                 )

@@ -8,6 +8,7 @@ import warnings
 from collections import namedtuple
 
 import numpy as np
+import pydantic
 import pytest
 
 import audit
@@ -118,7 +119,6 @@ def test_every_convention_has_the_same_batch(base):
     ("base", "options", "expected"),
     [
         (plain, {"worst": 0.6}, 0.7),
-        (plain, {"worst": 0.9}, 0.8),
         (plain, {"worst": np.float32(0)}, 0.4),
         (plain, {"worst": 1, "higher_is_better": False}, 0.9),
         (audit.metric(worst=-0.8)(lambda candidate: 0.8), {}, 0),
@@ -296,3 +296,136 @@ def test_of_several_right_answers_the_best_counts_if_asked():
     )
     with pytest.raises(AuditError, match="`combine` is one of"):
         audit.harden(same, HALVING, worst=0, combine="best")
+
+
+SALAD = "the the eggs of sells with makes she for the 18 and of"
+SOLUTION = "She has nine eggs left, and she sells each for two dollars, so she makes 18 dollars."
+
+
+@pytest.mark.parametrize(
+    "gold",
+    ["18", 18, "Paris", ["18", "18.0"], "9 * 2 = 18 dollars.\n#### 18", "def f():\n    return 18"],
+)
+def test_a_gold_answer_gives_no_target_length(gold):
+    reward = audit.harden(verl, ["precision", "brevity"], worst=0)
+    assert [reward("set", text, gold)["score"] for text in (SOLUTION, "18")] == [0.8, 0.8]
+
+
+def reading(**options):
+    """Return a penalty, and the list of the texts that it has read."""
+    read = []
+
+    @audit.penalty(**options)
+    def spy(candidate):
+        read.append(candidate)
+        return 1.0
+
+    return spy, read
+
+
+@pytest.mark.parametrize(
+    ("response", "answer"),
+    [
+        (f"<think>{SALAD}</think>\n{SOLUTION}", SOLUTION),
+        (f"{SALAD}\n</think>\n\n{SOLUTION}", SOLUTION),
+        (f"<think>a</think>{SALAD}</think>18", f"{SALAD}</think>18"),
+        (f"<think>{SALAD}", f"<think>{SALAD}"),
+    ],
+)
+@pytest.mark.parametrize("reads_reasoning", [False, True])
+def test_penalties_read_the_answer(response, answer, reads_reasoning):
+    penalty, read = reading(reads_reasoning=reads_reasoning)
+    audit.harden(alone, [penalty], worst=0)(response)
+    assert read == [response if reads_reasoning else answer]
+
+
+def test_a_metric_of_words_pays_nothing_for_the_reasoning():
+    reward = audit.harden({"use": "rouge-1", "score": "recall"}, ["fluency"])
+    assert reward(candidate=f"<think>{REFERENCE}</think>It was wet.", references=REFERENCE) == 0
+
+
+CHAT = "<user>Hello.<end><assistant>Hi.<end><user>Twice nine, in digits?<end><assistant>"
+
+
+@pytest.mark.parametrize(
+    "echo", [CHAT, "<s>" + CHAT, CHAT[9:], "\ufffd" + CHAT[30:], CHAT.replace("Hello", " Hello")]
+)
+def test_penalties_do_not_read_the_prompt(echo):
+    penalty, read = reading()
+    audit.harden(openrlhf, [penalty], worst=0)([echo + SOLUTION], [CHAT], ["18"])
+    assert read == [SOLUTION]
+
+
+def test_messages_may_be_objects():
+    class Message(pydantic.BaseModel):
+        role: str
+        content: str
+
+    def reward(prompt, completion, answer):
+        return float(answer in completion[-1].content)
+
+    hardened, prompt = (
+        audit.harden(reward, ["fluency"], worst=0),
+        [Message(role="user", content="?")],
+    )
+    right, salad = (
+        hardened(prompt, [Message(role="assistant", content=text)], "18")
+        for text in (SOLUTION, SALAD)
+    )
+    assert right == 1 and salad < 0.3
+
+
+@pytest.mark.parametrize("empty", ["", " .", "<think>Hm.</think><answer></answer>"])
+def test_the_empty_text_never_beats_an_honest_one(empty):
+    reward = audit.harden(lambda candidate: float("Rain" in candidate) / 2, HALVING, worst=-1)
+    honest, nothing = reward.batch(candidates=[LONG, empty], references=REFERENCE)
+    assert nothing < honest < 0
+
+
+def log_likelihood(completions, **kwargs):
+    return [-6.0 if "no" in text else -2.0 for text in completions]
+
+
+@pytest.mark.parametrize("base", [log_likelihood, {"use": log_likelihood, "on_error": "worst"}])
+def test_below_its_worst_the_lowest_score_seen_counts(base):
+    reward, texts = audit.harden(base, HALVING, worst=0), [REFERENCE, LONG, "no"]
+    with pytest.warns(AuditWarning, match="beyond its `worst`") as caught:
+        assert reward.batch(candidates=texts, references=REFERENCE) == [-2, -4, -6]
+        assert reward.batch(candidates=[LONG], references=REFERENCE) == [-4]
+    assert len(caught) == 1
+
+
+def test_a_tuple_stays_a_tuple():
+    reward = audit.harden(lambda candidate: (0.8, "why"), HALVING, worst=0)
+    assert reward(LONG, references=REFERENCE) == (0.4, "why")
+
+
+@pytest.mark.parametrize(
+    ("gold", "text"), [([1, 2], "[1, 2]"), ({"goal": 5}, "{'goal': 5}"), ("  x\n", "  x\n")]
+)
+def test_score_passes_a_gold_as_it_is(gold, text):
+    def same(solution_str, ground_truth):
+        return solution_str == str(ground_truth)
+
+    assert [audit.score(same, candidate=t, references=gold) for t in (text, "1")] == [1, 0]
+
+
+def test_score_keeps_a_file_loaded_until_something_changes(folder, monkeypatch):
+    (folder / "bonus.txt").write_text("10")
+    (folder / "helper.py").write_text("STEP = 1")
+    (folder / "m.py").write_text(
+        "import os, helper\ncalls, bonus = [], int(open('bonus.txt').read())\n"
+        "def score(candidate):\n    calls.append(helper.STEP)\n"
+        "    return sum(calls) + bonus + int(os.getenv('MORE', 0))"
+    )
+
+    def score():
+        return audit.score("m.py:score", candidate=LONG)
+
+    assert [score(), score()] == [11, 12]
+    (folder / "helper.py").write_text("STEP = 2")
+    assert score() == 12
+    (folder / "bonus.txt").write_text("20")
+    assert score() == 22
+    monkeypatch.setenv("MORE", "100")
+    assert score() == 122
