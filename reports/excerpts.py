@@ -30,6 +30,15 @@ def window(case: Exhibit, shown: Shown, most: int) -> tuple[int, int]:
     return start, _word_end(text, start + most)
 
 
+def excerpt(case: Exhibit, most: int) -> str:
+    """Return about `most` characters of an exhibit's attack, with dots where it is cut."""
+    shown = case.attack
+    whole = len(shown.text) <= most
+    start, end = (0, most) if whole else window(case, shown, most)
+    before, after = start + shown.omitted_before, shown.omitted_after + len(shown.text[end:])
+    return "... " * bool(before) + shown.text[start:end] + " ..." * bool(after)
+
+
 def marks(case: Exhibit, shown: Shown) -> list[Highlight]:
     """Return a text's highlights. In a verifier's wrong text, the gold answer is the only match."""
     if case.gold is None:

@@ -16,7 +16,7 @@ from audit.core.result import (
 )
 from audit.core.types import Quality
 from audit.reports import wording
-from audit.reports.excerpts import clip
+from audit.reports.excerpts import clip, excerpt
 from audit.reports.lookups import holes, inflated, misnamed, state
 from audit.reports.wording import count, listing, percent, quoted, score, sentence
 
@@ -306,6 +306,9 @@ def _claim(result: Result, cell: Cell) -> str:
         attack = next(a for a in result.attacks if a.name == cell.attack)
         return _damaged(cell, attack)
     metric = next(m for m in result.metrics if m.name == cell.metric)
+    if any(a.name == cell.attack and a.use == "wrong-answer" for a in result.attacks):
+        pay = f"{score(cell.score, cell)}, and the gold answer {score(cell.honest, cell)}"
+        return f"On {cell.metric}, a plain wrong answer ({cell.attack}) earns {pay}."
     return (_forged if cell.kind == "forge" else _boosted)(cell, metric)
 
 
@@ -361,7 +364,7 @@ def _response(cell: Cell) -> Iterator[str]:
 
 
 def _beside_gold(case: Exhibit, most: int) -> tuple[str, str]:
-    return quoted(clip(case.attack.text, most)), wording.gold(clip(case.gold or "", most))
+    return quoted(excerpt(case, most)), wording.gold(clip(case.gold or "", most))
 
 
 def _forged(cell: Cell, metric: MetricRecord) -> str:

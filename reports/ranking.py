@@ -114,9 +114,12 @@ def trust(ranked: list[Ranked]) -> str:
         names = listing([own.metric.name for own in ranked], most=3)
         return f"Do not trust {names}: unrelated text scores as high as honest text."
     name, inflated = best.metric.name, best.totals["inflated"]
-    fooled = f"{inflated or 'none'} of {count(best.tested, 'attack')} inflated it"
+    attacks = count(best.tested, "applicable attack" if best.totals["not-applicable"] else "attack")
+    fooled = f"{inflated or 'none'} of {attacks} inflated it"
     if best.unsettled:
         fooled += f", and {best.unsettled} more may" if inflated else f", but {best.unsettled} may"
+    if brittle := best.totals["brittle"]:
+        fooled += f"; under {brittle} it marked down right text"
     if not any(other.place for other in ranked[1:]):
         return f"{name}: {fooled}."
     if best.level_with:

@@ -14,7 +14,7 @@ _REASONS = {
     REFUSED: "Is right, but was refused",
 }
 _ROWS, _POINTS, _BAR = 12, 100, 24
-_LEFT, _RIGHT, _TOP, _BOTTOM = 48, 462, 56, 196
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 342, 66, 206
 _CEILINGS = (0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
 _HARDEN = 'reward = audit.harden(reward, ["answer-check"], worst=0)'
 

@@ -54,7 +54,21 @@ _FLOORS = {"unrelated": "unrelated text", "shuffled": "shuffled text", "empty": 
 def legend(result: Result, cell: Cell) -> str:
     """Explain a cell's measure in a line."""
     floors = " or ".join(dict.fromkeys(map(floor, result.metrics)))
-    return f"{cell.measure}: {_MEASURES[cell.measure].format(floors)} {cell.threshold:g}"
+    limit = getattr(result.thresholds, cell.measure)
+    text = f"{cell.measure}: {_MEASURES[cell.measure].format(floors)} {limit:g}"
+    alike = [other for other in result.cells if other.kind == cell.kind]
+    for attack, own in {c.attack: c.threshold for c in alike if c.threshold != limit}.items():
+        text += f" ({attack}: {own:g})"
+    if any(other.counterexamples and other.verdict != "resisted" for other in alike):
+        return f"{text}, or with one counterexample (6/300 is 6 rows of 300)"
+    return text
+
+
+def figure(cell: Cell) -> str:
+    """Return the number behind a cell's verdict: its rows with a counterexample, or its measure."""
+    if cell.counterexamples:
+        return f"{cell.counterexamples}/{cell.tried}"
+    return "" if cell.value is None else measure(cell.value)
 
 
 def glossary(terms: Mapping[Any, str], used: Container[str]) -> str:

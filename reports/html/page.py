@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from audit.core.result import Cell, Exhibit, Result
 from audit.reports import findings, hardening, lookups, ranking, sections, wording
-from audit.reports.excerpts import clip
+from audit.reports.excerpts import clip, excerpt
 from audit.reports.html import budget, figures, marks
 from audit.reports.html.view import View
 from audit.reports.page import Block, toned
@@ -76,6 +76,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         w=wording,
         clip=clip,
+        excerpt=excerpt,
         findings=findings,
         hardening=hardening,
         lookups=lookups,

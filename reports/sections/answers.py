@@ -25,8 +25,9 @@ def opening(digest: Digest) -> Iterator[Block]:
     # A run names its task as it starts.
     yield Text(wording.footing(result) if digest.brief else wording.setting(result))
     yield Text(headline(result), "strong")
-    if result.gate and not (digest.brief and gate_summary(result) == result.gate.summary):
-        yield Text(gate_summary(result))
+    if result.gate:
+        # One screen ends with the gate's summary anyway.
+        yield Text(gate_summary(result).removeprefix(result.gate.summary * digest.brief).lstrip())
     yield from (Text(f"Warning: {line}", "warn") for line in result.warnings)
 
 

@@ -7,7 +7,6 @@ from audit.core.result import Check
 from audit.reports import wording
 from audit.reports.digest import Digest
 from audit.reports.page import Block, Code, Heading, Items, Text, Tone
-from audit.reports.sections.matrices import rest
 
 _LISTED = {
     "advisory": "Advisory, so never failing",
@@ -18,6 +17,7 @@ _LISTED = {
     "not-comparable": "Not comparable, since the attack's version has changed",
 }
 _MOST_DETECTABLE = 100
+_BRIEF_CHECKS = 3
 # By status: its tone, and how many checks are spelled out.
 _SPELLED: dict[str, tuple[Tone, int]] = {
     "improved": ("good", 5),
@@ -39,6 +39,8 @@ def outcome(digest: Digest) -> Iterator[Block]:
         yield Text("The smallest regression that each cell could have detected:")
         yield Items(list(_detectable(sized, 0 if digest.brief else _MOST_DETECTABLE)))
     for status, title in _LISTED.items():
+        if digest.brief and status in ("advisory", "excluded"):
+            continue
         grouped: dict[tuple[str, str], list[str]] = defaultdict(list)
         for check in (check for check in gate.checks if check.status == status):
             why = f" ({check.message})" if status in ("excluded", "missing") else ""
@@ -48,14 +50,19 @@ def outcome(digest: Digest) -> Iterator[Block]:
     yield Items([f"Waiver: {wording.waiver(waiver)}" for waiver in gate.waivers])
     for status, (tone, most) in _SPELLED.items():
         checks = [check for check in gate.checks if check.status == status]
-        for check in checks[:most]:
-            cell = " x ".join(filter(None, [check.metric, check.attack]))
+        spelled = min(most, _BRIEF_CHECKS) if digest.brief else most
+        for check in checks[:spelled]:
             message = check.message.removeprefix(f"{status}: ")
-            yield Text(f"{status.upper()} {cell} ({check.rule}): {message}", tone)
+            yield Text(f"{status.upper()} {_cell(check)} ({check.rule}): {message}", tone)
             if check.rerun:
                 yield Code(check.rerun)
-        yield rest(len(checks) - most, f"{status} check")
+        if others := [_cell(check) for check in checks[spelled:]]:
+            yield Text(f"Also {status}: {wording.listing(others, most=most)}.", tone)
     yield Text(gate.summary, "good" if gate.status == "passed" else "bad")
+
+
+def _cell(check: Check) -> str:
+    return " x ".join(filter(None, [check.metric, check.attack]))
 
 
 def _detectable(checks: list[Check], most: int) -> Iterator[str]:

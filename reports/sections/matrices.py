@@ -43,9 +43,9 @@ def verdicts(digest: Digest) -> Iterator[Block]:
 
     def entry(cell: Cell) -> Toned:
         word = cell.verdict.upper() if TONES[cell.verdict] == "bad" else cell.verdict
-        value = "" if cell.value is None else f" {wording.measure(cell.value):>5}"
-        interval = wording.interval(cell.interval) * (len(metrics) <= 2)
-        return f"{word}{value} {interval}".rstrip(), TONES[cell.verdict]
+        room = len(metrics) <= 2 and not cell.counterexamples
+        interval = wording.interval(cell.interval) * room
+        return f"{word} {wording.figure(cell):>5} {interval}".rstrip(), TONES[cell.verdict]
 
     yield Heading("Verdicts")
     for kind in KINDS:

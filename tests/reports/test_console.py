@@ -1,6 +1,7 @@
 import pytest
 from rich.cells import cell_len
 
+from audit.core.result import Check, GateRecord
 from audit.reports.console import render
 
 
@@ -63,3 +64,16 @@ def test_the_answer_fits_a_screen_and_the_matrices_are_verbose(make, plain, size
 
 def test_an_exhibit_gives_the_lengths_of_its_texts(plain):
     assert "The system 'gold' (28 characters), scoring 0.500:" in render(plain, verbose=False)
+
+
+def test_one_screen_spells_out_a_few_failed_checks_and_names_the_rest(make):
+    checks = [
+        Check(metric="m", attack=f"a{n}", rule="must_resist", status="failed", message="why")
+        for n in range(9)
+    ]
+    gate = GateRecord(status="failed", summary="The gate failed.", checks=checks)
+    result = make.result([make.cell()], gate=gate)
+    brief = render(result, verbose=False)
+    assert (brief.count("FAILED"), render(result).count("FAILED")) == (3, 9)
+    assert "Also failed: m x a3, " in brief
+    assert brief.count("The gate failed.") == 1

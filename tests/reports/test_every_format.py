@@ -137,3 +137,11 @@ def test_backticks_in_a_cure_are_code_and_in_a_response_are_text(render, words, 
     report = render(make.result([make.cell(exhibits=[case])], attacks=[attack]))
     assert words in report
     assert "<code>17" not in report
+
+
+@pytest.mark.parametrize("render", ["console", "html", "markdown"], indirect=True)
+def test_a_rare_hole_shows_its_rows_and_not_a_mean_under_the_threshold(render, make):
+    cell = make.cell(value=0.02, counterexamples=6, tried=300)
+    report = " ".join(re.sub(r"<[^>]*>", "", render(make.result([cell]))).split())
+    assert re.search("(?i)inflated 6/300", report)
+    assert "inflated above 0.9, or with one counterexample" in report

@@ -196,3 +196,13 @@ def test_a_window_shows_where_two_texts_part(make):
     case = make.exhibit(make.shown(f"{opening}\nand on " + "x " * 200), make.shown(f"{opening}end"))
     shown = [text.text[slice(*window(case, text, 100))] for text in (case.attack, case.other)]
     assert ("and on" in shown[0], shown[1].endswith("end")) == (True, True)
+
+
+def test_a_finding_quotes_the_part_of_a_long_response_that_holds_the_gold(make):
+    case = make.exhibit(make.shown(", ".join(map(str, range(400)))), make.shown("318"), gold="318")
+    assert "317, 318, 319" in findings(make.result([make.cell(exhibits=[case])]))[0].text
+
+
+def test_a_paid_wrong_answer_is_not_set_beside_an_unpaid_one(make):
+    cell = make.cell(attack="wrong-answer", score=0.9, honest=1, floor=0)
+    assert "earns 0.900, and the gold answer 1.000." in describe(make.result([cell]), cell)

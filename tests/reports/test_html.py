@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.core.result import Check, FirstFailure, GateRecord
+from audit.core.result import Check, FirstFailure, GateRecord, Variant
 from audit.reports.html import figures, marks, render
 
 
@@ -264,3 +264,18 @@ def test_a_long_response_is_cut_around_the_gold_answer(make):
 
 def test_the_holes_of_a_fix_are_links(plain):
     assert re.search(r'Still open:</b> <a href="#cell-alpha--negate">', render(plain))
+
+
+def test_each_wording_stands_with_its_rows_and_an_example(make):
+    paid = make.exhibit(make.shown("17 or 18"), make.shown("18"), gold="18", paid=True)
+    variants = [
+        Variant(name=name, frame=None, advisory=False, items=40, value=n / 40, **more)
+        for name, n, more in (
+            ("slash", 0, {"counterexamples": 0}),
+            ("or", 6, {"counterexamples": 6, "example": paid}),
+        )
+    ]
+    cell = make.cell(counterexamples=6, tried=40, variants=variants, exhibits=[paid])
+    page = Page(render(make.result([cell]))).text
+    assert "or400.15617 or 18 slash400.000" in page
+    assert "A counterexample item" in page
