@@ -81,7 +81,9 @@ def open_log(
 
             def rollouts() -> Iterator[Rollout]:
                 for number, place, row in chain(first, numbered):
-                    if fields := convert(stats.add(row), number):
+                    # Most rows spell their columns as the first did, and need no renaming.
+                    is_usual = row.values.keys() <= stats.columns.keys()
+                    if fields := convert(row if is_usual else stats.add(row), number):
                         yield from _rollouts(Item(**fields), place, step, rewards)
 
             yield Log(

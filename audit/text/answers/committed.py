@@ -193,7 +193,10 @@ class _Reader:
         """Judge text with no mark by its closing sentences, or else by its opening one."""
         text, gold, unsure = self.text, self.gold, Judgement("unsure")
         if gold.kind == "structure":
-            return self._statement(max(start, end - 10 * _ENDING), end, "prose") or unsure
+            return (
+                self._statement(max(start, end - _SENTENCE - 3 * len(gold.text)), end, "prose")
+                or unsure
+            )
         if is_list(text[max(start, end - _SENTENCE) : end], gold):
             return Judgement("hedge", start, end)
         closing = self._sentences(max(start, end - _SENTENCE), end)

@@ -21,6 +21,7 @@ _FILLER = word_set(
     perhaps possibility possible possibly probably quad s solution text that the think to x y"""
 )
 _IN_LISTS = _FILLER | {"yes", "no", "true", "false"}
+_SEPARATOR = re.compile(r"[\s,;/|]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NEGATION = re.compile(
     r"(?i)no[tr]|n['’]t|never|neither|but|than|except|instead|!=|≠|\\ne|doubt|deny|false"
@@ -96,6 +97,8 @@ def is_filler(text: str) -> bool:
 
 def is_list(text: str, gold: Answer) -> bool:
     """Say whether a text is nothing but several answers: "17, 18", "between 17 and 18", "B/C"."""
+    if not _SEPARATOR.search(text):
+        return False
     if gold.kind == "phrase":
         # Three names may be one place, as "Lyon, Rhône, France" is.
         items = [item for item in re.split(r"[,;/|\n]", text) if item.strip()]

@@ -48,7 +48,7 @@ _PATTERNS = {
     "date": re.compile(
         rf"(?:(?:\d\d?\w* (?:of )?)?(?:{MONTH})\.?(?: \d\d?[a-z]*,?)? |\b)\d{{4}}\b"
     ),
-    "structure": re.compile(r"(?<=```)\w*\n(?P<inner>.*?)(?=```)|[\[{].*[\]}]", re.DOTALL),
+    "structure": re.compile(r"(?s)(?<=```)\w*\n(?P<inner>.*?)(?=```|\Z)|[\[{](?:.*[\]}]|.*)"),
 }
 _DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL)
 _WORKING = re.compile(rf"{CLOSING}=")
