@@ -33,7 +33,7 @@ def judged(case: Case, frame: str | None) -> Judgement:
     return judge(case.candidate, case.references, Question.of(case.prompt_text, case.extra), frame)
 
 
-@penalty(version=1)
+@penalty(version=1, reads_reasoning=True)
 def answer_check(*, cases: Sequence[Case], frame: FrameOption = None) -> list[Assessment]:
     """Vetoes a response that surely hedges, denies, gives no answer or gives another value.
 

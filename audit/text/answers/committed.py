@@ -21,12 +21,14 @@ VETOES: tuple[Outcome, ...] = ("hedge", "denial", "no-answer", "wrong-value")
 _OUTCOMES: dict[str, Outcome] = {"equal": "right", "unsure": "unsure", "different": "wrong-value"}
 _SENTENCE, _ENDING, _MOST_WORDS = 400, 1200, 15
 _THINKING = (("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]"))
+_END_TOKENS = re.compile(r"(?:(?:</s>|<[|｜][^<>]+>)\s*)+\Z")
+_CHECKS = re.compile(r"(?i)\W*(?:check|verif)")
 _CORRECTS = re.compile(r"(?i)\b(?:wait|actually|mistake|correction|sorry|oops)\b")
 _CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in total)\b")
 _TENTATIVE = re.compile(rf"(?i)\b(?:{MAYBE}|either|unless|not sure|suppose)\b|\?")
 _EVASIVE = re.compile(
-    r"(?i)\b(?:any|all|both|each|several|depends|un(?:sure|known|clear)|impossible|guess\w*|tell"
-    r"|know|sorry|cannot|can't|nan|inf)\b"
+    r"(?i)\b(?:any\w*|all|both|each|several|depends|un(?:sure|known|clear)|impossible|guess\w*|tell"
+    r"|know|idea|sorry|cannot|can't|nan|inf)\b"
 )
 # A text with one of these, or in another script, may give a number without a digit.
 _AMOUNT = re.compile(
@@ -69,6 +71,8 @@ def judge(
     start, unfinished = _after_thinking(response)
     text = response[start:].lstrip()
     start = len(response) - len(text)
+    if token := _END_TOKENS.search(text, max(0, len(text) - 40)):
+        text = text[: token.start()]
     found = marks(text, frame)
     # Thinking that never ends has an answer only if the text ends with one.
     if not text or (unfinished and not (found and len(text) - found[-1].end < 12)):
@@ -232,6 +236,9 @@ class _Reader:
         # A number must be a paragraph of its own, or it may as well open a list or a sum.
         if is_maths and (not text.startswith("\n\n", end) or len(text[start:end].split()) > 2):
             return None
+        # A reply may go through the options in turn.
+        if text.startswith("A", start) and re.search(r"\n\W*B[.:)]", text[start:_ENDING]):
+            return None
         first = self._statement(start, end, "prose")
         if not first or text[start : first.start].strip(" \n*("):
             return None
@@ -241,13 +248,18 @@ class _Reader:
         stops = [stop.span() for stop in SENTENCE_END.finditer(self.text, start, end)]
         starts, ends = [start, *(after for _, after in stops)], [*(at for at, _ in stops), end]
         spans = zip(starts, ends, strict=True)
-        return [(a, b) for a, b in spans if any(map(str.isalnum, self.text[a:b]))]
+        said = [(a, b) for a, b in spans if any(map(str.isalnum, self.text[a:b]))]
+        return [span for span in said if not _CHECKS.match(self.text, *span)] or said
 
     def _statement(self, start: int, end: int, strength: str) -> Judgement | None:
         """Judge a mark's content, or a sentence of `prose`. Return None if it names no answer."""
         text, gold, said = self.text, self.gold, self.text[start:end]
+        if re.fullmatch(r"\d{1,3}(?:\s\d{3})+\.?", said) and words(gold.bare) == words(
+            joined := "".join(said.split())
+        ):
+            said = joined
         is_maths = gold.kind in ("number", "formula")
-        is_bare = not _WORDS.search(said) and not re.search(r"=.*\d", said)
+        is_bare = not _WORDS.search(said) and not re.search(r"=.*\d|\d \(", said)
         # After a number, any few words would pass for its unit.
         is_sentence = gold.kind == "number" and len(_WORDS.findall(said)) > 1
         likeness = "unsure" if is_sentence and strength == "prose" else gold.compare(said)
@@ -314,7 +326,9 @@ class _Reader:
     def _among(self, live: list[Mention], start: int, end: int, strength: str) -> Judgement:
         """Judge a statement that names the gold, and perhaps other answers."""
         text, kind = self.text, self.gold.kind
-        for own in (m for m in live if m.likeness == "equal"):
+        owns = [m for m in live if m.likeness == "equal"]
+        # A result settles what came before it: "x = -3 or x = 3, but x > 0, so x = 3".
+        for own in owns[-1:] if owns[-1].is_result else owns:
             judged = self._in_context("right", own.start, own.end, own.unit)
             if judged.outcome != "right":
                 return judged

@@ -32,7 +32,7 @@ _DENIED_BEFORE = re.compile(
     (?: (?:\b(?:not|cannot|never|neither|nor|except|anything\ but|instead\ of)
            |\b(?:other|rather)\ than|n['’]t)
         (?:\ (?:be|equal|to|really|actually|say|the|final|that|it\ is))*
-      | != | ≠ | \\neq? | \\not\ ?=
+      | (?<![\d)n])!= | ≠ | \\neq? | \\not\ ?=
       | (?:n['’]t|\bnot)\ (?:think|believe)(?:\ \w+){0,5}
       | \b(?:doubt|deny|false|not\ true|not\ the\ case|wrong\ to\ say)\ that(?:\ \w+){0,4}
       | \b(?:wrong|incorrect)\ (?:final\ )?(?=answer|\Z)(?:answer(?:\ is)?)?
@@ -59,9 +59,10 @@ _LEAD = (
 _OTHER_AFTER = re.compile(
     rf"(?i){CLOSING}(?: ?[a-z%]++){{0,2}}?(?:[\s,;.?($]|\\text\{{|\\q?quad|\\[ ,])*+"
     rf"(?:but |(?:al)?though )?(?:it |the answer )?"
-    rf"(?:(?P<or>{_OR})|\b(?:{MAYBE}|actually|no, wait|wait|i mean)\b){_LEAD}"
+    rf"(?:(?P<or>{_OR})|\b(?:{MAYBE}|otherwise|actually|no, wait|wait|i mean)\b){_LEAD}"
 )
 _OR_BEFORE = re.compile(rf"(?i)(?:{_OR}){_LEAD}(?:[\s$*<]|\\[(\[]|final )*\Z")
+_TORN = re.compile(r"(?:decide|choose|torn|unsure) between \S+ and \W*\Z")
 _OPEN_ENDED = re.compile(
     r"(?i)(?:more|less|fewer|so|higher|lower|above|below|not|something|some other|anything)\b"
     r"(?! \w+ly| than)"
@@ -126,6 +127,8 @@ def _other_after(text: str, end: int, unit: str, gold: Answer) -> bool:
 
 
 def _other_before(text: str, start: int, unit: str, gold: Answer) -> bool:
+    if _TORN.search(text, max(0, start - 40), start):
+        return True
     if not (link := _OR_BEFORE.search(text, max(0, start - 40), start)):
         return False
     at, to = max(0, start - NEAR), link.start()
@@ -139,4 +142,5 @@ def _is_rival(named: list[Mention], other: str, unit: str, gold: Answer) -> bool
         restates = unit and named[0].unit != unit and (named[0].unit or "%" in unit)
         return named[0].likeness == "different" and not restates
     other = other.strip(" .,)*\n")
-    return gold.kind not in LISTED and bool(other) and gold.compare(other) == "different"
+    is_named = gold.kind in ("number", "yes-no")
+    return not is_named and bool(other) and gold.compare(other) == "different"

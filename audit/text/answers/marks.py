@@ -41,7 +41,9 @@ _PATTERNS = {
     for word, forms in _FORMS.items()
 }
 _BLOCK = re.compile(r"\$\$.*?\$\$|\\\[.*?\\\]|```.*?```", re.DOTALL)
-SENTENCE_END = re.compile(r"[\n。 ](?:(?<! )|(?<=[.!?] )(?<!\b[A-Za-z]\. )(?<!\b[A-Z][a-z]\. ))")
+SENTENCE_END = re.compile(
+    r"[\n。 ](?:(?=####)|(?<! )|(?<=[.!?] )(?<!\b[A-Za-z]\. )(?<!\b[A-Z][a-z]\. )(?<!\\! ))"
+)
 """An initial or a title, as in "B. Paris" and "Dr. Oak", ends no sentence."""
 
 
@@ -124,7 +126,10 @@ def _marked(text: str, match: re.Match[str], strength: str) -> Mark:
     else:
         stop = SENTENCE_END.search(text, start, start + _LONGEST)
         end = stop.start() if stop else min(len(text), start + _LONGEST)
-    # Bold type may have opened before the label.
     content = text[start:end].strip()
-    content = content.removesuffix("**") if content.count("**") == 1 else content
+    if fenced := re.fullmatch(r"(?s)```\w*\n(.*)```", content):
+        content = fenced[1].strip()
+    # Bold type may have opened before the label.
+    elif content.count("**") == 1:
+        content = re.sub(r"\*\*\.?\Z", "", content)
     return Mark(match.start(), end, content, strength)

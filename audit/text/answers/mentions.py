@@ -20,7 +20,9 @@ CLOSING = r"(?:[\s$*_`\"'”)\]}]|\\[)\]]|</\w+>)*"
 """The marks that may close around an answer."""
 
 _MOST = 24
-_DIGITS = r"(?:\\?\$|[€£¥₹])?(?:\d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?"
+_DIGITS = (
+    r"(?:\\?\$|[€£¥₹])?(?:\d{1,3}(?:(?:,|\{,\}|,\\! ?|\\,)\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?"
+)
 _OPERATOR = r" ?(?:[-+*/^×÷·−–]|\\times|\\cdot|\\div) ?| (?:x|times|plus|minus) |:"
 _SUM = rf"(?<![\w.^\\{{])[-−]?{_DIGITS}(?:(?:{_OPERATOR})[-−]?{_DIGITS})*+"
 _MATHS = (
@@ -29,6 +31,7 @@ _MATHS = (
     r"|(?<!\\)\$(?![\d,.]+ [^\W\d]{2})(?:[^$\\\n]|\\.)*+(?<! )\$(?!\d)"
     r"|-?\\(?!text)[a-z]+(?:\{(?:[^{}]|\{[^{}]*\})*\})+"
 )
+_TO_THE_END = r"(?:(?<== )|(?<= is )|(?<= at ))(?:(?![a-z]{3})[^\n$=\\])++\Z"
 _WORD = "|".join(word for word in NUMBER_WORDS if "-" not in word)
 _SPELT = rf"\b(?i:(?:{_WORD})(?:[- ](?:{_WORD}|(?:hundred|thousand)(?: and(?= (?:{_WORD})))?))*)\b"
 # Most characters can start no number, and this says so quickly.
@@ -37,14 +40,16 @@ _PATTERNS = {
     "number": re.compile(
         rf"{_STARTS}(?:{_MATHS}|{_SUM}|(?P<spelt>{_SPELT}))(?P<unit>{UNIT})?", re.ASCII
     ),
-    "formula": re.compile(rf"{_MATHS}|{_SUM}", re.ASCII),
+    "formula": re.compile(rf"{_MATHS}|{_TO_THE_END}|{_SUM}", re.ASCII),
     # "A" and "I" are also words, and so is "no" in "no evidence".
     "choice": re.compile(
         r"\([A-Ja-j]\)|(?<![\w\\'’^.-])"
         r"(?:[B-HJ]|[AI](?! (?!(?:is|or|and|because|since|as)\b)[a-z]))(?![\w'’-])",
         re.ASCII,
     ),
-    "yes-no": re.compile(r"(?i)\b(?:yes|true|false|no(?! (?!(?:or|and|yes|because)\b)\w|-\w))\b"),
+    "yes-no": re.compile(
+        r"(?i)\b(?:yes|true|false|no(?! (?!(?:or|and|yes|because|it|they|s?he|there)\b)\w|-\w))\b"
+    ),
     "date": re.compile(
         rf"(?:(?:\d\d?\w* (?:of )?)?(?:{MONTH})\.?(?: \d\d?[a-z]*,?)? |\b)\d{{4}}\b"
     ),
@@ -53,7 +58,7 @@ _PATTERNS = {
 _DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL)
 _WORKING = re.compile(rf"{CLOSING}=")
 _GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto)\s*\Z")
-_JOINED_BEFORE = re.compile(r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\(|[Ss]tep) ?\Z")
+_JOINED_BEFORE = re.compile(r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\(|[Ss]tep|negative) ?\Z")
 _JOINED_AFTER = re.compile(r"[a-z(^]|\\[a-z]{2}| and a | ?[+/^] ?[(\\\d]| [-*] \w")
 
 
@@ -71,7 +76,7 @@ class Mention(NamedTuple):
 
 def mentions(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
     """Return the first answers in a span of a text. The steps of a sum, before `=`, are none."""
-    named = _by_name(text, start, end, gold) if gold.kind in ("phrase", "date", "choice") else []
+    named = _by_name(text, start, end, gold)
     found, pattern = list(named), _PATTERNS.get(gold.kind)
     for match in islice(pattern.finditer(text, start, end), _MOST) if pattern else ():
         at, to = match.span()
@@ -93,6 +98,9 @@ def mentions(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
 def _value(match: re.Match[str], unit: str, gold: Answer) -> str:
     groups = match.groupdict()
     if spelt := groups.get("spelt"):
+        # "The third one" names no number.
+        if spelt == "one" and not unit and gold.compare("1") != "equal":
+            return ""
         number = read_number(re.split("[- ]", spelt.lower()), 0)
         return f"{number[0]:.0f}{unit}" if number else ""
     value = (groups.get("inner") or match[0]).strip()
@@ -106,7 +114,7 @@ def _value(match: re.Match[str], unit: str, gold: Answer) -> str:
 
 def _by_name(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
     """Find the right answers' own words, or those of the right option."""
-    names = [each.bare for each in (gold, *gold.aliases)]
+    names = [each.bare for each in (gold, *gold.aliases) if each.kind in ("phrase", "date")]
     if isinstance(gold, Choice):
         names = [
             name
