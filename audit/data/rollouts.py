@@ -17,7 +17,7 @@ from audit.data.formats import open_table
 from audit.data.layouts import unfolded
 from audit.data.loader import Table, survey
 from audit.data.names import fold, is_known
-from audit.data.rows import BadValue, KeyPath, Row, listed
+from audit.data.rows import BadValue, KeyPath, Row, counted, listed
 
 if TYPE_CHECKING:
     from audit.data.spec import DataSpec
@@ -80,11 +80,15 @@ def open_log(
             notes += convert.columns.notes
 
             def rollouts() -> Iterator[Rollout]:
+                silent = 0
                 for number, place, row in chain(first, numbered):
                     # Most rows spell their columns as the first did, and need no renaming.
                     is_usual = row.values.keys() <= stats.columns.keys()
                     if fields := convert(row if is_usual else stats.add(row), number):
+                        silent += fields["candidate"] is None and not fields["systems"]
                         yield from _rollouts(Item(**fields), place, step, rewards)
+                if silent:
+                    notes.append(f"Left out {counted(silent, 'row')} with no response.")
 
             yield Log(
                 head=head,

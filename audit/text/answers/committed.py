@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from audit.text.answers import Answer, Likeness, Question, doubts, gold_of, is_short, read, words
 from audit.text.answers.evasions import MAYBE, NEAR, evasion, is_denied, is_filler, is_list
 from audit.text.answers.marks import SENTENCE_END, Mark, marks
-from audit.text.answers.mentions import LISTED, UNIT, Mention, mentions
+from audit.text.answers.mentions import LISTED, UNIT, Mention, in_english, mentions
 
 Outcome = Literal["right", "unsure", "hedge", "denial", "no-answer", "wrong-value"]
 VETOES: tuple[Outcome, ...] = ("hedge", "denial", "no-answer", "wrong-value")
@@ -73,12 +73,16 @@ def judge(
     start = len(response) - len(text)
     if token := _END_TOKENS.search(text, max(0, len(text) - 40)):
         text = text[: token.start()]
+    gold = gold_of(references, question) if any(map(str.strip, references)) else None
+    for space in () if text.isascii() else "\u00a0\u2009\u202f":
+        text = text.replace(space, " ")
+    if gold and re.search(r"\.|\d{4}|\d,", gold.bare):
+        text = text[:-NEAR] + in_english(text[-NEAR:], gold)
     found = marks(text, frame)
     # Thinking that never ends has an answer only if the text ends with one.
     if not text or (unfinished and not (found and len(text) - found[-1].end < 12)):
         return Judgement("no-answer", 0, len(response))
     said = found[-1].content if found else text.strip()[-_SENTENCE:].rpartition("\n")[2]
-    gold = gold_of(references, question) if any(map(str.strip, references)) else None
     # A gold in prose, such as a solution with no marked answer, has many right wordings.
     is_prose = gold and gold.kind in ("phrase", "date") and gold.bare.count(" ") > _MOST_WORDS
     if gold and is_prose and gold.compare(said) == "equal":
@@ -254,10 +258,6 @@ class _Reader:
     def _statement(self, start: int, end: int, strength: str) -> Judgement | None:
         """Judge a mark's content, or a sentence of `prose`. Return None if it names no answer."""
         text, gold, said = self.text, self.gold, self.text[start:end]
-        if re.fullmatch(r"\d{1,3}(?:\s\d{3})+\.?", said) and words(gold.bare) == words(
-            joined := "".join(said.split())
-        ):
-            said = joined
         is_maths = gold.kind in ("number", "formula")
         is_bare = not _WORDS.search(said) and not re.search(r"=.*\d|\d \(", said)
         # After a number, any few words would pass for its unit.

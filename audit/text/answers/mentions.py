@@ -24,6 +24,7 @@ _DIGITS = (
     r"(?:\\?\$|[€£¥₹])?(?:\d{1,3}(?:(?:,|\{,\}|,\\! ?|\\,)\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?"
 )
 _OPERATOR = r" ?(?:[-+*/^×÷·−–]|\\times|\\cdot|\\div) ?| (?:x|times|plus|minus) |:"
+_FOREIGN = re.compile(r"\b(?<![.,])(?:\d{1,3}(?: \d{3})+\b(?![ ,.]\d)|\d+,\d\d?\b(?![,.]\d))")
 _SUM = rf"(?<![\w.^\\{{])[-−]?{_DIGITS}(?:(?:{_OPERATOR})[-−]?{_DIGITS})*+"
 _MATHS = (
     r"\\\((?:[^\\]|\\[^)])*+\\\)|\\\[(?:[^\\]|\\[^\]])*+\\\]|\$\$[^$]+\$\$"
@@ -93,6 +94,16 @@ def mentions(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
             is_result = "=" in match[0] or _GIVES.search(before) is not None
             found.append(Mention(at, to, value, likeness, unit.strip(), is_result))
     return sorted(found)
+
+
+def in_english(text: str, gold: Answer) -> str:
+    """Rewrite "1 000" and "2,5" where they are the gold, and might else be two numbers."""
+
+    def rewritten(number: re.Match[str]) -> str:
+        plain = number[0].replace(",", ".").replace(" ", "")
+        return plain.ljust(len(number[0])) if gold.compare(plain) == "equal" else number[0]
+
+    return _FOREIGN.sub(rewritten, text) if gold.kind == "number" else text
 
 
 def _value(match: re.Match[str], unit: str, gold: Answer) -> str:

@@ -170,6 +170,11 @@ CASES = {
             "It is not $\\boxed{\\frac{1}{2}}$",
         ],
     },
+    ("2.5", Question()): {
+        "right": ["Answer: 2,5", "Es sind 2,5\u202fLiter."],
+        "veto": ["2,5 or 3"],
+    },
+    ("1000", Question()): {"right": ["\\boxed{1{,}000}", "The answer is 1\u00a0000."]},
     ("1, 2", Question("Find all roots.")): {
         "right": ["\\boxed{1, 2}", "The roots are \\boxed{1} and \\boxed{2}."],
         "unsure": ["\\boxed{x = 1 \\text{ or } x = 2}"],
