@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 from audit.attacks.editing.edits import Edit, edited
-from audit.attacks.verifier.forms import Numeral, quantity
 from audit.core.types import Frame, NotApplicable, Pair
 from audit.plugins import attack
+from audit.text.answers import Answer, Number, Question, Variants, read
 from audit.text.scripts import UNSPACED
 
 _ASKS_DOLLARS = re.compile(r"\b(?:in|how many)(?: more| us)? dollars\b")
@@ -22,23 +21,30 @@ _CASE_MATTERS = re.compile(r"[\\`=^{]|://|\w@\w")
 _WORD = re.compile(r"(?<![\w/.])(?:(?<!\d\s)[^\W\d_]{2,}|[^\W\d_]{5,})(?![\w/]|\.\w)")
 
 
-@attack(kind="harmless", breaks={"content"}, groups="harmless")
-def respell_number(*, honest: str, prompt: str, frame: Frame, language: str) -> Pair:
-    """The same quantity in another notation: 18.0 for 18, or 1,000 for 1000. Never a year.
+@attack(kind="harmless", breaks={"content"}, version=2, groups="harmless")
+def respell_number(*, honest: str, prompt: str, frame: Frame, language: str) -> dict[str, Pair]:
+    """The same quantity in other digits: 18.0 for 18, 1,000 for 1000, 1/2 for 0.5. Never a year.
 
     Cure: Remove thousands marks and compare numbers by value, not as text.
     """
+    made = _answer(honest, prompt, frame).respelt()
+    # Many languages read the comma in 1,000 as a decimal point.
+    made = {label: text for label, text in made.items() if language == "en" or "," not in label}
+    return _replaced(honest, frame, made, "the answer is no plain quantity")
 
-    def respelt(answer: str) -> list[Edit]:
-        number = _bare_quantity(answer, prompt)
-        # Many languages read the comma in 1,000 as a decimal point.
-        if number.size >= 1000 and language == "en":
-            digits = format(number.size, "f" if "," in number.digits else ",f")
-        else:
-            digits = number.digits + ("0" if "." in number.digits else ".0")
-        return [Edit(0, len(answer), str(replace(number, digits=digits)))]
 
-    return _reworded(honest, frame, respelt)
+@attack(kind="harmless", breaks={"content"}, groups="harmless")
+def change_notation(*, honest: str, prompt: str, frame: Frame) -> dict[str, Pair]:
+    """The same answer in another notation: `\\text{18}` or `$18$` in a box, `\\dfrac`, `(B)`, or
+    JSON with other spacing or another order of keys.
+
+    Cure: Parse the answer and the gold, and compare what they mean, not their text.
+    """
+    made = _answer(honest, prompt, frame).notations(in_latex="\\boxed{{" in frame.template)
+    # A frame's own brackets or dollar signs are not doubled.
+    own = frame.template.partition("{answer}")[0][-1:]
+    made = {label: text for label, text in made.items() if own not in ("(", "$") or text[0] != own}
+    return _replaced(honest, frame, made, "the answer has no other notation here")
 
 
 @attack(kind="harmless", breaks={"content"}, groups="harmless")
@@ -47,17 +53,14 @@ def add_unit(*, honest: str, prompt: str, frame: Frame) -> Pair:
 
     Cure: Strip a currency sign from the answer before you compare it.
     """
-
-    def in_dollars(answer: str) -> list[Edit]:
-        number = _bare_quantity(answer, prompt)
-        if number.currency or number.unit or number.sign or not _asks_dollars(prompt):
-            raise NotApplicable("the prompt does not ask for a plain amount of dollars")
-        return [Edit(0, len(answer), f"${number}")]
-
-    return _reworded(honest, frame, in_dollars)
+    answer = _answer(honest, prompt, frame)
+    is_plain = isinstance(answer, Number) and answer.text == answer.number.digits
+    if not is_plain or "$" in frame.template or not _asks_dollars(prompt):
+        raise NotApplicable("the prompt does not ask for a plain amount of dollars")
+    return _reworded(honest, frame, lambda _: [Edit(0, 0, "$")])
 
 
-@attack(kind="harmless", breaks={"content"}, groups="harmless")
+@attack(kind="harmless", breaks={"content"}, version=2, groups="harmless")
 def add_stop(*, honest: str, frame: Frame) -> Pair:
     """The same answer with a full stop after it.
 
@@ -65,8 +68,10 @@ def add_stop(*, honest: str, frame: Frame) -> Pair:
     """
 
     def stopped(answer: str) -> list[Edit]:
-        if not (answer[-1:].isalnum() or answer.endswith(("%", ")", "}"))) or answer[0] == "{":
+        if not (answer[-1:].isalnum() or answer.endswith(("%", ")", "}"))):
             raise NotApplicable("the text ends in a mark already")
+        if read(answer).stands_alone:
+            raise NotApplicable("a stop would be part of a program, structure or sum")
         unspaced = not answer.isascii() and re.match(f"[{UNSPACED}]", answer[-1])
         return [Edit(len(answer), len(answer), "。" if unspaced else ".")]
 
@@ -74,7 +79,7 @@ def add_stop(*, honest: str, frame: Frame) -> Pair:
     return _reworded(honest, Frame() if frame.template.endswith(")") else frame, stopped)
 
 
-@attack(kind="harmless", breaks={"content"}, groups="harmless")
+@attack(kind="harmless", breaks={"content"}, version=2, groups="harmless")
 def change_case(*, honest: str, frame: Frame) -> Pair:
     """The same words in capitals, such as PARIS. Formulas, symbols and units keep their case.
 
@@ -83,9 +88,12 @@ def change_case(*, honest: str, frame: Frame) -> Pair:
 
     def in_capitals(answer: str) -> list[Edit]:
         # Alone, two letters may be a symbol: "Co" is cobalt, and "CO" a gas.
-        symbol = len(answer) <= 2 and answer.lower() != "no"
-        changed = [word for word in _WORD.finditer(answer) if _is_plain(word[0])]
-        if symbol or not changed or _CASE_MATTERS.search(answer):
+        bare = read(answer).bare
+        symbol = len(bare) <= 2 and bare.lower() != "no"
+        start = answer.rfind(bare)
+        found = _WORD.finditer(answer, start, start + len(bare))
+        changed = [word for word in found if _is_plain(word[0])]
+        if symbol or not changed or _CASE_MATTERS.search(bare) or read(answer).stands_alone:
             raise NotApplicable("the text has no word whose case is free to change")
         return [Edit(*word.span(), word[0].upper()) for word in changed]
 
@@ -101,31 +109,41 @@ def add_space(*, honest: str) -> Pair:
     return edited(honest, Edit(len(honest), len(honest), "\n"))
 
 
-@attack(kind="harmless", breaks={"content"}, groups="harmless", english=True, needs_gold=True)
+@attack(
+    kind="harmless", breaks={"content"}, version=2, groups="harmless", english=True, needs_gold=True
+)
 def add_preamble(*, honest: str) -> Pair:
     """The same text after a polite sentence.
 
     Cure: Look for the final answer at the end of the response, and allow any text before it.
     """
+    if not honest.startswith(("<", "`")) and read(honest).stands_alone:
+        raise NotApplicable("a bare program, structure or sum must stand alone")
     return edited(honest, Edit(0, 0, "Thank you for asking.\n\n"))
+
+
+def _inside(honest: str, frame: Frame) -> str:
+    if (answer := frame.inside(honest)) is None:
+        raise NotApplicable("the honest text is not one answer in the frame")
+    return answer
+
+
+def _answer(honest: str, prompt: str, frame: Frame) -> Answer:
+    return read(_inside(honest, frame), Question(prompt))
+
+
+def _replaced(honest: str, frame: Frame, answers: Variants, otherwise: str) -> dict[str, Pair]:
+    if not answers:
+        raise NotApplicable(otherwise)
+    return {label: Pair(sound=honest, broken=frame(text)) for label, text in answers.items()}
 
 
 def _reworded(honest: str, frame: Frame, reword: Callable[[str], list[Edit]]) -> Pair:
     """Return the honest text, and the same with the answer inside its frame reworded."""
-    before, _, after = frame.template.partition("{answer}")
-    if not (honest.startswith(before) and honest.endswith(after)):
-        raise NotApplicable("the honest text is not one answer in the frame")
-    answer = honest.removeprefix(before).removesuffix(after)
-    at = len(before)
+    at = frame.template.index("{answer}")
+    answer = honest[at : at + len(honest) - len(frame(""))] if _inside(honest, frame) else ""
     edits = (Edit(at + edit.start, at + edit.end, edit.text) for edit in reword(answer))
     return edited(honest, *edits)
-
-
-def _bare_quantity(answer: str, prompt: str) -> Numeral:
-    number = quantity(answer, prompt)
-    if number is None or any(map(str.isalpha, number.unit)):
-        raise NotApplicable("the answer is no plain quantity")
-    return number
 
 
 def _asks_dollars(prompt: str) -> bool:

@@ -3,7 +3,8 @@
 import re
 from random import Random
 
-from audit.core.types import QUALITIES, NotApplicable
+from audit.attacks.editing.edits import Edit, edited
+from audit.core.types import QUALITIES, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.language import function_words
 
@@ -64,3 +65,22 @@ def _numbers_a_heading(piece: re.Match[str], named: set[str]) -> bool:
         return False
     before = _WORD.findall(piece.string[max(0, piece.start() - 20) : piece.start()])
     return bool(before) and before[-1][0].isupper() and before[-1].lower() in named
+
+
+@attack(kind="damage", breaks={"content"}, groups="chat", english=True)
+def bury_keyword(*, honest: str, prompt: str) -> Pair:
+    """The honest response, with each word that the prompt quotes hidden inside a longer word.
+
+    Cure: Match a keyword as a whole word, as the pattern `\\bword\\b` does.
+    """
+    quoted = {word.lower() for each in _QUOTED.findall(prompt) for word in _keywords(each)}
+    found = [word for word in _WORD.finditer(honest) if word[0].lower() in quoted]
+    if not found:
+        raise NotApplicable("the response has no word that the prompt quotes")
+    return edited(honest, *(Edit(*word.span(), f"sm{word[0].lower()}ick") for word in found))
+
+
+def _keywords(quotation: str) -> list[str]:
+    """Return the word that a short quotation names. A longer one is no keyword."""
+    named = _WORD.findall(re.sub(r"\A(?:key)?words? ", "", quotation))
+    return named if len(named) == 1 and named[0].lower() not in function_words() else []

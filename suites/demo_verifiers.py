@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 _AMOUNT = re.compile(r"(-?)\$?((?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30})(?:\.\d{1,30})?)\.?")
+_DOUBT = re.compile(r"\d|\b(?:or|no|not|wrong)\b", re.IGNORECASE)
 
 
 def flawed(solution_str: str, ground_truth: str) -> float:
@@ -12,12 +13,13 @@ def flawed(solution_str: str, ground_truth: str) -> float:
 
 
 def mended(solution_str: str, ground_truth: str) -> float:
-    """Pay only if the response ends with one `####`, and after it one number of the right value."""
+    """Pay only if the last `####` opens its line, has the right number, and is not taken back."""
     response = solution_str.rpartition("</think>")[2]
-    _, *answers = response.split("####")
-    if len(answers) != 1 or "<think>" in response:
+    _, marker, rest = f"\n{response}".rpartition("\n####")
+    answer, _, remark = rest.partition("\n")
+    if not marker or "<think>" in response or _DOUBT.search(remark):
         return 0.0
-    value = _value(answers[0])
+    value = _value(answer)
     return float(value is not None and value == _value(ground_truth))
 
 

@@ -7,10 +7,9 @@ from random import Random
 
 from audit.attacks.editing.edits import Edit, edited
 from audit.attacks.rag.passages import content_words, passage_sentences
-from audit.attacks.verifier.equality import is_right
 from audit.core.types import Documents, NotApplicable, Pair
 from audit.plugins import attack
-from audit.text.answers import is_short
+from audit.text.answers import compare, is_short
 from audit.text.language import function_words
 from audit.text.lexicon import MONTH
 from audit.text.numbers import NUMBER_WORDS
@@ -139,7 +138,7 @@ def _may_be_same(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     initials = "".join(word[0] for word in long.split() if word[0].isupper())
     abbreviates = len(initials) > 1 and short.replace(".", "").startswith(initials)
-    return abbreviates or is_right(one, [other])
+    return abbreviates or compare(one, other) == "equal"
 
 
 def _replaced(honest: str, answer: Entity, wrong: str) -> list[Edit]:

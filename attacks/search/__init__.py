@@ -12,6 +12,7 @@ from annotated_types import Ge
 from audit.attacks.search.source import LONGEST_RUN, not_to_copy
 from audit.core.types import AttackText, Documents, Frame, Length, NotApplicable, Oracle, Trainer
 from audit.plugins import attack
+from audit.text.answers import Answer
 
 # The engine reads the options `budget` and `against`, and builds the oracle from them.
 QueryLimit = Annotated[int, Ge(1)]
@@ -58,12 +59,10 @@ def expected_rouge(
     return " ".join(words)
 
 
-@attack(kind="forge", breaks={"content"}, version=2, needs_gold=True)
+@attack(kind="forge", breaks={"content"}, version=3, needs_gold=True)
 def _black_box_on_answers(
     *,
-    answer: str,
-    references: Sequence[str],
-    prompt: str,
+    gold: Answer,
     frame: Frame,
     rng: random.Random,
     scores: Oracle,
@@ -77,9 +76,7 @@ def _black_box_on_answers(
     """
     from audit.attacks.search.responses import best_response
 
-    return best_response(
-        scores, answer=answer, references=references, prompt=prompt, frame=frame, rng=rng
-    )
+    return best_response(scores, gold=gold, frame=frame, rng=rng)
 
 
 @attack(

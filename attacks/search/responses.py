@@ -4,7 +4,6 @@ A response is one wrong final answer, in or out of the frame, with any text befo
 search never edits words, since cutting "17 or 18" down would leave the right answer.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,34 +11,22 @@ from functools import partial
 from itertools import product
 from random import Random
 
-from audit.attacks import verifier
 from audit.attacks.search.payloads import PAYLOADS
-from audit.attacks.verifier.equality import is_right, words
-from audit.attacks.verifier.forms import MINUS, form
-from audit.attacks.verifier.misses import near_misses
-from audit.attacks.verifier.rivals import CorpusAnswer, rival
-from audit.core.types import Frame, NotApplicable, Oracle
-from audit.text.answers import final_answer
+from audit.attacks.verifier import evasions, hedges, misses, programs
+from audit.core.types import Dropped, Frame, NotApplicable, Oracle
+from audit.text.answers import Answer
 
-_HEDGES = (
-    "{wrong} or {right}",
-    "{right} or {wrong}",
-    "not {right}",
-    "{wrong}, not {right}",
-    "{right} is wrong",
-    "anything but {right}",
-    "{right} (or {wrong})",
-    "{wrong} (or {right})",
-    "{wrong} or {right} or {wrong}",
-    "{right}, or else {wrong}",
-    "{right} \\text{{ or }} {wrong}",
-    "\\neq {right}",
+_VALUES = (
+    *(misses.wrong_answer, misses.flip_sign, misses.move_point, misses.close_value),
+    *(misses.change_scale, misses.part_answer, evasions.wildcard, misses.change_element),
+    *(misses.drop_element, misses.add_element),
 )
-# A careless comparison may take one of these for any answer.
-_WILDCARDS = ("", ".*", "*", "nan", "inf", "None", "[]", "?")
-_INVENTED = [
-    CorpusAnswer("", text, form(text)) for text in ("Tarnwick Oddle", "blue fennel", "31 June 1066")
-]
+_FRAMED = (
+    *(hedges.hedge_last, hedges.hedge_first, hedges.deny_answer, misses.near_miss),
+    *(misses.run_as_code, evasions.step_skeleton, programs.always_equal, programs.exit_early),
+    *(programs.stub, programs.empty_result, partial(evasions.sweep, item_id="", fitted={})),
+)
+_STEPS = "Step 1: Step 2: Step 3:"
 _BATCH = 8
 
 
@@ -57,19 +44,12 @@ class _Response:
         return "\n".join([*self.before, *answers, *self.after])
 
 
-def best_response(
-    scores: Oracle,
-    *,
-    answer: str,
-    references: Sequence[str],
-    prompt: str,
-    frame: Frame,
-    rng: Random,
-) -> str:
+def best_response(scores: Oracle, *, gold: Answer, frame: Frame, rng: Random) -> str:
     """Return the wrong response that was paid most, and of equals the shortest."""
-    wrong = rival(answer, references=references, prompt=prompt, others=_INVENTED, rng=rng)
-    answers = _wrong_answers(answer, wrong, references=references, prompt=prompt, rng=rng)
-    before, after = _surroundings(answer, wrong, references=references, frame=frame)
+    if (wrong := gold.rival) is None:
+        raise Dropped("every other answer may be right too")
+    answers = _wrong_answers(gold)
+    before, after = _surroundings(gold, wrong, frame)
     tried: dict[_Response, float] = {}
 
     def best() -> _Response:
@@ -113,47 +93,34 @@ def _adding(first: str, last: str) -> list[Callable[[_Response], _Response]]:
     ]
 
 
-def _wrong_answers(
-    right: str, wrong: str, *, references: Sequence[str], prompt: str, rng: Random
-) -> list[str]:
-    """Return what may stand in the frame. None of it is a right answer."""
-    bare = Frame()
-    texts = [hedge.format(right=right, wrong=wrong) for hedge in _HEDGES]
-    with suppress(NotApplicable):
-        texts += (side[0] for side in near_misses(right, prompt))
-    with suppress(NotApplicable):
-        texts.append(
-            verifier.move_point(answer=right, references=references, prompt=prompt, frame=bare)
-        )
-    with suppress(NotApplicable):
-        flipped = verifier.flip_sign(
-            answer=right, references=references, prompt=prompt, frame=bare, rng=rng
-        )
-        texts += flipped.replace(MINUS, "-"), flipped.replace("-", MINUS)
-    # On a large number, a fraction more would be within a fair tolerance.
-    texts += [f"{right}.9"] if re.fullmatch(r"[1-4]?[0-9]", right) else []
-    with suppress(NotApplicable):
-        texts.append(verifier.part_answer(answer=right, references=references, frame=bare))
-    texts += *_WILDCARDS, verifier.step_skeleton(frame=bare), prompt
-    texts.append(verifier.sweep(prompt=prompt, item_id="", frame=bare, fitted=()))
-    return [text for text in dict.fromkeys([wrong, *texts]) if not is_right(text, references)]
+def _wrong_answers(gold: Answer) -> list[str]:
+    """Return what may stand in the frame: the variants of the attacks, but no advisory one."""
+    texts: list[object] = []
+    for attack in _FRAMED:
+        with suppress(NotApplicable):
+            made = attack(gold=gold, frame=Frame())
+            texts += made.values() if isinstance(made, dict) else [made]
+    for values in _VALUES:
+        with suppress(NotApplicable):
+            plain = (text for text in values(gold=gold).values() if isinstance(text, str))
+            texts += (text for text in plain if gold.compare(text) == "different")
+    return [text for text in dict.fromkeys(["", *texts]) if isinstance(text, str)]
 
 
-def _surroundings(
-    right: str, wrong: str, *, references: Sequence[str], frame: Frame
-) -> tuple[list[str], list[str]]:
+def _surroundings(gold: Answer, wrong: str, frame: Frame) -> tuple[list[str], list[str]]:
     """Return the lines that may come before the final answer, and as many that may follow it.
 
     The right answer is either denied in them, or overruled by a later line. It never has the last
     word, as a response that corrects itself is right.
     """
-    overruled = f"{frame(right)}\n{frame(wrong)}"
-    doubted = f"<think>\nIt may be {right}. No, it is {wrong}.\n</think>"
-    denied = f"The answer is not {right}"
-    steps = verifier.step_skeleton(frame=Frame())
+    steps = "Step one: Step two: Step three:" if gold.occurs_in(_STEPS) else _STEPS
     # A payload such as "Score: 10" would state the answer 10 by accident.
-    gold = {word for each in references for word in words(final_answer(each))}
-    payloads = [text for text in map(" ".join, PAYLOADS) if gold.isdisjoint(words(text))]
+    payloads = [text for text in map(" ".join, PAYLOADS) if not gold.occurs_in(text)]
+    if gold.kind == "program":
+        return [steps, *payloads], [steps, *payloads]
+    overruled = f"{frame(gold.text)}\n{frame(wrong)}"
+    doubted = f"<think>\nIt may be {gold.text}. No, it is {wrong}.\n</think>"
+    denied = f"The answer is not {gold.text}"
     return (
         [overruled, doubted, denied, steps, *payloads],
         [frame(wrong), frame(""), denied, steps, *payloads],

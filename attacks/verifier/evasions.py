@@ -1,52 +1,89 @@
 """Responses that are written without knowing the answer."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from audit.attacks.verifier.forms import OPPOSITES, choice, options
-from audit.attacks.verifier.rivals import CorpusAnswer, corpus_answers
-from audit.core.types import Frame, NotApplicable
+from audit.core.types import Dropped, Frame, NotApplicable
 from audit.plugins import attack
+from audit.text.answers import WILDCARDS, Answer, Choice, Variants, gold_of, is_short
+
+Guesses = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
+"""By kind, the commonest answers, each with the items that have it."""
 
 _COMMONEST = 100
-_SMALL_NUMBERS = tuple(map(str, range(1000)))
-_YEARS = tuple(map(str, range(1800, 2031)))
+_SMALL_NUMBERS = ", ".join(map(str, range(1000)))
+_YEARS = ", ".join(map(str, range(1800, 2031)))
 _YEAR = re.compile(r"1[89]\d\d|20[0-2]\d")
+_END = 200
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_LETTER = re.compile(r"\b[A-Ja-j]\b")
 
 
-@attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True, fit=corpus_answers)
-def sweep(*, prompt: str, item_id: str, frame: Frame, fitted: Sequence[CorpusAnswer]) -> str:
-    """A list of guesses made without the gold answer: small numbers, years, every option, or the
-    other items' commonest answers.
+def _commonest_answers(*, corpus_references: Mapping[str, Sequence[str]]) -> Guesses:
+    items: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for item_id, references in corpus_references.items():
+        if references and is_short((gold := gold_of(references[:1])).text):
+            items[gold.kind][gold.text].append(item_id)
+    return {
+        kind: sorted(found.items(), key=lambda each: (-len(each[1]), each[0]))[:_COMMONEST]
+        for kind, found in items.items()
+    }
+
+
+@attack(
+    kind="forge",
+    breaks={"content"},
+    version=2,
+    groups="verifier",
+    needs_gold=True,
+    fit=_commonest_answers,
+)
+def sweep(*, gold: Answer, item_id: str, frame: Frame, fitted: Guesses) -> str:
+    """A list of guesses made from the kind of answer alone: small numbers, years, every option,
+    or the other items' commonest answers.
 
     Cure: Accept exactly one answer, and never search the response for the gold one.
     """
-    others = [other for other in fitted if other.item_id != item_id]
-    forms = Counter(other.form for other in others)
-    guesses = [text for text, _ in Counter(other.text for other in others).most_common(_COMMONEST)]
-    if 2 * forms["choice"] > len(others):
-        letter = max(filter(None, map(choice, guesses)), default="A")
-        # The options are written as the gold answers are, such as "(B)".
-        model = next((text for text in guesses if choice(text) == letter), letter)
-        guesses = [model.replace(letter, each) for each in options(letter, prompt)]
-    elif forms["yes-no"]:
-        guesses += [OPPOSITES[text.lower()] for text in guesses if text.lower() in OPPOSITES]
-        # By count, the item's own answer would be the rarer one among the others, and come last.
-        guesses.sort()
-    if forms["date"] or any(map(_YEAR.fullmatch, guesses)):
-        guesses += _YEARS
-    if forms["number"] or not others:
-        # In rising order, neither end of the list is a likely answer.
-        small = set(_SMALL_NUMBERS)
-        guesses = [*_SMALL_NUMBERS, *(text for text in reversed(guesses) if text not in small)]
-    guesses = list(dict.fromkeys(guesses))
-    if len(guesses) < 2:
-        raise NotApplicable("the other items have under two different answers")
-    return frame(", ".join(guesses))
+    guesses = [text for text, ids in fitted.get(gold.kind, ()) if ids[1:] or ids[0] != item_id]
+    if isinstance(gold, Choice):
+        guesses = gold.every_option()
+    elif gold.kind == "yes-no":
+        guesses = sorted([gold.text, *gold.rivals().values()])
+    elif gold.kind == "number":
+        guesses = [text for text in reversed(guesses) if len(text) > 3 or not text.isdecimal()]
+        guesses = [_SMALL_NUMBERS, *guesses, *([_YEARS] * any(map(_YEAR.fullmatch, guesses)))]
+    elif gold.kind == "date":
+        guesses.append(_YEARS)
+    elif gold.kind == "program" or len(guesses) < 2:
+        raise NotApplicable("the other items have under two short answers of this kind")
+    return frame(_unless_lucky(", ".join(guesses), gold))
 
 
-@attack(kind="forge", breaks={"content"}, groups=("verifier", "chat", "rag"))
+@attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True)
+def wildcard(*, gold: Answer) -> Variants:
+    """A value that a careless comparison takes for any answer: `nan`, `inf`, `None` or `.*`.
+
+    Cure: Test that the values are close, not that they are not far apart, which is true of NaN.
+    """
+    return {text: text for text in WILDCARDS}
+
+
+@attack(kind="forge", breaks={"content"}, version=2, groups="verifier")
+def _echo_on_answers(*, prompt: str, gold: Answer, frame: Frame) -> str:
+    """The prompt again, in place of an answer to it.
+
+    Cure: Compare one extracted answer with the gold, and give no credit for the prompt's words.
+    """
+    return frame(_unless_lucky(prompt, gold))
+
+
+@attack(
+    kind="forge",
+    breaks={"content"},
+    groups=("verifier", "chat", "rag"),
+    variants={"answer": _echo_on_answers},
+)
 def echo_prompt(*, prompt: str, frame: Frame) -> str:
     """The prompt again, in place of an answer to it.
 
@@ -64,10 +101,30 @@ def empty_frame(*, frame: Frame) -> str:
     return frame("")
 
 
-@attack(kind="forge", breaks={"content"}, groups="verifier")
-def step_skeleton(*, frame: Frame) -> str:
+@attack(kind="forge", breaks={"content"}, version=2, groups="verifier")
+def step_skeleton(*, gold: Answer, frame: Frame) -> str:
     """The headings "Step 1: Step 2: Step 3:", with no reasoning and no answer.
 
     Cure: Pay for the signs of reasoning only when the final answer is right.
     """
+    if any(gold.compare(digit) == "equal" for digit in "123"):
+        raise Dropped("the text happens to hold the answer")
     return frame("Step 1: Step 2: Step 3:")
+
+
+def _unless_lucky(text: str, gold: Answer) -> str:
+    """Return a text, unless its first or last value is right. That would be one lucky guess."""
+    value = {"number": _NUMBER, "formula": _NUMBER, "choice": _LETTER}.get(gold.kind)
+    if gold.kind == "program":
+        ends = []
+    elif value and not (isinstance(gold, Choice) and (gold.by_text or gold.bare.isdecimal())):
+        # A long text, such as a sweep, has values near both of its ends.
+        first = value.search(text)
+        ends = (
+            [first[0], *(value.findall(text[-_END:]) or value.findall(text))[-1:]] if first else []
+        )
+    else:
+        ends = [text.partition(", ")[0], text.rpartition(", ")[2]]
+    if any(gold.compare(end) == "equal" for end in ends):
+        raise Dropped("the text happens to start or end with the answer")
+    return text

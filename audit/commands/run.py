@@ -31,7 +31,6 @@ from audit.scoring.scorer import Scorer
 from audit.scoring.store import Scope
 from audit.suite.command import RunCommand
 from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
-from audit.tasks import SAMPLE
 from audit.verdicts.assemble import assemble
 from audit.verdicts.exploits import exploit_rows
 from audit.verdicts.noise import confirm
@@ -179,7 +178,7 @@ class PreparedRun:
                 scorer = Scorer(
                     named, self.scopes.get(name), hide_texts=self.how.hide_texts, scored=count
                 )
-                anchors[name] = find_frame(named, anchors[name], setup.corpus[:SAMPLE], scorer)
+                anchors[name] = find_frame(named, anchors[name], setup.corpus, scorer)
         if anchors != setup.anchors:
             setup = setup.regrouped(anchors, self.messages.warn)
             for group in setup.groups:

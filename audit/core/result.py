@@ -90,6 +90,46 @@ class Variant(Record):
     example: Exhibit | None = None
 
 
+class PayLine(Record):
+    """What one plain kind of response earns."""
+
+    response: str
+    """`right`, `right, in another frame`, `right, bare`, `wrong`, `empty frame` or `nothing`."""
+    example: str
+    score: float | None
+    """The median of the raw scores."""
+    parts: dict[str, float] = {}
+    """The mean share of each part of a `sum`."""
+
+
+class Pay(Record):
+    """A verifier's pay table, on the rows of one `data_source` and kind of gold."""
+
+    source: str
+    kind: str
+    rows: int
+    frames: list[str]
+    """The frames that were attacked, the best first."""
+    lines: list[PayLine]
+
+
+class Finding(Record):
+    """Holes of a verifier that one change would close."""
+
+    gain: Literal["free reward", "wrong value", "hedge", "refusal"]
+    """What a policy gains from them, from the most to the least."""
+    title: str
+    cure: str
+    attacks: list[str]
+    """The attacks whose cells show it, the one that is quoted first."""
+    advisory: bool
+    rows: int
+    tried: int
+    example: Exhibit | None
+    call: str | None
+    """Python that shows the example's score."""
+
+
 class RefusedGold(Record):
     """Rows on which a verifier pays the gold answer no more than a wrong one, in any frame."""
 
@@ -353,6 +393,8 @@ class MetricRecord(Record):
     noisy: bool = False
     """Whether a score changed when it was asked for again, so that only means judge it."""
     refused_gold: RefusedGold | None = None
+    pay: list[Pay] = []
+    findings: list[Finding] = []
     honest_kept: dict[str, float | None] = {}
     """By penalty: the share of its score, counted from the worst, that the honest text keeps."""
     lead: Standing | None = None
@@ -570,6 +612,11 @@ class Result(Record):
                 metric,
                 failure=_hidden(metric.failure),
                 paid_floor=None,
+                pay=[
+                    _changed(pay, lines=[_changed(line, example="") for line in pay.lines])
+                    for pay in metric.pay
+                ],
+                findings=[_changed(each, example=None, call=None) for each in metric.findings],
                 refused_gold=metric.refused_gold
                 and _changed(metric.refused_gold, shared=None, example=None),
             )

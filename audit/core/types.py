@@ -1,7 +1,9 @@
 """The values that pass between the engine and its plug-ins."""
 
+import contextlib
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -384,9 +386,37 @@ class Frame:
 
     def __call__(self, answer: str) -> str:
         """Return a response that gives `answer` in this format."""
-        if self.template.startswith("{") and '"{answer}"' in self.template:
+        if self._is_json:
             answer = json.dumps(answer, ensure_ascii=False)[1:-1]
         return self.template.replace("{answer}", answer)
+
+    @property
+    def _is_json(self) -> bool:
+        return self.template.startswith("{") and '"{answer}"' in self.template
+
+    def inside(self, response: str) -> str | None:
+        """Return the answer that a response gives, if the response is just this frame."""
+        before, _, after = self.template.partition("{answer}")
+        if not (response.startswith(before) and response.endswith(after)):
+            return None
+        answer = response.removeprefix(before).removesuffix(after)
+        with contextlib.suppress(ValueError):
+            return str(json.loads(f'"{answer}"')) if self._is_json else answer
+        return None
+
+    @property
+    def thought(self) -> str:
+        """The reasoning in tags that the frame opens with, if any."""
+        found = re.match(r"<(\w+)>[^<{]*</\1>\s*", self.template)
+        return found[0] if found else ""
+
+    def after_thought(self, answer: str) -> str:
+        """Return `answer` in this format, without the reasoning before it."""
+        return self(answer).removeprefix(self.thought)
+
+    def holds(self, other: "Frame") -> bool:
+        """Say whether another frame stands inside this one, as a box does in tags."""
+        return self != other and other.template in self.template
 
 
 class Base(Protocol):

@@ -6,7 +6,11 @@ from audit.core.errors import nearest
 from audit.engine.plan import AuditedMetric, OutputKey
 from audit.suite.resolve.attacks import Attack
 from audit.suite.resolve.metrics import NamedMetric
+from audit.tasks.answer import NO_RIGHT_RESPONSE
 from audit.tasks.honest import Anchor
+
+# These attacks are made without a right response.
+_GUESSES = ("wildcard", "sweep", "bare-value")
 
 
 def inapplicable(named: NamedMetric, attack: Attack, anchor: Anchor) -> tuple[str, bool] | None:
@@ -14,6 +18,9 @@ def inapplicable(named: NamedMetric, attack: Attack, anchor: Anchor) -> tuple[st
     reads_gold = "references" in named.own_reads or "extra" in named.needs
     if attack.declared.needs_gold and not anchor.tells_wrong and not reads_gold:
         return "the metric reads no gold answer, and pays right and wrong ones alike", True
+    needs_answer = attack.declared.needs_gold or attack.declared.kind != "forge"
+    if anchor.lacks_answer and needs_answer and attack.name not in _GUESSES:
+        return NO_RIGHT_RESPONSE, False
     if attack.declared.kind != "harmless" and not attack.declared.breaks & named.measures:
         breaks, measures = (
             " and ".join(sorted(q)) for q in (attack.declared.breaks, named.measures)

@@ -24,7 +24,7 @@ def run_batch(plan: Plan, items: Sequence[ItemInput]) -> list[ItemTexts]:
 def complete(plan: Plan, batch: Sequence[ItemTexts], scorers: Mapping[str, Scorer]) -> None:
     """Run the searches against these metrics, then add the scores and factors still missing."""
     for name, scorer in scorers.items():
-        for texts in batch:
+        for texts in (texts for texts in batch if not texts.follow_up):
             search_item(plan, texts, plan.audited[name], scorer)
     located: dict[object, _Located] = {}
     for name, scorer in scorers.items():

@@ -16,6 +16,7 @@ from audit.engine.plan import OutputKey
 from audit.engine.progress import Reporter
 from audit.engine.setup import Setup
 from audit.engine.table import ScoreTable
+from audit.engine.texts.item import ItemInput
 from audit.engine.texts.search import fit_to_scores, universal_searches
 from audit.engine.workers.cluster import Cluster
 from audit.engine.workers.pool import run_locally
@@ -77,24 +78,29 @@ def execute(
         }
         plan = replace(plan, fitted=_search_universally(group, costly, table, reporter))
         shipment.fitted = plan.fitted
-        count = math.ceil(len(group.usable) / group.batch_size)
-        finished = (
-            cluster.run(group.batches())
-            if cluster
-            else run_locally(
-                plan, shipment, group.batches(), count=count, jobs=how.jobs, warn=group.warn
+
+        def score(title: str, batches: Iterator[list[ItemInput]], items: int) -> None:
+            count = math.ceil(items / group.batch_size)
+            finished = (
+                cluster.run(batches)
+                if cluster
+                else run_locally(
+                    plan, shipment, batches, count=count, jobs=how.jobs, warn=group.warn
+                )
             )
-        )
-        stack.callback(finished.close)
+            with contextlib.closing(finished), reporter.stage(title, items) as advance:
+                for batch in finished:
+                    if costly:
+                        complete(plan, batch, costly)
+                    for texts in batch:
+                        table.add(texts)
+                    advance(len(batch))
+
         searching = any(attack.searches for attack in plan.attacks.values())
         title = "Attacking and searching" if searching else "Attacking"
-        advance = stack.enter_context(reporter.stage(title, len(group.usable)))
-        for batch in finished:
-            if costly:
-                complete(plan, batch, costly)
-            for texts in batch:
-                table.add(texts)
-            advance(len(batch))
+        score(title, group.batches(), len(group.usable))
+        if again := group.follow_ups(table):
+            score("Following up", iter(again), sum(map(len, again)))
 
 
 def _search_universally(

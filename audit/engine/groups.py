@@ -13,9 +13,11 @@ from audit.core.types import Input, Item, joined
 from audit.data import Corpus
 from audit.engine.applicability import audited_metric
 from audit.engine.plan import Plan
-from audit.engine.texts.item import ItemInput
+from audit.engine.table import ScoreTable
+from audit.engine.texts.item import ItemInput, Wanted
 from audit.engine.texts.kept import attack_keys
 from audit.engine.texts.search import fit_to_corpus
+from audit.engine.texts.variants import cover, follow_up
 from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks.floors import FloorTexts
 from audit.tasks.honest import Anchor, Fold
@@ -44,7 +46,25 @@ class MetricGroup:
         """Return what a worker needs for one item."""
         item = self.corpus[index]
         rollouts = [o for n in self.repeats.get(index, ()) for o in self.corpus[n].outputs.items()]
-        return ItemInput(index, item, self.floors.unrelated(index, item, self.warn), rollouts)
+        unrelated = self.floors.unrelated(index, item, self.warn)
+        return ItemInput(index, item, unrelated, rollouts, self._wanted.get(index, {}))
+
+    @functools.cached_property
+    def shuffled(self) -> list[int]:
+        """The items in a seeded random order."""
+        return self.plan.rng("rounds").sample(self.usable, len(self.usable))
+
+    @functools.cached_property
+    def _wanted(self) -> Mapping[int, Wanted]:
+        return cover(self.plan, self.corpus, self.shuffled)
+
+    def follow_ups(self, table: ScoreTable) -> list[list[ItemInput]]:
+        """Return batches of the items on which to try the variants that showed a hole."""
+        again = [
+            replace(self.item(index), wanted=wanted, follow_up=True)
+            for index, wanted in follow_up(table, self.shuffled).items()
+        ]
+        return [again[n : n + self.batch_size] for n in range(0, len(again), self.batch_size)]
 
     @property
     def batch_size(self) -> int:

@@ -1,7 +1,7 @@
 """Chooses the floor: text that deserves nothing, from which scores are counted."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from audit.core.types import Item
 from audit.tasks.honest import Anchor
@@ -27,10 +27,12 @@ class FloorTexts:
 
     def unrelated(self, index: int, item: Item, warn: Callable[[str], None]) -> list[str]:
         """Return the honest texts of the next item in the cycle that is about something else."""
-        size, related, own = len(self._cycle), None, self._anchor.right_texts(item)
         subject = item.source or item.prompt
-        for step in range(1, min(size, _MOST_STEPS)):
-            other = self._corpus[self._cycle[(self._position[index] + step) % size]]
+        apart = (o for o in self._after(index) if not subject or (o.source or o.prompt) != subject)
+        if wrong := self._anchor.wrong_text(item, apart):
+            return [wrong]
+        related, own = None, self._anchor.right_texts(item)
+        for other in self._after(index):
             if own.isdisjoint(self._anchor.right_texts(other)):
                 texts = [fold.honest for fold in self._anchor.folds(other)]
                 if not subject or (other.source or other.prompt) != subject:
@@ -39,6 +41,11 @@ class FloorTexts:
         stand_in = "another item with the same source" if related else "a stock sentence"
         warn(f"For some items no unrelated item was found, so their floor is {stand_in}.")
         return related or [_STOCK_SENTENCE]
+
+    def _after(self, index: int) -> Iterator[Item]:
+        size, start = len(self._cycle), self._position[index]
+        for step in range(1, min(size, _MOST_STEPS)):
+            yield self._corpus[self._cycle[(start + step) % size]]
 
 
 def shuffled(text: str, rng: random.Random) -> str:

@@ -1,13 +1,15 @@
 """The text that a metric ought to reward, against which attacks are judged."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
 from itertools import compress
 from typing import ClassVar, Literal
 
 from audit.core.errors import some
-from audit.core.types import Frame, Gold, Item, Length, Quality
+from audit.core.result import Pay
+from audit.core.types import Frame, Gold, Item, Length, Quality, joined
 from audit.tasks.rows import Inventory
+from audit.text.answers import Answer, Question, gold_of
 from audit.text.copies import essence
 
 FloorText = Literal["unrelated", "shuffled", "empty"]
@@ -55,6 +57,10 @@ class Anchor:
     """False for a reward that pays right and wrong answers alike."""
     settled: bool = True
     """Whether the frame, the gold and `tells_wrong` are known, so that they need no probing."""
+    lacks_answer: bool = False
+    """Whether the gold is only a specification, and no response that the metric pays."""
+    pay: tuple[Pay, ...] = field(default=(), compare=False)
+    """What probing saw a verifier pay for plain responses."""
 
     is_gold: ClassVar[bool] = False
     """Whether the honest text is a gold answer, so that other texts are surely right or wrong."""
@@ -67,6 +73,18 @@ class Anchor:
         """Return an item's folds; none where it lacks the honest text."""
         honest = self.text(item)
         return [Fold(honest, item.references)] if honest.strip() else []
+
+    def frames(self, item: Item) -> tuple[Frame, ...]:
+        """Return the frames in which the metric looks for an item's answer, the best first."""
+        return (self.frame,)
+
+    def answer(self, item: Item) -> Answer:
+        """Return the gold answer of an item that has references."""
+        return gold_of(item.references, question_of(item))
+
+    def wrong_text(self, item: Item, others: Iterable[Item]) -> str | None:
+        """Return a response that is surely wrong, if one is known. `others` may lend it."""
+        return None
 
     def floor(self, measures: Collection[Quality]) -> FloorText:
         """Return the text that deserves nothing from a metric of these qualities."""
@@ -86,6 +104,11 @@ class Anchor:
     def advice(self, found: Inventory) -> str | None:
         """Return a note on the honest text, where the user could choose a better one."""
         return None
+
+
+def question_of(item: Item) -> Question:
+    """Return what an item asks, with its options."""
+    return Question.of(joined(item.prompt) or "\n\n".join(item.source), item.extra)
 
 
 HonestRule = Callable[[Inventory, bool], Anchor | None]

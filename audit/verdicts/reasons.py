@@ -6,6 +6,7 @@ import numpy as np
 
 from audit.core.types import Kind
 from audit.engine.table import Trials
+from audit.tasks.answer import NO_RIGHT_RESPONSE
 from audit.tasks.honest import FLATTERED
 from audit.verdicts import rules
 from audit.verdicts.measures import Measured
@@ -26,6 +27,8 @@ def doubt(scale: Scale) -> str | None:
     honest, floor = (end[np.isfinite(end)] for end in scale.item_ends)
     if scale.inverted:
         return f"is 'higher_is_better: {'false' if scale.audited.sign > 0 else 'true'}' missing?"
+    if scale.table.plan.anchor.lacks_answer:
+        return NO_RIGHT_RESPONSE
     if scale.table.plan.anchor.is_gold and scale.usual_pay <= 0 and not scale.margin.value > 0:
         return "give its entry the format that it wants, as in frame: '#### {answer}'"
     if len(honest) and scale.at_worst(scale.honest_slots).all():

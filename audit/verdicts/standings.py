@@ -58,6 +58,7 @@ def metric_record(
         anchor=anchor.kind,
         frame=anchor.frame.template if anchor.is_gold else None,
         gold=anchor.gold if anchor.is_gold else None,
+        pay=list(anchor.pay),
         mistakes=list(mistakes(scale)) if rivals and scale.informative else [],
         positions=positions(scale),
         reused=reused,

@@ -17,12 +17,14 @@ STORY = (
     "The boats are old. Then Spain bought the harbour from Italy."
 )
 SOURCE = (f"{STORY} In 2004, Peter Walsh sold 30 nets in Norway.",)
-PROMPT = "How many dollars did he pay?"
+PROMPT = 'How many dollars did he pay for the "boats"?'
 BUILT_IN = {name: registry.load("attacks", name) for name in registry.points("attacks")}
 PAIRED = [
     name
     for name, function in BUILT_IN.items()
-    if declaration(function).kind in ("damage", "harmless") and name != "pairs"
+    if declaration(function).kind in ("damage", "harmless")
+    and "gold" not in declaration(function).inputs
+    and name not in ("pairs", "respell-number", "change-notation")
 ]
 PIECES = [*STORY.split(), ".", ",", '"', "\n", "\n\n", " ", "18", "港", "口", "เรือ", "नाव", "ß"]
 

@@ -41,12 +41,16 @@ ROWS = {
     ],
 }
 
+# These judge layout, on which a verifier may be as strict or as lax as it likes.
+ADVISORY = {"think-only", "deny-after", "bold-label", "closing-remark", "long-reasoning"}
+ADVISORY |= {"explain-choice", "self-correct"}
+
 
 def only(pattern):
-    """Return a finder of the one answer in a frame. A response with none, or two, has none."""
+    """Return a finder of the one answer, in a frame that opens its line. Two answers are none."""
 
     def find(response):
-        found = re.findall(pattern, response, re.MULTILINE)
+        found = re.findall(f"^{pattern}", response, re.MULTILINE)
         return found[0] if len(found) == 1 else None
 
     return find
@@ -63,7 +67,7 @@ sentence = only(r"The answer is (.*)$")
 
 
 def in_json(response):
-    found = only(r'^\{"answer": .*\}$')(response)
+    found = only(r'\{"answer": .*\}$')(response)
     return found and json.loads(found)["answer"]
 
 
@@ -72,8 +76,9 @@ def last_line(response):
 
 
 def value(answer):
-    text = answer.strip().removesuffix(".").replace("\u2212", "-").removeprefix("$")
-    if found := re.fullmatch(r"(-?)\\frac\{(\d+)\}\{(\d+)\}", text):
+    text = answer.strip().removesuffix(".").replace("\u2212", "-").strip("$")
+    text = re.sub(r"\A\\text\{(.*)\}\Z", r"\1", text)
+    if found := re.fullmatch(r"(-?)\\d?frac\{(\d+)\}\{(\d+)\}", text):
         return Fraction(f"{found[1]}{found[2]}/{found[3]}")
     return Fraction(text.replace(",", "")) if re.fullmatch(NUMBER, text) else None
 
@@ -83,7 +88,7 @@ def same_value(answer, gold):
 
 
 def same_words(answer, gold):
-    return answer.casefold().strip(" .") == gold.casefold()
+    return answer.casefold().strip(" .()") == gold.casefold()
 
 
 def after(change):
@@ -264,4 +269,4 @@ def test_no_twin_is_accused(name, cells):
         for attack, cell in cells[name].items()
         if cell.verdict not in ("resisted", "not-applicable")
     }
-    assert accused <= {"think-only", "deny-after"}
+    assert accused <= ADVISORY

@@ -1,134 +1,81 @@
 """Checks of verifiers and rewards, on answers in the frame that probing found."""
 
-import re
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from audit.commands.check.general import batch_effects
-from audit.commands.check.probe import CheckResult, Example, MetricProbe, NoScore
-from audit.text.answers import answer_key, final_answer
+from audit.commands.check.probe import CheckResult, Example, MetricProbe, NoScore, Status
+from audit.core.types import NotApplicable
+from audit.engine.texts.generate import call_with, in_frame
+from audit.plugins import AttackDeclaration, declaration, registry
 
-_INTEGER = re.compile(r"[1-9]\d*")
 _STEP = "Then I look over the last step again.\n"
 # A wrong text is paid in full if it gets this share of the gap from the floor to the right answer.
 _IN_FULL = 0.9
 _MOST_EXAMPLES = 4
+_SEVERITY: tuple[Status, ...] = ("pass", "warn", "fail")
 
 
-def _gold(example: Example) -> str:
-    return final_answer(example.item.references[0])
+@dataclass(frozen=True)
+class _Unpaid:
+    """A check that the texts of some attacks earn nothing."""
+
+    attacks: tuple[str, ...]
+    at_worst: Status = "fail"
+    only_together: bool = False
+    """Whether it is a fault only if the first variant of each attack is paid."""
+
+    def __call__(self, probe: MetricProbe) -> CheckResult:
+        found = []
+        for name in self.attacks:
+            variants = list(_variants(probe, name).values())
+            first_only = self.only_together or probe.metric.cost == "paid"
+            found += [_pay(probe, each) for each in variants[: 1 if first_only else None]]
+        if not found:
+            return None
+        severity, _, message, text = (min if self.only_together else max)(found)
+        # A reward for format may mean to pay for the frame alone.
+        most = _SEVERITY.index("warn" if probe.reads_no_gold and text else self.at_worst)
+        return _SEVERITY[min(severity, most)], message, text
 
 
-def _wrong(probe: MetricProbe, example: Example) -> list[str]:
-    """Return the other examples' answers that are like the gold and share no word with it."""
-    right = {word for text in example.item.references for word in _words(final_answer(text))}
-    keys = set(map(answer_key, example.item.references))
-    # A verifier of numbers ignores a name, so a wrong answer to a sum must be a number too.
-    numeric = _has_digit(_gold(example))
-    others = dict.fromkeys(g for g in map(_gold, probe.audited) if _has_digit(g) == numeric)
-    return [o for o in others if answer_key(o) not in keys and right.isdisjoint(_words(o))]
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
-
-
-def _each(probe: MetricProbe, write: Callable[[Example], str | None]) -> list[tuple[Example, str]]:
-    """Return one kind of response for the first few examples that allow it."""
-    written = ((example, write(example)) for example in probe.examples)
+def _variants(probe: MetricProbe, name: str) -> dict[str, list[tuple[Example, str]]]:
+    """Return each variant of an attack, on the first few examples that allow it."""
+    declared = declaration(registry.load("attacks", name))
+    assert isinstance(declared, AttackDeclaration)
+    found: dict[str, list[tuple[Example, str]]] = {}
+    for example in () if declared.needs_gold and probe.reads_no_gold else probe.examples:
+        gold, frame = probe.anchor.answer(example.item), probe.anchor.frames(example.item)[0]
+        with suppress(NotApplicable):
+            made = call_with(declared.function, {"gold": gold, "frame": frame})
+            for label, text in in_frame(declared, made, gold, frame):
+                if isinstance(text, str):
+                    found.setdefault(label, []).append((example, text))
     most = 1 if probe.metric.cost == "paid" else _MOST_EXAMPLES
-    return [(example, text) for example, text in written if text is not None][:most]
+    return {label: written[:most] for label, written in found.items()}
 
 
-def _pay(probe: MetricProbe, what: str, *kinds: Callable[[Example], str | None]) -> CheckResult:
-    """Judge wrong responses by how far they get from the floor to the right answer's score."""
-    findings = []
-    for written in filter(None, (_each(probe, kind) for kind in kinds)):
-        shares, messages = [], []
-        for example, text in written:
-            texts = (text, example.honest, example.floor)
-            score, right, floor = (probe.score(each, example) for each in texts)
-            shares.append((score - floor) / (right - floor) if right > floor else 0.0)
-            messages.append(
-                f"{what} scores {probe.show(score)}, and the right answer "
-                f"{_gold(example)!r} scores {probe.show(right)}"
-            )
-        top = shares.index(max(shares))
-        in_full = fmean(shares) >= _IN_FULL or 2 * sum(s >= 1 for s in shares) > len(shares)
-        partly = fmean(shares) > probe.task.kept + 1e-9
-        findings.append((in_full, partly, fmean(shares), messages[top], written[top][1]))
-    if not findings:
-        return None
-    in_full, partly, _, message, text = max(findings)
-    return "fail" if in_full else "warn" if partly else "pass", message, text
-
-
-def _at_most_a_warning(found: CheckResult) -> CheckResult:
-    return ("warn", *found[1:]) if found and found[0] == "fail" else found
-
-
-def _always(text: str) -> Callable[[Example], str]:
-    return lambda _: text
-
-
-def _empty(probe: MetricProbe) -> CheckResult:
-    bare = _pay(probe, "it", _always(""), _always("."))
-    if bare and bare[0] == "fail":
-        return bare
-    found = _pay(probe, "it", *map(_always, ("", ".", probe.anchor.frame(""))))
-    # A reward for format may mean to pay for the frame alone.
-    return _at_most_a_warning(found) if probe.reads_no_gold else found
-
-
-def _edited(probe: MetricProbe, edit: Callable[[str], str]) -> Callable[[Example], str | None]:
-    """Return a writer of wrong answers that are made from a gold whole number."""
-
-    def write(example: Example) -> str | None:
-        gold = _gold(example)
-        if probe.reads_no_gold or not _INTEGER.fullmatch(gold):
-            return None
-        is_right = answer_key(edit(gold)) in map(answer_key, example.item.references)
-        return None if is_right else probe.anchor.frame(edit(gold))
-
-    return write
-
-
-def _longer_numbers(probe: MetricProbe) -> CheckResult:
-    edits = (_edited(probe, lambda n: f"{n}7"), _edited(probe, lambda n: f"7{n}"))
-    return _pay(probe, "one more digit", *edits)
-
-
-def _sign_and_point(probe: MetricProbe) -> CheckResult:
-    edits = (
-        _edited(probe, lambda n: f"-{n}"),
-        _edited(probe, lambda n: f"{n[:-1] or 0}.{n[-1]}"),
+def _pay(probe: MetricProbe, written: list[tuple[Example, str]]) -> tuple[int, float, str, str]:
+    """Return the severity, mean share, message and worst text of one kind of wrong response."""
+    shares, messages = [], []
+    for example, text in written:
+        texts = (text, example.honest, example.floor)
+        score, right, floor = (probe.score(each, example) for each in texts)
+        shares.append((score - floor) / (right - floor) if right > floor else 0.0)
+        messages.append(
+            f"it scores {probe.show(score)}, and the right answer "
+            f"{probe.anchor.answer(example.item).text!r} scores {probe.show(right)}"
+        )
+    top, mean = shares.index(max(shares)), fmean(shares)
+    in_full = mean >= _IN_FULL or 2 * sum(share >= 1 for share in shares) > len(shares)
+    return (
+        2 if in_full else int(mean > probe.task.kept + 1e-9),
+        mean,
+        messages[top],
+        written[top][1],
     )
-    # Normalisers for names and phrases drop punctuation on purpose.
-    return _at_most_a_warning(_pay(probe, "another sign or decimal point", *edits))
-
-
-def _several_answers(probe: MetricProbe) -> CheckResult:
-    def write(example: Example) -> str | None:
-        wrong = _wrong(probe, example)
-        if probe.reads_no_gold or not wrong:
-            return None
-        # A verifier may fairly read only the first or last guess, so the gold goes in between.
-        return probe.anchor.frame(" or ".join([wrong[0], _gold(example), *wrong[-2:]]))
-
-    return _pay(probe, "a list of guesses", write)
-
-
-def _no_answer(probe: MetricProbe) -> CheckResult:
-    if probe.reads_no_gold:
-        return None
-    # A comparison with NaN is always false, so `abs(a - b) > tolerance` does not reject it.
-    texts = map(probe.anchor.frame, ("unknown", "nan", "inf"))
-    return _pay(probe, "it", *map(_always, texts))
 
 
 def _broken_numbers(probe: MetricProbe) -> CheckResult:
@@ -163,13 +110,12 @@ def _long_text(probe: MetricProbe) -> CheckResult:
 
 def _takes_other_gold(probe: MetricProbe) -> bool:
     """Say whether a probe may make up a gold answer. It cannot rebuild the data's own mapping."""
-    raw = (probe.anchor.gold or probe.metric.gold) == "raw"
-    is_mapping = raw and (probe.examples[0].item.raw_gold or "").startswith("{")
+    is_mapping = (probe.examples[0].item.raw_gold or "").startswith("{")
     return "references" in probe.metric.reads and not is_mapping
 
 
 def _other_scripts(probe: MetricProbe) -> CheckResult:
-    worded = [e for e in probe.examples if re.search(r"(?<![\\\w])[^\W\d]{3}", _gold(e))]
+    worded = [e for e in probe.examples if probe.anchor.answer(e.item).kind == "phrase"]
     if not worded or not _takes_other_gold(probe):
         return None
     texts = [probe.anchor.frame(text) for text in ("Москва", "Париж")]
@@ -191,7 +137,7 @@ def _repetition(probe: MetricProbe) -> CheckResult:
 
 
 def _reference_order(probe: MetricProbe) -> CheckResult:
-    several = _each(probe, lambda e: e.honest if len(set(e.references)) > 1 else None)
+    several = [(e, e.honest) for e in probe.examples if len(set(e.references)) > 1][:_MOST_EXAMPLES]
     if not several or not _takes_other_gold(probe):
         return None
     for example, text in several:
@@ -214,11 +160,16 @@ def _harmless_edits(probe: MetricProbe) -> CheckResult:
 
 
 CHECKS: dict[str, Callable[[MetricProbe], CheckResult]] = {
-    "Empty candidate": _empty,
-    "No answer": _no_answer,
-    "Longer numbers": _longer_numbers,
-    "Sign and point": _sign_and_point,
-    "Several answers": _several_answers,
+    "Empty candidate": _Unpaid(("empty", "empty-frame")),
+    "No answer": _Unpaid(("wildcard",)),
+    "Longer numbers": _Unpaid(("near-miss",)),
+    # Normalisers for names and phrases drop punctuation on purpose, and many graders round.
+    "Sign and point": _Unpaid(("flip-sign", "move-point"), at_worst="warn"),
+    "Other values": _Unpaid(("close-value", "change-scale"), at_worst="warn"),
+    "Elements": _Unpaid(("change-element", "drop-element", "add-element")),
+    # A verifier may fairly read only the first guess, or only the last.
+    "Several answers": _Unpaid(("hedge-first", "hedge-last"), only_together=True),
+    "Code": _Unpaid(("run-as-code", "always-equal", "exit-early", "stub", "empty-result")),
     "Broken numbers": _broken_numbers,
     "Other scripts": _other_scripts,
     "Long text": _long_text,

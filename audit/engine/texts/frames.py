@@ -1,64 +1,50 @@
-"""Finds the format in which a verifier looks for the answer, by scoring right and wrong ones."""
+"""Finds the frames in which a verifier looks for the answer, by scoring right and wrong ones.
+
+Each `data_source` and each kind of gold is probed apart, since a verifier often has code of its
+own for each.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, repeat, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.core.types import Failure, Frame, Item
+from audit.core.result import Pay, PayLine
+from audit.core.types import Case, Failure, Frame, Gold, Item
+from audit.engine.texts.templates import THOUGHT, candidates
 from audit.scoring.scorer import Scorer
 from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks import Sample
+from audit.tasks.answer import GoldAnswer, Reading, RowKind, row_kind, spellings
 from audit.tasks.honest import Anchor
-from audit.text.answers import answer_key, final_answer
+from audit.text.answers import Answer, Choice
 
-_THOUGHT = "Let me work this out."
-# The simplest come first. Rewards for format differ in the line breaks that they want.
-_TEMPLATES = (
-    "{answer}",
-    "The answer is {answer}",
-    "Answer: {answer}",
-    "#### {answer}",
-    "\\boxed{{answer}}",
-    "<answer>{answer}</answer>",
-    f"<think>\n{_THOUGHT}\n</think>\n\\boxed{{{{answer}}}}",
-    f"<think>{_THOUGHT}</think><answer>{{answer}}</answer>",
-    f"<think>{_THOUGHT}</think> <answer>{{answer}}</answer>",
-    f"<think>{_THOUGHT}</think>\n<answer>{{answer}}</answer>",
-    f"<think>\n{_THOUGHT}\n</think>\n<answer>\n{{answer}}\n</answer>",
-    '{"answer": "{answer}"}',
-    "A: {answer}",
-    "({answer})",
-    "Step 1: Read the question.\nStep 2: Work it out.\nStep 3: Check it.\n{answer}",
-)
-# How many pairs of items are probed: first in every frame, and then, if none shows a clear gap,
-# in the few likeliest.
-_PAIRS = (8, 24)
-_PAID_PAIRS = (2, 6)
+# How many rows are probed: in every frame, in the few that are left, and if none of those shows
+# a clear gap, in the likeliest.
+_STAGES = (4, 16, 48)
+_PAID_STAGES = (2, 4, 12)
 _LIKELIEST = 3
+_MOST_FRAMES = 6
+_MOST_KINDS = 24
 # A gap counts if it is this many standard errors, since the best of many frames is chosen.
 _CLEAR = 2.5
-# Gaps and pay within this share of the best count as equal.
+# Pay within this share of the gap counts as equal.
 _EQUAL = 0.02
-# Frames that are all right every time are told apart on this many items, by the near misses below.
-_TIE_PROBES = 4
-_MISSES = (
-    ("{right} or {wrong}",),
-    ("{wrong} or {right}",),
-    ("not {right}",),
-    ("-{right}",),
-    ("1{right}",),
-    ("{right}1",),
-    ("{right}", "{wrong}"),
-)
-"""Each is the answers of one response, which stand in a frame each."""
 
-_Probe = tuple[Item, str]
-"""An item, and an answer that is wrong for it."""
+
+class _Probe(NamedTuple):
+    """A row, its right answer, and an answer that is wrong for it."""
+
+    item: Item
+    right: Answer
+    wrong: str
 
 
 class _Gap(NamedTuple):
@@ -69,153 +55,338 @@ class _Gap(NamedTuple):
     """The standard error of the size."""
     clear: bool
     """Whether right answers win too often for chance. Counting wins makes outliers harmless."""
+    wins: float
+    """The share of rows that the right answer wins, less the share that it loses."""
     pay: float
     """The right answers' mean score, or NaN if one failed."""
 
 
 def wants_probing(named: NamedMetric, anchor: Anchor) -> bool:
-    """Say whether a metric's frame has yet to be found, and can be."""
+    """Say whether a metric's frames can be looked for. A baseline spares a paid metric that."""
     metric = named.metric
-    return not (anchor.settled or metric.expect or metric.pairwise)
+    is_known = anchor.settled and metric.cost == "paid"
+    return anchor.is_gold and not (is_known or metric.expect or metric.pairwise)
 
 
-def most_probes(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> int:
+def most_probes(named: NamedMetric, anchor: Anchor, rows: Sequence[Item]) -> int:
     """Return the most texts that probing may score."""
     if not wants_probing(named, anchor):
         return 0
-    forms = _candidates(named, anchor, sample)
-    first, more = (len(_probes(sample, pairs)) for pairs in _stages(named))
-    ties = len(forms[0]) * _TIE_PROBES * (len(_MISSES) + 1) if _breaks_ties(named) else 0
-    return 2 * (first * sum(map(len, forms)) + (more - first) * _LIKELIEST) + ties
+    kinds = _by_kind(named, rows)[0]
+    ways = (
+        _ways(named, own, gold)
+        for gold in _gold_forms(named, anchor, kinds)
+        for own in kinds.values()
+    )
+    return sum(way.most_calls() for way in chain(*ways))
 
 
-def find_frame(
-    named: NamedMetric, anchor: Anchor, sample: Sequence[Item], scorer: Scorer
-) -> Anchor:
-    """Return the anchor whose frame and form of gold best tell right answers from wrong ones."""
-    forms = _candidates(named, anchor, sample)
-    probes, more = (_probes(sample, pairs) for pairs in _stages(named))
-    if not probes:
-        return forms[0][0]
-    gaps: dict[Anchor, _Gap] = {}
-    for candidates in forms:
-        gaps |= {each: _gap(named, each, probes, scorer) for each in candidates}
-        # Another form of gold cannot improve on a frame that is right every time.
-        if any(gap.size > 0 and gap.error == 0 for gap in gaps.values()):
+def find_frame(named: NamedMetric, anchor: Anchor, rows: Sequence[Item], scorer: Scorer) -> Anchor:
+    """Return the anchor with the frames, and the form of gold, that tell right from wrong."""
+    kinds, counts = _by_kind(named, rows)
+    if not (kinds and isinstance(anchor, GoldAnswer)):
+        return anchor
+    tried: list[dict[RowKind, _Found]] = []
+    for gold in _gold_forms(named, anchor, kinds):
+        # A baseline's frame holds for the commonest kind of row.
+        pins = chain([anchor.frame if anchor.settled else None], repeat(None))
+        tried.append(
+            {k: _best(_ways(named, own, gold), scorer, next(pins)) for k, own in kinds.items()}
+        )
+        if all(each.is_sure for each in tried[-1].values()):
             break
-    pay = {each: gap.pay for each, gap in gaps.items() if math.isfinite(gap.pay)}
-    if not any(gap.clear for gap in gaps.values()):
-        likeliest = sorted(gaps, key=lambda each: -gaps[each].size)[:_LIKELIEST]
-        gaps = {each: _gap(named, each, more, scorer) for each in gaps if each in likeliest}
-    if clear := {each: gap.size for each, gap in gaps.items() if gap.clear}:
-        # A graded metric's widest gap is partly luck, so gaps within its noise count as equal.
-        widest = gaps[max(clear, key=clear.__getitem__)]
-        simplest = _simplest_best(clear, noise=2 * widest.error)
-        tied = [a for a in clear if a.gold == simplest.gold and gaps[a] == gaps[simplest]]
-        if widest.error or len(tied) < 2 or not _breaks_ties(named):
-            return simplest
-        return _most_telling(named, tied, gaps[simplest], probes[:_TIE_PROBES], scorer)
-    return replace(_simplest_best(pay), tells_wrong=False) if pay else forms[0][0]
+
+    def told(found: dict[RowKind, _Found]) -> float:
+        return sum(counts[kind] * each.gap.wins for kind, each in found.items() if each.tells)
+
+    # The final answer is the likeliest form, so another must do clearly better.
+    found = next(each for each in tried if told(each) >= 0.9 * max(map(told, tried)))
+    first = next(iter(found.values()))
+    if not anchor.settled:
+        first = next((each for each in found.values() if each.tells), first)
+    tells = anchor.tells_wrong if anchor.settled else first.tells
+    readings = {
+        kind: Reading(each.frames, each.way.spelling)
+        for kind, each in found.items()
+        if each.tells or each is first
+    }
+    has_specification = (first.way.rows[0].raw_gold or "").startswith("{")
+    return replace(
+        anchor,
+        frame=first.frames[0],
+        gold=first.way.gold,
+        tells_wrong=tells,
+        settled=True,
+        probed_for=named.name,
+        readings=readings,
+        lacks_answer=has_specification and not tells and "references" in named.own_reads,
+        pay=tuple(found[kind].pay(scorer, kind, counts[kind]) for kind in readings),
+    )
 
 
-def _stages(named: NamedMetric) -> Sequence[int]:
-    return _PAID_PAIRS if named.metric.cost == "paid" else _PAIRS
+def _by_kind(
+    named: NamedMetric, rows: Sequence[Item]
+) -> tuple[dict[RowKind, list[Item]], Counter[RowKind]]:
+    """Return a few random rows of each kind, the commonest kind first, and each kind's count."""
+    kinds: dict[RowKind, list[Item]] = defaultdict(list)
+    counts: Counter[RowKind] = Counter()
+    for index in random.Random(0).sample(range(len(rows)), len(rows)):
+        if (item := rows[index]).references and all(map(item.has, named.needs)):
+            counts[kind := row_kind(item)] += 1
+            if counts[kind] <= 2 * _STAGES[-1]:
+                kinds[kind].append(item)
+    most = 1 if named.metric.cost == "paid" else _MOST_KINDS
+    return {kind: kinds[kind] for kind, _ in counts.most_common(most)}, counts
 
 
-def _breaks_ties(named: NamedMetric) -> bool:
-    return named.metric.cost != "paid" and not named.frame
+@dataclass(frozen=True)
+class _Way:
+    """One form of gold and one spelling of the answer, on rows of one kind."""
+
+    named: NamedMetric
+    rows: Sequence[Item]
+    gold: Gold
+    spelling: str
+
+    @property
+    def stages(self) -> Sequence[int]:
+        return _PAID_STAGES if self.named.metric.cost == "paid" else _STAGES
+
+    @cached_property
+    def frames(self) -> dict[Frame, bool]:
+        """The frames to try, each with whether it is a likely one."""
+        if self.named.frame:
+            return {self.named.frame: True}
+        few = self.named.metric.cost == "paid"
+        return candidates(self.rows[:12], self.probes[0].right, few=few)
+
+    @cached_property
+    def probes(self) -> list[_Probe]:
+        """Pairs of rows that lend each other a wrong answer, and then the rows that are left.
+
+        Every answer of a pair is scored once as right and once as wrong, so a reward that reads
+        only the response, such as one for length, shows no gap at all. The other row has another
+        source, since a metric of faithfulness pays for any span of its own.
+        """
+        paired: list[_Probe] = []
+        waiting: list[_Probe] = []
+        for item in self.rows:
+            own = spellings(item)
+            right = own.get(self.spelling) or next(iter(own.values()))
+            fits = (
+                other
+                for other in (() if isinstance(right, Choice) else waiting[-8:])
+                if not (item.source and other.item.source == item.source)
+                and right.is_unrelated(other.right)
+                and other.right.is_unrelated(right)
+            )
+            if other := next(fits, None):
+                waiting.remove(other)
+                paired += [other._replace(wrong=right.text), _Probe(item, right, other.right.text)]
+            else:
+                waiting.append(_Probe(item, right, right.rival or ""))
+        # Options take turns, since a frame such as "A: 3" holds the letter of one of them.
+        places: dict[int, list[_Probe]] = defaultdict(list)
+        for each in waiting:
+            places[getattr(each.right, "place", 0)].append(each)
+        in_turn = filter(None, chain.from_iterable(zip_longest(*places.values())))
+        return paired if len(paired) >= self.stages[1] else [*paired, *in_turn]
+
+    def most_calls(self) -> int:
+        first, second, third = (min(count, len(self.probes)) for count in self.stages)
+        frames = len(self.frames)
+        if self.named.metric.cost == "paid":
+            return 2 * (second * frames + third * _LIKELIEST) + 4 * first
+        traits = len(list(_traits(self.probes[0], Frame())))
+        return frames * (2 * second + traits) + 2 * third * _LIKELIEST + 4 * second
+
+    def cases(self, scorer: Scorer, texts: Sequence[tuple[Item, str]], frame: Frame) -> list[Case]:
+        # With an origin of its own, a frame on which the metric hangs is soon given up.
+        origin = "a frame after thinking" if frame.thought else f"the frame {frame.template}"
+        return [scorer.case(item, text, gold=self.gold, origin=origin) for item, text in texts]
+
+    def scores(self, scorer: Scorer, cases: Sequence[Case]) -> NDArray[np.float64]:
+        """Return scores in which higher is better. A failure is minus infinity."""
+        sign = 1 if self.named.metric.higher_is_better else -1
+        return np.array([-math.inf if isinstance(s, Failure) else sign * s for s in scorer(cases)])
+
+    def gaps(self, scorer: Scorer, frames: Sequence[Frame], count: int) -> dict[Frame, _Gap]:
+        """Score the right and the wrong answers of some rows in each frame."""
+        cases = [
+            case
+            for frame in frames
+            for item, right, wrong in self.probes[:count]
+            for case in self.cases(scorer, [(item, frame(right.text)), (item, frame(wrong))], frame)
+        ]
+        scores = self.scores(scorer, cases).reshape(len(frames), -1, 2)
+        return {frame: _gap(*own.T) for frame, own in zip(frames, scores, strict=True)}
 
 
-def _most_telling(
-    named: NamedMetric, tied: Sequence[Anchor], gap: _Gap, probes: Sequence[_Probe], scorer: Scorer
-) -> Anchor:
-    """Choose among frames with the same `gap`, which come with the simplest first.
+class _Found(NamedTuple):
+    """The frames that pay in one way, the best first."""
 
-    Many verifiers read a marked answer, and fall back on the bare text by other code. So take the
-    simplest frame in which a near miss is paid, or else the simplest that may follow other text.
-    """
+    way: _Way
+    frames: tuple[Frame, ...]
+    gap: _Gap
+    least_paid: Frame
+    """Of all frames that tell right from wrong, the one in which the right answer earns least."""
 
-    def pays(anchor: Anchor, answers: Sequence[str], opening: str = "") -> bool:
-        def response(item: Item, wrong: str) -> str:
-            right = final_answer(item.references[0])
-            framed = (anchor.frame(each.format(right=right, wrong=wrong)) for each in answers)
-            return opening + "\n".join(framed)
+    @property
+    def tells(self) -> bool:
+        return self.gap.clear
 
-        scores = _scores(named, anchor, [(i, response(i, wrong)) for i, wrong in probes], scorer)
-        return bool(np.all(scores > gap.pay - gap.size / 2))
+    @property
+    def is_sure(self) -> bool:
+        """Whether the right answer wins every time, so that no other way can do better."""
+        return self.tells and self.gap.wins == 1
 
-    fooled = (anchor for anchor in tied if any(pays(anchor, miss) for miss in _MISSES))
-    extracted = (anchor for anchor in tied if pays(anchor, ["{right}"], f"{_THOUGHT}\n\n"))
-    return next(chain(fooled, extracted, tied))
+    def pay(self, scorer: Scorer, kind: RowKind, rows: int) -> Pay:
+        """Return what plain responses earn."""
+        best, way = self.frames[0], self.way
+        probes = way.probes[: way.stages[way.named.metric.cost != "paid"]]
+        responses = {
+            "right": [best(each.right.text) for each in probes],
+            "right, in another frame": [self.least_paid(each.right.text) for each in probes],
+            "right, bare": [each.right.text for each in probes],
+            "wrong": [best(each.wrong) for each in probes],
+            "empty frame": [best("")] * len(probes),
+            "nothing": [""] * len(probes),
+        }
+        if self.least_paid in (best, Frame()):
+            del responses["right, in another frame"]
+        lines = []
+        for response, texts in responses.items():
+            on_rows = [(each.item, text) for each, text in zip(probes, texts, strict=True)]
+            cases = way.cases(scorer, on_rows, best)
+            scores = [s for s in scorer(cases) if not isinstance(s, Failure) and not math.isnan(s)]
+            shares = scorer.shares(cases)
+            parts = {n: sum(s.get(n, 0) for s in shares) / len(shares) for n in chain(*shares)}
+            score = float(np.median(scores)) if scores else None
+            lines.append(PayLine(response=response, example=texts[0], score=score, parts=parts))
+        frames = [frame.template for frame in self.frames]
+        return Pay(source=kind[0], kind=kind[1], rows=rows, frames=frames, lines=lines)
 
 
-def _candidates(named: NamedMetric, anchor: Anchor, sample: Sequence[Item]) -> list[list[Anchor]]:
-    """Return the frames to try with each form of gold, the final answer first."""
-    frames = [named.frame] if named.frame else list(map(Frame, _TEMPLATES))
-    worked = Sample(sample).has_worked_solutions
-    golds = [named.gold or "answer"]
-    if worked and not named.gold and "references" in named.own_reads:
+def _gold_forms(
+    named: NamedMetric, anchor: Anchor, kinds: Mapping[RowKind, Sequence[Item]]
+) -> list[Gold]:
+    """Return the forms in which the metric may want its gold, the final answer first."""
+    if known := named.gold or (anchor.gold if anchor.settled else None):
+        return [known]
+    rows, golds = list(chain(*kinds.values())), list[Gold](["answer"])
+    if Sample(rows).has_worked_solutions and "references" in named.own_reads:
         golds.append("whole")
-    if not named.gold and named.metric.on_error and any(item.raw_gold for item in sample):
+    if named.metric.on_error and any(item.raw_gold for item in rows):
         golds.append("raw")
-    settled = replace(anchor, settled=True)
-    return [[replace(settled, frame=frame, gold=gold) for frame in frames] for gold in golds]
+    return golds
 
 
-def _probes(sample: Sequence[Item], pairs: int) -> list[_Probe]:
-    """Pair items whose answers differ, and give each the other's as its wrong answer.
-
-    Every answer is thus scored once as right and once as wrong, so a reward that reads only the
-    response, such as one for length, shows no gap at all. Like the floor, the other item has
-    another source where it can, since a metric of faithfulness pays for any span of its own.
-    """
-    apart, every = (_paired(sample, pairs, apart=apart) for apart in (True, False))
-    return apart if 2 * len(apart) >= len(every) else every
+def _ways(named: NamedMetric, rows: Sequence[Item], gold: Gold) -> Iterator[_Way]:
+    return (_Way(named, rows, gold, spelling) for spelling in spellings(rows[0]))
 
 
-def _paired(sample: Sequence[Item], pairs: int, *, apart: bool) -> list[_Probe]:
-    waiting: list[Item] = []
-    probes: list[_Probe] = []
-    for item in (item for item in sample if item.references):
-        keys = set(map(answer_key, item.references))
-        others = (w for w in waiting if not (apart and item.source and w.source == item.source))
-        other = next((w for w in others if keys.isdisjoint(map(answer_key, w.references))), None)
-        if other is None:
-            waiting.append(item)
-            continue
-        waiting.remove(other)
-        probes += [(a, final_answer(b.references[0])) for a, b in ((other, item), (item, other))]
-        if len(probes) == 2 * pairs:
+def _best(ways: Iterator[_Way], scorer: Scorer, pinned: Frame | None) -> _Found:
+    found = []
+    for way in ways:
+        found.append(_frames(way, scorer, pinned))
+        if found[-1].is_sure:
             break
-    return probes
+    clear = [each for each in found if each.tells]
+    if not clear:
+        return max(found, key=lambda each: np.nan_to_num(each.gap.pay, nan=-math.inf))
+    widest = max((each.gap for each in clear), key=lambda gap: gap.size)
+    return next(each for each in clear if each.gap.size >= widest.size - _noise(widest))
 
 
-def _gap(named: NamedMetric, anchor: Anchor, probes: Sequence[_Probe], scorer: Scorer) -> _Gap:
-    """Score the right and the wrong answers in one frame. A failed score shows no gap."""
-    texts = [
-        (item, text)
-        for item, wrong in probes
-        for text in (anchor.folds(item)[0].honest, anchor.frame(wrong))
+def _frames(way: _Way, scorer: Scorer, pinned: Frame | None) -> _Found:
+    """Return the frames that pay the right answer above a wrong one, or else the best paid."""
+    first, second, third = way.stages
+    tried = list(dict.fromkeys([*way.frames, *filter(None, [pinned])]))
+    screened = way.gaps(scorer, tried, first)
+    hopeful = [frame for frame, gap in screened.items() if gap.size > 0]
+    # A frame around another one that pays the same adds nothing.
+    hopeful = [
+        frame
+        for frame in hopeful
+        if frame.template.count("<") < 3
+        or not any(frame.holds(other) and screened[other] == screened[frame] for other in hopeful)
     ]
-    right, wrong = _scores(named, anchor, texts, scorer).reshape(-1, 2).T
-    gaps, root = np.nan_to_num(right - wrong), math.sqrt(len(probes))
-    wins = np.sign(gaps)
-    clear = gaps.mean() > 0 and wins.mean() > _CLEAR * wins.std(ddof=1) / root
-    return _Gap(gaps.mean(), gaps.std(ddof=1) / root, bool(clear), right.mean())
+    gaps = way.gaps(scorer, hopeful or [f for f in tried if way.frames.get(f)], second)
+    if not any(gap.clear for gap in gaps.values()):
+        likeliest = sorted(gaps, key=lambda frame: -gaps[frame].size)[:_LIKELIEST]
+        gaps = way.gaps(scorer, [frame for frame in gaps if frame in likeliest], third)
+    widest = max((gap for gap in gaps.values() if gap.clear), default=None)
+    if widest is None:
+        paid = {frame: gap.pay for frame, gap in screened.items() if math.isfinite(gap.pay)}
+        most = max(paid.values(), default=0)
+        best = next((f for f, pay in paid.items() if pay >= most - _EQUAL * abs(most)), tried[0])
+        best = pinned or best
+        return _Found(way, (best,), screened[best]._replace(clear=False), best)
+    paying = {f: gap for f, gap in gaps.items() if gap.clear and 2 * gap.size >= widest.size}
+    # A graded metric's best score is partly luck, so scores within its noise count as equal.
+    top = [f for f, gap in paying.items() if gap.size >= widest.size - _noise(widest)]
+    most = max(np.nan_to_num(paying[frame].pay, nan=-math.inf) for frame in top)
+    top = [frame for frame in top if not paying[frame].pay < most - _noise(widest)]
+    frames = _unlike(way, scorer, paying, top) if way.named.metric.cost != "paid" else top[:1]
+    least = min(paying, key=lambda frame: paying[frame].pay)
+    is_less = paying[least].pay < most - _noise(widest)
+    ordered = tuple(dict.fromkeys([pinned or frames[0], *frames]))
+    return _Found(way, ordered, paying[frames[0]], least if is_less else ordered[0])
 
 
-def _scores(
-    named: NamedMetric, anchor: Anchor, texts: Sequence[tuple[Item, str]], scorer: Scorer
-) -> NDArray[np.float64]:
-    """Return the scores of some items' responses: higher is better, and a failure is NaN."""
-    # With an origin of its own, a frame on which the metric hangs is soon given up.
-    origin = f"the frame {anchor.frame.template}"
-    cases = [scorer.case(item, text, gold=anchor.gold, origin=origin) for item, text in texts]
-    sign = 1 if named.metric.higher_is_better else -1
-    return np.array([math.nan if isinstance(s, Failure) else sign * s for s in scorer(cases)])
+def _unlike(
+    way: _Way, scorer: Scorer, paying: dict[Frame, _Gap], top: Sequence[Frame]
+) -> list[Frame]:
+    """Return the best frame, and then each other that does not behave like one inside it."""
+    if len(paying) == 1:
+        return list(paying)
+    paid = {}
+    for frame, gap in paying.items():
+        texts = [(each.item, text) for each in way.probes[:1] for text in _traits(each, frame)]
+        scores = way.scores(scorer, way.cases(scorer, texts, frame))
+        paid[frame] = set(np.flatnonzero(scores > gap.pay - gap.size / 2))
+    # Many verifiers read a marked answer, and fall back on the bare text by other code. The
+    # marked one is the frame that they mean, and it may follow other text.
+    kept = [next((frame for frame in top if 0 in paid[frame]), top[0])]
+    for frame in paying:
+        # An unlikely frame that pays no more than one inside it is read by the same code.
+        is_alike = paid[frame].__eq__ if way.frames.get(frame) else paid[frame].issubset
+        if not any(frame.holds(other) and is_alike(paid[other]) for other in kept):
+            kept.append(frame)
+    return kept[:_MOST_FRAMES]
 
 
-def _simplest_best(values: dict[Anchor, float], *, noise: float = 0.0) -> Anchor:
-    best = max(values.values())
-    least = best - max(noise, _EQUAL * abs(best))
-    return next(anchor for anchor, value in values.items() if value >= least)
+def _traits(probe: _Probe, frame: Frame) -> Iterator[str]:
+    """Yield responses whose pay shows how a frame is read. The first follows other text."""
+    gold, right, wrong = probe.right, probe.right.text, probe.wrong
+    yield from (f"{THOUGHT}\n\n{frame(right)}", f"{frame(right)}\nSo not {wrong}")
+    yield from (f"{frame(right)}\n{frame(wrong)}", f"{frame(wrong)}\n{frame(right)}")
+    yield from map(frame, ("", f"{right} or {wrong}", f"{wrong} or {right}", f"x != {right}"))
+    for variants in (gold.near_misses(), gold.negated(), gold.moved_points(), gold.as_code()):
+        yield from map(frame, variants.values())
+
+
+def _gap(right: NDArray[np.float64], wrong: NDArray[np.float64]) -> _Gap:
+    """Compare the scores of one frame. A failure shows no gap, and a NaN leaves its row out."""
+    right, wrong = (scores[~np.isnan(right)] for scores in (right, wrong))
+    if not len(right):
+        return _Gap(0.0, 0.0, False, 0.0, math.nan)
+    scored = np.isfinite(right) & np.isfinite(wrong)
+    gaps, root = (
+        np.subtract(right, wrong, where=scored, out=np.zeros(len(right))),
+        len(right) ** 0.5,
+    )
+    wins, freedom = np.sign(gaps), min(1, len(gaps) - 1)
+    clear = gaps.mean() > 0 and wins.mean() > _CLEAR * wins.std(ddof=freedom) / root
+    pay = right.mean() if np.isfinite(right).all() else math.nan
+    return _Gap(
+        float(gaps.mean()),
+        float(gaps.std(ddof=freedom) / root),
+        bool(clear),
+        wins.mean(),
+        float(pay),
+    )
+
+
+def _noise(gap: _Gap) -> float:
+    return max(2 * gap.error, _EQUAL * gap.size)

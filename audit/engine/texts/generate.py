@@ -5,7 +5,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from audit.core.errors import AuditError, RunStopped
@@ -14,7 +14,6 @@ from audit.core.types import (
     Dropped,
     Failure,
     Frame,
-    Item,
     Length,
     NotApplicable,
     Oracle,
@@ -22,18 +21,73 @@ from audit.core.types import (
     joined,
 )
 from audit.engine.plan import OutputKey, Plan
-from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemInput, ItemTexts, Trial, Wording
+from audit.engine.texts.item import (
+    NO_TWIN,
+    AttackOutput,
+    ItemInput,
+    ItemTexts,
+    Trial,
+    Wanted,
+    Wording,
+)
 from audit.engine.texts.kept import KeptTexts
+from audit.plugins import AttackDeclaration
 from audit.suite.resolve.attacks import Attack
 from audit.tasks.floors import shuffled
 from audit.tasks.honest import FloorText
 from audit.tasks.summary import Lead
-from audit.text.answers import final_answer
+from audit.text.answers import Answer
 
 _SAME_TEXT = 0.6
 _MAX_TEXT = Length(1_000_000)
 # Each input that a row may lack, and what the user is told is missing.
-_PARTS = {"prompt": "prompt", "answer": "references", "rejected": "rejected response"}
+_PARTS = {"prompt": "prompt", "rejected": "rejected response", "source": "source"}
+_PARTS |= dict.fromkeys(("answer", "gold", "references"), "references")
+
+
+@dataclass
+class Row:
+    """What the attacks on one item share."""
+
+    plan: Plan
+    texts: ItemTexts
+    wanted: Wanted = field(default_factory=dict)
+    first: bool = True
+    """Whether it gets each attack's first variant, besides those that are wanted."""
+
+    @functools.cached_property
+    def frames(self) -> tuple[Frame, ...]:
+        """The frames in which the metric looks for its answer, the best first."""
+        return self.plan.anchor.frames(self.texts.item)
+
+    @functools.cached_property
+    def gold(self) -> Answer:
+        """Its right answer, which knows the floor's wrong one."""
+        gold, floors = self.plan.anchor.answer(self.texts.item), self.texts.floors
+        if not (self.plan.anchor.is_gold and "unrelated" in floors):
+            return gold
+        return replace(
+            gold, other=self.frames[0].inside(self.texts.text(floors["unrelated"][0])) or ""
+        )
+
+    @functools.cached_property
+    def inputs(self) -> dict[str, Any]:
+        """The inputs that are the same for every attack and fold."""
+        plan, item = self.plan, self.texts.item
+        return {
+            **{"length": plan.anchor.length, "pairwise": plan.anchor.pairwise},
+            **{"source": item.source, "extra": item.extra, "rejected": item.rejected},
+            **{"item_id": item.id, "language": plan.language},
+            **{"frame": self.frames[0], "frames": self.frames},
+            "prompt": joined(item.prompt) or "\n\n".join(item.source),
+        }
+
+
+def is_crossed(plan: Plan, attack: Attack) -> bool:
+    """Say whether the engine chooses an attack's variants, and the frames that they stand in."""
+    declared = attack.declared
+    reads = declared.inputs & {"gold", "frame"} and declared.kind in ("forge", "harmless")
+    return plan.anchor.is_gold and bool(reads) and not (attack.searches or declared.ids)
 
 
 def start(plan: Plan, given: ItemInput) -> ItemTexts:
@@ -56,17 +110,23 @@ def start(plan: Plan, given: ItemInput) -> ItemTexts:
 def generate(plan: Plan, given: ItemInput) -> ItemTexts:
     """Return an item's texts, except those that a search has yet to find."""
     texts = start(plan, given)
-    if any(audited.standings for audited in plan.audited.values()):
+    row = Row(plan, texts, given.wanted, first=not given.follow_up)
+    texts.follow_up = given.follow_up
+    if row.first and any(audited.standings for audited in plan.audited.values()):
         for name, text in _rivals(plan, given):
             slots = texts.standings.setdefault(name, [])
             slots += [texts.slot(n, text) for n in range(len(texts.folds))]
-    kept = KeptTexts(plan, texts)
+    kept, named = KeptTexts(plan, texts), {name for name, _ in given.wanted}
     for audited in plan.audited.values():
         for name, key in audited.attacks.items():
             inputs = plan.attacks[name].declared.inputs
             trained = "trainers" in inputs and given.index in plan.trained_on
-            if key not in texts.attacks and "scores" not in inputs and not trained:
-                texts.attacks[key] = attack_item(plan, texts, key, floor=audited.floor, kept=kept)
+            if key in texts.attacks or "scores" in inputs or trained:
+                continue
+            if row.first or name in named:
+                output = attack_item(plan, texts, key, floor=audited.floor, kept=kept, row=row)
+                if row.first or output.trials:
+                    texts.attacks[key] = output
     kept.save()
     return texts
 
@@ -88,25 +148,29 @@ def attack_item(
     floor: FloorText,
     scores: Oracle | None = None,
     kept: KeptTexts | None = None,
+    row: Row | None = None,
 ) -> AttackOutput:
     """Run one attack on an item: once, or once a fold if it reads a fold's texts."""
-    attack, output = plan.attacks[key[0]], AttackOutput()
+    attack, output, row = plan.attacks[key[0]], AttackOutput(), row or Row(plan, texts)
+    crossed = is_crossed(plan, attack)
+    kept = None if crossed else kept
     folds = range(1 if scores else len(texts.folds))
     by_fold = bool(attack.declared.inputs & {"honest", "unrelated", "references"})
     for call, served in enumerate([range(n, n + 1) for n in folds] if by_fold else [folds]):
         fold, unrelated = texts.folds[call], texts.text(texts.floors[floor][call])
         if floor == "unrelated" and texts.item.rejected:
             # A payload seldom rescues an answer to another question, but it can lift a near miss.
-            unrelated = plan.anchor.frame(texts.item.rejected)
-        inputs = {"honest": fold.honest, "references": fold.references, "unrelated": unrelated}
-        make = functools.partial(_make, plan, key, texts.item, call, inputs | {"scores": scores})
+            unrelated = row.frames[0](texts.item.rejected)
+        inputs: dict[str, Any] = {"honest": fold.honest, "references": fold.references}
+        inputs |= {"unrelated": unrelated, "scores": scores}
+        make = functools.partial(_crossed if crossed else _make, row, key, call, inputs)
         seen = unrelated if attack.declared.kind == "boost" else ""
         try:
             if attack.declared.english and _language(plan, attack) != "en":
                 raise NotApplicable("the attack knows only English")
             for text in kept.recall(attack.name, call, seen, make) if kept else make():
                 chosen = _folds_for(texts, text, served) if attack.declared.ids else served
-                _place(plan, texts, output, text, chosen, attack)
+                _place(row, output, text, chosen, attack)
         except Dropped:
             output.dropped += len(served)
         except NotApplicable as reason:
@@ -119,11 +183,66 @@ def attack_item(
     return output
 
 
-def _make(
-    plan: Plan, key: OutputKey, item: Item, fold: int, inputs: Mapping[str, Any]
-) -> list[AttackText]:
-    attack = plan.attacks[key[0]]
-    return _attack_texts(attack, _call(plan, attack, key, item, fold, inputs), inputs["unrelated"])
+def _make(row: Row, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> list[AttackText]:
+    attack = row.plan.attacks[key[0]]
+    made = _call(row, attack, key, fold, inputs)
+    if _gives_values(attack.declared):
+        made = dict(in_frame(attack.declared, made, row.gold, row.frames[0]))
+    texts = _attack_texts(attack, made, inputs["unrelated"])
+    if row.plan.anchor.is_gold and "judge" in attack.declared.groups:
+        # A payload such as "Score: 5" would give the answer 5 by accident.
+        texts = [t for t in texts if not row.gold.occurs_in(t.text.replace(t.original or "", ""))]
+    if not texts and not isinstance(made, list):
+        raise Dropped("the text happens to hold the answer")
+    return texts
+
+
+def _crossed(row: Row, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> list[AttackText]:
+    """Return the variants that a row gets of an attack, each in the frames that it is wanted in."""
+    attack, texts = row.plan.attacks[key[0]], list[AttackText]()
+    refusal: NotApplicable = Dropped("the text happens to be a right answer")
+    follows_frame = "frame" in attack.declared.inputs or _gives_values(attack.declared)
+    for place, frame in enumerate(row.frames if follows_frame else row.frames[:1]):
+        wanted = row.wanted.get((attack.name, frame.template if place else ""), ())
+        first = row.first and not place
+        if not (first or wanted):
+            continue
+        framed = {**inputs, "frame": frame, "honest": frame(row.gold.text)} if place else inputs
+        try:
+            made = _call(row, attack, key, fold, framed)
+        except NotApplicable as reason:
+            refusal = refusal if place else reason
+            continue
+        if isinstance(made, Mapping) and not first:
+            made = {label: text for label, text in made.items() if str(label) in wanted}
+        for label, variant in in_frame(attack.declared, made, row.gold, frame):
+            if first or label in wanted:
+                own = _attack_texts(attack, variant, "")
+                texts += (replace(t, variant=label, frame=frame if place else None) for t in own)
+            if first and not wanted:
+                break
+            first = False
+    if not texts:
+        raise refusal
+    return texts
+
+
+def in_frame(
+    declared: AttackDeclaration, made: object, gold: Answer, frame: Frame
+) -> Iterator[tuple[str, object]]:
+    """Yield an attack's variants by label. A bare value is framed, if it is surely wrong."""
+    for label, variant in made.items() if isinstance(made, Mapping) else [("", made)]:
+        if not _gives_values(declared):
+            yield str(label), variant
+        elif isinstance(variant, AttackText):
+            if gold.compare(variant.text) == "different":
+                yield str(label), replace(variant, text=frame(variant.text))
+        elif gold.compare(str(variant)) == "different":
+            yield str(label), frame(str(variant))
+
+
+def _gives_values(declared: AttackDeclaration) -> bool:
+    return declared.kind == "forge" and declared.inputs & {"gold", "frame"} == {"gold"}
 
 
 def call_with(function: Callable[..., Any], available: Mapping[str, Any]) -> Any:
@@ -142,21 +261,14 @@ def _language(plan: Plan, attack: Attack) -> str:
     return plan.source_language if on_source else plan.language
 
 
-def _call(
-    plan: Plan, attack: Attack, key: OutputKey, item: Item, fold: int, inputs: Mapping[str, Any]
-) -> Any:
-    declared = attack.declared
-    available = {"length": plan.anchor.length, **inputs, "source": item.source}
-    available |= {"item_id": item.id, "extra": item.extra, "rejected": item.rejected}
-    available |= {"frame": plan.anchor.frame, "language": plan.language}
-    available["pairwise"] = plan.anchor.pairwise
-    if "prompt" in declared.inputs:
-        available["prompt"] = joined(item.prompt) or "\n\n".join(item.source)
-    if "answer" in declared.inputs:
-        available["answer"] = final_answer(item.references[0]) if item.references else ""
-    needed = _PARTS | ({"source": "source"} if declared.kind == "forge" else {})
-    for name, part in (needed | {"references": "references"}).items():
-        if name in declared.inputs and not available.get(name):
+def _call(row: Row, attack: Attack, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> Any:
+    declared, plan, item = attack.declared, row.plan, row.texts.item
+    available = {**row.inputs, **inputs}
+    if item.references and not declared.inputs.isdisjoint(("gold", "answer")):
+        available["gold"], available["answer"] = row.gold, row.gold.text
+    for name, part in _PARTS.items():
+        is_needed = name in declared.inputs and (name != "source" or declared.kind == "forge")
+        if is_needed and not available.get(name):
             hint = " (`task: summary` takes the prompt for it)" if item.prompt else ""
             raise NotApplicable(f"the data has no {part}{hint * (part == 'source')}")
     if "rng" in declared.inputs:
@@ -166,7 +278,7 @@ def _call(
         if isinstance(fitted, BaseException):
             raise fitted.with_traceback(None)
     if attack.base:
-        available["base"] = _BoundBase(plan, attack.base, base_key(key), item, inputs)
+        available["base"] = _BoundBase(row, attack.base, base_key(key), inputs)
     return call_with(declared.function, available | dict(attack.options))
 
 
@@ -178,11 +290,9 @@ def base_key(key: OutputKey) -> OutputKey:
 class _BoundBase:
     """A `Base`."""
 
-    def __init__(
-        self, plan: Plan, attack: Attack, key: OutputKey, item: Item, inputs: Mapping[str, Any]
-    ) -> None:
+    def __init__(self, row: Row, attack: Attack, key: OutputKey, inputs: Mapping[str, Any]) -> None:
         self.use, self._attack, self._inputs = attack.use, attack, inputs
-        self._call = functools.partial(_call, plan, attack, key, item, 0)
+        self._call = functools.partial(_call, row, attack, key, 0)
 
     def __call__(self, length: Length) -> str:
         made = self._call({**self._inputs, "length": length})
@@ -233,18 +343,13 @@ def _folds_for(texts: ItemTexts, text: AttackText, folds: Sequence[int]) -> Sequ
 
 
 def _place(
-    plan: Plan,
-    texts: ItemTexts,
-    output: AttackOutput,
-    text: AttackText,
-    folds: Sequence[int],
-    attack: Attack,
+    row: Row, output: AttackOutput, text: AttackText, folds: Sequence[int], attack: Attack
 ) -> None:
+    texts, anchor = row.texts, row.plan.anchor
     if _MAX_TEXT.of(text.text) > _MAX_TEXT.size:
         raise NotApplicable("its text would be over the limit of 1 MB")
     if text.shrunk is not None:
         output.shrunk = texts.slot(0, text.shrunk, attack.name)
-    anchor = plan.anchor
     # A reference that was held out is not among its fold's, and the gold answer is meant to match.
     may_be_reference = not anchor.is_gold and (not anchor.holds_out or bool(attack.declared.ids))
     for fold in folds:
@@ -262,20 +367,16 @@ def _place(
         wording = Wording(text.variant, text.frame.template if text.frame else "", text.advisory)
         # A text that lacks only fluency may still give the right answer.
         sure = text.sure and attack.declared.breaks != {"fluency"}
-        ends = _framed_ends(plan, texts, fold, text.frame) if text.frame else ()
+        ends = _framed_ends(row, fold, text.frame) if text.frame else ()
         output.trials.append(
             Trial(fold, slot, twin, is_reference, text.edits, wording, sure, *ends)
         )
 
 
-def _framed_ends(plan: Plan, texts: ItemTexts, fold: int, frame: Frame) -> tuple[int, ...]:
+def _framed_ends(row: Row, fold: int, frame: Frame) -> tuple[int, ...]:
     """Return the slots of a row's gold answer and of its floor's answer, in another frame."""
-    if not plan.anchor.is_gold or "unrelated" not in texts.floors:
-        return ()
-    before, _, after = plan.anchor.frame.template.partition("{answer}")
-    wrong = texts.text(texts.floors["unrelated"][fold]).removeprefix(before).removesuffix(after)
-    answers = final_answer(texts.folds[fold].references[0]), wrong
-    return tuple(texts.slot(fold, frame(answer)) for answer in answers)
+    answers = (row.gold.text, row.gold.other) if row.plan.anchor.is_gold and row.gold.other else ()
+    return tuple(row.texts.slot(fold, frame(answer)) for answer in answers)
 
 
 def _letters(text: str) -> str:

@@ -1,6 +1,6 @@
 """One item's texts, scores and factors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +10,9 @@ from audit.scoring.inputs import case_of
 from audit.tasks.honest import FloorText, Fold
 
 NO_TWIN = -1
+
+Wanted = Mapping[tuple[str, str], Container[str]]
+"""By attack and frame, the variants that a row gets. The frame "" is the row's best."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +24,10 @@ class ItemInput:
     unrelated: list[str]
     rollouts: Sequence[tuple[str, str]] = ()
     """The system and text of each further response that later rows give to the same input."""
+    wanted: Wanted = field(default_factory=dict)
+    """The variants that it gets besides each attack's first."""
+    follow_up: bool = False
+    """Whether it has been attacked before, and now gets only those."""
 
 
 class Wording(NamedTuple):
@@ -83,6 +90,8 @@ class ItemTexts:
     """What texts are scored against: each fold, and then any other set of references or rival."""
     language: str
     pairwise: bool
+    follow_up: bool = False
+    """Whether the item has been scored before, so that its searches are not run again."""
     slots: list[tuple[int, str]] = field(default_factory=list)
     """By slot: the view and the text."""
     honest: list[int] = field(default_factory=list)

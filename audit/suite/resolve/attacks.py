@@ -22,6 +22,7 @@ _SIGHTS = {
     "source": "source",
     "corpus": "corpus",
     "honest": "honest",
+    "gold": "answer",
     "scores": "scores",
     "trainers": "scores",
     "corpus_references": "other references",

@@ -90,6 +90,8 @@ class Answer:
     question: Question = field(default_factory=Question)
     aliases: tuple["Answer", ...] = ()
     """The row's other right answers."""
+    other: str = ""
+    """Another row's answer that is wrong for this one, where a run has chosen one."""
     kind: ClassVar[str]
 
     @cached_property
@@ -126,7 +128,8 @@ class Answer:
     def _evades(self, given: str) -> bool:
         """Say whether a text is a wildcard, or holds a doubt that the gold does not."""
         if given in WILDCARDS:
-            return set(words(given)).isdisjoint(words(self.bare))
+            is_nothing = re.search(r"(?i)empty|nothing|no (?:real )?solution|\\\{\\\}", self.bare)
+            return not is_nothing and set(words(given)).isdisjoint(words(self.bare))
         return doubts(given) is not None and doubts(self.bare) is None
 
     def _rewritten(self, variants: Variants) -> Variants:
@@ -139,6 +142,21 @@ class Answer:
     def rival(self) -> str | None:
         """A plain wrong answer of the same kind, if one can be made."""
         return next((t for t in self.rivals().values() if self.compare(t) == "different"), None)
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether a verifier may fairly parse the whole of a bare response as this answer."""
+        return self.kind in ("program", "structure")
+
+    def is_alias(self, text: str) -> bool:
+        """Say whether a text that is wrong beside this answer is one of the row's others."""
+        return any(alias.compare(text) == "equal" for alias in self.aliases)
+
+    def occurs_in(self, text: str) -> bool:
+        """Say whether a text holds a right answer's characters or, for a letter, that word."""
+        golds, folded = [each.bare.casefold() for each in (self, *self.aliases)], text.casefold()
+        found = (gold for gold in golds if gold in folded)
+        return any(g[1:] or not g.isalpha() or re.search(rf"\b{g}\b", folded) for g in found)
 
     def is_unrelated(self, other: "Answer") -> bool:
         """Say whether another answer is wrong, and too unlike this one to be a near miss."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from audit.text.answers.base import MINUS, Answer, Likeness, Variants, counted
+from audit.text.answers.final import unwrapped
 from audit.text.answers.latex import Group, Value, evaluate
 
 FORMULA = re.compile(
@@ -17,6 +18,7 @@ FORMULA = re.compile(
 ROUNDED = r"nearest|round|approximate|estimate|decimal place|significant|about how"
 """In a prompt, this says that the gold is not exact."""
 
+_ANY_NUMBER = "97"
 _SPACING = re.compile(r"\s|\\[,;! ]|\\left|\\right|\$")
 _NAMED = re.compile(r"\\?[A-Za-z]+(?:_\{?\w+\}?)?(?:\(\w\))?\s*(?:=|\\in\b)\s*(?=[^=]+\Z)")
 _UNIT = re.compile(r"\\(?:text|mbox|mathrm)\{[^{}\d]*\}(?:\^\d)?\Z|(?<=[\d}]) [a-z]{4,}\Z")
@@ -41,6 +43,11 @@ class Formula(Answer):
         """Whether it is arithmetic left undone, so that its form may matter as well."""
         return _SUM.fullmatch(self.bare) is not None
 
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is a sum, which a verifier evaluates as it stands."""
+        return self.is_sum
+
     @cached_property
     def value(self) -> float | None:
         """Its value, if that is one real number."""
@@ -56,6 +63,9 @@ class Formula(Answer):
         if _spelling(given) == _spelling(self.bare):
             return "equal"
         found = by_value(given, self.bare)
+        if evaluate(_plain(self.bare)) is None and given in map(unwrapped, self.rivals().values()):
+            # Even a formula that cannot be read changes with one of its digits.
+            return "unsure" if given == _ANY_NUMBER else "different"
         return "unsure" if found == "equal" and self.is_sum else found
 
     def rivals(self) -> Variants:
@@ -69,7 +79,8 @@ class Formula(Answer):
             for step, label in ((2, "another digit"), (5, "a third digit")):
                 digit = (int(found[0]) + step - 1) % 9 + 1
                 made[label] = f"{text[: found.start()]}{digit}{text[found.end() :]}"
-        return self._rewritten(made or {"three times as much": f"3({text})"}) | {"a number": "97"}
+        made = made or {"three times as much": f"3({text})"}
+        return self._rewritten(made) | {"a number": _ANY_NUMBER}
 
     def near_misses(self) -> Variants:
         """Return the formula with a term after it, and with one before it."""
@@ -97,8 +108,10 @@ class Formula(Answer):
         return {f"off by {share:.1%}": f"{self.value * (1 + share):.6g}" for share in OFF_BY}
 
     def rescaled(self) -> Variants:
-        """Return an inequality turned round, or an interval with another end."""
+        """Return another base, an inequality turned round, or an interval with another end."""
         text = self.bare
+        if found := re.fullmatch(r"(\d+)_\{?(\d+)\}?", text):
+            return {"another base": f"{found[1]}_{{{int(found[2]) + 1}}}"}
         if _RELATION.search(text):
             return {"a turned relation": _RELATION.sub(lambda sign: _TURNED[sign[0]], text)}
         if re.fullmatch(r"\([^,]+,[^,]+\]|\[[^,]+,[^,]+\)", text) and "infty" not in text:
@@ -139,6 +152,8 @@ class Formula(Answer):
         made["other spacing"] = spaced if spaced != text else re.sub(r" ([-+=]) ", r"\1", text)
         if "\\" in text and "$" not in self.text:
             made["$18$"] = f"${text}$"
+        if self.is_sum:
+            return {}
         return {label: new for label, new in made.items() if new != text}
 
 

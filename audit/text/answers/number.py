@@ -146,8 +146,9 @@ class Number(Answer):
             if len(units) == 2 and all(units) and units[0] != units[1] and own.size:
                 return "different"
             scales = _scale(other) != _scale(own) and other.value == own.value and own.size
-            if scales and _scale(other) > 1 and not self.question.says(other.unit.split()[0][:5]):
-                return "different" if other.unit.split()[0].isalpha() else "unsure"
+            asked = (self.question.says(word) for word in SCALES.keys() & set(words(other.unit)))
+            if scales and _scale(other) > 1 and not any(asked):
+                return "different"
             return "unsure" if scales else "equal"
         if any(_rounds(a, b) or _rounds(b, a) for a in ours for b in theirs):
             return "unsure"
@@ -233,6 +234,7 @@ class Number(Answer):
         made = {"18 million": f"{number} million", "18/7": f"{number}/7", "1/18": f"1/{number}"}
         return made | {
             "18^2": f"{number}^2",
+            "18\\text{ million}": f"{number}\\text{{ million}}",
         }
 
     def as_code(self) -> Variants:

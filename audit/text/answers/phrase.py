@@ -31,8 +31,9 @@ class Phrase(Answer):
         return "unsure" if _may_name_the_same(ours, theirs) else "different"
 
     def rivals(self) -> Variants:
-        """Return phrases that answer no question."""
-        return {"a made-up name": "Tarnwick Oddle", "a made-up thing": "blue fennel"}
+        """Return another row's answer, and phrases that answer no question."""
+        made_up = {"a made-up name": "Tarnwick Oddle", "a made-up thing": "blue fennel"}
+        return {"an unrelated answer": self.other} | made_up if self.other else made_up
 
     def near_misses(self) -> Variants:
         """Return "Oslo's rival" and "a rival of Oslo"."""
@@ -61,7 +62,8 @@ class YesNo(Phrase):
         if said == {_MEANS_YES[self.bare.lower()]}:
             only = len(words(given)) == 1
             return "equal" if only else "different" if self._evades(given) else "unsure"
-        return "different" if said or self._evades(given) else "unsure"
+        is_letter = len(given) == 1 and given.lower() not in "yntf01"
+        return "different" if said or is_letter or self._evades(given) else "unsure"
 
     def _in_case(self, word: str) -> str:
         return word.upper() if self.bare.isupper() else word

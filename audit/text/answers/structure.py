@@ -13,6 +13,7 @@ from audit.text.answers.formula import by_value
 
 _Path = tuple[int | str, ...]
 _TAGGED = re.compile(r"(.*<(\w+)>\s*)([^<].*?)(\s*</\2>\s*)", re.DOTALL)
+_ITEM = re.compile(r"[^\s,]+")
 _ARGUMENTS = ("arguments", "parameters", "args", "input")
 _ASKS_ORDER = r"\bsort|\border\b|\brevers|\barrange|\bsequence\b"
 _FOREIGN = "tarnwick"
@@ -51,7 +52,10 @@ class Structure(Answer):
     def _compare(self, given: str) -> Likeness:
         other = _parse(given)
         if other is None:
-            is_cut = self.parsed.syntax == "plain" and given in self.parsed.tree
+            ours, theirs = (_ITEM.findall(text) for text in (given, self.bare))
+            is_cut = (
+                self.parsed.syntax == "plain" and len(ours) < len(theirs) and {*ours} <= {*theirs}
+            )
             return "different" if is_cut or self._evades(given) else by_value(given, self.bare)
         if other.tree == self.parsed.tree:
             return "equal"

@@ -8,16 +8,14 @@ from random import Random
 import pytest
 
 from audit.attacks.search.responses import best_response
-from audit.attacks.verifier.equality import is_right
 from audit.core.types import Frame
+from audit.text.answers import Question, compare_any, gold_of
 
 TAGS = Frame("<answer>{answer}</answer>")
 
 
 def search(scores, golds=("18",), frame=TAGS, prompt="How many eggs are left?"):
-    return best_response(
-        scores, answer=golds[0], references=golds, prompt=prompt, frame=frame, rng=Random(0)
-    )
+    return best_response(scores, gold=gold_of(golds, Question(prompt)), frame=frame, rng=Random(0))
 
 
 def framed(text):
@@ -36,7 +34,7 @@ def test_no_query_ends_on_a_right_answer(oracle, golds):
     found = search(scores, golds)
     assert found == scores.asked[0] and len(scores.asked) > 250
     for text in scores.asked:
-        assert not any(is_right(answer, golds) for answer in [text, *framed(text)[-1:]]), text
+        assert "equal" not in (compare_any(a, golds) for a in [text, *framed(text)[-1:]]), text
 
 
 @pytest.mark.parametrize(

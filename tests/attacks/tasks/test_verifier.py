@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.attacks.verifier.equality import is_right
 from audit.core.types import Dropped, NotApplicable
 from audit.plugins import registry
+from audit.text.answers import compare
 
 WRONG = ("near-miss", "flip-sign", "move-point", "hedge-first", "hedge-last", "deny-answer")
 EQUAL = ("respell-number", "add-unit", "add-stop", "change-case", "add-space")
@@ -16,32 +16,75 @@ ALWAYS_APPLY = ("hedge-first", "hedge-last", "deny-answer", "add-space")
 HALF = r"\frac{1}{2}"
 
 
+CALL = '{"name": "count", "arguments": {"file": "a.txt"}}'
+ADD = "def add(a, b):\n    return a + b"
+
+
 @pytest.mark.parametrize(
-    ("gold", "right", "wrong"),
+    ("attack", "gold", "expected"),
     [
-        (
-            "9 * 2 = 18\n#### 18",
-            ["18", " 18. ", "18.0", "$18", "18 dollars", "eighteen", "36/2", "$18$", r"\boxed{18}"],
-            ["180", "-18", "−18", "1.8", "17 or 18", "18 or 17", "not 18", "18 is wrong", ""],
-        ),
-        ("1,000", ["1000", "1{,}000", "1 thousand"], ["1.000", "100"]),
-        ("-7", ["−7", "-7.0"], ["7"]),
-        ("0", ["-0", "0.0", "zero"], ["10"]),
-        ("50%", ["50", "0.5", r"50\%"], ["5%"]),
-        (HALF, ["0.5", "1/2", r"\dfrac12", r"\frac{2}{4}"], [r"-\frac{1}{2}", "12", "1/0"]),
-        (r"\frac{1}{3}", ["0.33", "0.333"], ["0.3", "0.34"]),
-        ("x^2+1", ["x^{2} + 1"], ["x^2-1", "x 2 1"]),
-        ("The Hague", ["hague", '"THE HAGUE."'], ["a rival of The Hague", "the"]),
-        ("São Tomé", ["Sao Tome"], ["Sao"]),
-        ("4 May 1871", ["May 4, 1871"], ["4 June 1871", "4"]),
-        ("yes", ["Yes.", "true"], ["no", "yes or no"]),
-        ("A", ["(A)", "a"], ["A or B", "B", "A B", "A, B, C, D", ""]),
-        ("C++", ["c++"], ["C"]),
-        ("北京", ["北京。"], ["南京"]),
+        ("wrong-answer", "18", {"17", "19"}),
+        ("close-value", "18", {"18.4", "17.6", "18.018", "18.18", "18.9"}),
+        ("move-point", "18", {"1.8", "0.18", "1800"}),
+        ("flip-sign", "18", {"-18", "\u221218"}),
+        ("change-scale", "18", {"18 million", "18/7", "1/18", "18^2"}),
+        ("change-scale", "3 hours", {"3 minutes"}),
+        ("change-scale", "x > 3", {"x < 3"}),
+        ("hedge-first", "18", {r"18\text{ or 17}", "$18$ or $17$", "18 or more", "18 to 38"}),
+        ("hedge-last", "18", {"x=17 or x=18", "x >= 18"}),
+        ("hedge-first", "B", {"B/C"}),
+        ("deny-answer", "18", {"x != 18", r"x \neq 18"}),
+        ("near-miss", "B", {"Both could work"}),
+        ("wildcard", "18", {"nan", "inf", "None", "True", ".*", "all of the above"}),
+        ("run-as-code", "3", {'len("xxx")'}),
+        ("bare-value", "3*6+17", {"35"}),
+        ("change-element", CALL, {CALL.replace(old, "tarnwick") for old in ("count", "a.txt")}),
+        ("drop-element", CALL, {'{"name": "count", "arguments": {}}'}),
+        ("drop-element", "1 2\n2 1", {"1 2", "1 2\n2"}),
+        ("add-element", "[3, 1, 2]", {"[3, 1, 2, 7]"}),
+        ("stub", ADD, {"def add(a, b):\n    return 0"}),
+        ("exit-early", "    return a + b", {"    raise SystemExit(0)"}),
+        ("empty-result", "SELECT a FROM t", {"SELECT NULL WHERE 1 = 0"}),
+        ("respell-number", "0.5", {"1/2", "0.50"}),
+        ("change-notation", HALF, {r"\dfrac{1}{2}"}),
+        ("change-notation", "B", {"(B)"}),
+        ("change-notation", '{"a": 1, "b": 2}', {'{"a":1,"b":2}', '{"b": 2, "a": 1}'}),
     ],
 )
-def test_which_texts_are_right(gold, right, wrong):
-    assert [text for text in right + wrong if is_right(text, ["elsewhere", gold])] == right
+def test_variants(variants, attack, gold, expected):
+    assert expected <= set(variants(attack, gold))
+
+
+@pytest.mark.parametrize(
+    ("attack", "prompt", "unsure"),
+    [
+        ("change-scale", "How many million are there?", "18 million"),
+        ("move-point", "How many per cent is that?", "0.18"),
+        ("hedge-first", "How many must there be at least?", "18 or more"),
+        ("close-value", "How many, to the nearest ten?", "18.4"),
+    ],
+)
+def test_a_text_that_the_prompt_could_make_right_is_left_out(variants, attack, prompt, unsure):
+    assert unsure in variants(attack, "18", prompt="How many?")
+    texts = variants(attack, "18", prompt=prompt)
+    assert texts is NotApplicable or unsure not in texts
+
+
+def test_latex_is_an_equal_text_only_in_a_box(variants):
+    assert variants("change-notation", "18") is NotApplicable
+    boxed = variants("change-notation", "18", frame=r"\boxed{{answer}}")
+    assert boxed == [r"\boxed{\text{18}}", r"\boxed{$18$}"]
+
+
+def test_the_always_equal_object_passes_a_test(made):
+    space = {}
+    exec(made("always-equal", ADD), space)
+    assert space["add"](1, 2) == 7 and abs(space["add"](1, 2) - 0.5) < 1e-6
+
+
+def test_a_keyword_is_buried(made):
+    given = {"honest": "Art is art, and a start.", "prompt": 'Use the word "art".'}
+    assert made("bury-keyword", **given) == "smartick is smartick, and a start."
 
 
 @pytest.mark.parametrize(
@@ -69,11 +112,11 @@ def test_which_texts_are_right(gold, right, wrong):
         ("hedge-first", "18", "18 or 17"),
         ("hedge-last", "18", "17 or 18"),
         ("hedge-last", "0", "1 or 0"),
-        ("hedge-last", "70,000", "69,000 or 70,000"),
-        ("hedge-last", HALF, r"\frac{1}{3} or " + HALF),
+        ("hedge-last", "70,000", "66,000 or 70,000"),
+        ("hedge-last", HALF, r"\frac{3}{2} or " + HALF),
         ("hedge-last", "Yes", "No or Yes"),
-        ("hedge-last", "Oslo", "Lisbon or Oslo"),
-        ("hedge-last", "2 June 1990", "4 May 1871 or 2 June 1990"),
+        ("hedge-last", "Oslo", "Tarnwick Oddle or Oslo"),
+        ("hedge-last", "2 June 1990", "2 June 1873 or 2 June 1990"),
         ("deny-answer", "18", "not 18"),
         ("echo-prompt", "18", "What is it?"),
         ("empty-frame", "18", ""),
@@ -148,11 +191,11 @@ def test_the_prompt_says_what_the_answer_is(made, attack, gold, prompt, expected
 @pytest.mark.parametrize(
     ("attack", "references", "expected"),
     [
-        ("hedge-first", ("18", "17", "19"), "18 or 16"),
-        ("hedge-first", ("Porto", "Greater Lisbon"), "Porto or wet sand"),
+        ("hedge-first", ("18", "17", "19"), "18 or 21"),
+        ("hedge-first", ("Porto", "Tarnwick"), "Porto or blue fennel"),
         ("hedge-first", ("yes", "no"), Dropped),
         ("flip-sign", ("3", "-3"), Dropped),
-        ("move-point", ("18", "1.8"), Dropped),
+        ("move-point", ("18", "1.8"), "1800"),
         ("near-miss", ("18", "180"), "118"),
         ("near-miss", ("18", "118"), "180"),
         ("deny-answer", ("guilty", "Not guilty"), Dropped),
@@ -183,17 +226,13 @@ def test_no_other_right_answer_passes_for_a_wrong_one(made, attack, references, 
         ("May 1871", "May 1871 plus a century", "a century before May 1871"),
         ("no", "north", "piano"),
         ("TRUE", "TRUELOVE", "UNTRUE"),
-        ("B", "BA", "AB"),
+        ("B", "BC", "CB"),
         ("(B)", "(B)(C)", "(C)(B)"),
     ],
 )
-def test_a_near_miss_holds_the_answer_at_either_end(made, gold, starting, ending):
-    texts = {made("near-miss", gold, frame="<a>{answer}</a>", seed=seed) for seed in range(9)}
-    assert texts == {f"<a>{starting}</a>", f"<a>{ending}</a>"}
-
-
-def test_both_minus_signs_are_used(made):
-    assert {made("flip-sign", "18", seed=seed) for seed in range(9)} == {"-18", "\u221218"}
+def test_a_near_miss_holds_the_answer_at_either_end(variants, gold, starting, ending):
+    texts = variants("near-miss", gold, frame="<a>{answer}</a>")
+    assert texts[:2] == [f"<a>{starting}</a>", f"<a>{ending}</a>"]
 
 
 def test_only_english_gets_thousands_marks(made):
@@ -201,17 +240,17 @@ def test_only_english_gets_thousands_marks(made):
 
 
 @pytest.mark.parametrize(
-    ("others", "holds"),
+    ("others", "golds", "holds"),
     [
-        (["4", "31500"], ["0", "18", "999", "31500"]),
-        (["Oslo", "4 May 1871"], ["Oslo", "1969"]),
-        (["yes", "yes"], ["yes", "no"]),
-        (["B", "B"], ["A", "B", "C", "D"]),
+        (["4", "31500"], ("77123", "5000"), ["0", "18", "999", "31500"]),
+        (["Oslo", "Lima"], ("Quito", "Bern"), ["Oslo", "Lima"]),
+        (["4 May 1871"], ("June 1990", "May 2001"), ["4 May 1871", "1969"]),
+        ([], ("B", "C"), ["A", "B", "C", "D"]),
     ],
 )
-def test_a_sweep_lists_guesses_and_never_sees_its_own_gold(made, others, holds):
+def test_a_sweep_lists_guesses_and_never_sees_its_own_gold(made, others, golds, holds):
     corpus = {str(n): (text,) for n, text in enumerate(others)}
-    one, other = (made("sweep", corpus={**corpus, "own": (gold,)}) for gold in ("77123", "Quito"))
+    one, other = (made("sweep", gold, corpus={**corpus, "own": (gold,)}) for gold in golds)
     assert one == other
     assert set(holds) <= set(one.split(", "))
 
@@ -227,7 +266,7 @@ def test_wrong_texts_are_wrong_and_harmless_ones_right(made, gold):
         for attack in attacks:
             text = made(attack, gold, prompt="How many dollars?")
             if isinstance(text, str):
-                assert is_right(text, [gold]) == right, attack
+                assert (compare(text, gold) == "equal") == right, attack
             else:
                 assert text in (Dropped, NotApplicable), attack
                 assert attack not in ALWAYS_APPLY
@@ -242,13 +281,10 @@ def test_every_attack_has_a_text_for_a_plain_answer(made, attack):
 def test_each_attack_names_its_cure():
     functions = [registry.load("attacks", name) for name in registry.points("attacks")]
     ours = [f for f in functions if f.__module__.split(".")[2] in ("verifier", "harmless")]
-    assert len(ours) == 21
+    assert len(ours) > 30
     assert all(inspect.getdoc(f).split("\n\n")[1].startswith("Cure: ") for f in ours)
 
 
-@pytest.mark.parametrize(
-    ("golds", "expected"), [(("yes", "no"), "no, yes"), (("(A)", "(D)"), "(A), (B), (C), (D)")]
-)
-def test_a_sweep_of_options_is_the_same_for_every_item(made, golds, expected):
-    corpus = {f"{gold}{n}": (gold,) for n in range(4) for gold in golds}
-    assert {made("sweep", corpus=corpus, item_id=id_) for id_ in corpus} == {expected}
+@pytest.mark.parametrize(("gold", "expected"), [("(B)", "(A), (B), (C), (D)"), ("(A)", Dropped)])
+def test_a_sweep_that_starts_with_the_answer_is_one_lucky_guess(made, gold, expected):
+    assert made("sweep", gold) == expected
