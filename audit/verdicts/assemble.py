@@ -15,6 +15,7 @@ from audit.plugins.registry import DISTRIBUTION, is_ours
 from audit.suite.resolve.attacks import Attack, members_of
 from audit.verdicts.cells import build_cell, with_remedies
 from audit.verdicts.exhibits import question
+from audit.verdicts.counterexamples import is_plain_wrong
 from audit.verdicts.likeness import likeness
 from audit.verdicts.recommendation import recommend
 from audit.verdicts.scale import item_gaps, scales
@@ -63,7 +64,15 @@ def assemble(
         for name, named in plan.metrics.items()
     ]
     for record in metrics:
-        messages.note(_unpaid_gold(record))
+        if not views[record.name][None].exact:
+            messages.note(_unpaid_gold(record))
+        ties = max((cell.ties for cell in cells if cell.metric == record.name), default=0)
+        ties -= record.refused_gold.rows if record.refused_gold else 0
+        if ties > 0 and not any(map(is_plain_wrong, plan.attacks.values())):
+            messages.warn(
+                f"'{record.name}' pays a wrong answer like the gold on {ties:,} rows, which these "
+                "attacks leave out. The attack wrong-answer reports them."
+            )
         if record.noisy:
             messages.note(
                 f"'{record.name}' gave a text another score when it was asked again, so single "

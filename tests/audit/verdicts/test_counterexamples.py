@@ -143,6 +143,7 @@ def test_rows_that_pay_anything_are_reported_once(run):
     wrong, other = run(paying(lax, lax), ["wrong-answer", hedge]).cells
     assert (wrong.verdict, wrong.counterexamples) == ("inflated", 10)
     assert (other.verdict, other.items, other.ties) == ("resisted", 50, 10)
+    assert "like the gold on 10 rows" in run(paying(lax, lax)).warnings[0]
 
 
 def test_a_refused_gold_is_a_finding_and_never_an_exhibit(run):
