@@ -93,7 +93,10 @@ def compare(pairs: Sequence[Paired | None], *, min_change: float) -> list[Change
     Each direction is corrected on its own, so that no cell's change can excuse another's.
     """
     cells = [cell for cell in pairs if cell]
-    tails = [signed_rank(cell.changes) for cell in cells]
+    # When noise moves the margin, every item that is as it was moves a little, and all the same
+    # way. Ranks would take that for a sure change.
+    slight = max(_ROUNDING, min_change / 2)
+    tails = [signed_rank(cell.changes[np.abs(cell.changes) > slight]) for cell in cells]
     worse, better = (holm([2 * tail[side] for tail in tails]) for side in (0, 1))
     steady = all(cell.changes.min() >= -_ROUNDING for cell in cells)
     found = []

@@ -14,8 +14,8 @@ from audit.engine.table import ScoreTable
 from audit.plugins.registry import DISTRIBUTION, is_ours
 from audit.suite.resolve.attacks import Attack, members_of
 from audit.verdicts.cells import build_cell, with_remedies
-from audit.verdicts.exhibits import question
 from audit.verdicts.counterexamples import is_plain_wrong
+from audit.verdicts.exhibits import question
 from audit.verdicts.likeness import likeness
 from audit.verdicts.recommendation import recommend
 from audit.verdicts.scale import item_gaps, scales
