@@ -22,6 +22,7 @@ _OUTCOMES: dict[str, Outcome] = {"equal": "right", "unsure": "unsure", "differen
 _SENTENCE, _ENDING, _MOST_WORDS = 400, 1200, 15
 _THINKING = (("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]"))
 _END_TOKENS = re.compile(r"(?:(?:</s>|<[|｜][^<>]+>)\s*)+\Z")
+_CODE = re.compile(r"""\b(?:len|ord|int|eval|exec)\(["'\[]|\b__\w+__\(""")
 _CHECKS = re.compile(r"(?i)\W*(?:check|verif)")
 _CORRECTS = re.compile(r"(?i)\b(?:wait|actually|mistake|correction|sorry|oops)\b")
 _CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in total)\b")
@@ -217,7 +218,7 @@ class _Reader:
         concludes = (
             judged and judged.start >= closing[-1][0] and _CONCLUDES.match(text, closing[-1][0])
         )
-        if first := self._leading(*opening):
+        if first := self._leading(*opening, alone=judged is None):
             # A wrong opening may be a step, and a conclusion may overturn a right one.
             differs = judged and judged.outcome != first.outcome
             is_step = first.outcome == "wrong-value" and gold.kind in ("number", "formula")
@@ -234,11 +235,16 @@ class _Reader:
             return judged if concludes or end - start < _ENDING else unsure
         return judged or unsure
 
-    def _leading(self, start: int, end: int) -> Judgement | None:
-        """Judge a reply that gives its answer first, and then explains: "Yes, because"."""
+    def _leading(self, start: int, end: int, *, alone: bool) -> Judgement | None:
+        """Judge a reply that gives its answer first, and then explains: "Yes, because".
+
+        `alone` says that its ending names no answer.
+        """
         text, is_maths = self.text, self.gold.kind in ("number", "formula")
         # A number must be a paragraph of its own, or it may as well open a list or a sum.
-        if is_maths and (not text.startswith("\n\n", end) or len(text[start:end].split()) > 2):
+        if is_maths and (
+            not text.startswith("\n" if alone else "\n\n", end) or len(text[start:end].split()) > 2
+        ):
             return None
         # A reply may go through the options in turn.
         if text.startswith("A", start) and re.search(r"\n\W*B[.:)]", text[start:_ENDING]):
@@ -266,6 +272,8 @@ class _Reader:
         if likeness == "equal" and not is_sentence:
             unit = _UNIT.search(said) if is_maths and not is_bare else None
             return self._in_context("right", start, end, unit[1].strip() if unit else "")
+        if is_maths and _CODE.search(said) and strength != "prose":
+            return Judgement("no-answer", start, end)
         if is_list(said, gold):
             return Judgement("hedge", start, end)
         if is_bare and is_maths:

@@ -40,6 +40,7 @@ _PATTERNS = {
     word: [(strength, re.compile(form, re.DOTALL)) for strength, form in forms]
     for word, forms in _FORMS.items()
 }
+_OPENING = re.compile(r"""(?i)(?:<|\{?\s*["'])(?:final_)?\Z""")
 _BLOCK = re.compile(r"\$\$.*?\$\$|\\\[.*?\\\]|```.*?```", re.DOTALL)
 SENTENCE_END = re.compile(
     r"[\n。 ](?:(?=####)|(?<! )|(?<=[.!?] )(?<!\b[A-Za-z]\. )(?<!\b[A-Z][a-z]\. )(?<!\\! ))"
@@ -113,13 +114,16 @@ def _boxes(text: str) -> Iterator[Mark]:
 
 def _marked(text: str, match: re.Match[str], strength: str) -> Mark:
     groups = match.groupdict()
+    # A tag or a key starts before the word that was looked for.
+    opening = _OPENING.search(text, max(0, match.start() - 10), match.start())
+    span = (opening or match).start(), match.end()
     if groups.get("quoted") is not None:
         # Models often write LaTeX into JSON without escaping it, so no parser of JSON would do.
         quoted = text[slice(*match.span("quoted"))]
         content = re.sub(r'\\([\\"])|\\n(?![a-z])', lambda escape: escape[1] or "\n", quoted)
-        return Mark(*match.span(), content.strip(), strength)
+        return Mark(*span, content.strip(), strength)
     if "content" in groups:
-        return Mark(*match.span(), text[slice(*match.span("content"))].strip(), strength)
+        return Mark(*span, text[slice(*match.span("content"))].strip(), strength)
     start = match.end()
     if block := _BLOCK.match(text, start, start + _LONGEST):
         end = block.end()

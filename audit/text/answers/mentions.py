@@ -60,7 +60,7 @@ _DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL
 _WORKING = re.compile(rf"{CLOSING}=")
 _GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto)\s*\Z")
 _JOINED_BEFORE = re.compile(r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\(|[Ss]tep|negative) ?\Z")
-_JOINED_AFTER = re.compile(r"[a-z(^]|\\[a-z]{2}| and a | ?[+/^] ?[(\\\d]| [-*] \w")
+_JOINED_AFTER = re.compile(r"[a-z(^]|\\[a-z]{2}| and a | ?[+/^] ?[(\\\d]| [-*] \w|\)[-+*/^]")
 
 
 class Mention(NamedTuple):
