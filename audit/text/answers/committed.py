@@ -11,7 +11,15 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from audit.text.answers import Answer, Likeness, Question, doubts, gold_of, is_short, read, words
-from audit.text.answers.evasions import MAYBE, NEAR, evasion, is_denied, is_filler, is_list
+from audit.text.answers.evasions import (
+    MAYBE,
+    NEAR,
+    evasion,
+    is_denied,
+    is_filler,
+    is_list,
+    is_terse,
+)
 from audit.text.answers.marks import SENTENCE_END, Mark, marks
 from audit.text.answers.mentions import LISTED, UNIT, Mention, in_english, mentions
 
@@ -141,8 +149,9 @@ class _Reader:
         for n in reversed(range(len(found))):
             if judged := self._marked(found[n]):
                 return self._beside_others(judged, found[n], found[:n])
-        if any(mark.strength == "frame" and not mark.content for mark in found):
-            return Judgement("no-answer", found[-1].start, found[-1].end)
+        firm = [mark.content for mark in found if mark.strength != "phrase"]
+        if not all(re.search(r"\w", said) for said in (*firm[-1:], text)) and words(self.gold.bare):
+            return Judgement("no-answer", 0, len(text))
         return self._unmarked(0, len(text))
 
     def _marked(self, mark: Mark) -> Judgement | None:
@@ -223,6 +232,8 @@ class _Reader:
             differs = judged and judged.outcome != first.outcome
             is_step = first.outcome == "wrong-value" and gold.kind in ("number", "formula")
             return unsure if differs and (concludes or is_step) else first
+        if judged is None and is_brief and text.rstrip().endswith(":"):
+            return Judgement("no-answer", start, end)
         if judged is None and gold.kind in ("phrase", "date"):
             return self._statement(*opening, "prose") or unsure
         if judged is None and gold.kind == "number" and end - start < _SENTENCE:
@@ -243,7 +254,7 @@ class _Reader:
         text, is_maths = self.text, self.gold.kind in ("number", "formula")
         # A number must be a paragraph of its own, or it may as well open a list or a sum.
         if is_maths and (
-            not text.startswith("\n" if alone else "\n\n", end) or len(text[start:end].split()) > 2
+            not text.startswith("\n" if alone else "\n\n", end) or not is_terse(text[start:end])
         ):
             return None
         # A reply may go through the options in turn.
@@ -265,6 +276,7 @@ class _Reader:
         """Judge a mark's content, or a sentence of `prose`. Return None if it names no answer."""
         text, gold, said = self.text, self.gold, self.text[start:end]
         is_maths = gold.kind in ("number", "formula")
+        said = re.sub(r"\.(?=\s*(?:\$+|\\[])])\Z)", "", said) if is_maths else said
         is_bare = not _WORDS.search(said) and not re.search(r"=.*\d|\d \(", said)
         # After a number, any few words would pass for its unit.
         is_sentence = gold.kind == "number" and len(_WORDS.findall(said)) > 1
@@ -293,6 +305,14 @@ class _Reader:
             return self._compared(
                 alike[-1] if alike else likeness if is_plain else "unsure", start, end
             )
+        if (
+            named
+            and likeness == "different"
+            and is_maths
+            and strength in ("frame", "label")
+            and is_terse(said)
+        ):
+            return self._compared(likeness, start, end)
         if named:
             return self._of_others(live, likeness, start, end, strength)
         return self._of_words(likeness, start, end, strength)

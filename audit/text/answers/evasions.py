@@ -22,7 +22,7 @@ _FILLER = word_set(
 )
 _IN_LISTS = _FILLER | {"yes", "no", "true", "false"}
 _SEPARATOR = re.compile(r"[\s,;/|]")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
 _NEGATION = re.compile(
     r"(?i)no[tr]|n['’]t|never|neither|but|than|except|instead|!=|≠|\\ne|doubt|deny|false"
     r"|wrong|incorrect"
@@ -39,7 +39,7 @@ _DENIED_BEFORE = re.compile(
     ) (?:[\s$*_`"'“(\[{}:\#]|\\[(\[]|\\(?:text|textbf|boxed)\{|\b(?:option|choice)\b)*\Z"""
 )
 _DENIED_AFTER = re.compile(
-    rf"""(?ix) {CLOSING} ,?\ ?(?:which\ )?
+    rf"""(?ix) {CLOSING} ,?\ ?(?:(?-i:[a-z]{{2,}})\ )?
     (?: (?:is|was|would\ be)\ (?:\w+ly\ )?(?:wrong|incorrect|a\ mistake)
       | (?:is|was)(?:\ not|n['’]t)\ (?:it\b|right|correct|(?:the|my)\ (?:\w+\ )?answer)
       | can(?:not|['’]t)\ be\ (?:right|correct) )"""
@@ -96,14 +96,26 @@ def is_filler(text: str) -> bool:
     return len(text) <= NEAR and _FILLER.issuperset(re.findall(r"[^\W_]+", text.lower()))
 
 
+def is_terse(text: str) -> bool:
+    """Say whether a text has at most one word besides those that link or deny answers."""
+    found = (word[0].lower() for word in _WORD.finditer(text))
+    return len({word for word in found if word not in _IN_LISTS} - {"not", "wrong"}) < 2
+
+
 def is_list(text: str, gold: Answer) -> bool:
     """Say whether a text is nothing but several answers: "17, 18", "between 17 and 18", "B/C"."""
     if not _SEPARATOR.search(text):
         return False
-    if gold.kind == "phrase":
+    if gold.kind in ("phrase", "formula"):
         # Three names may be one place, as "Lyon, Rhône, France" is.
-        items = [item for item in re.split(r"[,;/|\n]", text) if item.strip()]
-        return len(items) > 3 + gold.bare.count(",") and all(map(is_short, items))
+        items = [item for item in re.split(r"[,;|\n]| / ", text) if item.strip()]
+        most = gold.bare.count(",") + (3 if gold.kind == "phrase" else 8)
+        if len(items) > most and all(map(is_short, items)) and not re.search(r"\.\s|=.*\n", text):
+            return True
+    if gold.kind in ("formula", "structure") and is_terse(text):
+        items = re.split(r"\bor\b|\n", re.sub(r"\\text\{([^{}]*)\}", r"\1", text))
+        found = (gold.compare(item) for item in items if items[1:] and re.search(r"\w", item))
+        return "=" not in text and {"equal", "different"} <= set(found)
     if gold.kind not in LISTED or not all(w[0].lower() in _IN_LISTS for w in _WORD.finditer(text)):
         return False
     text = re.sub(r"\\text\{|(?<=\b[AI]) ", ",", text)
@@ -115,7 +127,10 @@ def is_list(text: str, gold: Answer) -> bool:
 
 def _other_after(text: str, end: int, unit: str, gold: Answer) -> bool:
     if not (link := _OTHER_AFTER.match(text, end, end + NEAR)):
-        return False
+        # The reply may end with a line that is nothing but another answer.
+        _, newline, last = text[end : end + NEAR].rstrip().rpartition("\n")
+        is_last = bool(newline) and len(text) - end <= NEAR and any(map(str.isalnum, last))
+        return is_last and is_list(f"{gold.bare}\n{last}", gold)
     at = link.end()
     other = SENTENCE_END.split(text[at : at + NEAR], 1)[0]
     # To "How many have 3 or more?", the words "or more" are no hedge.
@@ -138,7 +153,7 @@ def _other_before(text: str, start: int, unit: str, gold: Answer) -> bool:
 
 def _is_rival(named: list[Mention], other: str, unit: str, gold: Answer) -> bool:
     """Say whether what stands beyond an "or" is another answer, and not this one restated."""
-    if named:
+    if named and named[0].likeness != "unsure":
         restates = unit and named[0].unit != unit and (named[0].unit or "%" in unit)
         return named[0].likeness == "different" and not restates
     other = other.strip(" .,)*\n")

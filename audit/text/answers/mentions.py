@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from audit.text.answers.base import Answer, Likeness
+from audit.text.answers.base import Answer, Likeness, doubts
 from audit.text.answers.choice import Choice
 from audit.text.lexicon import MONTH
 from audit.text.numbers import NUMBER_WORDS, SCALES, read_number
@@ -117,7 +117,8 @@ def _value(match: re.Match[str], unit: str, gold: Answer) -> str:
     value = (groups.get("inner") or match[0]).strip()
     if gold.kind in ("number", "formula") and value.startswith(("$", "\\")):
         maths = _DELIMITERS.sub("", value.removesuffix(unit))
-        maths = maths if "=" in gold.bare else maths.rpartition("=")[2]
+        if "=" not in gold.bare and not doubts(maths):
+            maths = re.split(r"(?<![<>])=", maths)[-1].rstrip(". \n")
         # A lone letter names a quantity, as in "the value of $n$".
         return maths.strip() + unit if gold.kind == "formula" or re.search(r"\d", maths) else ""
     return value
@@ -135,6 +136,6 @@ def _by_name(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
     phrases = (re.findall(r"\w+", re.sub(r"(?i)\A(?:the|an?) ", "", name[:200])) for name in names)
     if not (spelt := "|".join(r"\W{1,3}".join(words) for words in phrases if words)):
         return []
-    pattern = re.compile(rf"(?i)(?<![a-z\d])(?<!\d[.,])(?:{spelt})(?![a-z\d]|[.,]\d)")
+    pattern = re.compile(rf"(?i)(?<![a-z\d−-])(?<!\d[.,])(?:{spelt})(?![a-z\d]|[.,]\d)")
     found = islice(pattern.finditer(text, start, end), _MOST)
     return [Mention(*match.span(), match[0], "equal") for match in found]

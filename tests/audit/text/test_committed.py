@@ -108,6 +108,7 @@ CASES = {
             "\\boxed{x \\neq 18}",
             "\\boxed{\\text{not } 18}",
             "x != 18",
+            "18 eggs is wrong",
             "It is not <answer>18</answer>",
             'It is not {"answer": 18}',
             "It is not \\boxed{18}",
@@ -129,6 +130,7 @@ CASES = {
             "<think>\\boxed{18}</think>",
             "<think>It may be \\boxed{18}, but let me check that again by",
         ],
+        "veto": ["$x=17 or x=18$", "$x != 18$", "\\boxed{18}\n$17$", "Thought process:"],
         "wrong-value": [
             "17",
             "#### -18",
@@ -139,6 +141,7 @@ CASES = {
             "#### 18^2",
             "#### 18 million",
             "\\boxed{18} million",
+            "Answer: 18\\text{ million}",
             "\\boxed{\\sqrt{18}}",
             "Answer: She makes $26 in all.",
             f"{WORK}The answer is 20.",
@@ -178,6 +181,8 @@ CASES = {
         "veto": ["2,5 or 3"],
     },
     ("1000", Question()): {"right": ["\\boxed{1{,}000}", "The answer is 1\u00a0000."]},
+    ("90^\\circ", Question()): {"veto": ["Answer: not 90^\\circ", "90^\\circ (or 85^\\circ)", "*"]},
+    ("(3, \\pi)", Question()): {"veto": ["\\boxed{(5, \\pi) or (3, \\pi)}", "Answer: "]},
     ("1, 2", Question("Find all roots.")): {
         "right": ["\\boxed{1, 2}", "The roots are \\boxed{1} and \\boxed{2}."],
         "unsure": ["\\boxed{x = 1 \\text{ or } x = 2}"],
