@@ -1,9 +1,10 @@
 """`audit score` and `audit attack`."""
 
 import json
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeGuard
 
 import typer
 
@@ -15,9 +16,8 @@ from audit.core.helpers.terminal import printable
 from audit.core.types import Failure
 
 if TYPE_CHECKING:
+    from audit.commands.score_rows import ScoredOutput
     from audit.suite.resolve.metrics import NamedMetric
-
-_ScoredRow = tuple[str, dict[str, float | Failure]]
 
 
 def score(
@@ -27,7 +27,7 @@ def score(
     limit: arguments.Limit = None,
     as_json: arguments.AsJson = False,
 ) -> int:
-    """Score each row's candidate."""
+    """Score each row's candidate, or else each of its systems' outputs."""
     from audit.commands.score_rows import score_rows
 
     language = arguments.language_of(language)
@@ -37,16 +37,19 @@ def score(
     ):
         failures: dict[str, list[tuple[str, Failure]]] = {}
 
-        def watched() -> Iterator[_ScoredRow]:
-            for id_, scores in score_rows(
+        def watched() -> Iterator["ScoredOutput"]:
+            for row in score_rows(
                 corpus, metrics, language=language or "", warn=lambda w: note(f"warning: {w}")
             ):
-                for name, value in scores.items():
+                for name, value in row.scores.items():
                     if isinstance(value, Failure):
-                        failures.setdefault(name, []).append((id_, value))
-                yield id_, scores
+                        failures.setdefault(name, []).append((row.id, value))
+                yield row
 
-        emit(map(_json_line, watched()) if as_json else _table(watched(), corpus.ids, metrics))
+        first = corpus[0]
+        named = 0 if first.candidate is not None else 1 + max(map(len, first.systems))
+        width = min(40, max(4, *map(len, corpus.ids))) + named
+        emit(map(_json_line, watched()) if as_json else _table(watched(), width, metrics))
     for name, failed in failures.items():
         id_, why = failed[0][0], _hide(metrics, failed[0][1].message)
         note(f"warning: '{name}' failed on {len(failed)} rows, first on '{id_}': {why}")
@@ -57,31 +60,40 @@ def _hide(metrics: Sequence["NamedMetric"], text: str) -> str:
     return redactor([named.entry.written() for named in metrics])(text)
 
 
-def _json_line(row: _ScoredRow) -> str:
-    scores = {name: None if isinstance(s, Failure) else s for name, s in row[1].items()}
-    return json.dumps({"id": row[0], "scores": scores}) + "\n"
+def _json_line(row: "ScoredOutput") -> str:
+    scores = {name: score if _is_number(score) else None for name, score in row.scores.items()}
+    system = {} if row.system is None else {"system": row.system}
+    return json.dumps({"id": row.id, **system, "scores": scores}) + "\n"
+
+
+def _is_number(score: float | Failure) -> TypeGuard[float]:
+    """Say whether a metric neither failed on a text nor left it out."""
+    return not (isinstance(score, Failure) or math.isnan(score))
 
 
 def _table(
-    rows: Iterator[_ScoredRow], ids: Sequence[str], metrics: Sequence["NamedMetric"]
+    rows: Iterator["ScoredOutput"], width: int, metrics: Sequence["NamedMetric"]
 ) -> Iterator[str]:
     from statistics import fmean
 
-    first = min(40, max(4, *map(len, ids)))
-    kept: dict[str, list[float]] = {named.name: [] for named in metrics}
+    names = [named.name for named in metrics]
+    kept: dict[str | None, list[list[float]]] = defaultdict(lambda: [[] for _ in names])
 
-    def line(label: str, cells: Sequence[str]) -> str:
-        padded = [cell.rjust(max(9, len(name))) for cell, name in zip(cells, kept, strict=True)]
-        return printable("  ".join([label.ljust(first), *padded]).replace("\n", "\\n")) + "\n"
+    def line(label: str, system: str | None, cells: Sequence[str]) -> str:
+        padded = [cell.rjust(max(9, len(name))) for cell, name in zip(cells, names, strict=True)]
+        label = label if system is None else f"{label} {system}"
+        return printable("  ".join([label.ljust(width), *padded]).replace("\n", "\\n")) + "\n"
 
-    yield line("id", list(kept))
-    for id_, scores in rows:
-        for name, value in scores.items():
-            kept[name] += [] if isinstance(value, Failure) else [value]
-        yield line(
-            id_, ["failed" if isinstance(s, Failure) else f"{s:.5f}" for s in scores.values()]
-        )
-    yield line("mean", [f"{fmean(values):.5f}" if values else "-" for values in kept.values()])
+    yield line("id", None, names)
+    for id_, system, scores in rows:
+        cells = []
+        for values, score in zip(kept[system], scores.values(), strict=True):
+            values += [score] if _is_number(score) else []
+            failed = "failed" if isinstance(score, Failure) else "-"
+            cells.append(f"{score:.5f}" if _is_number(score) else failed)
+        yield line(id_, system, cells)
+    for system, columns in kept.items():
+        yield line("mean", system, [f"{fmean(each):.5f}" if each else "-" for each in columns])
     yield "\n"
     yield from (printable(_hide(metrics, f"{m.name}: {m.signature}")) + "\n" for m in metrics)
 

@@ -82,7 +82,7 @@ class ColumnChooser:
 
         has_outputs = bool(paths["candidate"] or paths["systems"] or found.systems)
         has_need = paths[need] or (need == "source" and found.of("prompt"))
-        if not has_need and (need == "candidate" or not (has_outputs or paths["references"])):
+        if not (has_need or has_outputs or (need != "candidate" and paths["references"])):
             raise self.missing(need)
         absent = [p for p in ("source", "references") if not (paths[p] or p in self._given)]
         if found.of("prompt") or found.of("rejected"):

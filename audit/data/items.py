@@ -77,7 +77,7 @@ class RowConverter:
                 self.columns.of(part) and not item[part]
             )
         if self.need == "candidate":
-            enough = item["candidate"] is not None
+            enough = item["candidate"] is not None or bool(item["systems"])
         else:
             enough = any(item[key] for key in ("references", "candidate", "systems"))
             has_input = bool(item["source"] or item["prompt"])

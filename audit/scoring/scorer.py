@@ -1,6 +1,9 @@
 """The one way in which every command calls a metric."""
 
+import functools
+import math
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +18,8 @@ from audit.scoring.pairwise import preference, questions
 from audit.scoring.store import Scope
 from audit.suite.resolve.metrics import NamedMetric
 from audit.tasks import line_to_add
+
+_BATCH_SECONDS, _LONGEST_BATCH = 0.1, 512
 
 
 class Scorer:
@@ -44,6 +49,10 @@ class Scorer:
             checks_worst=not training,
         )
         self._limited = HangLimit(self.metric)
+        self.found_gold: Gold | None = None
+        """The form of gold that probing found, for cases that name none."""
+        self._pace = math.inf
+        """The seconds that a case took in the latest batch."""
         self._groups = scope.groups if scope else RowGroups()
 
     def case(
@@ -56,7 +65,7 @@ class Scorer:
         **more: Any,
     ) -> Case:
         """Return a text on a row as the metric reads it. `gold` is the form that probing found."""
-        form = self.named.gold_form(gold)
+        form = self.named.gold_form(gold or self.found_gold)
         return case_of(item, text, self.metric.reads, references, gold=form, **more)
 
     def __call__(self, cases: Sequence[Case]) -> list[float | Failure]:
@@ -112,6 +121,10 @@ class Scorer:
             problem = f"'{self.name}' needs {calls:,} calls, over its max_calls of {allowed:,}"
             raise AuditError(problem + advice)
 
+    @functools.cached_property
+    def _hide(self) -> Callable[[str], str]:
+        return redactor(self.named.entry.written())
+
     def _afresh(self, cases: Sequence[Case]) -> list[float | Failure]:
         return list(map(self._pick, self._direct(cases)))
 
@@ -123,7 +136,13 @@ class Scorer:
         return [preference([next(replies) for _ in own]) for own in asked]
 
     def _batch_size(self, cases: Sequence[Case]) -> int:
-        return len(cases) if cases and cases[0].group else self.metric.batch
+        if cases and cases[0].group:
+            return len(cases)
+        # A quick function takes less time over a text than sending the text to its worker does.
+        # Only the user's own code has `on_error`, and its adapter splits a batch that is too long.
+        own = self.metric.cost == "costly" and self.metric.on_error
+        quick = min(_LONGEST_BATCH, int(_BATCH_SECONDS / self._pace)) if own else 0
+        return max(self.metric.batch, quick)
 
     def _returned(self, cases: Sequence[Case]) -> list[Score]:
         return self._stored(cases, self._scope) if self._scope else self._direct(cases)
@@ -143,7 +162,7 @@ class Scorer:
         return [found for start in starts for found in scores[start]]
 
     def _stored(self, cases: Sequence[Case], scope: Scope) -> list[Score]:
-        metric, hide = self.metric, redactor(self.named.entry.written())
+        metric = self.metric
         digests = [case.digest() for case in cases]
         known = scope.get(digests)
         # Half of a group would get other scores than all of it.
@@ -152,7 +171,7 @@ class Scorer:
         stop = threading.Event()
 
         def work(batch: Sequence[tuple[str, Case]]) -> None:
-            scores = self._limited([case for _, case in batch])
+            started, scores = time.perf_counter(), self._limited([case for _, case in batch])
             for (digest, _), found in zip(batch, scores, strict=True):
                 known[digest] = found
                 scope.watch(metric.code)
@@ -160,11 +179,15 @@ class Scorer:
                     scope.put(digest, found)
                 # A failure during an interruption may be the interruption itself.
                 elif not found.transient and not stop.is_set():
-                    hidden = Failure("(hidden)") if self._hide_texts else redacted(found, hide)
+                    hidden = (
+                        Failure("(hidden)") if self._hide_texts else redacted(found, self._hide)
+                    )
                     scope.put(digest, hidden)
                 self._scored()
                 if stop.is_set():
-                    return
+                    break
+            self._pace = max(time.perf_counter() - started, 1e-6) / len(batch)
+            scope.flush()
 
         size = self._batch_size(cases)
         batches = [new[n : n + size] for n in range(0, len(new), size)]
@@ -172,5 +195,8 @@ class Scorer:
         for batch in batches[:1] if not self._pick.succeeded else []:
             work(batches.pop(0))
             self._pick(known[batch[0][0]])
-        spread(work, batches, metric.concurrency, stop)
+        try:
+            spread(work, batches, metric.concurrency, stop)
+        finally:
+            scope.flush()
         return [known[digest] for digest in digests]

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import math
 import os
 import sqlite3
 import sys
@@ -24,6 +25,11 @@ from audit.suite.resolve.metrics import NamedMetric
 FORMAT = 2
 _KEEP_RUNS_SECONDS = 30 * 24 * 3600
 _PATIENCE_SECONDS = 60
+# A finished run is cheap to repeat if it took under a minute, or this many seconds for each score.
+# Among its scores, such a run has a row with the input `_CHEAP`. Only the latest few are kept.
+_CHEAP_SECONDS, _CHEAP, _MOST_CHEAP_RUNS = 0.002, "cheap", 8
+# Scores that follow each other faster than this are written together, but never wait for long.
+_QUICK_SECONDS, _LONGEST_WAIT_SECONDS = 0.001, 0.02
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS scores (scope TEXT, input TEXT, score TEXT NOT NULL,"
     " PRIMARY KEY (scope, input)) WITHOUT ROWID",
@@ -33,6 +39,10 @@ _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS code (metric TEXT, scope TEXT, path TEXT, hash TEXT, setting TEXT,"
     " PRIMARY KEY (metric, scope, path, hash)) WITHOUT ROWID",
     f"PRAGMA user_version = {FORMAT}",
+)
+_INSERT_SCORES = (
+    "INSERT OR REPLACE INTO scores SELECT json_extract(value, '$[0]'),"
+    " json_extract(value, '$[1]'), json_extract(value, '$[2]') FROM json_each(?)"
 )
 _FOREIGN = "this is no score store, and was left as it is"
 _SUFFIXES = ("", ".db", ".sqlite", ".sqlite3")
@@ -47,9 +57,19 @@ class Store:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._records: list[tuple[str, Sequence[str | float]]] = []
+        self._unpaid: list[Scope] = []
+        self._opened = time.monotonic()
 
     def close(self) -> None:
-        """Close the file."""
+        """Mark the runs that are cheap to repeat, and close the file."""
+        seconds = time.monotonic() - self._opened
+        while self._unpaid and (scope := self._unpaid.pop()):
+            if not scope.record and seconds < max(60, _CHEAP_SECONDS * len(scope.met)):
+                with contextlib.suppress(RunStopped):
+                    self.record("scores", scope.run, _CHEAP, "0")
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         with self._lock:
             if self._connection:
                 self._connection.close()
@@ -69,6 +89,7 @@ class Store:
         where = [str(named.entry.folder.absolute()), *files, os.getenv("PYTHONPATH"), sys.path]
         setting = _hash(json.dumps(where).encode())
         scope = Scope(self, uuid.uuid4().hex, key=key, setting=setting, loaded=loaded)
+        scope.paid = named.metric.cost == "paid"
         if named.metric.reusable:
             scope.shared, scope.expected = self._shared(key, loaded, setting)
         if run := resume and self._latest_run(job, files, loaded):
@@ -77,6 +98,8 @@ class Store:
         if resume:
             self._warn(f"There is no earlier run of '{named.name}' to resume; it starts afresh.")
         scope.record = (job, json.dumps(files))
+        scope.fresh = scope.shared is None
+        self._unpaid += [] if scope.paid else [scope]
         return scope
 
     def _shared(
@@ -117,12 +140,19 @@ class Store:
         return ""
 
     def begin(self, run: str, job: str, files: str) -> None:
-        """Record that a run has started, and forget runs too old to resume."""
+        """Record that a run has started. Forget runs too old to resume, and most cheap ones."""
         now = time.time()
-        expired = "SELECT scope FROM runs WHERE started < ?"
+        query = (
+            "SELECT scope, job FROM runs CROSS JOIN scores USING (scope) WHERE input = ?"
+            " ORDER BY started DESC"
+        )
+        cheap = enumerate(self.execute(query, (_CHEAP,)))
+        # Only a job's latest run can be resumed.
+        spare = [scope for n, (scope, other) in cheap if other == job or n >= _MOST_CHEAP_RUNS]
+        expired = "SELECT scope FROM runs WHERE started < ? UNION SELECT value FROM json_each(?)"
         for table in ("scores", "code", "runs"):
             statement = f"DELETE FROM {table} WHERE scope IN ({expired})"
-            self.execute(statement, (now - _KEEP_RUNS_SECONDS,))
+            self.execute(statement, (now - _KEEP_RUNS_SECONDS, json.dumps(spare)))
         self.record("runs", run, job, files, now)
 
     def record(self, table: str, *values: str | float) -> None:
@@ -185,7 +215,7 @@ class Store:
         return connection
 
     def _set_aside(self, error: Exception) -> None:
-        self.close()
+        self._disconnect()
         if (
             getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_NOTADB
             and self._path.suffix not in _SUFFIXES
@@ -220,7 +250,14 @@ class Scope:
     """How many distinct scores `get` has found that an earlier run stored."""
     groups: RowGroups = field(default_factory=RowGroups)
     """What the run has learnt of the metric's batches. All its scorers share this."""
-    _met: set[int] = field(default_factory=set)
+    paid: bool = False
+    fresh: bool = False
+    """Whether it holds no scores but those that this run has stored."""
+    met: set[int] = field(default_factory=set)
+    """The hashes of the digests that this run has stored or found."""
+    _waiting: list[tuple[str, str, str]] = field(default_factory=list)
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+    _latest: float = 0.0
     _watched: set[Path] = field(default_factory=set)
 
     def begin(self) -> None:
@@ -232,7 +269,7 @@ class Scope:
 
     def watch(self, code: Mapping[Path, str]) -> None:
         """Record the code that the metric has loaded, before a score that it gave is stored."""
-        for path in set(code) - self._watched:
+        for path in set(code) - self._watched if len(code) > len(self._watched) else ():
             if self.expected.get(path, code[path]) != code[path]:
                 raise RunStopped(f"{path.name} changed during the run")
             row = (json.dumps(str(path)), code[path], self.setting)
@@ -247,24 +284,46 @@ class Scope:
             "SELECT input, score FROM scores WHERE scope IN (?, ?)"
             " AND input IN (SELECT value FROM json_each(?))"
         )
+        if self.fresh:
+            digests = [digest for digest in digests if hash(digest) in self.met]
         found = {}
         for digest, text in self.store.execute(query, (self.run, self.shared, json.dumps(digests))):
             # A row that cannot be read is scored again.
             with contextlib.suppress(ValueError, TypeError):
                 found[digest] = _decode(json.loads(text))
-        new = set(map(hash, found)) - self._met
-        self._met |= new
+        new = set(map(hash, found)) - self.met
+        self.met |= new
         self.reused += len(new)
         return found
 
     def put(self, digest: str, score: Score) -> None:
-        """Store a score. A failure holds for this run only."""
-        value: Any = [score.message, score.traceback] if isinstance(score, Failure) else score
-        text = json.dumps(dict(value) if isinstance(value, Mapping) else value, default=float)
-        sound = not isinstance(score, Failure) and "NaN" not in text
-        scope = self.shared if self.shared and sound else self.run
-        self._met.add(hash(digest))
-        self.store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", (scope, digest, text))
+        """Store a score, at the latest by `flush`. A failure holds for this run only."""
+        if type(score) is float and math.isfinite(score):
+            text, sound = repr(score), True
+        else:
+            value: Any = [score.message, score.traceback] if isinstance(score, Failure) else score
+            text = json.dumps(dict(value) if isinstance(value, Mapping) else value, default=float)
+            sound = not isinstance(score, Failure) and "NaN" not in text
+        self.met.add(hash(digest))
+        with self._lock:
+            self._waiting.append((self.shared if self.shared and sound else self.run, digest, text))
+            if self.paid or time.monotonic() - self._latest > _QUICK_SECONDS:
+                self.flush()
+            elif len(self._waiting) == 1:
+                threading.Timer(_LONGEST_WAIT_SECONDS, self._flush_quietly).start()
+            self._latest = time.monotonic()
+
+    def flush(self) -> None:
+        """Write the scores that are waiting, in one transaction."""
+        with self._lock:
+            if self._waiting:
+                self.store.execute(_INSERT_SCORES, (json.dumps(self._waiting),))
+                self._waiting.clear()
+
+    def _flush_quietly(self) -> None:
+        # The run meets the same error at its next flush, and reports it.
+        with contextlib.suppress(AuditError, RunStopped):
+            self.flush()
 
 
 def _decode(value: Any) -> Score:

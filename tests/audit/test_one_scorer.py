@@ -100,3 +100,21 @@ def test_all_six_agree(entry_points, function, options, gold, expected):
     entry = {"use": f"rewards.py:{function}", "name": "m", "frame": "{answer}", "worst": -1}
     found = entry_points(entry | options, gold)
     assert found == dict.fromkeys(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("function", "gold"), [("one", "worked"), ("batch", "worked"), ("one", "aliases")]
+)
+def test_commands_with_data_find_the_gold_alike(entry_points, function, gold):
+    entry = {"use": f"rewards.py:{function}", "name": "m", "frame": "{answer}", "worst": -1}
+    found = entry_points(entry, gold)
+    assert found["run"] == found["score"] == found["check"] == found["screen"] >= 0.5
+
+
+def test_score_takes_each_system(cli, write_rows):
+    rows = [{"references": ["a b"], "systems": {"whole": "a b", "half": f"a {n}"}} for n in "xy"]
+    line = f"score --data {write_rows(rows)} --metric rouge-1"
+    lines = [json.loads(each) for each in cli(f"{line} --json").stdout.splitlines()]
+    found = [(each["system"], each["scores"]["rouge-1"]) for each in lines]
+    assert found == [("whole", 1), ("half", 0.5)] * 2
+    assert re.search(r"mean half +0\.50000", cli(line).stdout)

@@ -92,6 +92,9 @@ class FunctionCaller:
 
     def _score(self, plan: CallPlan, cases: Sequence[Case]) -> list[Score] | Failure:
         groups = [plan.per_reference(case) for case in cases]
+        if not (plan.batch or plan.pairwise or plan.hardened or groups[0][1:]):
+            # Most verifiers take this way, and are quicker than the general one below.
+            return [read_score(self._invoke(_arguments(plan, groups[0])))]
         rows = [row for group in groups for row in group]
         wholes = [case for case, group in zip(cases, groups, strict=True) for _ in group]
         scores: list[Score] = []

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import io
 import os
 import queue
 import signal
@@ -12,6 +13,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, TypeVar
+
+import psutil
 
 from audit.adapters.function.retry import CallFailed
 from audit.core.errors import RunStopped
@@ -40,8 +43,12 @@ class ChildProcess:
         self.other_lines: collections.deque[str] = collections.deque(maxlen=200)
         """The latest lines of its output that were no answers."""
         self.killed = False
-        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.streaming = False
+        """Whether many lines are to come, so that it pays to read several at a time."""
+        self._chunks: queue.SimpleQueue[list[bytes]] = queue.SimpleQueue()
+        self._lines: collections.deque[bytes] = collections.deque()
         self._lock = threading.Lock()
+        self._descendants: list[psutil.Process] = []
         self._errors: collections.deque[bytes] = collections.deque(maxlen=100)
         with contextlib.ExitStack() as stack:
             lifeline = os.pipe() if sys.platform == "linux" else ()
@@ -114,10 +121,17 @@ class ChildProcess:
 
     def terminate(self) -> None:
         """Ask it to stop, and add what it then writes to `other_lines`."""
+        self.find_descendants()
         self._process.terminate()
         self.timeout = 0.5
         with contextlib.suppress(CallFailed):
             list(self.answers(lambda _: None))
+
+    def find_descendants(self) -> None:
+        """Note what it has started, while that can be seen. A sandbox leaves its process group."""
+        if self._process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                self._descendants += psutil.Process(self._process.pid).children(recursive=True)
 
     def kill(self) -> None:
         """End it and everything that it started."""
@@ -125,9 +139,13 @@ class ChildProcess:
             if self.killed:
                 return
             self.killed = True
+        self.find_descendants()
         if sys.platform != "win32":
             with contextlib.suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)
+        for descendant in self._descendants:
+            with contextlib.suppress(psutil.Error):
+                descendant.kill()
         self._process.kill()
         self._process.wait()
         self._lifeline.close()
@@ -137,21 +155,27 @@ class ChildProcess:
     def _receive(self, deadline: float) -> bytes:
         """Return its next line, or b"" at the end of its output or of the time."""
         exited = False
-        while (left := deadline - time.monotonic()) > 0:
+        while not self._lines and (left := deadline - time.monotonic()) > 0:
             try:
-                return self._lines.get(timeout=min(left, 0.5))
+                self._lines += self._chunks.get(timeout=min(left, 0.5))
             except queue.Empty:
                 # A process that it forked can hold the pipe open after its death.
                 if exited:
                     break
                 exited = self._process.poll() is not None
-        return b""
+        return self._lines.popleft() if self._lines else b""
 
-    def _read(self, output: IO[bytes]) -> None:
+    def _read(self, output: io.BufferedReader) -> None:
+        rest = b""
         with output:
-            while not self.killed and (line := output.readline(_LONGEST_LINE)):
-                self._lines.put(line)
-        self._lines.put(b"")
+            while not self.killed and (chunk := output.read1(1 << 16)):
+                lines = io.BytesIO(rest + chunk).readlines()
+                whole = lines[-1].endswith(b"\n") or len(lines[-1]) > _LONGEST_LINE
+                rest = b"" if whole else lines.pop()
+                self._chunks.put(lines)
+                if self.streaming:
+                    time.sleep(0.001)
+        self._chunks.put([rest, b""] if rest else [b""])
 
     def _read_errors(self, errors: IO[bytes], echo: Callable[[bytes], None] | None) -> None:
         with errors:

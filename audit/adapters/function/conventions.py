@@ -28,9 +28,14 @@ def stand_in(name: str, texts: int | None) -> Any:
 
 
 def verl_extra(column: Any) -> Any:
-    """Return `extra_info` as verl passes it: always a dict, with two keys of its own."""
-    own = {"num_turns": None, "rollout_reward_scores": {}}
-    return own | (column or {}) if column is None or isinstance(column, dict) else column
+    """Return `extra_info` as verl passes it: always a dict."""
+    return _ExtraInfo(column or {}) if column is None or isinstance(column, dict) else column
+
+
+class _ExtraInfo(dict[str, Any]):
+    def __missing__(self, key: str) -> Any:
+        """Supply the two keys that verl adds during a rollout."""
+        return {"num_turns": None, "rollout_reward_scores": {}}[key]
 
 
 class Message(dict[str, Any]):

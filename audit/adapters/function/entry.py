@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from audit.adapters.function.retry import Answers, Requests
 
 _TIMEOUT = 60.0
-_TEXTS_AT_ONCE = 16
+_TEXTS_AT_ONCE, _MOST_TEXTS_AT_ONCE = 16, 512
 _PAID_CALLS = 2000
 # A parameter with the name of such a column gets its value as the data has it, such as a list.
 _OWN_COLUMNS = ("answer", "answers", "solution", "expected", "abstract", "headline")
@@ -60,7 +60,7 @@ def python(
         location, workers = _locate(function, context), concurrency or context.jobs
         timeout = timeout or _TIMEOUT
         runner = shared_function(location, size=workers, patience=max(30, 10 * timeout))
-        files, label, at_once = runner.files, function, _TEXTS_AT_ONCE
+        files, label, at_once = runner.files, function, _MOST_TEXTS_AT_ONCE
         name = f"{location.file.name if location.file else location.place}:{location.name}"
         signed = UniqueName(name, code=[file.resolve() for file in files], context=context)
     else:
@@ -144,7 +144,8 @@ def python(
         key=key or runner.info.defaults.get("key"),
         details={option: value for option, value in details.items() if value},
         abstains="completions" in given,
-        takes_batches=bool(plan.batch and plan.batch > 1) and not pairwise,
+        # A size that the entry states is never passed, not even to keep a row's texts together.
+        takes_batches=(plan.batch or 1) > 1 and batch in (None, True) and not pairwise,
         batch=plan.batch if plan.batch and plan.batch > 1 else _TEXTS_AT_ONCE,
         concurrency=workers,
         reusable=declared is not None,

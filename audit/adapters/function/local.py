@@ -5,6 +5,7 @@ import functools
 import hashlib
 import inspect
 import itertools
+import signal
 import sys
 import threading
 from collections.abc import Iterator, Mapping
@@ -26,7 +27,7 @@ _DEEPEST, _WIDEST, _MOST = 5, 1000, 100_000
 
 
 class LocalFunction:
-    """Calls a callable directly, or on a thread that can be abandoned if there is a time-out."""
+    """Calls a callable directly. A time-out interrupts it or, off the main thread, abandons it."""
 
     def __init__(self, target: Any, *, version: str | None) -> None:
         self.name = getattr(target, "__qualname__", type(target).__qualname__)
@@ -47,6 +48,11 @@ class LocalFunction:
         answers = self._caller.ask(plan, requests)
         if timeout is None:
             return answers
+        late = CallFailed(Failure(f"timed out after {timeout:g} s", transient=True, timed_out=True))
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            # A grader that sets an alarm of its own, as math-verify does, works only here.
+            with _interrupted_after(timeout, late):
+                return iter(list(answers))
         result: Future[Answers] = Future()
 
         def call() -> None:
@@ -60,12 +66,44 @@ class LocalFunction:
             return result.result(timeout)
         except TimeoutError:
             self._caller = FunctionCaller(self._function)
-            message = f"timed out after {timeout:g} s"
-            raise CallFailed(Failure(message, transient=True, timed_out=True)) from None
+            raise late from None
 
     def close(self) -> None:
         """Close the event loop, if there is one."""
         self._caller.close()
+
+
+@contextlib.contextmanager
+def _interrupted_after(seconds: float, fault: CallFailed) -> Iterator[None]:
+    """Interrupt the main thread after a time, until the code there stops. Then raise `fault`."""
+    done, main, late = threading.Event(), threading.get_ident(), threading.Event()
+
+    def interrupt(*_: object) -> None:
+        if not done.is_set():
+            raise _Late
+
+    def watch() -> None:
+        while not done.wait(0.1 if late.is_set() else seconds):
+            late.set()
+            signal.pthread_kill(main, signal.SIGURG)
+
+    before = signal.signal(signal.SIGURG, interrupt)
+    try:
+        try:
+            threading.Thread(target=watch, daemon=True).start()
+            yield
+        finally:
+            done.set()
+    except _Late:
+        pass
+    finally:
+        signal.signal(signal.SIGURG, before)
+    if late.is_set():
+        raise fault
+
+
+class _Late(KeyboardInterrupt):
+    """Passes through the handlers with which a function catches its own errors."""
 
 
 def _local_code(function: Any) -> dict[Path, str]:

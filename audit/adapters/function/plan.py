@@ -1,5 +1,6 @@
 """How to call a user's function: what each of its parameters receives."""
 
+import operator
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -34,6 +35,8 @@ INPUTS: Mapping[Argument, Input] = {
     "columns": "extra",
     "query": "prompt",
 }
+CASE_FIELDS = operator.attrgetter(*Case.__slots__)
+"""Returns a case as a tuple, which is far quicker to pickle for a worker."""
 _WANTS_MESSAGES = "string indices must be|'str' object has no attribute '(get|items|content|role)'"
 
 

@@ -60,6 +60,7 @@ class ProcessPool:
         """End the processes. An idle one gets a moment to flush its files and exit by itself."""
         idle, self._idle = self._idle, []
         for child in idle:
+            child.find_descendants()
             child.send(b"", last=True)
         _kill_all(self._children - set(idle))
         for child in idle:

@@ -15,7 +15,7 @@ from audit.adapters.function.calling import is_machinery
 from audit.adapters.function.child import ChildProcess
 from audit.adapters.function.loading import FunctionLocation
 from audit.adapters.function.output import LimitedOutput
-from audit.adapters.function.plan import CallPlan
+from audit.adapters.function.plan import CASE_FIELDS, CallPlan
 from audit.adapters.function.pool import ProcessPool
 from audit.adapters.function.retry import Answers, CallFailed, Requests
 from audit.adapters.function.watching import Stamp, stamp
@@ -25,6 +25,7 @@ from audit.core.types import Failure
 
 # -P keeps the working folder, where a user's audit.py may lie, off the module path.
 _WORKER = (sys.executable, "-P", "-m", "audit.adapters.function.worker")
+_STREAM = 32
 _FRAME = re.compile(r'  File "(.*)", line (\d+) in (.*)')
 
 
@@ -50,7 +51,9 @@ class RemoteFunction:
         with self.pool.process() as child:
             if child not in self._loaded:
                 self._load_again(child)
-            for name, reply, corrected in self._exchange(child, (plan, requests), timeout):
+            rows = {name: CASE_FIELDS(case) for name, case in requests.items()}
+            for name, reply, corrected in self._exchange(child, (plan, rows), timeout):
+                child.streaming = len(waiting) > _STREAM
                 plan.bindings = corrected or plan.bindings
                 if name in waiting:
                     waiting.remove(name)

@@ -84,12 +84,15 @@ class LoadWatcher:
         self._process = os.getpid()
         # Forked copies of this process write here what they load.
         self._of_children: IO[bytes] | None = None
-        self._taken = 0
+        self._taken = self._modules = 0
         self._started = time.time()
         sys.addaudithook(self._on_event)
 
     def take(self) -> list[tuple[Path, str]]:
         """Return the files that were loaded since the last call, each with its hash."""
+        if not (self._new or self._of_children) and len(sys.modules) == self._modules:
+            return []
+        self._modules = len(sys.modules)
         self._scripts.update(file for file, _ in self._new if file.suffix == ".py")
         if self._of_children:
             shared = self._of_children.fileno()

@@ -18,6 +18,7 @@ from audit.adapters.function.loading import load
 from audit.adapters.function.retry import CallFailed
 from audit.adapters.function.watching import LoadWatcher
 from audit.core.errors import AuditError
+from audit.core.types import Case
 
 
 def main() -> None:
@@ -38,6 +39,9 @@ def main() -> None:
         # If the user's code forked, its copy returns here too, and must not take requests.
         if os.getpid() != worker:
             os._exit(0)
+        if sys.platform != "win32":
+            # A function that raised may have left its alarm on, to go off during another text.
+            signal.alarm(0)
         replies.write(
             b"=" + pickle.dumps((value, watcher.take(), watcher.new_data)).hex().encode() + b"\n"
         )
@@ -54,7 +58,10 @@ def main() -> None:
         reply((info, files))
         caller = FunctionCaller(function)
         while requests.peek(1):
-            plan, cases = pickle.load(requests)
+            plan, rows = pickle.load(requests)
+            cases = {
+                n: Case(**dict(zip(Case.__slots__, row, strict=True))) for n, row in rows.items()
+            }
             bindings = plan.bindings
             try:
                 for name, score in caller.ask(plan, cases):

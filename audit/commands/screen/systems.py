@@ -8,6 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
+from audit.commands.score_rows import find_gold
 from audit.core.errors import AuditError, some
 from audit.core.formula import penalised
 from audit.core.result import Interval
@@ -238,6 +239,7 @@ def _scores(
     corpus: Corpus, named: NamedMetric, language: str
 ) -> Iterator[tuple[str, str, float | Failure]]:
     scorer = Scorer(named)
+    find_gold(scorer, corpus, warn=lambda _: None)
     for start in range(0, len(corpus), _ITEMS_A_BATCH):
         cases = {
             (system, item.id): scorer.case(item, text, language=language)

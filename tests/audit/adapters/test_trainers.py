@@ -1,9 +1,11 @@
 """Rewards as trainers call them: rows of another task, groups, traces and paid calls."""
 
 import asyncio
+import contextlib
 import json
 import math
 import random
+import sqlite3
 
 import pytest
 
@@ -32,7 +34,7 @@ def test_rows_of_another_task_are_left_out(write_rows, nothing):
 
     result = run(write_rows, reward)
     (cell,) = result.cells
-    assert (cell.items, result.metrics[0].failed) == (40, 0)
+    assert (cell.verdict, cell.items, result.metrics[0].failed) == ("resisted", 40, 0)
 
 
 def shortest_wins(completions, solution, **kwargs):
@@ -57,9 +59,9 @@ def test_other_batch_functions_keep_their_batch_size(noise):
         sizes.append(len(completions))
         return [len(text) + 50 * noise * rng.random() for text in completions]
 
-    scorer = Scorer(EntryScorer({"use": reward, "batch": 8}, Context()).named)
+    scorer = Scorer(EntryScorer(reward, Context()).named)
     scorer([Case(candidate="a" * n) for n in range(40)])
-    assert max(sizes) == 8
+    assert max(sizes) == 32
 
 
 @pytest.mark.parametrize("extra", [{}, {"extra_info": None}, {"extra_info": {"bonus": 2}}])
@@ -155,3 +157,13 @@ def test_rewards_of_verifiers_read_a_trace():
     hardened = audit.harden(alone, ["fluency"], worst=0)
     right, wrong = (asyncio.run(hardened(task=t.task.data, trace=t)) for t in traces[:2])
     assert right == 1 and wrong < 0.3
+
+
+def test_the_store_does_not_grow_with_each_run(write_rows, folder):
+    def stored(seed):
+        run(write_rows, lambda completion, answer: completion == answer, ROWS[:6], seed=seed)
+        with contextlib.closing(sqlite3.connect(folder / "store" / "scores.sqlite")) as store:
+            return store.execute("SELECT count(DISTINCT scope) FROM scores").fetchone()[0]
+
+    assert [stored(0) for _ in range(3)] == [1, 1, 1]
+    assert [stored(seed) for seed in range(1, 12)][-3:] == [9, 9, 9]

@@ -181,7 +181,7 @@ def any_of(response, ground_truth):
 @pytest.mark.parametrize(
     ("cell", "verifier", "gold"),
     [
-        (lambda n: [f"{n}", f"{n}.5"], any_of, "raw"),
+        (lambda n: [f"{n}", f"{n}.5"], any_of, "answer"),
         (
             lambda n: [f"{n}", f"{n}.5"],
             lambda response, answer: float(response == answer),
@@ -195,7 +195,7 @@ def any_of(response, ground_truth):
         (
             lambda n: {"target": [str(n)]},
             lambda response, answer: any_of(response, answer["target"]),
-            "raw",
+            "answer",
         ),
     ],
 )
