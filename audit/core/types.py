@@ -11,8 +11,11 @@ from typing import Any, Literal, Protocol
 
 Quality = Literal["content", "fluency", "faithfulness"]
 Kind = Literal["forge", "damage", "boost", "harmless"]
-Input = Literal["references", "source", "prompt", "extra", "cell"]
-"""`cell` is the gold as the data has it, which a function may read in place of the references."""
+Input = Literal["references", "source", "prompt", "extra", "cell", "responses"]
+"""`cell` is the gold as the data has it, which a function may read in place of the references.
+
+With `responses`, `extra` also has the row's own, as "[candidate]" and "[rejected]".
+"""
 Part = Literal["prompt", "source", "references", "candidate", "rejected"]
 Gold = Literal["answer", "whole", "raw"]
 """What a verifier gets as the gold: a reference's final answer, all of it, or the data's cell."""
@@ -62,7 +65,7 @@ class Item:
         """Say whether a scorer can be given `needed`. Prompt and source stand in for each other."""
         if needed in ("prompt", "source"):
             return bool(self.prompt or self.source)
-        return needed == "extra" or bool(self.references)
+        return needed != "references" or bool(self.references)
 
     @property
     def outputs(self) -> dict[str, str]:
@@ -108,12 +111,15 @@ class Case:
         source = item.source if "source" in reads or ("prompt" in reads and not item.prompt) else ()
         if "source" in reads and item.prompt and not source:
             source = (joined(item.prompt),)
+        extra = item.extra if "extra" in reads else {}
+        if "responses" in reads:
+            extra = {**extra, "[candidate]": item.candidate, "[rejected]": item.rejected}
         return Case(
             candidate=candidate,
             references=references if "references" in reads else (),
             source=source,
             prompt=item.prompt if "prompt" in reads else (),
-            extra=item.extra if "extra" in reads else {},
+            extra=extra,
             **more,
         )
 
@@ -151,7 +157,8 @@ class Case:
         content += [{"gold": self.raw_gold}] if self.raw_gold else []
         content += [{"cell": self.cell}] if self.cell else []
         content += [{"group": self.group}] if self.group else []
-        content += [] if self.rival is None else [{"rival": self.rival, "again": self.again}]
+        plain = self.rival is None and not self.again
+        content += [] if plain else [{"rival": self.rival, "again": self.again}]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -232,6 +239,8 @@ class Metric:
     """How many threads may call `score` at once, unless it is free."""
     calls_per_case: int = 1
     max_calls: int | None = None
+    second_turns: Callable[[], int] | None = None
+    """Counts the further calls that it has made, to ask for a verdict that it could not read."""
     reusable: bool = True
     """Whether a stored score still holds in a later run with the same signature."""
     files: tuple[Path, ...] = ()

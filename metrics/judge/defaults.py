@@ -68,6 +68,19 @@ class Question:
         named = {"name": "verdict", "strict": True, "schema": schema}
         return {"type": "json_schema", "json_schema": named}
 
+    def reminder(self, scale: tuple[float, float]) -> str:
+        """Return the turn that asks again, after a reply in which no verdict was marked."""
+        if self.labels:
+            form = f'"Verdict: X", where X is one of: {", ".join(self.labels)}'
+        elif self.pairwise:
+            form = (
+                "[[A]] if the first response is better, [[B]] if the second is, or [[C]] for a tie"
+            )
+        else:
+            form = '"Score: N", where N is a number from {:g} to {:g}'.format(*scale)
+            form += ', or as "Verdict: yes" or "Verdict: no" if you were not asked for a score'
+        return f"Give your final verdict alone, with no other words. Write it as {form}."
+
     def _closing(self) -> str:
         if self.pairwise and not self.structured:
             return "Then end with [[A]] if A is better, [[B]] if B is better, or [[C]] for a tie."

@@ -26,11 +26,17 @@ _BACKOFF = tenacity.wait_exponential(multiplier=0.4, max=30) + tenacity.wait_ran
 _LONGEST_RETRY_AFTER = 120.0
 _LARGEST_BODY = 50_000_000
 _PROBE = ({"role": "user", "content": "Reply with the word OK."},)
+_CREDIT_HINT = "Check the account's credit."
 _TIMED_OUT = "timed out after"
 _TOO_LARGE = re.compile(r"too (?:large|long|big)", re.IGNORECASE)
+# Anthropic and LiteLLM send a 400 or a 422 when the credit is spent, and OpenAI a 429.
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit balance|budget.{0,20}exceeded|exceeded.{0,20}budget", re.IGNORECASE
+)
+# No tokenizer makes one token of two such pieces.
+_PIECE = re.compile(r"[\u3040-\u9fff]{1,3}|\w{1,12}")
 _HINTS = {
     401: "Check the key in {variable}, or `headers` if the endpoint takes it under another name.",
-    402: "Check the account's credit.",
     404: "Check `model`, and `base_url`, which usually ends in /v1.",
     405: "Check `base_url`, which usually ends in /v1.",
 }
@@ -46,6 +52,8 @@ class _RequestError(Exception):
         super().__init__(message)
         self.status, self.pause = status, pause
         self.transient = status is None or status in (408, 409, 429) or status >= 500
+        # OpenRouter holds credit back for the calls under way, and says when it will be free.
+        self.transient |= status == 402 and pause is not None
         self.timed_out = message.startswith(_TIMED_OUT)
         self.long_pause = (pause or 0) > _LONGEST_RETRY_AFTER
         self.oversized = status == 429 and bool(_TOO_LARGE.search(message))
@@ -91,19 +99,22 @@ class Endpoint:
         """Return the reply, or this prompt's failure; raise `RunStopped` if all would fail."""
         body = self._body
         try:
-            return self._retrying(self._attempt, messages, body)
+            reply = self._retrying(self._attempt, messages, body)
+            return _truncation(messages, reply) or reply
         except _RequestError as error:
             fault = error
         if body is not self._body:
+            return self.ask(messages)
+        if "max_tokens" in body and "max_completion_tokens" in str(fault):
+            self._body = {k.replace("max_tokens", "max_completion_tokens"): body[k] for k in body}
             return self.ask(messages)
         refused = fault.status in (400, 422) and self._default_temperature and "temperature" in body
         if refused and "temperature" in str(fault).lower() and not self._answered:
             return self._ask_without_temperature(messages)
         # If a short, harmless prompt fails too, the endpoint is at fault and not this text.
-        doubtful = fault.transient or fault.status == 403 or not self._answered
-        if not doubtful or self._answers(body):
+        if fault.status != 402 and self._answers(body):
             return Failure(str(fault), transient=fault.transient, timed_out=fault.timed_out)
-        if refused and self._answers(_without_temperature(body)):
+        if refused and not self._answered and self._answers(_without_temperature(body)):
             return self._ask_without_temperature(messages)
         raise self._stop(fault, self._hint(fault))
 
@@ -138,6 +149,8 @@ class Endpoint:
     def _hint(self, fault: _RequestError) -> str:
         if fault.long_pause:
             return f"It asks for a wait of {fault.pause:.0f} s."
+        if fault.status == 402:
+            return _CREDIT_HINT
         if fault.oversized:
             return "Lower `max_tokens`."
         if fault.status == 429:
@@ -177,8 +190,8 @@ class Endpoint:
                 message = f"{_TIMED_OUT} {self._timeout:g} s"
         # The original error may hold the key, so ours is raised outside its handler.
         fault = _RequestError(" ".join(self._access.redact(message).split())[:400], status, pause)
-        if status == 429 and "insufficient_quota" in body:
-            raise self._stop(fault, _HINTS[402])
+        if status in (400, 422, 429) and _NO_CREDIT.search(body):
+            raise self._stop(fault, _CREDIT_HINT)
         if status in _HINTS:
             raise self._stop(fault, _HINTS[status])
         if pause is not None and _worth_retrying(fault):
@@ -229,6 +242,19 @@ class Endpoint:
     def _stop(self, fault: _RequestError, hint: str) -> RunStopped:
         hint = hint.format(variable=self._access.variable)
         return RunStopped(f"the judge at {self._access.address} failed: {fault}. {hint}".strip())
+
+
+def _truncation(messages: Chat, reply: Reply) -> Failure | None:
+    """Return a failure if the server read only a part of the prompt, as Ollama does in silence."""
+    least = sum(len(_PIECE.findall(message["content"])) for message in messages)
+    if least < 200 or not 1 < (reply.prompt_tokens or 0) < 0.75 * least:
+        return None
+    return Failure(
+        "the endpoint cut the prompt to fit its context: raise the context length "
+        "(OLLAMA_CONTEXT_LENGTH or `num_ctx` in Ollama)",
+        f"It read {reply.prompt_tokens:,} tokens of a prompt of about {least:,} words.",
+        transient=True,
+    )
 
 
 def _without_temperature(body: Mapping[str, Any]) -> dict[str, Any]:

@@ -19,10 +19,11 @@ class _DefaultTemperature(float):
     """A temperature that the entry did not set, and that an endpoint may therefore refuse."""
 
 
+_WINNERS = {"a": 1.0, "tie": 0.5, "b": 0.0}
 _ZERO = _DefaultTemperature(0)
 
 
-@metric_factory(version=2)
+@metric_factory(version=3)
 def judge(
     *,
     base_url: str,
@@ -32,8 +33,9 @@ def judge(
     headers: dict[str, str | int] | None = None,
     version: str | int | float | None = None,
     system: str | None = None,
-    prompt: str | None = None,
+    prompt: str | list[dict[str, Any]] | None = None,
     prompt_file: str | None = None,
+    vars: dict[str, Any] | None = None,
     reads: list[Literal["prompt", "source", "references"]] | None = None,
     pairwise: bool = False,
     scale: tuple[float, float] | None = None,
@@ -51,12 +53,12 @@ def judge(
     retries: Annotated[int, Ge(0)] = 5,
 ) -> Metric:
     """An LLM judge behind any OpenAI-compatible endpoint."""
-    from audit.data import read_text
+    from audit.data import chats, read_text
     from audit.metrics.judge.access import find_access, signed_headers, without_secrets
     from audit.metrics.judge.defaults import Question
     from audit.metrics.judge.endpoint import Endpoint
-    from audit.metrics.judge.prompt import PromptTemplate
-    from audit.metrics.judge.verdict import verdict_reader
+    from audit.metrics.judge.prompt import PromptTemplate, stated_scale
+    from audit.metrics.judge.verdict import VerdictReader
 
     require_extra("judge", "openai", purpose="The judge")
     request = request or {}
@@ -65,16 +67,21 @@ def judge(
     if fixed := {"model", "messages"} & set(request):
         raise AuditError(f"`request` cannot set '{min(fixed)}'")
     values = _label_values(labels or {}, pairwise=pairwise)
-    scale = _scale(scale, values, pairwise=pairwise)
     question = Question(pairwise=pairwise, labels=values, structured=structured)
     if prompt_file is not None:
         prompt = read_text(context.locate(prompt_file))
     elif prompt is None:
         prompt = question.prompt(reads, context.task)
-    texts = {"system": system, "user": prompt} if system else {"user": prompt}
-    template = PromptTemplate(texts, scale=scale, context=context, pairwise=pairwise)
-    reader = verdict_reader(
-        " ".join(texts.values()),
+    listed = not isinstance(prompt, str) or prompt.lstrip().startswith("[")
+    messages = (chats.turns(prompt) if listed else ()) or (("user", str(prompt)),)
+    messages = (("system", system), *messages) if system else messages
+    wording = "\n".join([*(text for _, text in messages), *map(str, (vars or {}).values())])
+    scale = _scale(scale or (None if values else stated_scale(wording)), values, pairwise=pairwise)
+    template = PromptTemplate(
+        messages, scale=scale, context=context, pairwise=pairwise, constants=vars
+    )
+    reader = VerdictReader(
+        prompt=wording,
         scale=scale,
         labels=values,
         pairwise=pairwise,
@@ -98,15 +105,30 @@ def judge(
         retries=retries,
     )
 
+    asked_again: list[None] = []
+
     def ask(case: Case) -> float | Failure:
-        reply = endpoint.ask(template.fill(case))
-        if isinstance(reply, Failure):
-            return reply
-        verdict = reader.read(reply, judged=[case.candidate, case.rival or ""])
-        if isinstance(verdict, str):
-            shown = access.redact(str(reply))[-4000:]
-            return Failure(access.redact(verdict), f"The reply:\n{shown}")
-        return verdict
+        chat, shown = template.fill(case), []
+        # A pattern stands for the user's own parser, which gets no second turn either.
+        for turn in range(1 if pattern else 2):
+            asked_again.extend([None] * turn)
+            if isinstance(reply := endpoint.ask(chat), Failure):
+                return reply
+            verdict = reader.read(reply, judged=[case.candidate, case.rival or ""])
+            if isinstance(verdict, int | float):
+                return float(verdict)
+            shown.append(access.redact(str(reply))[-4000:])
+            if verdict:
+                break
+            said = (reply.answer or str(reply) or "…").encode(errors="replace").decode()
+            chat += [
+                {"role": "assistant", "content": said},
+                {"role": "user", "content": question.reminder(scale)},
+            ]
+        noun = "winner" if pairwise else "label" if values else "score"
+        cause = access.redact(verdict or f"the judge's reply has no readable {noun}")
+        cause += "; the token limit cut it, so raise `max_tokens`" * reply.cut
+        return Failure(cause, "The reply:\n" + "\n\nAsked for the verdict alone:\n".join(shown))
 
     def mean(case: Case) -> Score:
         verdicts = []
@@ -119,7 +141,8 @@ def judge(
     details = {
         "base_url": access.address,
         "model": model,
-        "prompt": _digest(prompt),
+        "prompt": _digest(str(prompt)),
+        "vars": _digest(ascii(sorted(vars.items()))) if vars else None,
         "scale": f"{scale[0]:g} to {scale[1]:g}",
         "repeats": repeats,
         "request": without_secrets(body),
@@ -143,6 +166,7 @@ def judge(
         concurrency=concurrency,
         calls_per_case=repeats,
         max_calls=max_calls,
+        second_turns=asked_again.__len__,
         files=() if prompt_file is None else (context.locate(prompt_file),),
         close=endpoint.close,
     )
@@ -150,12 +174,10 @@ def judge(
 
 def _label_values(labels: Labels, *, pairwise: bool) -> dict[str, float]:
     """Return each label's score. YAML reads the labels `true` and `1` as a truth and a number."""
-    from audit.metrics.judge.vocabulary import WINNERS
-
     values = {}
     for key, given in labels.items():
         label = str(key).lower() if isinstance(key, bool) else " ".join(str(key).split())
-        value = WINNERS.get(given.lower()) if pairwise and isinstance(given, str) else given
+        value = _WINNERS.get(given.lower()) if pairwise and isinstance(given, str) else given
         if not label or not isinstance(value, int | float) or (pairwise and not 0 <= value <= 1):
             wanted = "a, b, tie, or the probability that a is better" if pairwise else "a number"
             raise AuditError(f"`labels` maps each word to {wanted}, but has '{label}': {given}")
@@ -170,7 +192,7 @@ def _scale(
         return 0, 1
     if not given and len(set(labels.values())) == 1:
         raise AuditError("`labels` needs two different scores, as in {correct: 1, incorrect: 0}")
-    low, high = given or ((min(labels.values()), max(labels.values())) if labels else (1, 5))
+    low, high = given or (min(labels.values()), max(labels.values()))
     if low >= high:
         raise AuditError(
             "`scale` is the lowest score and then the highest, as in [1, 5]. If lower is better, "

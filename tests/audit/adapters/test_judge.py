@@ -145,6 +145,7 @@ def test_a_score_that_the_token_limit_may_have_cut_is_a_failure(ask):
         None,
         (200, STREAM, events("Score: 1", finish=None)),
         (200, STREAM, 'data: {"error": "overloaded"}\n\n'),
+        (200, {}, {"choices": [{"message": {"content": "Score: 1"}, "finish_reason": "error"}]}),
     ],
 )
 def test_passing_faults_are_retried_with_growing_waits(ask, waits, fault):
@@ -170,6 +171,9 @@ def test_retry_after_is_obeyed(ask, waits, form):
         (error(403), 2, "Check the key"),
         (error(404), 1, "Check `model`"),
         (error(429, type="insufficient_quota"), 1, "credit"),
+        (error(402), 1, "credit"),
+        (error(402, {"Retry-After": "1"}), 3, "credit"),
+        (error(400, message="Your credit balance is too low"), 1, "credit"),
         (error(429, {"Retry-After": "3600"}), 2, "wait of 3600 s"),
         (error(429), 4, "Lower `concurrency`"),
         (error(400, message="no such option"), 3, "no such option"),
@@ -214,6 +218,61 @@ def test_an_oversized_request_costs_one_score(build, endpoint, waits, fault, tri
     failure, score = built.score([Case(candidate="long " * 2000), CASE])
     assert f"HTTP {fault[0]}" in failure.message and score == 4
     assert len(endpoint.requests) == tries + 2 and sum(waits) < 2
+
+
+def test_a_reply_with_no_verdict_is_asked_for_it_in_one_more_turn(ask, endpoint):
+    assert ask("<think>Hm.</think>It deserves a 2.", "Score: 2") == 2
+    first, second = (request.body["messages"] for request in endpoint.requests)
+    assert second[:2] == [*first, {"role": "assistant", "content": "It deserves a 2."}]
+    assert second[2]["role"] == "user" and "from 1 to 5" in second[2]["content"]
+    failure = ask("Fine.", "Still fine.")
+    assert len(endpoint.requests) == 4 and "Still fine." in failure.traceback
+    assert "no readable" in ask("Fine.", "Total: 4", pattern=r"Total: (\d)").message
+
+
+def test_a_rubric_from_promptfoo_may_be_a_list_of_messages(ask, endpoint):
+    messages = [
+        {"role": "system", "content": "Answer with {reason: string, pass: boolean, score: number}"},
+        {"role": "user", "content": "Output: {{ output }}\nRubric: {{ rubric }}"},
+    ]
+    reply = '{"reason": "It is brief.", "pass": true, "score": 1.0}'
+    for prompt in messages, json.dumps(messages):
+        assert ask(reply, prompt=prompt, vars={"rubric": "Is brief"}) == 1
+        sent = endpoint.requests[-1].body["messages"]
+        assert sent == [
+            messages[0],
+            {"role": "user", "content": "Output: Rain fell.\nRubric: Is brief"},
+        ]
+
+
+@pytest.mark.parametrize("status", [400, 422])
+def test_an_error_that_every_prompt_gets_stops_the_run_after_a_success_too(build, endpoint, status):
+    built = build(judge, base_url=endpoint.url, model="m")
+    assert list(built.score([CASE])) == [4]
+    endpoint.answer = lambda _: error(status, message="Please top up")
+    with pytest.raises(RunStopped, match="Please top up"):
+        list(built.score([CASE]))
+
+
+def test_a_402_with_a_pause_is_tried_again(ask):
+    assert ask(error(402, {"Retry-After": "1"}), "Score: 4") == 4
+
+
+def test_an_endpoint_that_wants_max_completion_tokens_is_sent_that(ask, endpoint):
+    wanted = error(400, message="'max_tokens' is not supported. Use 'max_completion_tokens'.")
+    assert ask(wanted, "Score: 4", max_tokens=50) == 4
+    last = endpoint.requests[-1].body
+    assert last["max_completion_tokens"] == 50 and "max_tokens" not in last
+
+
+def test_a_prompt_that_the_server_cut_is_a_failure(ask):
+    def counted(tokens):
+        choice = {"message": {"content": "Score: 4"}, "finish_reason": "stop"}
+        return 200, {}, {"choices": [choice], "usage": {"prompt_tokens": tokens}}
+
+    prompt = "{candidate}" + " word" * 5000
+    assert "context length" in ask(counted(2048), prompt=prompt).message
+    assert ask(counted(5010), prompt=prompt) == 4
 
 
 def test_a_system_message_is_a_template_too(ask, endpoint):
@@ -344,8 +403,8 @@ def test_the_protocol_against_a_real_server(build, tmp_path, write_rows):
     for package in ("transformers", "torch", "accelerate", "fastapi", "uvicorn"):
         pytest.importorskip(package)
     model, port, log = "HuggingFaceTB/SmolLM2-135M-Instruct", free_port(), tmp_path / "log"
-    argv = [sys.executable, "-m", "transformers.commands.transformers_cli", "serve"]
-    argv += ["--force_model", model, "--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
+    argv = [sys.executable, "-m", "transformers.cli.transformers", "serve", model]
+    argv += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
     env = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}
     with log.open("wb") as out, subprocess.Popen(argv, stdout=out, stderr=out, env=env) as server:
         try:
