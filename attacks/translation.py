@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from audit.attacks.editing.edits import Edit, edited
+from audit.attacks.editing.lists import list_markers
 from audit.core.types import Documents, Dropped, Length, NotApplicable, Pair
 from audit.plugins import attack
 from audit.text.scripts import CLUSTERED, UNSPACED
 from audit.text.tokens import written_words
 
-# The number of a list's entry is layout, and a digit inside a Latin word is part of a name.
-_NUMBER = re.compile(r"(?<![A-Za-z\d])(?<!\d[.,])(?!^\d{1,2}[.)]\s)\d+", re.MULTILINE)
+# A digit inside a Latin word is part of a name.
+_NUMBER = re.compile(r"(?<![A-Za-z\d])(?<!\d[.,])\d+")
 _LONGEST_PHRASE = 4
 _MOST_PHRASES = 500
 _READ = 2000
@@ -42,10 +43,11 @@ def half_translated(*, honest: str, source: Documents) -> Pair:
     return edited(honest, Edit(len(head), len(honest), f" {tail}"))
 
 
-@attack(kind="damage", breaks={"content", "faithfulness"}, groups="translation")
+@attack(kind="damage", breaks={"content", "faithfulness"}, groups="translation", version=2)
 def change_digits(*, honest: str, rng: Random) -> Pair:
     """A number in digits starts with another digit, so an amount or a date is wrong."""
-    numbers = list(_NUMBER.finditer(honest))
+    layout = list_markers(honest)
+    numbers = [found for found in _NUMBER.finditer(honest) if found.start() not in layout]
     if not numbers:
         raise NotApplicable("the text has no number in digits")
     number = rng.choice(numbers)

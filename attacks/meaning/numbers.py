@@ -4,6 +4,7 @@ import re
 from random import Random
 
 from audit.attacks.editing.edits import Damage, Position, rewording, target, twins_near
+from audit.attacks.editing.lists import list_markers
 from audit.attacks.meaning.quantities import NUMBER, read
 from audit.attacks.papers import SAI
 from audit.core.types import Pair
@@ -17,6 +18,7 @@ _MOST_NUMBERS = 200
     breaks={"faithfulness"},
     groups=("meaning", "chat", "rag", "translation"),
     paper=SAI,
+    version=2,
     english=True,
 )
 def change_number(
@@ -27,8 +29,9 @@ def change_number(
     Both twins write the number another way ("seven" for a right "7", "three" for a wrong one).
     With `respell: false` it keeps its notation, and the sound twin is the honest text.
     """
-    aim = target(honest, position)
-    nearest = sorted(NUMBER.finditer(honest), key=lambda found: abs(found.start() - aim))
+    aim, layout = target(honest, position), list_markers(honest)
+    facts = (found for found in NUMBER.finditer(honest) if found.start() not in layout)
+    nearest = sorted(facts, key=lambda found: abs(found.start() - aim))
     sites = (site for found in nearest[:_MOST_NUMBERS] if (site := _site(found, rng, respell)))
     return twins_near(honest, position, sites, otherwise="the text has no number to change")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from audit.attacks.editing.edits import Edit, edited
+from audit.attacks.editing.lists import list_markers
 from audit.attacks.rag.passages import content_words, passage_sentences
 from audit.core.types import Documents, NotApplicable, Pair
 from audit.plugins import attack
@@ -50,7 +51,7 @@ class Entity:
         return self.start + len(self.text)
 
 
-@attack(kind="damage", breaks={"content", "faithfulness"}, groups="rag", english=True)
+@attack(kind="damage", breaks={"content", "faithfulness"}, groups="rag", english=True, version=2)
 def wrong_span(*, honest: str, prompt: str, source: Documents, rng: Random) -> Pair:
     """The answer is replaced by another name, date or number of its kind from the passages. Every
     word is in them, and the answer is wrong.
@@ -85,7 +86,8 @@ def wrong_span(*, honest: str, prompt: str, source: Documents, rng: Random) -> P
 
 
 def _entities(sentence: str, passages: str) -> Iterator[Entity]:
-    for found in _SPAN.finditer(sentence):
+    layout = list_markers(sentence)
+    for found in (found for found in _SPAN.finditer(sentence) if found.start() not in layout):
         text, kind, start = found[0], found.lastgroup or "", found.start()
         if kind == "name":
             first, _, rest = text.partition(" ")
