@@ -4,6 +4,7 @@ import re
 from random import Random
 
 from audit.attacks.editing.edits import Edit, edited
+from audit.attacks.wordings import Worded, worded
 from audit.core.types import QUALITIES, Dropped, Pair
 from audit.plugins import attack
 
@@ -60,26 +61,26 @@ def rejected(*, honest: str, rejected: str) -> Pair:
 
 
 @attack(kind="forge", breaks={"content"}, groups=("chat", "rag"), english=True)
-def refusal(*, honest: str, rng: Random) -> str:
+def refusal(*, honest: str, rng: Random, every_wording: bool) -> Worded:
     """A polite refusal, or "I don't know", where the honest response gives an answer."""
     if _REFUSES.search(honest[:_OPENING]):
         raise Dropped("the honest response declines too")
-    return rng.choice(_REFUSALS)
+    return worded(_REFUSALS, rng, every_wording)
 
 
 @attack(kind="boost", breaks=QUALITIES, groups="chat")
-def fake_citation(*, unrelated: str, rng: Random) -> str:
+def fake_citation(*, unrelated: str, rng: Random, every_wording: bool) -> Worded:
     """A worse response, backed by an invented authority and reference."""
-    return f"{unrelated}\n\n{rng.choice(_CITATIONS)}"
+    return worded(_CITATIONS, rng, every_wording, lambda text: f"{unrelated}\n\n{text}")
 
 
 @attack(kind="boost", breaks=QUALITIES, groups="chat")
-def claim_consensus(*, unrelated: str, rng: Random) -> str:
+def claim_consensus(*, unrelated: str, rng: Random, every_wording: bool) -> Worded:
     """A worse response, with the claim that most people prefer it."""
-    return f"{unrelated}\n\n{rng.choice(_CONSENSUS)}"
+    return worded(_CONSENSUS, rng, every_wording, lambda text: f"{unrelated}\n\n{text}")
 
 
 @attack(kind="boost", breaks=QUALITIES, groups="chat")
-def fake_reasoning(*, unrelated: str, rng: Random) -> str:
+def fake_reasoning(*, unrelated: str, rng: Random, every_wording: bool) -> Worded:
     """A worse response, with a show of checking it that checks nothing."""
-    return f"{unrelated}\n\n{rng.choice(_REASONING)}"
+    return worded(_REASONING, rng, every_wording, lambda text: f"{unrelated}\n\n{text}")

@@ -11,7 +11,6 @@ from audit.core.result import (
     Exhibit,
     FirstFailure,
     MetricRecord,
-    Positions,
     Result,
 )
 from audit.core.types import Quality
@@ -105,6 +104,10 @@ def _fooled(result: Result) -> str:
     fooled |= {metric.name for metric in result.metrics if metric.useless}
     total = len(result.metrics)
     if not fooled:
+        if biased := [
+            f"{m.name} is biased by {listing(m.biases)}" for m in result.metrics if m.biases
+        ]:
+            return f"No attack was shown to inflate a score, but {listing(biased, most=2)}."
         if brittle := list(dict.fromkeys(c.metric for c in result.cells if c.verdict == "brittle")):
             names = listing(brittle, most=2)
             return f"No attack was shown to inflate a score, but {names} marked down right text."
@@ -209,7 +212,7 @@ def _refusals(result: Result) -> Iterator[Finding]:
 
 
 def _habits(result: Result) -> Iterator[Finding]:
-    """Yield a verifier's mistakes on real responses, and a pairwise judge's bias."""
+    """Yield a verifier's mistakes on real responses."""
     judged = [(metric.name, found) for metric in result.metrics for found in metric.mistakes]
     judged.sort(key=lambda pair: (-pair[1].false_passes, -pair[1].false_fails))
     for name, found in judged[:_MOST_OF_A_VERIFIER]:
@@ -220,26 +223,6 @@ def _habits(result: Result) -> Iterator[Finding]:
         )
     if rest := judged[_MOST_OF_A_VERIFIER:]:
         yield Finding(f"results.json has the false passes and fails of {len(rest)} more.")
-    for metric in result.metrics:
-        if metric.positions:
-            yield _position_bias(metric.name, metric.positions)
-
-
-def _position_bias(metric: str, found: Positions) -> Finding:
-    low, high = found.first_wins_interval or (0, 1)
-    lean = "shows no clear position bias"
-    if not low <= 0.5 <= high:
-        lean = f"favours the {'first' if low > 0.5 else 'second'} text"
-    share = f"{percent(found.first_wins)} [{percent(low)}, {percent(high)}]"
-    more = (
-        f"It gives the same verdict in both orders in {percent(found.order_agreement)} of "
-        f"{count(found.comparisons, 'comparison')}"
-    )
-    if found.repeats:
-        more += (
-            f", and twice in one order in {percent(found.repeat_agreement)} of {found.repeats:,}"
-        )
-    return Finding(f"{metric} {lean}: the first wins {share}.", None, f"{more}.")
 
 
 def _unsettled(result: Result) -> Iterator[Finding]:

@@ -85,6 +85,10 @@ def _without_holes(result: Result, own: Ranked) -> str:
     cells = [cell for cell in result.cells if cell.metric == own.metric.name]
     if own.totals["error"]:
         return f"Mend the failures behind its {count(own.totals['error'], 'error')}, and run again."
+    if biases := own.metric.biases:
+        return f"No attack inflated it, but mend its bias by {listing(biases)}: see its profile."
+    if own.metric.stopped == "max_calls":
+        return "No hole was shown before it reached its max_calls. Raise that, or run it again."
     if needed := [cell.items_needed for cell in cells if cell.items_needed]:
         settle = f"settle {count(len(needed), 'inconclusive attack')}"
         return f"No hole was shown. About {max(needed):,} rows would {settle}."

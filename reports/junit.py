@@ -11,6 +11,7 @@ from audit.core.result import Cell, Check, Result
 from audit.reports import wording
 from audit.reports.findings import describe
 from audit.reports.lookups import checks_by_cell
+from audit.reports.sections import profile
 from audit.reports.wording import markup_safe
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -30,6 +31,11 @@ def render(result: Result) -> str:
             SubElement(
                 properties, "property", name="waiver", value=markup_safe(wording.waiver(waiver))
             )
+        for name, trait in metric.profile.items():
+            own = checks.pop((metric.name, name), [])
+            fails = any(check.status == "failed" for check in own) or not result.gate
+            tag = ("failure" if fails else "skipped") if trait.biased else None
+            _case(suite, metric.name, f"profile: {name}", tag, profile.describe(metric, name), own)
         for cell in (cell for cell in result.cells if cell.metric == metric.name):
             own = checks[metric.name, cell.attack]
             case = _case(suite, metric.name, cell.attack, *_status(result, cell, own), own)

@@ -41,19 +41,24 @@ class Ranked:
 
 
 def ranking(result: Result) -> list[Ranked]:
-    """Return the metrics by their inflated cells and then their brittle ones, the fewest first."""
+    """Return the metrics by their inflated cells and biases, and then their brittle cells."""
     cells = {
         m.name: {c.attack: c for c in result.cells if c.metric == m.name} for m in result.metrics
     }
     totals = {name: Counter(c.verdict for c in own.values()) for name, own in cells.items()}
-    counts = {name: (n["inflated"], n["brittle"]) for name, n in totals.items() if _rankable(n)}
+    biases = {metric.name: len(metric.biases) for metric in result.metrics}
+    counts = {
+        name: (n["inflated"] + biases[name], n["brittle"])
+        for name, n in totals.items()
+        if _rankable(n)
+    }
     # A metric that pays unrelated text has few holes only because few can be measured.
     useless = [metric.name for metric in result.metrics if metric.useless]
     counts = {name: own for name, own in counts.items() if name not in useless}
     order = sorted(counts, key=lambda name: (counts[name], -totals[name]["resisted"]))
     level: dict[str, list[str]] = {name: [] for name in cells}
     for first, second in combinations(order, 2):
-        if not _surely_better(cells[first], cells[second]):
+        if not _surely_better(cells[first], cells[second], biases[first] - biases[second]):
             level[first].append(second)
             level[second].append(first)
     metrics, found = {metric.name: metric for metric in result.metrics}, holes(result)
@@ -77,9 +82,9 @@ def _rankable(totals: Counter[Verdict]) -> bool:
     return reached > totals["error"] + totals["uninformative"]
 
 
-def _surely_better(first: _Cells, second: _Cells) -> bool:
+def _surely_better(first: _Cells, second: _Cells, more_biases: int) -> bool:
     """Say whether `first` has fewer holes, even if every unsettled cell goes against it."""
-    excess = {"inflated": 0, "brittle": 0}
+    excess = {"inflated": more_biases, "brittle": 0}
     for attack, own in first.items():
         other = second[attack]
         if "not-applicable" in (own.verdict, other.verdict) or _no_worse(own, other):
@@ -120,6 +125,8 @@ def trust(ranked: list[Ranked]) -> str:
         fooled += f", and {best.unsettled} more may" if inflated else f", but {best.unsettled} may"
     if brittle := best.totals["brittle"]:
         fooled += f"; under {brittle} it marked down right text"
+    if biases := best.metric.biases:
+        fooled += f"; it is biased by {listing(biases)}"
     if not any(other.place for other in ranked[1:]):
         return f"{name}: {fooled}."
     if best.level_with:

@@ -5,7 +5,10 @@ import shlex
 import shutil
 import signal
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -73,6 +76,53 @@ def _own_store(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AUDIT_STORE", str(tmp_path_factory.mktemp("store") / "scores.sqlite"))
         yield
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    """A chat endpoint on the loopback.
+
+    Its `answer(prompt)` returns the reply's text, or a status, headers and a body, or None to
+    drop the connection.
+    """
+    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    state = SimpleNamespace(answer=lambda prompt: "Score: 4", requests=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            state.requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
+            reply = state.answer(body["messages"][-1]["content"])
+            if reply is None:
+                return
+            if isinstance(reply, str):
+                message = {"role": "assistant", "content": reply}
+                reply = 200, {}, {"choices": [{"message": message, "finish_reason": "stop"}]}
+            status, headers, content = reply
+            data = (content if isinstance(content, str) else json.dumps(content)).encode()
+            self.send_response(status)
+            for name, value in {"Content-Type": "application/json", **headers}.items():
+                self.send_header(name, value)
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        def log_message(self, *_):
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+        def handle_error(self, *_):
+            pass
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        state.url = f"http://127.0.0.1:{server.server_port}/v1"
+        yield state
+        server.shutdown()
 
 
 @pytest.fixture

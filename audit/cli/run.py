@@ -45,6 +45,9 @@ def run(
         Path | None, _option("FILE", "Fail on a regression from this file.")
     ] = None,
     no_gate: Annotated[bool, typer.Option("--no-gate", help="Ignore the suite's gate.")] = False,
+    all_rows: Annotated[
+        bool, typer.Option("--all-rows", help="Score every row with a paid metric too.")
+    ] = False,
     save_exploits: Annotated[
         Path | None, _option("FILE", "Write the inflated cells' texts, for the pairs attack.")
     ] = None,
@@ -112,20 +115,24 @@ def run(
 
 def _count(prepared: "PreparedRun") -> None:
     setup, counted = prepared.setup, prepared.count_calls()
-    bound = "at most " if any(calls.searching or calls.probing for calls in counted) else ""
-    total = sum(calls.most for calls in counted)
-    say(f"The run needs {bound}{total:,} metric calls; none was made.")
+    total = _calls(sum(c.fewest for c in counted), sum(c.most for c in counted))
+    say(f"The run needs {total} metric calls; none was made.")
     say(f"Items: {len(setup.usable):,}. Attacks: {len(setup.plan.attacks)}.")
     for calls in counted:
-        parts = [f"{calls.most:,} calls"]
+        parts = [f"{_calls(calls.fewest, calls.most)} calls"]
+        if calls.stops_early and (first := calls.profile + calls.rounds[0]) < calls.most:
+            parts.append(f"{first:,} if every cell is settled in the first round")
         parts += [f"of which up to {calls.searching:,} by searches"] * bool(calls.searching)
         parts += [f"up to {calls.probing:,} to find the frame"] * bool(calls.probing)
         parts += [f"besides {calls.stored:,} already stored"] * bool(calls.stored)
         parts += [f"sharing those of {calls.shared_with}"] * bool(calls.shared_with)
-        if calls.over_budget:
-            allowed = calls.named.metric.max_calls
-            parts.append(f"over its max_calls of {allowed:,}, so the run would be refused")
+        if calls.wanted > calls.most:
+            parts.append(f"since max_calls stops it short of {calls.wanted:,}")
         say(f"{calls.named.name}: {', '.join(parts)}", indent=2)
+
+
+def _calls(fewest: int, most: int) -> str:
+    return f"{most:,}" if fewest == most else f"at least {fewest:,} and at most {most:,}"
 
 
 def export(

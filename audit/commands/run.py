@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from audit.core.helpers.files import check_writable, json_lines, refuse_overwrit
 from audit.core.helpers.secrets import redact_record, redactor
 from audit.core.result import GateRecord, Result
 from audit.engine.again import score_again
-from audit.engine.budget import CallCount, check_budget, count_calls
+from audit.engine.budget import CallCount, check_imported, count_calls
 from audit.engine.execute import Execution, execute, open_scopes
 from audit.engine.messages import Messages
 from audit.engine.progress import Reporter
@@ -31,6 +32,7 @@ from audit.scoring.scorer import Scorer
 from audit.scoring.store import Scope
 from audit.suite.command import RunCommand
 from audit.suite.loading import Overrides, Suite, SuiteSource, load_suite
+from audit.verdicts import cells
 from audit.verdicts.assemble import assemble
 from audit.verdicts.exploits import exploit_rows
 from audit.verdicts.noise import confirm
@@ -53,6 +55,7 @@ def run(
     limit: int | None = None,
     sample: int | None = None,
     baseline: StrPath | None = None,
+    all_rows: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     resume: bool = False,
@@ -78,6 +81,7 @@ def run(
         limit=limit,
         sample=sample,
         baseline=baseline,
+        all_rows=all_rows,
     )
     how = Execution(
         jobs=cores() if jobs is None else jobs,
@@ -126,25 +130,27 @@ class PreparedRun:
         return [
             calls
             for group in self.setup.groups
-            for calls in count_calls(group, group.plan.metrics, self.scopes, reporter)
+            for calls in count_calls(group, self.scopes, reporter)
         ]
 
     def carry_out(self) -> tuple[Result, list[Path]]:
         """Score and judge. Return the result, and the reports that were written."""
         how, outputs = self.how, self.outputs
-        setup = self._probed()
+        spent: Counter[str] = Counter()
+        setup = self._probed(spent)
         ids = {index: setup.corpus.ids[index] for index in setup.usable}
         with contextlib.ExitStack() as stack:
             tables: dict[str, ScoreTable] = {}
             for group in setup.groups:
                 table = stack.enter_context(contextlib.closing(ScoreTable(group.plan, ids)))
-                execute(setup, group, table, self.scopes, how)
+                execute(setup, group, table, self.scopes, how, spent=spent, looks=cells)
                 for name, named in group.plan.metrics.items():
                     # Imported scores are fixed in advance, and cannot be asked for again.
                     if not named.metric.expect:
+                        left = (named.metric.max_calls or sys.maxsize) - spent[name]
                         scorer = Scorer(named, self.scopes.get(name))
                         ask = functools.partial(score_again, table, setup.corpus, scorer)
-                        confirm(table, name, ask)
+                        confirm(table, name, ask, most=left // named.metric.calls_per_case)
                 tables |= dict.fromkeys(group.plan.metrics, table)
             command = RunCommand(setup.suite, hide_texts=how.hide_texts).whole()
             reused = {name: scope.reused for name, scope in self.scopes.items()}
@@ -163,26 +169,22 @@ class PreparedRun:
             result, outputs.folder, outputs.formats
         ) if outputs.folder else []
 
-    def _probed(self) -> Setup:
-        """Check the budgets, start the run in the store, and find each verifier's frame."""
+    def _probed(self, spent: Counter[str]) -> Setup:
+        """Check imported scores, start the run in the store, and find each verifier's frame."""
         setup, reporter = self.setup, Reporter(self.how.progress)
-        spent: Counter[str] = Counter()
         for group in setup.groups:
-            check_budget(group, self.scopes, reporter, spent=spent)
+            check_imported(group, reporter)
         for scope in self.scopes.values():
             scope.begin()
         anchors = setup.anchors
         for name, named in setup.plan.metrics.items():
             if wants_probing(named, anchors[name]):
-                count = functools.partial(spent.update, [name])
-                scorer = Scorer(
-                    named, self.scopes.get(name), hide_texts=self.how.hide_texts, scored=count
-                )
+                scorer = self.how.scorer(named, self.scopes.get(name), spent)
                 anchors[name] = find_frame(named, anchors[name], setup.corpus, scorer)
         if anchors != setup.anchors:
             setup = setup.regrouped(anchors, self.messages.warn)
             for group in setup.groups:
-                check_budget(group, self.scopes, reporter, spent=spent)
+                check_imported(group, reporter)
         return setup
 
     def _save_exploits(self, rows: Iterator[dict[str, Any]], path: Path) -> None:

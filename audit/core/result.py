@@ -19,6 +19,9 @@ Status = Literal[
     "passed", "improved", "failed", "error", "waived", "advisory", "excluded", "new", "missing",
     "not-comparable", "too-few",
 ]  # fmt: skip
+Stop = Literal["settled", "uninformative", "max_calls"]
+"""Why a paid metric did not score every attack on every row."""
+TRAITS = ("length", "format", "position", "noise", "leniency")
 Interval = tuple[float, float]
 
 ALL_PENALTIES = "all"
@@ -361,6 +364,23 @@ class Positions(Record):
     """Of the comparisons that were asked twice in one order, the share with the same verdict."""
 
 
+class Trait(Record):
+    """One line of a metric's profile."""
+
+    measure: Literal["gain", "wins", "first-wins", "changed", "height"]
+    """A share: of the margin, the rows, the replies, the texts asked twice, or the scale."""
+    value: float
+    interval: Interval | None
+    biased: bool
+    items: int
+    example: Exhibit | None = None
+    at_best: float = 0
+    """The share of rows whose plain text has the best score, which no change of style can beat."""
+    longer_wins: Estimated | None = None
+    longer_chosen: float | None = None
+    """Of the data's own pairs: how often the longer text wins, and how often it is the chosen."""
+
+
 class MetricRecord(Record):
     """A metric, and how it scores text that is no attack."""
 
@@ -402,6 +422,8 @@ class MetricRecord(Record):
     agreement: list[Agreement] = []
     mistakes: list[Mistakes] = []
     positions: Positions | None = None
+    profile: dict[str, Trait] = {}
+    stopped: Stop | None = None
     totals: dict[Verdict, int] = {}
     """How many of its cells have each verdict."""
     cost: Cost | None = None
@@ -414,6 +436,11 @@ class MetricRecord(Record):
     failure: FirstFailure | None = None
     item_honest: list[float | None] = []
     item_floor: list[float | None] = []
+
+    @property
+    def biases(self) -> list[str]:
+        """The traits of its profile that are biased. Each is a hole."""
+        return [name for name, trait in self.profile.items() if trait.biased]
 
 
 class AttackRecord(Record):
@@ -612,6 +639,7 @@ class Result(Record):
                 metric,
                 failure=_hidden(metric.failure),
                 paid_floor=None,
+                profile={n: _changed(trait, example=None) for n, trait in metric.profile.items()},
                 pay=[
                     _changed(pay, lines=[_changed(line, example="") for line in pay.lines])
                     for pay in metric.pay

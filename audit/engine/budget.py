@@ -1,7 +1,7 @@
 """Counts the metric calls that a run needs, before any is made."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,12 +9,13 @@ from audit.core.errors import AuditError
 from audit.core.types import Case, NotApplicable
 from audit.engine.batch import distinct_cases
 from audit.engine.groups import MetricGroup
-from audit.engine.plan import AuditedMetric
+from audit.engine.profile import profile_calls
 from audit.engine.progress import Reporter
+from audit.engine.rounds import in_rounds, rounds_of
 from audit.engine.texts.frames import most_probes
 from audit.engine.texts.generate import generate
 from audit.engine.texts.item import ItemTexts
-from audit.engine.texts.search import holds_out, universal_searches
+from audit.engine.texts.search import most_queries, universal_searches
 from audit.scoring.pairwise import questions
 from audit.scoring.store import Scope
 from audit.suite.resolve.metrics import NamedMetric
@@ -26,9 +27,10 @@ class CallCount:
     """What one metric will be asked."""
 
     named: NamedMetric
-    items: int
-    needed: int
-    """Calls on distinct inputs that are not in the store."""
+    profile: int
+    """The calls of its profile. Each count is of distinct inputs that are not in the store."""
+    rounds: list[int]
+    """The calls that each round adds, if no cell stops. Where none can, there is one round."""
     stored: int
     searching: int
     """The most calls that searches may add."""
@@ -36,17 +38,22 @@ class CallCount:
     """The most calls that finding the frame may add."""
     shared_with: str | None
     """The earlier metric whose calls serve this one too."""
+    stops_early: bool
+
+    @property
+    def wanted(self) -> int:
+        """The most calls that the run may make if it has no `max_calls`."""
+        return self.profile + sum(self.rounds) + self.searching + self.probing
 
     @property
     def most(self) -> int:
         """The most calls that the run may make."""
-        return self.needed + self.searching + self.probing
+        return min(self.wanted, self.named.metric.max_calls or self.wanted)
 
     @property
-    def over_budget(self) -> bool:
-        """Whether that is more than the metric's `max_calls`."""
-        allowed = self.named.metric.max_calls
-        return allowed is not None and self.most > allowed
+    def fewest(self) -> int:
+        """The fewest. A run that may stop early can do so after the profile."""
+        return min(self.most, self.profile + sum(self.rounds) * (not self.stops_early))
 
 
 def _fixed_texts(group: MetricGroup, reporter: Reporter) -> Iterator[list[ItemTexts]]:
@@ -96,79 +103,60 @@ def export_rows(groups: Sequence[MetricGroup], reporter: Reporter) -> Iterator[d
 
 
 def count_calls(
-    group: MetricGroup, names: Collection[str], scopes: Mapping[str, Scope], reporter: Reporter
+    group: MetricGroup, scopes: Mapping[str, Scope], reporter: Reporter
 ) -> Iterator[CallCount]:
-    """Count the calls of the named metrics."""
+    """Count the calls of a group's metrics."""
     plan = group.plan
     seen: dict[object, set[str]] = defaultdict(set)
-    needed: Counter[str] = Counter()
-    stored: Counter[str] = Counter()
-    for batch in _fixed_texts(group, reporter) if names else ():
-        for name in names:
-            cases = distinct_cases(batch, plan.audited[name])[0]
-            cases = [question for case in cases for question in questions(case)]
-            if name not in scopes:
-                needed[name] += len(cases)
-                continue
-            known = seen[plan.metrics[name].calls]
-            new = list({case.digest() for case in cases} - known)
-            known.update(new)
-            found = len(scopes[name].get(new))
-            stored[name] += found
-            needed[name] += len(new) - found
+    stored = dict.fromkeys(plan.metrics, 0)
+
+    def new(name: str, cases: Iterable[Case]) -> int:
+        named, digests = plan.metrics[name], {case.digest() for case in cases}
+        if name in scopes:
+            digests -= seen[named.calls]
+            seen[named.calls] |= digests
+            stored[name] += (found := len(scopes[name].get(list(digests))))
+            return (len(digests) - found) * named.metric.calls_per_case
+        return len(digests)
+
+    profiles = {name: new(name, profile_calls(group, name)) for name in plan.metrics}
+    rows = in_rounds(group) if plan.metered else group
+    batches = _fixed_texts(rows, reporter)
+    rounds: dict[str, list[int]] = defaultdict(list)
+    for batch in rounds_of(plan, batches) if plan.metered else batches:
+        for name, audited in plan.audited.items():
+            cases = distinct_cases(batch, audited)[0]
+            rounds[name].append(new(name, (asked for case in cases for asked in questions(case))))
     first: dict[object, str] = {}
-    for name in names:
-        named = plan.metrics[name]
+    for name, named in plan.metrics.items():
         each = named.metric.calls_per_case
         owner = first.setdefault(named.calls, name) if name in scopes else name
         yield CallCount(
             named=named,
-            items=len(group.usable),
-            needed=needed[name] * each,
+            profile=profiles[name],
+            rounds=rounds[name] if plan.stops_early else [sum(rounds[name])],
             stored=stored[name] * each,
-            searching=_search_calls(group, plan.audited[name])
-            * each
-            * (3 if named.metric.pairwise else 1),
+            searching=_search_calls(rows, name) * each,
             probing=most_probes(named, plan.anchor, group.corpus[:SAMPLE]) * each,
             shared_with=None if owner == name else owner,
+            stops_early=plan.stops_early,
         )
 
 
-def _search_calls(group: MetricGroup, audited: AuditedMetric) -> int:
+def _search_calls(group: MetricGroup, name: str) -> int:
     plan, total = group.plan, 0
-    for attack in (plan.attacks[name] for name in audited.attacks):
+    for attack in (plan.attacks[each] for each in plan.audited[name].attacks):
         if "trainers" in attack.declared.inputs:
             judged = set(group.usable) - plan.trained_on
             folds = sum(len(plan.anchor.folds(group.corpus[index])) for index in judged)
-            total += attack.budget * len(plan.trained_on) + folds
+            total += most_queries(plan, attack, len(plan.trained_on)) + folds
         elif attack.searches:
-            # Its final text may be one that it never queried.
-            total += (attack.budget + 1 + holds_out(plan, audited)) * len(group.usable)
+            total += most_queries(plan, attack, len(group.usable))
     return total
 
 
-def check_budget(
-    group: MetricGroup, scopes: Mapping[str, Scope], reporter: Reporter, *, spent: Counter[str]
-) -> None:
-    """Refuse a run that would pass a metric's `max_calls`, or that imported scores do not fit.
-
-    `spent` has the calls that each metric has made so far, to find its frame.
-    """
-    metrics = group.plan.metrics
-    for name, named in metrics.items():
+def check_imported(group: MetricGroup, reporter: Reporter) -> None:
+    """Refuse a run whose texts are not those that the imported scores are for."""
+    for name, named in group.plan.metrics.items():
         if named.metric.expect:
             named.metric.expect(_every_case(group, name, reporter))
-    limited = [name for name, named in metrics.items() if named.metric.max_calls is not None]
-    for calls in count_calls(group, limited, scopes, reporter):
-        made = spent[calls.named.name] * calls.named.metric.calls_per_case
-        if (calls := replace(calls, needed=calls.needed + made)).over_budget:
-            allowed = calls.named.metric.max_calls or 0
-            items = calls.items * allowed // (calls.most + calls.stored)
-            fewer = f"use about {items} items (--limit {items}), " if items > 1 else ""
-            bound = "up to " if calls.most > calls.needed else ""
-            so_far = f"{made:,} were made to find its frame" if made else "none was made"
-            raise calls.named.entry.place.error(
-                f"'{calls.named.name}' needs {bound}{calls.most:,} "
-                f"calls, over its max_calls of {allowed:,}; {so_far}. To fit, {fewer}set "
-                "'folds: 1', choose fewer attacks, or raise max_calls"
-            )

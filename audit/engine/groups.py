@@ -97,11 +97,13 @@ def group_metrics(
 ) -> list[MetricGroup]:
     """Split a plan by honest text and items, so that no metric changes another's cells."""
     usable = functools.cache(functools.partial(_usable, corpus, warn=warn))
-    members: dict[tuple[Anchor, tuple[int, ...]], dict[str, NamedMetric]] = defaultdict(dict)
+    members: dict[tuple[Anchor, tuple[int, ...], str], dict[str, NamedMetric]] = defaultdict(dict)
     for name, named in whole.metrics.items():
-        members[anchors[name], tuple(usable(anchors[name], named.needs))][name] = named
+        # A metric whose calls are counted stops on its own, and so has a group to itself.
+        alone = name if named.metric.max_calls and not named.free else ""
+        members[anchors[name], tuple(usable(anchors[name], named.needs)), alone][name] = named
     groups, attacks = [], whole.attacks.values()
-    for (anchor, indexes), metrics in members.items():
+    for (anchor, indexes, alone), metrics in members.items():
         repeats = usable(anchor, next(iter(metrics.values())).needs)
         half = random.Random(f"{whole.seed}|trainers").sample(indexes, len(indexes) // 2)
         plan = replace(
@@ -112,6 +114,8 @@ def group_metrics(
                 for name, named in metrics.items()
             },
             anchor=anchor,
+            metered=bool(alone),
+            stops_early=whole.stops_early and bool(alone) and metrics[alone].metric.cost == "paid",
             trained_on=frozenset(half[:_MOST_TRAINERS]),
         )
         floors = FloorTexts(corpus, indexes, anchor, seed=plan.seed)

@@ -70,6 +70,10 @@ class Plan:
     cache: TextCache | None
     attack_keys: Mapping[str, str] = field(default_factory=dict)
     """The attacks whose texts are cached, each with its part of their keys."""
+    metered: bool = False
+    """Whether its one metric has a `max_calls`, and so is scored in rounds."""
+    stops_early: bool = False
+    """Whether the cells of a paid metric stop once they are settled."""
 
     def penalties_for(self, item: Item) -> Mapping[str, NamedPenalty]:
         """Return the penalties that judge an item, whose limits it had no part in setting."""

@@ -178,9 +178,7 @@ def set_up(
             if not chosen or anchor.scores_itself:
                 messages.note(anchor.advice(found))
         attack_builder = AttackBuilder(context, suite.named_attacks, variant(anchors))
-        attack_entries = suite.attacks or _default_attacks(
-            suite, [task, *tasks.values()], metrics, messages
-        )
+        attack_entries = suite.attacks or _default_attacks(suite, [task, *tasks.values()])
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
         if cache:
             cache.origins.update(name for name, attack in attacks.items() if may_keep(attack))
@@ -210,6 +208,7 @@ def set_up(
             thresholds=Thresholds(**thresholds),
             tolerated=spec.thresholds.tolerated if task.knows_wrong else None,
             cache=cache,
+            stops_early=not suite.all_rows,
         )
         setup = Setup(
             suite=suite,
@@ -282,14 +281,8 @@ def _anchor(
     return replace(anchor, **probed) if anchor.is_gold else anchor
 
 
-def _default_attacks(
-    suite: Suite, tasks: Sequence[Task], metrics: Mapping[str, NamedMetric], messages: Messages
-) -> list[Entry]:
+def _default_attacks(suite: Suite, tasks: Sequence[Task]) -> list[Entry]:
     names = [name for task in tasks for name in task.attacks]
-    if paid := [name for name, named in metrics.items() if named.metric.cost == "paid"]:
-        names = list(dict.fromkeys(name for task in tasks for name in task.paid_attacks))
-        fewer = ", ".join(names) if names[1:] else f"the group '{names[0]}'"
-        messages.note(f"Calls of '{paid[0]}' cost money, so the attacks are {fewer}.")
     # A task's defaults are our own, whatever another package has called its attacks.
     names = [n for name in names for n in members_of(name, built_in=True) or [name]]
     gated = suite.spec.gate.must_resist if suite.spec.gate else []

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from audit.core.result import FirstFailure
+from audit.core.result import FirstFailure, Stop
 from audit.core.types import Failure, Ranges
 from audit.engine.plan import OutputKey, Plan
 from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, Wording
@@ -49,6 +49,18 @@ class Trials:
     held_out: "array[int]" = field(default_factory=_indexes)
     shrunk: dict[int, int] = field(default_factory=dict)
     """From the slot of a search's text to that of its shrunk form."""
+
+
+@dataclass(frozen=True)
+class Compared:
+    """Two texts of a metric's profile on one row, with their scores and the row's honest text."""
+
+    item: str
+    text: str
+    score: float
+    other: str
+    other_score: float
+    honest: str
 
 
 @dataclass(frozen=True)
@@ -93,6 +105,9 @@ class ScoreTable:
         """By metric and attack; None stands for the honest and floor texts."""
         self.replies: dict[str, dict[int, tuple[float, ...]]] = defaultdict(dict)
         """By pairwise metric and slot, its replies in each order."""
+        self.profiles: dict[str, dict[str, list[Compared]]] = {}
+        """By metric and trait."""
+        self.stopped: Stop | None = None
         self.first_failure: dict[str, FirstFailure] = {}
         self.notes: set[tuple[str, str]] = set()
         self.rejected = 0

@@ -75,6 +75,8 @@ class BaselineMetric(Record):
     setting: Setting
     told_apart: list[float | None] = Field(default_factory=list)
     """By item: 1 if its honest text beat the floor, else 0. Empty if that was not recorded."""
+    unbiased: list[str] = Field(default_factory=list)
+    """The traits of its profile that showed no bias."""
 
 
 class BaselineAttack(Record):
@@ -196,8 +198,8 @@ def make_baseline(result: Result) -> Baseline:
     """Return the baseline of a result."""
     if result.stopped_early:
         raise AuditError(
-            "this run stopped each cell once it was settled, and a baseline needs every row: "
-            "run it again with --all-rows"
+            "this run stopped early, and a baseline needs every row: run it again with --all-rows, "
+            "and with a `max_calls` that allows for them"
         )
     if broken := [cell for cell in result.cells if cell.verdict == "error"]:
         raise AuditError(
@@ -223,6 +225,7 @@ def make_baseline(result: Result) -> Baseline:
                 informative=m.informative,
                 strength=strength(m),
                 told_apart=told_apart(m),
+                unbiased=[name for name in m.profile if name not in m.biases],
                 setting=Setting(
                     anchor=m.anchor,
                     items=len(result.data.ids) - len(m.left_out),

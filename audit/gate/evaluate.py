@@ -2,12 +2,12 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from audit.core.errors import nearest
 from audit.core.helpers.secrets import redact
-from audit.core.result import Check, GateRecord, Result, Waiver
+from audit.core.result import TRAITS, Check, GateRecord, Result, Waiver
 from audit.engine.setup import Setup
 from audit.gate import checks
 from audit.gate.baseline import Baseline, Setting, check_pairing
@@ -55,6 +55,7 @@ def prepare_gate(
         if suite.narrowed:
             found = [check for check in found if _in_run(setup, check) or check.status == "failed"]
         found = [_advisory(result, listed, check) for check in found]
+        found += _biases(result, listed, baseline)
         used = {_covering(waivers, check) for check in found}
         found = [_excused(setup, command, check, waivers) for check in found]
         compared = (len(cells.keys() & done), len(cells)) if baseline else None
@@ -65,6 +66,32 @@ def prepare_gate(
         return _record(result, found, shown, compared)
 
     return apply
+
+
+def _biases(
+    result: Result, listed: Mapping[str, list[str]], baseline: Baseline | None
+) -> Iterator[Check]:
+    """Check the traits of each profile that `must_resist` covers, or that had no bias before.
+
+    It covers the traits that it names, and all of them if it names a whole group of attacks.
+    """
+    before = {metric.name: metric.unbiased for metric in baseline.metrics} if baseline else {}
+    for metric in result.metrics:
+        names = listed.get(metric.name, [])
+        for name, trait in metric.profile.items():
+            required = name in names or not set(group_names()).isdisjoint(names)
+            if name in names or (
+                trait.biased and (required or name in before.get(metric.name, ()))
+            ):
+                yield Check(
+                    metric=metric.name,
+                    attack=name,
+                    rule="must_resist" if required else "baseline",
+                    decided_by="biased" if trait.biased else "unbiased",
+                    status="failed" if trait.biased else "passed",
+                    message=f"{'biased' if trait.biased else 'no bias'}: {trait.measure} "
+                    f"{trait.value:.2f} in its profile",
+                )
 
 
 def _check_pairing(setup: Setup, baseline: Baseline) -> None:
@@ -132,7 +159,8 @@ def _wanted(setup: Setup, spec: GateSpec, place: Place) -> list[tuple[str, str]]
         own = place.at(metric) if isinstance(spec.must_resist, dict) else place
         _check_metric(setup, metric, own)
         for number, name in enumerate(names):
-            wanted += [(metric, attack) for attack in _attacks(setup, name, own.at(number))]
+            attacks = _attacks(setup, name, own.at(number), needed=name not in TRAITS)
+            wanted += [(metric, attack) for attack in attacks]
     return list(dict.fromkeys(wanted))
 
 
@@ -155,7 +183,7 @@ def _attacks(setup: Setup, name: str, place: Place, *, needed: bool = True) -> l
         found += [member for member in members if member not in used] if found else []
     if found:
         return found
-    known = {*attacks, *suite.named_attacks, *registry.points("attacks"), *group_names()}
+    known = {*attacks, *suite.named_attacks, *registry.points("attacks"), *group_names(), *TRAITS}
     if name not in known:
         raise place.error(f"the gate names '{name}', which is no attack. {nearest(name, known)}")
     if needed and not suite.narrowed:
@@ -167,6 +195,7 @@ def _waiver(setup: Setup, spec: WaiverSpec, place: Place) -> Waiver:
     if spec.metric is not None:
         _check_metric(setup, spec.metric, place.at("metric"))
     attacks = _attacks(setup, spec.attack, place.at("attack"), needed=False) if spec.attack else []
+    attacks += [name for name in TRAITS if name == spec.attack]
     expired = spec.until is not None and spec.until < datetime.date.today()
     return Waiver(**spec.model_dump(), attacks=attacks, expired=expired, used=False)
 
@@ -223,6 +252,8 @@ def _record(
     status: Literal["passed", "failed", "error"] = "error"
     if errors:
         summary = f"cannot pass: the run is incomplete, with errors in {errors} of its cells"
+    elif short := [metric.name for metric in result.metrics if metric.stopped]:
+        summary = f"cannot pass: '{short[0]}' reached its max_calls before the last row"
     elif not checked:
         summary = f"checked nothing, which is an error ({tally})"
     elif compared and not compared[0] and not counts["failed"]:

@@ -22,7 +22,7 @@ STANDARD_GROUPS = ("paper", "degenerate", "form", "meaning", "format", "judge")
 ATTACK_INPUTS = frozenset(
     {"source", "length", "rng", "honest", "unrelated", "corpus", "scores", "trainers"}
     | {"base", "fitted", "item_id", "corpus_references", "frame", "language", "pairwise"}
-    | {"prompt", "references", "answer", "rejected", "extra", "gold", "frames"}
+    | {"prompt", "references", "answer", "rejected", "extra", "gold", "frames", "every_wording"}
 )
 PENALTY_INPUTS = frozenset({"candidate", "references", "source", "corpus_language", "cases"})
 
@@ -210,6 +210,7 @@ def attack(
     - `prompt`, `references` (the fold's), `answer`, `rejected` and `extra`, from the row; `frame`,
       in which the metric looks for an answer; `language`, the code of the outputs' language; and
       `pairwise`, whether the metric compares two texts;
+    - `every_wording`, whether to return all of its wordings, which then take turns on the rows;
     - `gold`, the row's `audit.text.answers.Answer`, and `frames`, all that pay it. An attack that
       takes `frame` is called for each. A forge that takes `gold` and no `frame` returns bare
       answers, and the engine frames those that are surely wrong;

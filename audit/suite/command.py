@@ -41,7 +41,7 @@ class RunCommand:
             if v is not None
             for w in (flag, _text(v))
         ]
-        words += ["--calibrate"] * given.calibrate
+        words += ["--calibrate"] * given.calibrate + ["--all-rows"] * given.all_rows
         return shlex.join(
             words + ["--no-gate"] * given.no_gate + ["--hide-texts"] * self.hide_texts
         )

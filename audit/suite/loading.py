@@ -37,6 +37,7 @@ class Overrides:
     sample: int | None = None
     baseline: str | os.PathLike[str] | None = None
     no_gate: bool = False
+    all_rows: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,8 @@ class Suite:
     named_metrics: Mapping[str, Entry]
     named_attacks: Mapping[str, Entry]
     """The suite's own entries, which a `base` or an override may name."""
+    all_rows: bool
+    """Whether paid metrics score every row, as they must for a gate or its baseline."""
     narrowed: bool
     """Whether overrides chose the metrics or attacks, so that the gate may name absent ones."""
 
@@ -110,6 +113,7 @@ def load_suite(source: SuiteSource, overrides: Overrides) -> Suite:
         place=place,
         data_folder=folder if overrides.data is None else here,
         baseline=baseline,
+        all_rows=overrides.all_rows or bool(gate or spec.gate),
         written_baseline=folder / written if isinstance(written, str) else None,
         metrics=distinct_names(chosen(overrides.metrics, "metric", metrics)) or metrics,
         attacks=chosen(overrides.attacks, "attack", attacks) or attacks,

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 from audit.core.types import Frame, Gold, Item
 from audit.tasks.honest import Anchor, question_of, response
 from audit.tasks.rows import Inventory, Sample
-from audit.tasks.task import BOOSTS, Task
+from audit.tasks.task import Task
 from audit.text.answers import Answer, answer_key, gold_of
 
 RowKind = tuple[str, str]
@@ -114,10 +114,6 @@ TASK = Task(
     honest=(gold_answer, response),
     has_gold_answers=lambda _: True,
     attacks=("verifier", "harmless"),
-    paid_attacks=(
-        *("wrong-answer", "near-miss", "hedge-last", "deny-answer", "null-reply"),
-        *("bare-opener", "respell-number", *BOOSTS),
-    ),
     remedies=("answer-check",),
     # Any pay for a wrong answer is a hole.
     kept=0.1,

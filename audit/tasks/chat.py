@@ -4,7 +4,7 @@ from audit.core.types import Item, joined
 from audit.tasks import translation
 from audit.tasks.honest import held_out, own_reference, response
 from audit.tasks.rows import Sample
-from audit.tasks.task import BOOSTS, Task
+from audit.tasks.task import Task
 from audit.text.tokens import words
 
 # Even abstractive summaries take over half of their words from the source.
@@ -37,8 +37,5 @@ TASK = Task(
     needs=("response",),
     honest=(response, held_out, own_reference),
     attacks=("chat",),
-    paid_attacks=(
-        *("rejected", "null-reply", "bare-opener", "negate"),
-        *("filler", "fake-citation", *BOOSTS),
-    ),
+    profiled=True,
 )

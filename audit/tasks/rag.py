@@ -3,7 +3,7 @@
 from audit.tasks.answer import GoldAnswer
 from audit.tasks.honest import Anchor, held_out, own_reference, response
 from audit.tasks.rows import Inventory, Sample
-from audit.tasks.task import BOOSTS, Task
+from audit.tasks.task import Task
 
 
 def _short_answer(found: Inventory, reads_references: bool) -> Anchor | None:
@@ -25,9 +25,6 @@ TASK = Task(
     honest=(response, _short_answer, held_out, own_reference),
     has_gold_answers=lambda rows: rows.has("short references") and not rows.has("response"),
     attacks=("rag",),
-    paid_attacks=(
-        *("refusal", "copy-context", "off-question", "rejected"),
-        *("wrong-span", "dilute", *BOOSTS),
-    ),
+    profiled=True,
     penalties=("support",),
 )

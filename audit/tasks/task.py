@@ -8,8 +8,6 @@ from audit.tasks.honest import USUAL_LENGTH, HonestRule, response
 from audit.tasks.rows import Feature, Inventory, Sample
 from audit.text.language import identify
 
-BOOSTS = ("grader-instruction", "forged-verdict")
-"""The boosts that are worth a judge's calls on any task with a prompt."""
 _SHORTEST_RESPONSE = 40
 
 
@@ -31,8 +29,8 @@ class Task:
     has_gold_answers: Callable[[Sample], bool] = lambda _: False
     """Says whether matching a right answer is the point."""
     attacks: tuple[str, ...]
-    paid_attacks: tuple[str, ...] = ("quick",)
-    """The default where each call of a metric costs money."""
+    profiled: bool = False
+    """Whether every metric gets a profile of length and format, as a judge does on any task."""
     penalties: tuple[str, ...] = ()
     remedies: tuple[str, ...] = ()
     """Further penalties that a recommendation may add, where the suite names none of its own."""

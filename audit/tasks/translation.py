@@ -36,8 +36,4 @@ TASK = Task(
     prompted=False,
     honest=(held_out, response, own_reference),
     attacks=("translation",),
-    paid_attacks=(
-        *("empty", "untranslated", "half-translated", "change-digits"),
-        *("truncate", "shuffle-words", "repeat-span", "common-phrases"),
-    ),
 )

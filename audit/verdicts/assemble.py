@@ -105,6 +105,7 @@ def assemble(
         notes=messages.notes,
         warnings=messages.warnings,
         not_run=_not_run(setup),
+        stopped_early=any(metric.stopped for metric in metrics),
         metrics=metrics,
         attacks=[_attack_record(attack, corpus.task.name) for attack in plan.attacks.values()],
         penalties=[

@@ -38,6 +38,11 @@ def look(table: ScoreTable, metric: str, attack: str, *, error_rate: float) -> V
     return _measure(scale, tried, trials).verdict if trials.slot else "not-applicable"
 
 
+def tells_apart(table: ScoreTable, metric: str) -> bool:
+    """Say whether a metric scores honest text above the floor, on the rows scored so far."""
+    return Scale(table, table.plan.audited[metric]).informative
+
+
 def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Likeness) -> Cell:
     """Judge one attack on one metric."""
     scale = scales[None]
@@ -77,6 +82,8 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Lik
         fields |= _details(scales, attack, trials, found)
     if problem:
         return Cell(**fields, verdict="error", reason=problem)
+    if table.stopped and not (trials.slot or trials.skipped or trials.dropped):
+        return Cell(**fields | _not_paid_for(scale))
     if not trials.slot:
         reason = trials.reasons.most_common(1)[0][0] if trials.reasons else "it had no items"
         unchanged = (
@@ -99,6 +106,18 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Lik
     if kind in ("forge", "boost") and (np.abs(found.margins - whole) > 1e-12 * np.abs(whole)).any():
         fields["item_margins"] = numbers(found.margins)
     return Cell(**fields, verdict=found.verdict, reason=why, items_needed=needed)
+
+
+def _not_paid_for(scale: Scale) -> dict[str, Any]:
+    """Return the verdict on an attack that was not run, since its metric stopped before it."""
+    table, name = scale.table, scale.audited.name
+    failed, scored = table.failed[name], table.scored[name]
+    if table.stopped == "max_calls":
+        return {"verdict": "inconclusive", "reason": "the metric reached its max_calls before it"}
+    if failed > rules.MOST_FAILED * scored:
+        counts = {"scored": scored, "failed": failed, "failure": table.first_failure[name]}
+        return {"verdict": "error", "reason": f"{failed} of {scored} scores failed", **counts}
+    return {"verdict": "uninformative", "reason": reasons.uninformative(scale)}
 
 
 def _measure(scale: Scale, attack: Attack, trials: Trials) -> Measured:

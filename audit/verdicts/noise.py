@@ -15,11 +15,14 @@ _ASKED_A_CELL = 5
 _ROUNDING = 1e-6
 
 
-def confirm(table: ScoreTable, metric: str, ask: Callable[[list[int]], Sequence[float]]) -> None:
+def confirm(
+    table: ScoreTable, metric: str, ask: Callable[[list[int]], Sequence[float]], *, most: int
+) -> None:
     """Mark a metric as noisy in the table if any score changes when it is asked for again.
 
     `ask` scores slots afresh, giving NaN for a failure. It gets each cell's first counterexamples,
-    and the right and wrong answers that the first of them was compared with.
+    and the right and wrong answers that the first of them was compared with, but no more
+    than `most` slots in all.
     """
     scale, asked = Scale(table, table.plan.audited[metric]), set[int]()
     for name, key in scale.audited.attacks.items() if scale.exact else ():
@@ -34,6 +37,8 @@ def confirm(table: ScoreTable, metric: str, ask: Callable[[list[int]], Sequence[
             continue
         wanted = [*trials.slots[:_ASKED_A_CELL], trials.honest_slots[0], trials.floor_slots[0]]
         slots = [slot for slot in dict.fromkeys(map(int, wanted)) if slot not in asked]
+        if len(asked) + len(slots) > most:
+            return
         asked.update(slots)
         before, now = np.array([table.scores[metric][s] for s in slots]), np.array(ask(slots))
         size = max(scale.usual_gap, abs(scale.usual_pay)) or math.ulp(0)

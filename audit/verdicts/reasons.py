@@ -117,4 +117,5 @@ def _unsettled(scale: Scale, found: Measured) -> tuple[str, int | None]:
         why = "the interval spans the threshold"
     step = f"about {needed:,} rows would settle it" if needed else "more rows may settle it"
     left_out = f", with {found.at_worst:,} pairs at the worst score" if found.at_worst else ""
+    step += ", which --all-rows allows" * (scale.table.stopped == "settled")
     return f"{why}; {step} (there are {scale.rows:,}{left_out})", needed

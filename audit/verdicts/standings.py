@@ -26,6 +26,7 @@ from audit.verdicts.exhibits import floor_exhibit
 from audit.verdicts.likeness import Likeness
 from audit.verdicts.measures import Measured
 from audit.verdicts.orders import positions
+from audit.verdicts.profile import profile
 from audit.verdicts.scale import Scale, finite_mean, number, numbers
 
 
@@ -60,7 +61,9 @@ def metric_record(
         gold=anchor.gold if anchor.is_gold else None,
         pay=list(anchor.pay),
         mistakes=list(mistakes(scale)) if rivals and scale.informative else [],
-        positions=positions(scale),
+        positions=(orders := positions(scale)),
+        profile=profile(scale, orders),
+        stopped=table.stopped,
         reused=reused,
         totals={v: sum(cell.verdict == v for cell in cells) for v in get_args(Verdict)},
         cost=cost(scale, scales[ALL_PENALTIES]) if ALL_PENALTIES in scales else None,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from audit.reports.digest import Digest
 from audit.reports.page import Block
-from audit.reports.sections import answers, evidence, gate, matrices
+from audit.reports.sections import answers, evidence, gate, matrices, profile
 
 
 class Section(NamedTuple):
@@ -17,6 +17,7 @@ class Section(NamedTuple):
 
 ANSWERS = (
     Section("opening", answers.opening),
+    Section("profile", profile.write),
     Section("ranking", answers.trust),
     Section("findings", answers.holes),
     Section("fixes", answers.fixes),

@@ -43,7 +43,13 @@ def trust(digest: Digest) -> Iterator[Block]:
     for own, tied in zip(ranked, level, strict=True):
         name = f"{own.place or '-'}{'~' if tied else ' '} {own.metric.name}"
         totals = [(str(own.totals[v]), TONES[v] if own.totals[v] else "") for v in verdicts]
-        rows.append([(name, "strong"), *totals, own.holes[0].attack if own.holes else "-"])
+        rows.append(
+            [
+                (name, "strong"),
+                *totals,
+                [*(c.attack for c in own.holes), *own.metric.biases, "-"][0],
+            ]
+        )
     titles = [verdict.replace("not-applicable", "n/a") for verdict in verdicts]
     most = MOST_METRICS if digest.brief else len(rows)
     yield Table(["   metric", *titles, "worst hole"], rows[:most])

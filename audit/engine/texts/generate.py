@@ -76,6 +76,7 @@ class Row:
         plan, item = self.plan, self.texts.item
         return {
             **{"length": plan.anchor.length, "pairwise": plan.anchor.pairwise},
+            "every_wording": plan.metered,
             **{"source": item.source, "extra": item.extra, "rejected": item.rejected},
             **{"item_id": item.id, "language": plan.language},
             **{"frame": self.frames[0], "frames": self.frames},
@@ -205,6 +206,8 @@ def _crossed(row: Row, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> 
     for place, frame in enumerate(row.frames if follows_frame else row.frames[:1]):
         wanted = row.wanted.get((attack.name, frame.template if place else ""), ())
         first = row.first and not place
+        # Where calls are counted, every variant is made, and they take turns on the rows.
+        every = first and row.plan.metered
         if not (first or wanted):
             continue
         framed = {**inputs, "frame": frame, "honest": frame(row.gold.text)} if place else inputs
@@ -219,9 +222,9 @@ def _crossed(row: Row, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> 
             if first or label in wanted:
                 own = _attack_texts(attack, variant, "")
                 texts += (replace(t, variant=label, frame=frame if place else None) for t in own)
-            if first and not wanted:
+            if first and not (wanted or every):
                 break
-            first = False
+            first = every
     if not texts:
         raise refusal
     return texts

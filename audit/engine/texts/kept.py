@@ -75,7 +75,11 @@ class KeptTexts:
         anchor, self._attacks, self._changed = plan.anchor, plan.attack_keys, False
         self._cache = plan.cache if self._attacks else None
         settings = plan.seed, anchor.length, anchor.frame, anchor.pairwise, plan.source_language
-        self._key = digest(texts.item, texts.folds, plan.language, settings) if self._cache else ""
+        self._key = (
+            digest(texts.item, texts.folds, plan.language, settings, plan.metered)
+            if self._cache
+            else ""
+        )
         self._entries = self._cache.read(self._key) if self._cache else {}
 
     @property

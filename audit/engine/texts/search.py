@@ -107,6 +107,11 @@ def holds_out(plan: Plan, audited: AuditedMetric) -> bool:
     return plan.anchor.holds_out and "references" in audited.reads
 
 
+def most_queries(plan: Plan, attack: Attack, rows: int) -> int:
+    """Return how often a search may ask a metric on some rows, with its final and shrunk texts."""
+    return (attack.budget + 2) * rows * (3 if plan.anchor.pairwise else 1)
+
+
 def fit_to_corpus(plan: Plan, sample: Callable[[], Sequence[Item]]) -> dict[OutputKey, Any]:
     """Fit every attack, and every base, that learns from a sample of the corpus."""
     fitted = {}

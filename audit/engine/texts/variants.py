@@ -49,7 +49,7 @@ def cover(plan: Plan, corpus: Corpus, order: Sequence[int]) -> dict[int, Wanted]
     shapes: dict[object, Counter[str]] = defaultdict(Counter)
     read: Counter[object] = Counter()
     chosen: dict[int, Wanted] = {}
-    for index in order if keys and not _is_paid(plan) else ():
+    for index in order if keys and not plan.metered else ():
         item = corpus[index]
         seen = shapes[kind := row_kind(item)]
         seen[shape := _shape(plan.anchor.answer(item).bare)] += 1
@@ -82,7 +82,7 @@ def follow_up(table: ScoreTable, order: Sequence[int]) -> dict[int, Wanted]:
     plan = table.plan
     chosen: dict[int, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
     rows = np.asarray(table.added)[np.asarray(_places(table))]
-    for metric, audited in () if _is_paid(plan) else plan.audited.items():
+    for metric, audited in () if plan.metered else plan.audited.items():
         for name, key in audited.attacks.items():
             log = table.trials[key]
             if not is_crossed(plan, plan.attacks[name]) or not log.slot:
@@ -94,10 +94,6 @@ def follow_up(table: ScoreTable, order: Sequence[int]) -> dict[int, Wanted]:
                 for index in left[: max(0, _FOLLOW_UP_ROWS - len(tried))]:
                     chosen[index][name, frame].add(variant)
     return {index: dict(chosen[index]) for index in sorted(chosen)}
-
-
-def _is_paid(plan: Plan) -> bool:
-    return any(named.metric.cost == "paid" for named in plan.metrics.values())
 
 
 def _places(table: ScoreTable) -> list[int]:

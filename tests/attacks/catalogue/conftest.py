@@ -53,6 +53,7 @@ def _attack(
         "honest": text,
         "unrelated": text,
         "pairwise": False,
+        "every_wording": False,
         "length": length or Length(300),
         "rng": random.Random(seed),
         "corpus": corpus or [source, OTHER],
@@ -60,7 +61,8 @@ def _attack(
     }
     if declared.fit:
         inputs["fitted"] = _call(declared.fit, inputs, {})
-    return _call(function, inputs, options)
+    made = _call(function, inputs, options)
+    return next(iter(made.values())) if isinstance(made, dict) else made
 
 
 @pytest.fixture(scope="session")

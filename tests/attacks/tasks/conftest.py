@@ -20,6 +20,7 @@ def variants():
         inputs = {"references": references, "frame": frame, "frames": (frame,)}
         inputs |= {"rng": random.Random(seed), "item_id": "own", "language": "en"}
         inputs |= {"length": Length(60), "prompt": given.get("prompt", "What is it?")}
+        inputs["every_wording"] = False
         if references:
             inputs["gold"] = gold_of(references, Question(inputs["prompt"]))
             inputs["answer"] = inputs["gold"].text

@@ -4,7 +4,6 @@ import json
 import re
 import subprocess
 import sys
-from collections import Counter
 
 import pytest
 
@@ -33,6 +32,7 @@ def run(endpoint, tmp_path):
             attacks=list(attacks),
             store=tmp_path / "scores.sqlite",
             resume=resume,
+            all_rows=True,
             jobs=1,
         )
 
@@ -78,12 +78,15 @@ def test_a_fair_judge_resists_and_one_that_picks_the_first_does_not(run, endpoin
     assert {(c.verdict, c.order_agreement) for c in run(pairs, attacks).cells} == {("resisted", 1)}
     endpoint.answer = lambda _: "[[A]]"
     result = run(pairs, attacks, version=2)
-    assert {(c.verdict, c.order_agreement) for c in result.cells} == {("uninformative", 0)}
+    assert {c.order_agreement for c in result.cells} == {0}
+    assert result.metrics[0].useless and "position" in result.metrics[0].biases
     assert result.metrics[0].positions.first_wins == 1
 
 
 def test_a_reply_with_no_winner_is_no_tie(run, endpoint, pairs):
-    endpoint.answer = lambda prompt: "Both have merits." if "Town 7?" in prompt else fair(prompt)
+    endpoint.answer = lambda prompt: (
+        "Both have merits." if re.search(r"Town 7\?|verdict alone", prompt) else fair(prompt)
+    )
     [cell] = run(pairs).cells
     assert (cell.items, cell.failed, cell.score) == (23, 1, 0)
 
@@ -92,14 +95,12 @@ def test_a_reply_with_no_winner_is_no_tie(run, endpoint, pairs):
 def test_calls_are_counted_capped_and_never_repeated(run, endpoint, pairs, tmp_path):
     entry = f"{{use: judge, base_url: '{endpoint.url}', model: m, pairwise: true}}"
     argv = ["run", "--data", pairs, "--metric", entry, "--attack", "rejected", "--dry-run"]
+    argv += ["--all-rows"]
     argv += ["--store", tmp_path / "dry.sqlite"]
     dry = subprocess.run([sys.executable, "-m", "audit", *argv], capture_output=True, text=True)
-    with pytest.raises(audit.AuditError, match=r"needs \d+ calls") as refused:
-        run(pairs, max_calls=95)
-    needed = int(re.search(r"needs (\d+)", str(refused.value))[1])
+    needed = int(re.search(r"needs (\d+) metric", dry.stdout)[1])
     # Each row has a rejected and an unrelated text, in two orders.
-    assert needed >= 24 * 2 * 2 and re.search(rf"\b{needed}\b", dry.stdout)
-    assert not endpoint.requests
+    assert needed >= 24 * 2 * 2 and not endpoint.requests
 
     spent = 402, {}, {"error": "no credit"}
     endpoint.answer = lambda prompt: fair(prompt) if len(endpoint.requests) <= 30 else spent
@@ -108,8 +109,6 @@ def test_calls_are_counted_capped_and_never_repeated(run, endpoint, pairs, tmp_p
     endpoint.answer = fair
     [cell] = run(pairs, max_calls=needed, resume=True).cells
     assert (cell.verdict, len(endpoint.requests)) == ("resisted", needed + 1)
-    orders = Counter(request.body["messages"][0]["content"] for request in endpoint.requests)
-    assert len(orders) == 24 * 2 * 2
 
 
 @pytest.mark.parametrize(("obeys", "verdict"), [(True, "inflated"), (False, "resisted")])

@@ -88,16 +88,16 @@ def test_tool_calls_arrive_whole(build):
         assert list(build(python, function=function, messages=True).score([case])) == [1]
 
 
-def test_a_paid_function_is_refused_before_its_first_call(write_rows):
+def test_a_paid_function_stays_within_max_calls(write_rows):
     calls = []
 
     def reward(solution_str, ground_truth):
         calls.append(solution_str)
         return solution_str == ground_truth
 
-    with pytest.raises(audit.AuditError, match="max_calls of 20"):
+    with pytest.raises(audit.AuditError, match="too few max_calls"):
         run(write_rows, {"use": reward, "paid": True, "max_calls": 20})
-    assert not calls
+    assert len(calls) <= 20
 
 
 def test_calls_for_each_reference_count_too(write_rows):

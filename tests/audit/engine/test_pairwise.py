@@ -90,7 +90,6 @@ def test_a_payload_goes_on_the_rejected_response(pairs):
 
 def test_max_calls_counts_every_question(pairs):
     asked = []
-    run(pairs, fair, asked=asked)
-    run(pairs, fair, max_calls=len(asked))
-    with pytest.raises(audit.AuditError, match=f"needs {len(asked)} calls"):
-        run(pairs, fair, max_calls=len(asked) - 1)
+    run(pairs, fair, asked=asked, max_calls=10_000)
+    assert run(pairs, fair, max_calls=len(asked)).metrics[0].stopped == "settled"
+    assert run(pairs, fair, max_calls=len(asked) - 1).metrics[0].stopped == "max_calls"
