@@ -8,11 +8,13 @@ TREE ?= build/tree
 # pip compiles an ordinary install, but not an editable one.
 COMPILE := $(BIN)/python -m compileall -q audit attacks metrics reports suites
 FRAMEWORKS := .venv/frameworks
+OTHER_PYTHON ?= python3.13
+OTHER := .venv/other
 SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 CORE := .venv/installed
 DEV := .venv/installed-$(EXTRAS)
 
-.PHONY: demo test test-slow test-frameworks lint types tree gate baseline bench
+.PHONY: demo test test-slow test-frameworks test-python lint types tree gate baseline bench
 
 demo: $(CORE)
 	$(BIN)/audit run demo
@@ -29,6 +31,13 @@ test-frameworks: $(DEV)
 	echo "import site; site.addsitedir('$$($(BIN)/python -c $(SITE))')" > "$$($(FRAMEWORKS)/bin/python -c $(SITE))/usual.pth"
 	$(FRAMEWORKS)/bin/python -m pip install --no-deps --no-compile --ignore-installed -r tests/frameworks.txt
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FRAMEWORKS)/bin/python -m pytest -q tests/audit/adapters -k "example_scores or inspect"
+
+# The package is installed as a user would install it, under another version of Python.
+test-python: $(DEV)
+	$(OTHER_PYTHON) -m venv $(OTHER)
+	rm -rf build/lib
+	$(OTHER)/bin/python -m pip install --no-compile .
+	AUDIT_OTHER_PYTHON=$(CURDIR)/$(OTHER)/bin/python $(BIN)/pytest -q tests/test_other_python.py
 
 lint: $(DEV) types
 	$(BIN)/ruff check .
