@@ -31,8 +31,14 @@ FOUR_ROUGES = [
     *("--metric", "{use: rouge-1, score: recall}", "--metric", "rouge-2"),
     *("--metric", "rouge-l", "--metric", "rouge-su"),
 ]
-PENALTIES = ("precision", "brevity", "coherence", "anaphora", "fluency")
-RELEASE = "ab7b33f"
+CHANGED = {
+    "one option changed": [*FOUR_ROUGES[:-1], "{use: rouge-su, skip: 2}"],
+    "four other ROUGEs": [
+        *("--metric", "rouge-1", "--metric", "{use: rouge-2, score: recall}"),
+        *("--metric", "rouge-3", "--metric", "{use: rouge-l, stem: true}"),
+    ],
+}
+RELEASE = "75f2e25"
 
 
 class Cost(NamedTuple):
@@ -83,20 +89,24 @@ def install_release(folder: Path) -> Path:
 
 
 def release(folder: Path, data: Path, checkout: Path | None = None) -> None:
-    """Time the release, a first run, and a second run with another metric."""
+    """Time the release's first run beside ours, and beside later runs with changed metrics."""
     old = str(checkout.resolve() / ".venv/bin/audit" if checkout else install_release(folder))
     measure(folder, "run", "--data", "demo", "--limit", 2, *FOUR_ROUGES, program=old)
-    duc = ("run", "--data", data / "duc2004.jsonl")
-    five = [word for name in PENALTIES for word in ("--penalty", name)]
-    changed = [*FOUR_ROUGES[:-1], "{use: rouge-su, skip: 2}"]
-    before = report(f"commit {RELEASE}", folder, *duc, *FOUR_ROUGES, *five, program=old)
-    for label, penalties in (("5 penalties", five), ("no --penalty", [])):
+    models = list(cache_dir().glob("en_core_web_sm-*"))
+
+    def empty_cache() -> Any:
         cache = Path(tempfile.mkdtemp(dir=folder))
-        for model in cache_dir().glob("en_core_web_sm-*"):
+        for model in models:
             (cache / model.name).symlink_to(model)
-        with mock.patch.dict(os.environ, AUDIT_CACHE_DIR=str(cache), AUDIT_NO_CACHE="0"):
-            for run, metrics in (("first run", FOUR_ROUGES), ("changed metric", changed)):
-                cost = report(f"{label}, {run}", folder, *duc, *metrics, *penalties)
+        return mock.patch.dict(os.environ, AUDIT_CACHE_DIR=str(cache), AUDIT_NO_CACHE="0")
+
+    for corpus in ("duc2004", "summeval"):
+        line = ("run", "--data", data / f"{corpus}.jsonl", "--limit", 50)
+        with empty_cache():
+            before = report(f"{corpus}, commit {RELEASE}", folder, *line, *FOUR_ROUGES, program=old)
+        with empty_cache():
+            for run, metrics in {"first run": FOUR_ROUGES, **CHANGED}.items():
+                cost = report(f"{corpus}, {run}", folder, *line, *metrics)
                 wall, cpu = before.seconds / cost.seconds, before.cpu_seconds / cost.cpu_seconds
                 print(f"  {wall:.2f} times as fast, and {cpu:.2f} times by CPU time")
 
