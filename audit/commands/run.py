@@ -36,6 +36,7 @@ from audit.verdicts import cells
 from audit.verdicts.assemble import assemble
 from audit.verdicts.exploits import exploit_rows
 from audit.verdicts.noise import confirm
+from audit.verdicts.settling import review
 from audit.verdicts.tables import check_tables
 
 StrPath = str | os.PathLike[str]
@@ -143,7 +144,9 @@ class PreparedRun:
             tables: dict[str, ScoreTable] = {}
             for group in setup.groups:
                 table = stack.enter_context(contextlib.closing(ScoreTable(group.plan, ids)))
-                execute(setup, group, table, self.scopes, how, spent=spent, looks=cells)
+                execute(
+                    setup, group, table, self.scopes, how, spent=spent, looks=cells, review=review
+                )
                 for name, named in group.plan.metrics.items():
                     # Imported scores are fixed in advance, and cannot be asked for again.
                     if not named.metric.expect:

@@ -160,6 +160,8 @@ class Penalised(Record):
     outcome: Outcome
     flagged: float | None
     false_alarms: float | None
+    items: int | None = None
+    """How many items it was tried on. That stops once the outcome is settled."""
 
 
 class Search(Record):

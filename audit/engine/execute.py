@@ -12,6 +12,7 @@ from typing import Any
 
 from audit.core.helpers.cache import cache_dir
 from audit.core.types import NotApplicable
+from audit.engine import sparing
 from audit.engine.batch import complete
 from audit.engine.groups import MetricGroup
 from audit.engine.plan import OutputKey
@@ -20,7 +21,7 @@ from audit.engine.progress import Reporter
 from audit.engine.rounds import Looks, Rounds, in_rounds
 from audit.engine.setup import Setup
 from audit.engine.table import ScoreTable
-from audit.engine.texts.item import ItemInput
+from audit.engine.texts.item import ItemInput, Spared
 from audit.engine.texts.search import fit_to_scores, universal_searches
 from audit.engine.workers.cluster import Cluster
 from audit.engine.workers.pool import run_locally
@@ -78,6 +79,7 @@ def execute(
     *,
     spent: Counter[str],
     looks: Looks,
+    review: Callable[[ScoreTable], Spared],
 ) -> None:
     """Fill the table with a group's scores."""
     plan, reporter = group.plan, Reporter(how.progress)
@@ -128,7 +130,8 @@ def execute(
 
         searching = any(attack.searches for attack in plan.attacks.values())
         title = "Attacking and searching" if searching else "Attacking"
-        score(title, group.batches(), len(group.usable))
+        batches = group.batches() if rounds else sparing.batches(group, table, review)
+        score(title, batches, len(group.usable))
         if again := group.follow_ups(table):
             score("Following up", iter(again), sum(map(len, again)))
 

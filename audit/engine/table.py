@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from audit.core.result import FirstFailure, Stop
 from audit.core.types import Failure, Ranges
 from audit.engine.plan import OutputKey, Plan
-from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, Wording
+from audit.engine.texts.item import NO_TWIN, AttackOutput, ItemTexts, Spared, Wording
 from audit.scoring.pairwise import Preference
 from audit.tasks.honest import FloorText, Fold
 
@@ -110,6 +110,8 @@ class ScoreTable:
         self.stopped: Stop | None = None
         self.first_failure: dict[str, FirstFailure] = {}
         self.notes: set[tuple[str, str]] = set()
+        self.spared: Spared = {}
+        """The penalties that the latest items did without. Their factors are NaN."""
         self.rejected = 0
         """How many items have a rejected response, to which boosts add their payloads."""
         self.added: list[int] = []

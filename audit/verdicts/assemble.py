@@ -148,7 +148,9 @@ def _cut(setup: Setup) -> str | None:
     taken, total = len(setup.corpus), setup.corpus.total_rows
     if total is None:
         return f"the first {taken:,} rows"
-    return f"{taken:,} of the {total:,} rows" if setup.suite.spec.limit and taken < total else None
+    spec = setup.suite.spec
+    cut = f"{'a sample of ' * bool(spec.sample)}{taken:,} of the {total:,} rows"
+    return cut if (spec.limit or spec.sample) and taken < total else None
 
 
 def _not_run(setup: Setup) -> list[str]:

@@ -35,7 +35,7 @@ def look(table: ScoreTable, metric: str, attack: str, *, error_rate: float) -> V
     trials = table.trials[scale.audited.attacks[attack]]
     if _failures(table, scale, tried, trials)[1]:
         return "error"
-    return _measure(scale, tried, trials).verdict if trials.slot else "not-applicable"
+    return judge(scale, tried, trials).verdict if trials.slot else "not-applicable"
 
 
 def tells_apart(table: ScoreTable, metric: str) -> bool:
@@ -52,7 +52,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Lik
     trials = (
         table.trials[audited.attacks[attack.name]] if attack.name in audited.attacks else Trials()
     )
-    found = _measure(scale, attack, trials)
+    found = judge(scale, attack, trials)
     honest, floor = (found.honest, found.floor) if found.items else scale.item_ends
     fields: dict[str, Any] = {
         "metric": audited.name,
@@ -120,14 +120,18 @@ def _not_paid_for(scale: Scale) -> dict[str, Any]:
     return {"verdict": "uninformative", "reason": reasons.uninformative(scale)}
 
 
-def _measure(scale: Scale, attack: Attack, trials: Trials) -> Measured:
+def judge(scale: Scale, attack: Attack, trials: Trials) -> Measured:
     """Measure an attack. It is not `resisted` if the honest text flatters the metric.
 
     A reference that is scored against itself gets the top score, so any other text loses to it.
     A source's lead, too, can score higher than a real summary would.
     """
     found, kind = measure(scale, attack, trials), attack.declared.kind
-    promising = rules.worsening(rules.MEASURES[kind]) * (found.value - found.threshold) < 0
+    # More rows would not clear a forged text that comes too near a doubtful honest text.
+    promising = (
+        kind == "forge"
+        or rules.worsening(rules.MEASURES[kind]) * (found.value - found.threshold) < 0
+    )
     if found.verdict != "resisted" and not (found.verdict == "inconclusive" and promising):
         return found
     flattered = False
@@ -262,28 +266,22 @@ def with_remedies(cell: Cell, scales: Mapping[str | None, Scale], attack: Attack
         return cell
     scale = scales[None]
     trials = scale.table.trials[scale.audited.attacks[attack.name]]
-    judged = _penalised(scales, attack, trials, _measure(scale, attack, trials))
+    judged = _penalised(scales, attack, trials, judge(scale, attack, trials))
     return cell.model_copy(update={"penalties": judged})
 
 
 def _penalised(
     scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, alone: Measured
 ) -> dict[str, Penalised]:
-    plan, kind, judged = scales[None].table.plan, attack.declared.kind, {}
+    table, judged = scales[None].table, {}
+    plan, spared = table.plan, table.spared.get(scales[None].audited.attacks[attack.name], {})
     names = [name for name in plan.penalties if name not in plan.remedies]
-    remedies = [name for name in plan.remedies if name in scales]
+    remedies = [name for name in plan.remedies if name in scales and spared.get(name) != "needless"]
     for name in [*names, *[ALL_PENALTIES] * bool(names), *sorted(remedies)]:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
-            found = _measure(scale, attack, trials)
-            factors = scale.factors(found.trials.slots)
-            under = (
-                FLAGGED_UNDER
-                if kind == "forge"
-                else scale.factors(found.trials.others) - rules.FLAGGED_BY
-            )
-            flagged = finite_mean((factors < under).astype(float))
-            false_alarms = float(np.mean(scale.factors(scale.honest_slots) < FLAGGED_UNDER))
+            found = judge(scale, attack, trials)
+            flagged, false_alarms = flagged_share(scale, attack, found), scale.false_alarms
         defined = found.verdict != "uninformative"
         judged[name] = Penalised(
             value=number(found.value) if defined else None,
@@ -299,5 +297,13 @@ def _penalised(
             ),
             flagged=None if flagged is None else number(flagged),
             false_alarms=false_alarms,
+            items=found.items,
         )
     return judged
+
+
+def flagged_share(scale: Scale, attack: Attack, found: Measured) -> float:
+    """Return the share of an attack's texts that the penalties charge, or charge over the twin."""
+    forged = attack.declared.kind == "forge"
+    under = FLAGGED_UNDER if forged else scale.factors(found.trials.others) - rules.FLAGGED_BY
+    return finite_mean((scale.factors(found.trials.slots) < under).astype(float))

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import itertools
+import math
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -43,6 +44,11 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
     paid = np.isin(trials.slots, seen.trials.slots[seen.found] if seen else [])
     order = np.lexsort((lift if kind == "harmless" else -lift, ~paid))
     chosen: dict[int, Role] = {int(order[0]): "worst"}
+    # The typical text is one on which every penalty was tried, so that it shows their marks.
+    table = scale.table
+    shown = (name for name in table.factors if name not in table.plan.remedies)
+    factors = sum((np.asarray(table.factors[n])[trials.slots] for n in shown), trials.own)
+    order = order[np.isfinite(factors[order])] if np.isfinite(factors).any() else order
     chosen.setdefault(int(order[len(order) // 2]), "typical")
     return [
         exhibit(scale, attack, trials, trial, role=role, paid=bool(paid[trial]))
@@ -172,7 +178,7 @@ def _shown(scale: Scale, slot: int, start: int, edits: Sequence[_Range]) -> Show
         factors={
             name: factors[slot]
             for name, factors in table.factors.items()
-            if name not in table.plan.remedies
+            if name not in table.plan.remedies and math.isfinite(factors[slot])
         },
         spans=spans,
         omitted_before=min(start, len(whole)),

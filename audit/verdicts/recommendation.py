@@ -1,10 +1,10 @@
 """The fewest penalties that close the most of a metric's holes."""
 
+import functools
 import io
 import math
-import random
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from audit.core.result import Cell, Recommendation, Remedied
-from audit.engine.calibration import FLAGGED_UNDER
+from audit.engine.sparing import drawn
 from audit.suite.entries import Entry
 from audit.verdicts import rules
 from audit.verdicts.cost import cost
@@ -24,9 +24,12 @@ from audit.verdicts.scale import Scale, finite_mean, number
 # More items would slow the choice and seldom change it.
 _MOST_CHOSEN_ON = 100
 # A forged text that keeps more than this is barely stopped, and a search would reopen the hole.
-_MOST_KEPT = 0.5
+MOST_KEPT = 0.5
 # On fewer items, not even noticing every pair would count as resisting.
 _LEAST_MEASURED_ON = 13
+
+_Under = Callable[[tuple[str, ...], frozenset[int] | None], Scale]
+"""Returns the metric under some penalties, on some items."""
 
 
 def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
@@ -40,30 +43,29 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
         for cell in cells
         if cell.value is not None and not plan.attacks[cell.attack].declared.advisory
     ]
-    items = sorted(set(table.fold_item))
-    tried = plan.assessed(plain.audited)
+    items = drawn(set(table.fold_item), plain.seed)
+    tried = [p for p in plan.assessed(plain.audited) if p not in table.spared.get(None, ())]
     holes = any(cell.verdict == "inflated" for cell in judged)
     if not (holes and tried) or len(items) < 2 * rules.LEAST_ITEMS:
         return None
-    random.Random(f"{plain.seed}|recommendation").shuffle(items)
     half = max(rules.LEAST_ITEMS, min(len(items) // 2, len(items) - _LEAST_MEASURED_ON))
     first, second = frozenset(items[: min(half, _MOST_CHOSEN_ON)]), frozenset(items[half:])
     if plain.exact:
         # One counterexample is a hole, so a hole is closed only if no row at all has one left.
         first = second = frozenset(items)
     worst = _worst(plain, judged)
-    chosen = _choose(replace(plain, items=first, worst=worst), tried, judged)
+    under = functools.cache(lambda names, among: Scale(table, plain.audited, names, worst, among))
+    chosen = _choose(under, first, tried, judged)
     alone = replace(plain, items=second)
     hardened = replace(alone, penalties=chosen, worst=worst)
-    whole = replace(hardened, items=None)
     after, weakened = {}, {}
     for cell in judged:
-        found = _measure(hardened, cell)
+        found = _measure(under, chosen, second, cell)
         if cell.verdict == "inflated" or found.verdict in ("inflated", "brittle"):
             after[cell.attack] = _remedied(found)
         elif chosen and cell.verdict == "resisted":
             # Half of the items may leave open what all of them would settle.
-            found = found if found.verdict == "resisted" else _measure(whole, cell)
+            found = found if found.verdict == "resisted" else _measure(under, chosen, None, cell)
             if found.verdict != "resisted":
                 weakened[cell.attack] = _remedied(found)
     entry = {
@@ -115,7 +117,9 @@ def _worst(plain: Scale, cells: Sequence[Cell]) -> float:
     return float(np.nanmin(audited.sign * np.asarray(plain.table.scores[audited.name])))
 
 
-def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[str]:
+def _choose(
+    under: _Under, items: frozenset[int], tried: Sequence[str], cells: Sequence[Cell]
+) -> list[str]:
     """Start from every penalty, and drop one at a time as long as no more holes open."""
 
     # A set that leaves too many holes shows it soonest on these.
@@ -123,16 +127,11 @@ def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[s
 
     def harm(names: Sequence[str], most: int) -> tuple[int, float]:
         """Count the holes, up to one more than `most`, and what honest text loses."""
-        under = replace(scale, penalties=names)
-        found = (cell for cell in cells if _is_open(_measure(under, cell), cell))
-        return len(list(islice(found, most + 1))), -finite_mean(under.item_ends[0])
+        found = (cell for cell in cells if _is_open(_measure(under, names, items, cell), cell))
+        before, after = (under(tuple(each), items).item_ends[0] for each in ((), names))
+        return len(list(islice(found, most + 1))), finite_mean(before - after)
 
-    def alarms(name: str) -> float:
-        honest = scale.honest_slots[np.isfinite(scale.ends[0])]
-        factors = replace(scale, penalties=[name]).factors(honest)
-        return float(np.mean(factors < FLAGGED_UNDER)) if len(honest) else 1.0
-
-    chosen = [name for name in tried if alarms(name) <= rules.MOST_FALSE_ALARMS]
+    chosen = [p for p in tried if under((p,), items).false_alarms <= rules.MOST_FALSE_ALARMS]
     holes = harm(chosen, len(cells))[0]
     while chosen:
         # Among sets that leave as many holes, the one that costs honest text the least wins.
@@ -144,16 +143,33 @@ def _choose(scale: Scale, tried: Sequence[str], cells: Sequence[Cell]) -> list[s
     return chosen
 
 
-def _measure(scale: Scale, cell: Cell) -> Measured:
-    attack = scale.table.plan.attacks[cell.attack]
-    return measure(scale, attack, scale.table.trials[scale.audited.attacks[cell.attack]])
+def _measure(
+    under: _Under, names: Sequence[str], items: frozenset[int] | None, cell: Cell
+) -> Measured:
+    """Measure a cell under those of the penalties that were tried on it.
+
+    Where the first items settled an outcome, they are all that there is to measure it on.
+    """
+    plain = under((), None)
+    table, key = plain.table, plain.audited.attacks[cell.attack]
+    attack, spared = table.plan.attacks[cell.attack], table.spared.get(key, {})
+    tried = tuple(name for name in names if spared.get(name) != "needless")
+    if spared.keys().isdisjoint(tried):
+        return measure(under(tried, items), attack, table.trials[key])
+    found = measure(under(tried, None), attack, table.trials[key])
+    if cell.verdict == "inflated" and found.verdict == "resisted":
+        # A hole that showed only on later items was never put to the penalties.
+        among = np.isin(table.trials[key].slot, found.trials.slots)
+        if measure(plain, attack, table.trials[key], among=among).verdict == "resisted":
+            return replace(found, verdict="inconclusive")
+    return found
 
 
 def _is_open(found: Measured, cell: Cell) -> bool:
     """Say whether an attack lies on the bad side. Half of the items seldom settle a verdict."""
     if found.verdict in ("uninformative", *rules.HOLES):
         return True
-    if cell.verdict == "inflated" and cell.measure == "kept" and found.value > _MOST_KEPT:
+    if cell.verdict == "inflated" and cell.measure == "kept" and found.value > MOST_KEPT:
         return True
     bad_side = rules.worsening(cell.measure) * (found.value - cell.threshold) > 0
     return found.verdict != "resisted" and bad_side

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from audit.core.formula import LENGTH_TERM, penalised
 from audit.core.result import ALL_PENALTIES, Estimated, MetricRecord
+from audit.engine.calibration import FLAGGED_UNDER
 from audit.engine.plan import AuditedMetric
 from audit.engine.table import ScoreTable, Trials
 from audit.verdicts import intervals
@@ -68,20 +69,32 @@ class Scale:
         return np.asarray(self.table.scores[self.audited.name])
 
     @functools.cached_property
-    def _factors(self) -> list[Floats]:
-        return [np.asarray(self.table.factors[name]) for name in self.penalties]
+    def _factors(self) -> Floats:
+        columns = (np.asarray(self.table.factors[name]) for name in self.penalties)
+        return functools.reduce(np.multiply, columns, np.ones(len(self._own)))
+
+    @functools.cached_property
+    def _scores(self) -> Floats:
+        scores: Floats = self.audited.sign * self._own
+        if not self.penalties:
+            return scores
+        return np.where(
+            np.isnan(self._factors), np.nan, penalised(scores, self._factors, self.worst)
+        )
 
     def factors(self, slots: Indexes) -> Floats:
-        """Return the penalties' product on each slot."""
-        columns = [column[slots] for column in self._factors]
-        return functools.reduce(np.multiply, columns) if columns else np.ones(len(slots))
+        """Return the penalties' product on each slot, or NaN where one of them was not tried."""
+        return self._factors[slots]
 
     def scores(self, slots: Indexes) -> Floats:
         """Return the slots' scores. One already under the worst is not raised by a penalty."""
-        scores: Floats = self.audited.sign * self._own[slots]
-        if not self.penalties:
-            return scores
-        return penalised(scores, self.factors(slots), self.worst)
+        return self._scores[slots]
+
+    @functools.cached_property
+    def false_alarms(self) -> float:
+        """The share of the honest texts that its penalties flag."""
+        factors = self.factors(self.honest_slots[self._counted])
+        return finite_mean(np.where(np.isnan(factors), np.nan, factors < FLAGGED_UNDER))
 
     def at_worst(self, slots: Indexes) -> NDArray[np.bool_]:
         """Say of each slot whether the metric alone gives it its worst score."""

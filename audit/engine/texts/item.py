@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from audit.core.types import PENALTY_READS, Case, Failure, Item, Ranges
 from audit.engine.plan import AuditedMetric, OutputKey
@@ -10,6 +10,11 @@ from audit.scoring.inputs import case_of
 from audit.tasks.honest import FloorText, Fold
 
 NO_TWIN = -1
+
+Sparing = Literal["settled", "needless"]
+"""Why a penalty is not tried: its outcome is known, or it is a remedy and no hole is open."""
+Spared = Mapping[OutputKey | None, Mapping[str, Sparing]]
+"""By attack, the penalties that are not tried. None stands for the texts of no attack."""
 
 Wanted = Mapping[tuple[str, str], Container[str]]
 """By attack and frame, the variants that a row gets. The frame "" is the row's best."""
@@ -28,6 +33,7 @@ class ItemInput:
     """The variants that it gets besides each attack's first."""
     follow_up: bool = False
     """Whether it has been attacked before, and now gets only those."""
+    spared: Spared = field(default_factory=dict)
 
 
 class Wording(NamedTuple):
@@ -107,6 +113,7 @@ class ItemTexts:
     """What each penalty could not check in the honest texts."""
     origins: dict[int, str] = field(default_factory=dict)
     """By slot, the attack that first made its text."""
+    spared: Spared = field(default_factory=dict)
     _known: dict[tuple[int, str], int] = field(default_factory=dict)
 
     def view(self, fold: Fold) -> int:
@@ -152,9 +159,12 @@ class ItemTexts:
             slots += [slot for listed in self.standings.values() for slot in listed]
         return list(dict.fromkeys(slots))
 
-    def penalised(self) -> list[int]:
-        """Return the slots that need factors."""
+    def penalised(self, penalty: str) -> list[int]:
+        """Return the slots that need a penalty's factor."""
+        if penalty in self.spared.get(None, ()):
+            return []
         slots = [*self.honest, *(slot for listed in self.floors.values() for slot in listed)]
-        slots += [slot for output in self.attacks.values() for slot in output.slots()]
+        for key, output in self.attacks.items():
+            slots += () if penalty in self.spared.get(key, ()) else output.slots()
         slots += [slot for name, listed in self.standings.items() if name for slot in listed]
         return list(dict.fromkeys(slots))

@@ -64,13 +64,13 @@ class Cluster:
         )
 
     def run(self, batches: Iterable[Sequence[ItemInput]]) -> Generator[list[ItemTexts], None, None]:
-        """Yield each batch's texts in order, keeping a few batches a worker under way."""
-        futures = (self._submit(run_shipped, items) for items in batches)
-        pending = deque(itertools.islice(futures, 4 * self._workers))
-        while pending:
-            texts = self._result(pending.popleft())
-            pending.extend(itertools.islice(futures, 1))
-            yield texts
+        """Yield each batch's texts in order, as `run_locally` does."""
+        pending: deque[Any] = deque()
+        for items in itertools.chain(batches, [()]):
+            if items:
+                pending.append(self._submit(run_shipped, items))
+            while len(pending) > (4 * self._workers if items else 0):
+                yield self._result(pending.popleft())
 
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         import cloudpickle

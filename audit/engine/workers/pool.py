@@ -104,13 +104,22 @@ def run_locally(
     jobs: int,
     warn: Callable[[str], None],
 ) -> Generator[list[ItemTexts], None, None]:
-    """Yield each batch's texts in order. This process is one of the `jobs`."""
+    """Yield each batch's texts in order. This process is one of the `jobs`.
+
+    At an empty batch, all earlier ones are finished before the next is asked for.
+    """
     long = count * len(plan.attacks) * len(plan.penalties) >= _LONG_RUN
     pool: _WorkerPool | None = None
     pending: deque[_Pending] = deque()
     timings: list[float] = []
+    number = -1
     try:
-        for number, listed in enumerate(batches):
+        for listed in batches:
+            if not listed:
+                while pending:
+                    yield _finished(pending.popleft(), pool)
+                continue
+            number += 1
             left = count - number
             # Where the cache knows the data, the run may be over before a worker is ready.
             long = long and (number > 0 or KeptTexts(plan, start(plan, listed[0])).empty)
