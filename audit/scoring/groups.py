@@ -17,6 +17,7 @@ Ask = Callable[[Sequence[Case]], list[float | Failure]]
 # A model's last digits depend on its batch's padding. A change counts above this share of the
 # range of the scores.
 _ROUNDING = 0.01
+_MOST_COMPANY = 256
 
 
 class RowGroups:
@@ -25,7 +26,7 @@ class RowGroups:
     def __init__(self) -> None:
         self.needed: bool | None = None
         """Whether scores depend on the batch. None until some text has scored above another."""
-        self._largest: dict[str, tuple[Case, ...]] = {}
+        self._latest: dict[str, tuple[Case, ...]] = {}
         self._group_of: dict[Case, tuple[Case, ...]] = {}
 
     def notice(self, cases: Sequence[Case], scores: Sequence[float | Failure], ask: Ask) -> None:
@@ -48,19 +49,17 @@ class RowGroups:
         self.needed = moved([best], among) and not moved(among, among)
 
     def score(self, cases: Sequence[Case], ask: Ask) -> list[float | Failure]:
-        """Score each case in its row's group. A case that was scored before keeps its group."""
+        """Score a row's cases in one group. If none of them is new, they keep the ones they had."""
         rows: dict[str, list[Case]] = defaultdict(list)
         for case in dict.fromkeys(cases):
             rows[replace(case, candidate="").digest()].append(case)
         for row, own in rows.items():
-            company = self._largest.get(row, ())
-            if len(own) > len(company):
-                new = group = self._largest[row] = tuple(own)
-            else:
-                # A few more texts, such as a search's, join those that they are compared with.
-                new = tuple(case for case in own if case not in self._group_of)
-                group = (*company, *new)
-            self._group_of.update(dict.fromkeys(new, group))
+            if not all(case in self._group_of for case in own):
+                # Texts that come later, such as a search's, join those that they are compared with.
+                group = tuple(dict.fromkeys([*self._latest.get(row, ()), *own]))
+                self._group_of.update(dict.fromkeys(own, group))
+                if len(own) >= len(self._latest.get(row, ())) / 2:
+                    self._latest[row] = group[-_MOST_COMPANY:]
         scores = {}
         for group in {id(g): g for g in map(self._group_of.__getitem__, cases)}.values():
             name = hashlib.sha256(ascii([case.candidate for case in group]).encode()).hexdigest()

@@ -6,6 +6,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import Any
 
 from audit.adapters.function import conventions, traces
@@ -185,10 +186,16 @@ def _reachable(function: Any) -> set[Any]:
 
 def _source(function: Any) -> str:
     """Return a function's statements in standard form with no docstring, or "" if unknown."""
+    code = getattr(function, "__code__", None)
+    return _statements(code, code.co_filename) if isinstance(code, CodeType) else ""
+
+
+@functools.lru_cache(maxsize=256)
+def _statements(code: CodeType, _file: str) -> str:
     try:
-        lines, _ = inspect.findsource(function.__code__)
-        return _definitions("".join(lines)).get(function.__code__.co_firstlineno, "")
-    except (AttributeError, OSError, SyntaxError, ValueError):
+        lines, _ = inspect.findsource(code)
+        return _definitions("".join(lines)).get(code.co_firstlineno, "")
+    except (OSError, SyntaxError, ValueError):
         return ""
 
 
