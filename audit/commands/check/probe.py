@@ -1,5 +1,6 @@
 """A metric on a few items of the data, each with an honest and an unrelated text."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -61,10 +62,15 @@ class MetricProbe:
             self.task.name == "summary" and len(referenced) > 1 and not self.metric.pairwise
         )
         self.examples = _held_out(referenced) if self.on_summaries else self._examples(items)
+        if self.metric.abstains:
+            found = self._scorer.replies([self.case(e.honest, e) for e in self.examples])
+            left_out = [isinstance(score, float) and math.isnan(score) for score in found]
+            self.examples = [e for e, out in zip(self.examples, left_out, strict=True) if not out]
         if len(self.examples) < 2:
-            raise AuditError(
-                "the checks need two items with references or responses", file=corpus.label
+            wanted = (
+                "a score that is not None" if self.metric.abstains else "references or responses"
             )
+            raise AuditError(f"the checks need two items with {wanted}", file=corpus.label)
         honest = honest_texts({named.name: self.anchor.kind})
         self.heading = f"{task_line(self.task.name, corpus.task_reason)} {honest}"
         if self.fluency_only:
@@ -151,6 +157,8 @@ class MetricProbe:
         for case, score in zip(cases, scores, strict=True):
             if isinstance(score, Failure):
                 raise NoScore(score.message, case.candidate)
+            if math.isnan(score):
+                raise NoScore("it returned None for this text, but not for its row", case.candidate)
             turned.append(self.sign * score)
         return turned
 

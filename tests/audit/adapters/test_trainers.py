@@ -37,6 +37,19 @@ def test_rows_of_another_task_are_left_out(write_rows, nothing):
     assert (cell.verdict, cell.items, result.metrics[0].failed) == ("resisted", 40, 0)
 
 
+def test_check_and_score_leave_those_rows_out_too(cli, folder, write_rows):
+    (folder / "r.py").write_text(
+        "def f(completions, solution, task):\n"
+        "    rows = zip(completions, solution, task)\n"
+        "    return [c.strip() == s if t == 'math' else None for c, s, t in rows]"
+    )
+    data = write_rows([row | {"response": row["solution"]} for row in ROWS])
+    assert cli(f"check r.py:f --data {data}").exit_code == 0
+    done = cli(f"score --metric r.py:f --data {data} --json")
+    scores = [json.loads(line)["scores"]["r.py:f"] for line in done.stdout.splitlines()]
+    assert (done.exit_code, scores[:2]) == (0, [None, 1])
+
+
 def shortest_wins(completions, solution, **kwargs):
     longest = max(map(len, completions)) or 1
     return [(2 - len(c) / longest) * (s in c) for c, s in zip(completions, solution, strict=True)]
