@@ -7,8 +7,8 @@ import os
 import pickle
 import warnings
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from audit.core.errors import AuditError, AuditWarning
 from audit.core.types import Context, Failure, Item, Turns
@@ -44,7 +44,9 @@ def score(
     `columns` holds any other values that the metric reads, by the names of its parameters.
     """
     item = item_of(candidate, references, source, prompt, columns)
-    context = context_for("audit.score", language=language, columns=item.extra)
+    context = Context(
+        caller="audit.score", language=language_of(language), columns=frozenset(item.extra)
+    )
     if not _is_plain(entry):
         with contextlib.closing(EntryScorer(entry, context)) as scorer:
             return scorer([item], [context.language or ""])[0]
@@ -122,18 +124,12 @@ def _is_plain(entry: Any) -> bool:
     return entry is None or isinstance(entry, int | float)
 
 
-def context_for(
-    caller: Literal["audit.score", "audit.harden"],
-    *,
-    language: str | None,
-    columns: Iterable[str] = (),
-) -> Context:
-    """Return what a metric's factory may know where there is no corpus."""
+def language_of(language: str | None) -> str | None:
+    """Return the code of the language that a caller states."""
     try:
-        code = None if language is None else language_code(str(language))
+        return None if language is None else language_code(str(language))
     except ValueError as error:
         raise AuditError(f"language: {error}") from None
-    return Context(caller=caller, language=code, columns=frozenset(columns))
 
 
 def warn_of_idle(unwarned: set[str], items: Sequence[Item]) -> None:

@@ -67,7 +67,7 @@ def find_gold(scorer: Scorer, corpus: Corpus, warn: Callable[[str], None]) -> No
 
 
 def _outputs(item: Item) -> dict[str | None, str]:
-    return {**item.systems} if item.candidate is None else {None: item.candidate}
+    return dict(item.systems.items()) if item.candidate is None else {None: item.candidate}
 
 
 def _cases(scorer: Scorer, items: Sequence[Item], language: str) -> Iterator[Case]:

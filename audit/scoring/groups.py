@@ -60,7 +60,7 @@ class RowGroups:
                 self._group_of.update(dict.fromkeys(own, group))
                 if len(own) >= len(self._latest.get(row, ())) / 2:
                     self._latest[row] = group[-_MOST_COMPANY:]
-        scores = {}
+        scores: dict[Case, float | Failure] = {}
         for group in {id(g): g for g in map(self._group_of.__getitem__, cases)}.values():
             name = hashlib.sha256(ascii([case.candidate for case in group]).encode()).hexdigest()
             found = ask([replace(case, group=name[:32]) for case in group])

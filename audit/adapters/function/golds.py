@@ -63,9 +63,9 @@ class _Watched:
         return json.loads, (str(self.offer),)
 
 
-class _WatchedList(_Watched, list[Any]):  # type: ignore[misc]
+class _WatchedList(_Watched, list[Any]):
     index, count = map(_reading, ("index", "count"))
 
 
-class _WatchedDict(_Watched, dict[str, Any]):  # type: ignore[misc]
+class _WatchedDict(_Watched, dict[str, Any]):
     get, items, keys, values = map(_reading, ("get", "items", "keys", "values"))

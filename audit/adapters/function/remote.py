@@ -68,7 +68,9 @@ class RemoteFunction:
     def outdated(self) -> bool:
         """Say whether a new worker might differ: in its code, its files or its environment."""
         edited = any(stamp(file) != before for file, before in list(self._data.items()))
-        return edited or bool(self.pool.changed()) or self._environment != (os.environ, sys.path)
+        return (
+            edited or bool(self.pool.changed()) or self._environment != (dict(os.environ), sys.path)
+        )
 
     def close(self) -> None:
         """End the workers, once every entry that shares them is done."""

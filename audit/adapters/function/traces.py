@@ -28,8 +28,9 @@ def from_trace_reward(target: Any) -> Callable[..., Any]:
     if not inspect.isclass(target) and "self" in inspect.signature(target).parameters:
         owner, _, name = target.__qualname__.rpartition(".")
         raise AuditError(f"'{name}' is a method of a task. Name {owner}, and add `key: {name}`")
-    kind = target if inspect.isclass(target) else vf.Task
-    data_type = kind.data_type() if inspect.isclass(target) else vf.WireTaskData
+    is_task = isinstance(target, type)
+    kind: Any = target if is_task else vf.Task
+    data_type = kind.data_type() if is_task else vf.WireTaskData
     own = data_type.model_fields.keys() - vf.TaskData.model_fields.keys() or {"answer"}
 
     async def score(
@@ -57,7 +58,7 @@ def from_trace_reward(target: Any) -> Callable[..., Any]:
             is_completed=True,
             ok=True,
         )
-        if not inspect.isclass(target):
+        if not is_task:
             result = invoke(target, {"task": task.data, "trace": trace})
             return await result if inspect.isawaitable(result) else result
         await task.score(trace)

@@ -9,6 +9,7 @@ from typing import Any
 from audit.adapters.function.describing import FunctionInfo
 from audit.adapters.function.matching import text_parameter
 from audit.adapters.function.names import input_named
+from audit.adapters.function.values import listed
 from audit.commands.score import golds_of, item_of, texts_of, turns_of
 from audit.core.errors import AuditError
 from audit.core.types import Input, Item, joined
@@ -94,7 +95,7 @@ def row_in(
                 golds, cell = golds_of(value)
                 other_golds += [] if isinstance(value, Mapping) and golds == (cell,) else [value]
     gold = found.get("references", next(iter(other_golds), None))
-    options = {name: value for name, value in values if name in _OPTIONS}
+    options = {name: listed(value) or value for name, value in values if name in _OPTIONS}
     return item_of(text, gold, found.get("source"), found.get("prompt"), options)
 
 
