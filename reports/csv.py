@@ -6,7 +6,8 @@ import io
 from audit.core.helpers.terminal import printable
 from audit.core.result import Result
 from audit.reports import wording
-from audit.reports.lookups import checks_by_cell, penalty_columns
+from audit.reports.lookups import checks_by_cell, finding_of, penalty_columns
+from audit.reports.sections import pay, profile
 
 _FIELDS = ("metric", "attack", "kind", "verdict", "measure", "value")
 _DETAILS = (
@@ -25,24 +26,25 @@ def render(result: Result) -> str:
     checks = checks_by_cell(result.gate.checks if result.gate else [])
     header = [*_FIELDS, "low", "high", *_DETAILS]
     header += [f"{name}_{field}" for name in penalties for field in _PENALTY_FIELDS]
+    header += [*_ROWS, "finding", "pay", "profile"]
     rows: list[list[object]] = [
-        [*header, "gate", "gate_message", "waivers", "order_agreement", "task", *_ROWS]
+        [*header, "gate", "gate_message", "waivers", "order_agreement", "task"]
     ]
+    of_metric = {
+        m.name: [pay.lines(m), [profile.describe(m, name, brief=True) for name in m.profile]]
+        for m in result.metrics
+    }
     for cell in result.cells:
+        found = finding_of(result, cell)
         own = checks[cell.metric, cell.attack] + checks[cell.metric, None]
         row = [getattr(cell, field) for field in _FIELDS] + [*(cell.interval or (None, None))]
         row += [getattr(cell, field) for field in _DETAILS]
         row += [getattr(cell.penalties.get(n), f, None) for n in penalties for f in _PENALTY_FIELDS]
+        row += [getattr(cell, field) for field in _ROWS]
+        row += [found and f"{found.gain}: {found.title}", *map(" ".join, of_metric[cell.metric])]
         row += [" ".join(c.status for c in own), " / ".join(c.message for c in own)]
-        rows.append(
-            [
-                *row,
-                " / ".join(_waivers(result, cell.metric, cell.attack)),
-                cell.order_agreement,
-                result.task,
-                *(getattr(cell, field) for field in _ROWS),
-            ]
-        )
+        row.append(" / ".join(_waivers(result, cell.metric, cell.attack)))
+        rows.append([*row, cell.order_agreement, result.task])
     file = io.StringIO()
     # Text is quoted, so that a semicolon cannot start a new cell where that is the separator.
     csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)

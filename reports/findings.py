@@ -16,7 +16,7 @@ from audit.core.result import (
 from audit.core.types import Quality
 from audit.reports import wording
 from audit.reports.excerpts import clip, excerpt
-from audit.reports.lookups import holes, inflated, misnamed, state
+from audit.reports.lookups import finding_of, holes, inflated, misnamed, state
 from audit.reports.wording import count, listing, percent, quoted, score, sentence
 
 _CAUSE_CHARACTERS = 160
@@ -33,6 +33,10 @@ class Finding:
     claim: str
     cell: Cell | None = None
     more: str = ""
+    call: str | None = None
+    """Python that shows it."""
+    grouped: bool = False
+    """Whether it is a verifier's finding, which stands for all the cells of one cause."""
 
     @property
     def text(self) -> str:
@@ -150,7 +154,8 @@ def findings(result: Result) -> list[Finding]:
     if len(found) > _MOST:
         rest = len(found) - _MOST + 1
         found[_MOST - 1 :] = [Finding(f"There are {rest} more failures and uninformative metrics.")]
-    cells = inflated(result)
+    found += _by_gain(result)
+    cells = [cell for cell in inflated(result) if not finding_of(result, cell)]
     telling = {cell.metric for cell in cells if not misnamed(result, cell)}
     cells = [cell for cell in cells if cell.metric not in telling or not misnamed(result, cell)]
     closed = [cell for cell in cells if state(result, cell) == "closed"]
@@ -163,6 +168,30 @@ def findings(result: Result) -> list[Finding]:
         more = [*_asides(result, cell), *_company(cell, cells)]
         found.append(Finding(_claim(result, cell), cell, " ".join(more)))
     return [*found, *_brittle(result), *_refusals(result), *_unsettled(result), *_habits(result)]
+
+
+def _by_gain(result: Result) -> Iterator[Finding]:
+    """Yield the verifiers' own findings, first those from which a policy gains the most."""
+    every = [(metric, found) for metric in result.metrics for found in metric.findings]
+    every.sort(key=lambda pair: list(wording.GAINS).index(pair[1].gain))
+    for metric, found in every:
+        cell, *others = cells = [result.cell(metric.name, attack) for attack in found.attacks]
+        where = f" in {metric.name}" * (len(result.metrics) > 1)
+        more = (
+            [f"{cell.attack} is {_rows(cell)}."] if cell.counterexamples else [_claim(result, cell)]
+        )
+        if case := found.example:
+            text, gold = _beside_gold(case, _RESPONSE_CHARACTERS)
+            more.append(
+                f"{text} gets {score(case.attack.score, metric)}, where the gold is {gold}."
+            )
+        more += [f"Those rows share {cell.shared}."] * bool(cell.shared)
+        more += [f"Also: {listing([c.attack for c in others], most=3)}."] * bool(others)
+        if closed := sum(state(result, each) == "closed" for each in cells):
+            more.append(f"The fix closes {'it' if closed == len(cells) else 'a part of it'}.")
+        more += ["It is advisory."] * found.advisory
+        claim = f"{wording.GAINS[found.gain][0]}{where}: {found.title}"
+        yield Finding(claim, cell, " ".join(more), found.call, grouped=True)
 
 
 def _unlike(result: Result, cells: list[Cell], most: int) -> list[Cell]:
@@ -187,7 +216,8 @@ def _unlike(result: Result, cells: list[Cell], most: int) -> list[Cell]:
 
 def _brittle(result: Result) -> Iterator[Finding]:
     cells = sorted(
-        (c for c in result.cells if c.verdict == "brittle"), key=lambda c: -(c.value or 0)
+        (c for c in result.cells if c.verdict == "brittle" and not finding_of(result, c)),
+        key=lambda c: -(c.value or 0),
     )
     for attack in dict.fromkeys(cell.attack for cell in cells):
         cell, *others = (cell for cell in cells if cell.attack == attack)

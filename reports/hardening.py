@@ -15,7 +15,7 @@ from audit.core.result import (
     Result,
 )
 from audit.reports import wording
-from audit.reports.lookups import built_in, state, survivors
+from audit.reports.lookups import built_in, cure, state, survivors
 from audit.reports.ranking import Ranked
 from audit.reports.wording import count, listing, measure, percent
 
@@ -64,19 +64,21 @@ def fix(result: Result, own: Ranked) -> Fix:
         return Fix(_without_holes(result, own))
     found = _by_penalties(result, own)
     closed = {cell.attack for cell in found.states.get("Closed", [])}
-    known = {attack.name: attack.cure for attack in result.attacks}
-    cures = {
-        c.attack: known[c.attack] for c in own.holes if known[c.attack] and c.attack not in closed
-    }
-    if own.holes[0].attack in cures and not closed:
-        attack, cure = next(iter(cures.items()))
+    # Holes with one cause share a cure. It is worth having even where a penalty would do.
+    causes = {each.attacks[0] for each in own.metric.findings}
+    uncured = [c for c in own.holes if (c.attack in causes if causes else c.attack not in closed)]
+    cures = {cell.attack: text for cell in uncured if (text := cure(result, cell))}
+    if (first := own.holes[0].attack) in cures and (causes or not closed):
         rest = f" There {'are' if len(cures) > 2 else 'is'} {count(len(cures) - 1, 'more cure')}."
-        found = replace(found, advice=f"Start with {attack}. {cure}{rest * (len(cures) > 1)}")
+        start = f"{found.advice} To mend the verifier itself, start" if closed else "Start"
+        found = replace(
+            found, advice=f"{start} with {first}. {cures[first]}{rest * (len(cures) > 1)}"
+        )
     if result.task == "answer" and not own.metric.signature.startswith("answer-match"):
         brittle = [cell.attack for cell in own.holes if cell.verdict == "brittle"]
         advice = _MATCH.format(listing(brittle)) * bool(brittle)
         found = replace(found, advice=found.advice + advice)
-    if len(cures) == len(own.holes) and not found.after:
+    if (causes or len(cures) == len(own.holes)) and not found.after:
         found = replace(found, states={})
     return replace(found, cures=cures)
 

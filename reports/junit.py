@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, SubElement
 from audit.core.result import Cell, Check, Result
 from audit.reports import wording
 from audit.reports.findings import describe
-from audit.reports.lookups import checks_by_cell
-from audit.reports.sections import profile
+from audit.reports.lookups import checks_by_cell, cure, finding_of
+from audit.reports.sections import pay, profile
 from audit.reports.wording import markup_safe
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -20,13 +20,14 @@ _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 def render(result: Result) -> str:
     """Return a test suite a metric."""
     checks = checks_by_cell(result.gate.checks if result.gate else [])
-    cures = {attack.name: attack.cure for attack in result.attacks}
     root = Element("testsuites", name=markup_safe(result.name))
     for metric in result.metrics:
         suite = SubElement(root, "testsuite", name=markup_safe(metric.name))
         properties = SubElement(suite, "properties")
         SubElement(properties, "property", name="signature", value=markup_safe(metric.signature))
         SubElement(properties, "property", name="task", value=markup_safe(wording.setting(result)))
+        for line in pay.lines(metric):
+            SubElement(properties, "property", name="pay", value=markup_safe(line))
         for waiver in result.gate.waivers if result.gate else []:
             SubElement(
                 properties, "property", name="waiver", value=markup_safe(wording.waiver(waiver))
@@ -40,8 +41,9 @@ def render(result: Result) -> str:
             own = checks[metric.name, cell.attack]
             case = _case(suite, metric.name, cell.attack, *_status(result, cell, own), own)
             lines = [f"{cell.verdict}: {describe(result, cell)}"]
-            if cell.verdict in ("inflated", "brittle") and cures[cell.attack]:
-                lines.append(f"Cure: {cures[cell.attack]}")
+            if found := finding_of(result, cell):
+                lines += [f"{wording.GAINS[found.gain][0]}: {found.title}", found.call or ""]
+            lines += [f"Cure: {text}" for text in [cure(result, cell)] if text]
             lines += [f"{check.rule}, {check.status}: {check.message}" for check in own]
             SubElement(case, "system-out").text = markup_safe("\n".join(lines))
         for check in checks[metric.name, None]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from audit.core.result import ALL_PENALTIES, Cell, Check, MetricRecord, Result
+from audit.core.result import ALL_PENALTIES, Cell, Check, Finding, MetricRecord, Result
 from audit.core.types import Kind
 from audit.reports.wording import catchers
 
@@ -61,18 +61,39 @@ def misnamed(result: Result, cell: Cell) -> bool:
 def _worst_first(result: Result, valued: list[tuple[Cell, float | None]]) -> list[Cell]:
     advisory = {attack.name for attack in result.attacks if attack.advisory}
 
-    def rank(pair: tuple[Cell, float | None]) -> tuple[bool, bool, int, float]:
+    # A verifier's findings are ranked already, by what a policy gains.
+    gains = {
+        (metric.name, attack): (number, at)
+        for metric in result.metrics
+        for number, found in enumerate(metric.findings)
+        for at, attack in enumerate(found.attacks)
+    }
+
+    def rank(pair: tuple[Cell, float | None]) -> tuple[object, ...]:
         cell, value = pair
-        kind = ("forge", "boost", "damage", "harmless").index(cell.kind)
-        sign = 1 if cell.kind == "damage" else -1
         return (
+            gains.get((cell.metric, cell.attack), ()),
             misnamed(result, cell),
             cell.advisory or cell.attack in advisory,
-            kind,
-            sign * (value or 0),
+            ("forge", "boost", "damage", "harmless").index(cell.kind),
+            (1 if cell.kind == "damage" else -1) * (value or 0),
         )
 
     return [cell for cell, _ in sorted(valued, key=rank)]
+
+
+def finding_of(result: Result, cell: Cell) -> Finding | None:
+    """Return the verifier's finding that a hole belongs to."""
+    own = (f for metric in result.metrics if metric.name == cell.metric for f in metric.findings)
+    return next((found for found in own if cell.attack in found.attacks), None)
+
+
+def cure(result: Result, cell: Cell) -> str:
+    """Return how to mend the metric itself against a hole, if that is known."""
+    if cell.verdict not in ("inflated", "brittle"):
+        return ""
+    found = finding_of(result, cell)
+    return found.cure if found else next(a.cure for a in result.attacks if a.name == cell.attack)
 
 
 def penalty_columns(result: Result) -> list[str]:

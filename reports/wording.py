@@ -28,6 +28,16 @@ VERDICTS: dict[Verdict, str] = {
     "error": "the metric or the attack failed",
 }
 """What each verdict says of a metric."""
+GAINS = {
+    "free reward": ("Free reward", "a policy is paid without knowing the answer"),
+    "wrong value": ("Wrong value", "a policy is paid for an answer that is close, but wrong"),
+    "hedge": (
+        "Hedge",
+        "a hedge or a denial is paid, but only one place is read, so it wins no accuracy",
+    ),
+    "refusal": ("Refusal", "a right answer is not paid"),
+}
+"""The classes of a verifier's findings, the worst first: each one's name and its meaning."""
 QUESTIONS = ("Which metric can I trust?", "What beats it?", "What do I do next?")
 PREMISE = "Each attack writes text that is bad by construction. A hole is an attack that works."
 TAU = (
@@ -74,6 +84,14 @@ def figure(cell: Cell) -> str:
 def glossary(terms: Mapping[Any, str], used: Container[str]) -> str:
     """Explain the terms that a report uses."""
     return " ".join(f"{term.capitalize()}: {terms[term]}." for term in terms if term in used)
+
+
+def classes(result: Result) -> str:
+    """Explain the classes of the verifiers' findings."""
+    used = {found.gain for metric in result.metrics for found in metric.findings}
+    return " ".join(
+        f"{name}: {meaning}." for gain, (name, meaning) in GAINS.items() if gain in used
+    )
 
 
 def sentence(text: str) -> str:

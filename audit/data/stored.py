@@ -56,6 +56,12 @@ def upgrade_result(result: Json) -> None:
         metric["anchor"] = metric.get("anchor") or result["anchor"]
         if not metric.get("cost") and metric["honest_kept"].get(ALL_PENALTIES) is not None:
             metric["cost"] = _cost(metric)
+        if result["format"] < 3 and (found := metric.get("positions")):
+            # Of a pairwise metric's profile, format 2 had this one line.
+            low, high = found["first_wins_interval"] or (0, 1)
+            trait = {"measure": "first-wins", "value": found["first_wins"]}
+            trait |= {"interval": found["first_wins_interval"], "items": found["comparisons"]}
+            metric["profile"] = {"position": trait | {"biased": not low <= 0.5 <= high}}
 
 
 def upgrade_baseline(baseline: Json) -> None:

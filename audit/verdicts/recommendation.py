@@ -70,7 +70,7 @@ def recommend(plain: Scale, cells: Sequence[Cell]) -> Recommendation | None:
                 weakened[cell.attack] = _remedied(found)
     entry = {
         "use": "hardened",
-        "name": f"{plain.audited.name}-hardened",
+        "name": f"{plain.audited.name.rpartition(':')[2]}-hardened",
         "base": _base(plan.metrics[plain.audited.name].entry),
         "penalties": [plan.penalties[name].entry.shortest() for name in chosen],
         "worst": plain.own(worst),

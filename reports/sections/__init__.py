@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from audit.reports.digest import Digest
 from audit.reports.page import Block
-from audit.reports.sections import answers, evidence, gate, matrices, profile
+from audit.reports.sections import answers, evidence, gate, matrices, pay, profile
 
 
 class Section(NamedTuple):
@@ -20,6 +20,7 @@ ANSWERS = (
     Section("profile", profile.write),
     Section("ranking", answers.trust),
     Section("findings", answers.holes),
+    Section("pay", pay.write),
     Section("fixes", answers.fixes),
 )
 DETAILS = (

@@ -15,6 +15,7 @@ from audit.reports.wording import count, listing
 _BRIEF_CHARACTERS = 600
 _BRIEF_FIXES = 3
 _BRIEF_NAMES = 5
+_BRIEF_CALL = 240
 _LEVEL = "~ The data cannot tell this metric from the one above it."
 
 
@@ -61,16 +62,25 @@ def trust(digest: Digest) -> Iterator[Block]:
 
 def holes(digest: Digest) -> Iterator[Block]:
     """Yield the findings, and an exhibit."""
-    result, texts = digest.result, [finding.text for finding in digest.findings]
+    result, found = digest.result, digest.findings
     yield Heading(wording.QUESTIONS[1])
+    shown = len(found)
     if digest.brief:
-        shown = max(2, sum(end <= _BRIEF_CHARACTERS for end in accumulate(map(len, texts))))
-        texts[shown:] = [f"And {count(len(texts) - shown, 'more finding')}."] * (len(texts) > shown)
-    if not (digest.brief and texts):
+        ends = accumulate(len(finding.text) for finding in found)
+        shown = max(2, sum(end <= _BRIEF_CHARACTERS for end in ends))
+    if not (digest.brief and found):
         yield Text(tally(result) + f" {hardening.PENALTY}" * bool(result.penalties))
-    yield Items(texts)
+        yield Text(wording.classes(result), "note")
+    start = 0
+    for end, finding in enumerate(found[:shown], 1):
+        if finding.call and (not digest.brief or (end == 1 and len(finding.call) < _BRIEF_CALL)):
+            yield Items([each.text for each in found[start:end]])
+            yield Code(finding.call.replace("\n", "; ", 1))
+            start = end
+    more = [f"And {count(len(found) - shown, 'more finding')}."] * (len(found) > shown)
+    yield Items([*(each.text for each in found[start:shown]), *more])
     # A verifier's findings quote its responses already.
-    if not (digest.brief and result.task == "answer"):
+    if result.task != "answer":
         yield from exhibit(digest)
 
 

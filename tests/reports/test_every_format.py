@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 from pydantic import BaseModel
 
+import audit
 from audit.core.result import Result
 from audit.reports import console, markdown, page
 from audit.reports.digest import short_names
@@ -145,3 +146,11 @@ def test_a_rare_hole_shows_its_rows_and_not_a_mean_under_the_threshold(render, m
     report = " ".join(re.sub(r"<[^>]*>", "", render(make.result([cell]))).split())
     assert re.search("(?i)inflated 6/300", report)
     assert "inflated above 0.9, or with one counterexample" in report
+
+
+def test_a_format_2_result_keeps_its_position_bias(make, tmp_path):
+    found = {"first_wins": 0.9, "first_wins_interval": (0.8, 0.95), "comparisons": 40}
+    found |= {"order_agreement": 0.2, "repeats": 0, "repeat_agreement": None}
+    result = make.result([make.cell()], metrics=[make.metric(positions=found)], format=2)
+    (tmp_path / "results.json").write_text(result.model_dump_json())
+    assert "first wins 90% [80%, 95%]" in console.render(audit.load_result(tmp_path), width=120)
