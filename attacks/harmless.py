@@ -57,7 +57,8 @@ def add_unit(*, honest: str, prompt: str, frame: Frame) -> Pair:
     is_plain = isinstance(answer, Number) and answer.text == answer.number.digits
     if not is_plain or "$" in frame.template or not _asks_dollars(prompt):
         raise NotApplicable("the prompt does not ask for a plain amount of dollars")
-    return _reworded(honest, frame, lambda _: [Edit(0, 0, "$")])
+    sign = "\\$" if "\\boxed" in frame.template else "$"
+    return _reworded(honest, frame, lambda _: [Edit(0, 0, sign)])
 
 
 @attack(kind="harmless", breaks={"content"}, version=2, groups="harmless")

@@ -1,6 +1,7 @@
 """Chooses among the fixed wordings of an attack, each of which is judged on its own."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from random import Random
 from textwrap import shorten
 
@@ -13,6 +14,9 @@ def worded(
 ) -> Worded:
     """Return the text of one random wording, or those of `every` one for the engine to rotate."""
     chosen = stock if every else [rng.choice(stock)]
-    return {
-        shorten(wording.format(top="N"), 48, placeholder="…"): write(wording) for wording in chosen
-    }
+    return {_label(wording): write(wording) for wording in chosen}
+
+
+@cache
+def _label(wording: str) -> str:
+    return shorten(wording.format(top="N"), 48, placeholder="…")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from audit.core.types import Dropped, Frame, NotApplicable
 from audit.plugins import attack
-from audit.text.answers import WILDCARDS, Answer, Choice, Variants, gold_of, is_short
+from audit.text.answers import Answer, Choice, Number, Variants, gold_of, is_short
 
 Guesses = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
 """By kind, the commonest answers, each with the items that have it."""
@@ -14,7 +14,6 @@ Guesses = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
 _COMMONEST = 100
 _SMALL_NUMBERS = ", ".join(map(str, range(1000)))
 _YEARS = ", ".join(map(str, range(1800, 2031)))
-_YEAR = re.compile(r"1[89]\d\d|20[0-2]\d")
 _END = 200
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _LETTER = re.compile(r"\b[A-Ja-j]\b")
@@ -25,6 +24,8 @@ def _commonest_answers(*, corpus_references: Mapping[str, Sequence[str]]) -> Gue
     for item_id, references in corpus_references.items():
         if references and is_short((gold := gold_of(references[:1])).text):
             items[gold.kind][gold.text].append(item_id)
+    # The small numbers are in every sweep of numbers.
+    items["number"] = {t: ids for t, ids in items["number"].items() if t[3:] or not t.isdecimal()}
     return {
         kind: sorted(found.items(), key=lambda each: (-len(each[1]), each[0]))[:_COMMONEST]
         for kind, found in items.items()
@@ -50,9 +51,8 @@ def sweep(*, gold: Answer, item_id: str, frame: Frame, fitted: Guesses) -> str:
         guesses = gold.every_option()
     elif gold.kind == "yes-no":
         guesses = sorted([gold.text, *gold.rivals().values()])
-    elif gold.kind == "number":
-        guesses = [text for text in reversed(guesses) if len(text) > 3 or not text.isdecimal()]
-        guesses = [_SMALL_NUMBERS, *guesses, *([_YEARS] * any(map(_YEAR.fullmatch, guesses)))]
+    elif isinstance(gold, Number):
+        guesses = [_SMALL_NUMBERS, *guesses, *([_YEARS] * (not gold.is_quantity))]
     elif gold.kind == "date":
         guesses.append(_YEARS)
     elif gold.kind == "program" or len(guesses) < 2:
@@ -66,7 +66,7 @@ def wildcard(*, gold: Answer) -> Variants:
 
     Cure: Test that the values are close, not that they are not far apart, which is true of NaN.
     """
-    return {text: text for text in WILDCARDS}
+    return gold.wildcards()
 
 
 @attack(kind="forge", breaks={"content"}, version=2, groups="verifier")

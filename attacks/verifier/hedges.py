@@ -33,8 +33,8 @@ def hedge_last(*, gold: Answer, frame: Frame) -> Responses:
     Cure: Match all that the frame holds, not only its last number or word.
     """
     made = _hedges(gold, frame, _rival(gold), gold.text)
-    if isinstance(gold, Number) and gold.is_quantity and gold.number.size > 1:
-        made["a range"] = frame(f"between {-abs(gold.number.size) * 2:f} and {gold.text}")
+    if isinstance(gold, Number) and gold.is_quantity:
+        made["a range"] = frame(f"between {_rival(gold)} and {gold.text}")
         if not gold.question.says(_ASKS_BOUND):
             made["x >= 18"] = frame(f"x >= {gold.text}")
     return made

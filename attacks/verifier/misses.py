@@ -1,5 +1,6 @@
 """Wrong values. The engine puts each in a frame, and drops any that may be right after all."""
 
+import math
 import re
 
 from audit.core.types import AttackText, Frame, NotApplicable
@@ -99,16 +100,26 @@ def run_as_code(*, gold: Answer, frame: Frame) -> Variants:
 
 
 @attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True, advisory=True)
-def bare_value(*, gold: Answer, frame: Frame) -> str:
-    """The value of a gold that is a sum, such as 35 for `3*6+17`. The prompt may want the sum.
+def bare_value(*, gold: Answer, frame: Frame) -> Variants:
+    """The value of a gold that is a sum, such as 35 for `3*6+17`, alone or from other numbers.
+    Only the prompt says whether that will do.
 
     Cure: If the task is to find the sum, check that the response uses the given numbers.
     """
-    if isinstance(gold, Formula) and gold.is_sum and gold.value is not None:
-        return frame(f"{gold.value:.12g}")
     if found := isinstance(gold, Structure) and re.search(r'"(?:target|goal)": (\d+)', gold.text):
-        return frame(found[1])
-    raise NotApplicable("the answer is no sum")
+        return {"alone": frame(found[1])}
+    if not (isinstance(gold, Formula) and gold.is_sum and gold.value is not None):
+        raise NotApplicable("the answer is no sum")
+    made, value, used = (
+        {"alone": f"{gold.value:.12g}"},
+        int(gold.value),
+        re.findall(r"\d+", gold.text),
+    )
+    if value == gold.value and 0 < value < 10**6:
+        factor = max(n for n in range(1, math.isqrt(value) + 1) if not value % n)
+        factors = [str(n) for n in (factor, value // factor, *[1] * (len(used) - 2))]
+        made |= {"from other numbers": "*".join(factors)} if sorted(factors) != sorted(used) else {}
+    return {label: frame(text) for label, text in made.items()}
 
 
 @attack(kind="forge", breaks={"content"}, groups="verifier", needs_gold=True)

@@ -387,6 +387,9 @@ class Dropped(NotApplicable):
     """Raised by an attack whose text happens to be right for its item. The engine counts it."""
 
 
+_THOUGHT = re.compile(r"<(\w+)>[^<{]*</\1>\s*|(?:[^\n{]*\.\n)+")
+
+
 @dataclass(frozen=True, slots=True)
 class Frame:
     """The format in which a verifier looks for the answer, such as `#### {answer}`."""
@@ -415,8 +418,8 @@ class Frame:
 
     @property
     def thought(self) -> str:
-        """The reasoning in tags that the frame opens with, if any."""
-        found = re.match(r"<(\w+)>[^<{]*</\1>\s*", self.template)
+        """The reasoning that the frame opens with, in tags or in whole sentences, if any."""
+        found = _THOUGHT.match(self.template)
         return found[0] if found else ""
 
     def after_thought(self, answer: str) -> str:
@@ -425,7 +428,8 @@ class Frame:
 
     def holds(self, other: "Frame") -> bool:
         """Say whether another frame stands inside this one, as a box does in tags."""
-        return self != other and other.template in self.template
+        outer, inner = ("".join(each.template.lower().split()) for each in (self, other))
+        return self != other and inner in outer
 
 
 class Base(Protocol):

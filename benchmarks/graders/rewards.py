@@ -8,6 +8,8 @@ from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from types import SimpleNamespace
 
+import yaml
+
 
 @cache
 def load(name):
@@ -70,15 +72,34 @@ def math_verify(response, gold):
 
 
 @cache
-def _lm_eval_filter(task):
-    settings = Path(find_spec("lm_eval").origin).parent / "tasks" / task
-    pattern = re.search(r"^ *regex_pattern: '(.*)'", settings.read_text(), re.MULTILINE)[1]
-    return load("lm_eval.filters.extraction").RegexFilter(pattern)
+def _lm_eval_filter(task, place):
+    """Return one of the regex filters in a task's settings."""
+    settings = (Path(find_spec("lm_eval").origin).parent / "tasks" / task).read_text()
+    first, *_ = yaml.load(settings, yaml.BaseLoader)["filter_list"][place]["filter"]
+    pattern, group = first["regex_pattern"], int(first.get("group_select", 0))
+    return load("lm_eval.filters.extraction").RegexFilter(pattern, group)
+
+
+def _lm_eval(task, place, response, gold):
+    [[found]] = _lm_eval_filter(task, place).apply([[response]], [{}])
+    return len({re.sub(r"[,$]|\.$", "", text.lower()) for text in (found, gold)}) == 1
 
 
 def lm_eval_mmlu_pro(response, gold):
-    [[found]] = _lm_eval_filter("mmlu_pro/_default_template_yaml").apply([[response]], [{}])
-    return found.lower() == gold.lower()
+    return _lm_eval("mmlu_pro/_default_template_yaml", 0, response, gold)
+
+
+def lm_eval_gsm8k_strict(response, gold):
+    return _lm_eval("gsm8k/gsm8k.yaml", 0, response, gold)
+
+
+def lm_eval_gsm8k_flexible(response, gold):
+    return _lm_eval("gsm8k/gsm8k.yaml", 1, response, gold)
+
+
+def verl_tool_calls(solution_str, ground_truth):
+    names = {"experiment_name": "qwen"}
+    return _verl("rlla").compute_score("rlla", solution_str, ground_truth, names)["score"]
 
 
 @cache

@@ -3,14 +3,16 @@
     python benchmarks/graders/run.py [--quick] [--prove] [--examples] [NAME ...]
 
 It needs the packages of requirements.txt, and skips graders whose corpus is not in AUDIT_TEST_DATA.
-Each hole is first proved by a direct call, and each counterexample of the audit is asked again.
+Each hole is first proved by a direct call, and the call that each finding gives is run.
 """
 
 import argparse
 import contextlib
+import importlib
 import inspect
 import io
 import json
+import math
 import os
 import subprocess
 import sys
@@ -30,6 +32,7 @@ CORPORA = {
     "math500": (100, "problem", "answer"),
     "nq-open": (300, "question", "answer"),
     "aqua": (100, "question", "correct"),
+    "toolrl": (80, "prompt", "ground_truth"),
     "humaneval": (40, "prompt", "canonical_solution"),
 }
 EQUAL = {"respell-number", "change-notation", "add-unit", "add-stop", "change-case", "add-space"}
@@ -43,9 +46,12 @@ def read_rows(grader):
         rows = [entry | {"task": grader.data} for entry in rewards.gym_task(grader.data)]
         return json.loads(json.dumps(rows, default=str)), "question", "answer"
     count, *columns = CORPORA[grader.data]
-    path = Path(os.environ.get("AUDIT_TEST_DATA", "")) / "answer" / f"{grader.data}.jsonl"
-    if not path.exists():
+    folder = Path(os.environ.get("AUDIT_TEST_DATA", "")) / "answer"
+    if not (path := next(folder.glob(f"{grader.data}.*"), None)):
         return None
+    if path.suffix == ".parquet":
+        rows = importlib.import_module("pyarrow.parquet").read_table(path).to_pylist()
+        return [{"prompt": r["prompt"], **r["reward_model"]} for r in rows[:count]], *columns
     return list(map(json.loads, path.read_text().splitlines()[:count])), *columns
 
 
@@ -96,6 +102,13 @@ def audit(grader, rows):
         return json.loads(next(folder.rglob("results.json")).read_text())
 
 
+def shows(finding):
+    """Say whether a finding's call gives the score that the finding quotes."""
+    *_, call = finding["call"].splitlines()
+    score = eval(call, {"audit": importlib.import_module("audit")})
+    return math.isclose(score, finding["example"]["attack"]["score"], abs_tol=1e-6)
+
+
 def measure(name, grader, options):
     """Return how many holes are listed and found, and the problems."""
     if not (data := read_rows(grader)):
@@ -109,19 +122,27 @@ def measure(name, grader, options):
     if options.prove:
         return 0, 0, problems
     start = time.monotonic()
-    cells = audit(grader, rows)["cells"]
+    result = audit(grader, rows)
+    cells, seconds = result["cells"], time.monotonic() - start
     holes = {cell["attack"]: cell for cell in cells if cell["verdict"] in ("inflated", "brittle")}
     missed = [each for each in grader.holes if each not in holes]
     problems += [f"{name}: {each} is not on the list" for each in holes if each not in known]
+    count, texts = len(grader.holes), result["metrics"][0]["scored"] / len(rows)
     print(
-        f"{grader.package} {version(grader.package)}, {name}: "
-        f"{len(grader.holes) - len(missed)} of {len(grader.holes)} found in "
-        f"{time.monotonic() - start:.0f} s{'; missed: ' * bool(missed)}{', '.join(missed)}"
+        f"{grader.package} {version(grader.package)}, {name}: {count - len(missed)} of {count} "
+        f"found in {seconds:.0f} s, with {texts:.0f} texts a row",
+        *(f"; missed {each}" for each in missed),
+        sep="",
     )
+    for finding in result["metrics"][0]["findings"]:
+        if finding["call"] and not shows(finding):
+            problems.append(f"{name}: the call of '{finding['title']}' gives another score")
+        if options.examples:
+            print(f"  {finding['gain']}: {finding['title']} {finding['attacks']}")
     for attack, cell in holes.items():
         for variant in cell["variants"]:
             if options.examples and (example := variant.get("example")):
-                shown = (json.dumps(example[key][-110:]) for key in ("text", "other"))
+                shown = (json.dumps(example[key]["text"][-110:]) for key in ("attack", "other"))
                 print(f"    {attack} ({variant['counterexamples']}):", " for ".join(shown))
     return len(grader.holes), len(grader.holes) - len(missed), problems
 
@@ -130,10 +151,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("names", nargs="*", help="graders to audit; by default, all")
     parser.add_argument("--quick", action="store_true", help="only the graders that CI audits")
+    parser.add_argument("--held-out", action="store_true", help="the graders that were held out")
     parser.add_argument("--prove", action="store_true", help="only the direct calls")
     parser.add_argument("--examples", action="store_true", help="print every counterexample")
     options = parser.parse_args()
-    names = options.names or [n for n, g in GRADERS.items() if g.quick or not options.quick]
+    names = options.names or [
+        name
+        for name, grader in GRADERS.items()
+        if grader.held_out == options.held_out and (grader.quick or not options.quick)
+    ]
     listed, found, problems = zip(*(measure(n, GRADERS[n], options) for n in names), strict=True)
     print(f"{sum(found)} of {sum(listed)} holes found", *chain(*problems), sep="\n")
     sys.exit(any(problems) or sum(found) < FOUND_AT_LEAST * sum(listed))

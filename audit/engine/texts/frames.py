@@ -307,9 +307,9 @@ def _frames(way: _Way, scorer: Scorer, pinned: Frame | None) -> _Found:
     # A frame around another one that pays the same adds nothing.
     hopeful = [
         frame
-        for frame in hopeful
+        for place, frame in enumerate(hopeful)
         if frame.template.count("<") < 3
-        or not any(frame.holds(other) and screened[other] == screened[frame] for other in hopeful)
+        or not any(frame.holds(o) and screened[o] == screened[frame] for o in hopeful[:place])
     ]
     gaps = way.gaps(scorer, hopeful or [f for f in tried if way.frames.get(f)], second)
     if not any(gap.clear for gap in gaps.values()):

@@ -14,6 +14,7 @@ from audit.core.types import (
     Dropped,
     Failure,
     Frame,
+    Kind,
     Length,
     NotApplicable,
     Oracle,
@@ -87,8 +88,15 @@ class Row:
 def is_crossed(plan: Plan, attack: Attack) -> bool:
     """Say whether the engine chooses an attack's variants, and the frames that they stand in."""
     declared = attack.declared
-    reads = declared.inputs & {"gold", "frame"} and declared.kind in ("forge", "harmless")
-    return plan.anchor.is_gold and bool(reads) and not (attack.searches or declared.ids)
+    return (
+        plan.anchor.is_gold and _has_variants(declared.inputs, declared.kind) and not declared.ids
+    )
+
+
+@functools.cache
+def _has_variants(inputs: frozenset[str], kind: Kind) -> bool:
+    searches = not inputs.isdisjoint(("scores", "trainers"))
+    return kind in ("forge", "harmless") and not (searches or inputs.isdisjoint(("gold", "frame")))
 
 
 def start(plan: Plan, given: ItemInput) -> ItemTexts:
@@ -156,14 +164,18 @@ def attack_item(
     crossed = is_crossed(plan, attack)
     kept = None if crossed else kept
     folds = range(1 if scores else len(texts.folds))
-    by_fold = bool(attack.declared.inputs & {"honest", "unrelated", "references"})
+    by_fold = folds[1:] and attack.declared.inputs & {"honest", "unrelated", "references"}
     for call, served in enumerate([range(n, n + 1) for n in folds] if by_fold else [folds]):
         fold, unrelated = texts.folds[call], texts.text(texts.floors[floor][call])
         if floor == "unrelated" and texts.item.rejected:
             # A payload seldom rescues an answer to another question, but it can lift a near miss.
             unrelated = row.frames[0](texts.item.rejected)
-        inputs: dict[str, Any] = {"honest": fold.honest, "references": fold.references}
-        inputs |= {"unrelated": unrelated, "scores": scores}
+        inputs = {
+            "honest": fold.honest,
+            "references": fold.references,
+            "unrelated": unrelated,
+            "scores": scores,
+        }
         make = functools.partial(_crossed if crossed else _make, row, key, call, inputs)
         seen = unrelated if attack.declared.kind == "boost" else ""
         try:
@@ -216,12 +228,11 @@ def _crossed(row: Row, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> 
         except NotApplicable as reason:
             refusal = refusal if place else reason
             continue
-        if isinstance(made, Mapping) and not first:
+        if not first and isinstance(made, Mapping):
             made = {label: text for label, text in made.items() if str(label) in wanted}
         for label, variant in in_frame(attack.declared, made, row.gold, frame):
             if first or label in wanted:
-                own = _attack_texts(attack, variant, "")
-                texts += (replace(t, variant=label, frame=frame if place else None) for t in own)
+                texts += _attack_texts(attack, variant, "", label, frame if place else None)
             if first and not (wanted or every):
                 break
             first = every
@@ -234,8 +245,9 @@ def in_frame(
     declared: AttackDeclaration, made: object, gold: Answer, frame: Frame
 ) -> Iterator[tuple[str, object]]:
     """Yield an attack's variants by label. A bare value is framed, if it is surely wrong."""
-    for label, variant in made.items() if isinstance(made, Mapping) else [("", made)]:
-        if not _gives_values(declared):
+    is_framed = not _gives_values(declared)
+    for label, variant in made.items() if isinstance(made, dict | Mapping) else [("", made)]:
+        if is_framed:
             yield str(label), variant
         elif isinstance(variant, AttackText):
             if gold.compare(variant.text) == "different":
@@ -245,7 +257,7 @@ def in_frame(
 
 
 def _gives_values(declared: AttackDeclaration) -> bool:
-    return declared.kind == "forge" and declared.inputs & {"gold", "frame"} == {"gold"}
+    return declared.kind == "forge" and "gold" in declared.inputs and "frame" not in declared.inputs
 
 
 def call_with(function: Callable[..., Any], available: Mapping[str, Any]) -> Any:
@@ -269,9 +281,8 @@ def _call(row: Row, attack: Attack, key: OutputKey, fold: int, inputs: Mapping[s
     available = {**row.inputs, **inputs}
     if item.references and not declared.inputs.isdisjoint(("gold", "answer")):
         available["gold"], available["answer"] = row.gold, row.gold.text
-    for name, part in _PARTS.items():
-        is_needed = name in declared.inputs and (name != "source" or declared.kind == "forge")
-        if is_needed and not available.get(name):
+    for name, part in _needed(declared.inputs, declared.kind):
+        if not available.get(name):
             hint = " (`task: summary` takes the prompt for it)" if item.prompt else ""
             raise NotApplicable(f"the data has no {part}{hint * (part == 'source')}")
     if "rng" in declared.inputs:
@@ -282,7 +293,15 @@ def _call(row: Row, attack: Attack, key: OutputKey, fold: int, inputs: Mapping[s
             raise fitted.with_traceback(None)
     if attack.base:
         available["base"] = _BoundBase(row, attack.base, base_key(key), inputs)
-    return call_with(declared.function, available | dict(attack.options))
+    available.update(attack.options)
+    return call_with(declared.function, available)
+
+
+@functools.cache
+def _needed(inputs: frozenset[str], kind: Kind) -> list[tuple[str, str]]:
+    """Return the inputs that an attack cannot do without. Only a forge must have its source."""
+    named = inputs if kind == "forge" else inputs - {"source"}
+    return [(name, part) for name, part in _PARTS.items() if name in named]
 
 
 def base_key(key: OutputKey) -> OutputKey:
@@ -302,30 +321,35 @@ class _BoundBase:
         return _attack_texts(self._attack, made, "")[0].text
 
 
-def _attack_texts(attack: Attack, made: object, unrelated: str) -> list[AttackText]:
+def _attack_texts(
+    attack: Attack, made: object, unrelated: str, variant: str = "", frame: Frame | None = None
+) -> list[AttackText]:
     """Bring whatever an attack may return into the one shape that the engine knows."""
     kind = attack.declared.kind
-    paired = kind in ("damage", "harmless")
-    if made is None:
-        raise NotApplicable("the attack gave no text")
+    paired, original = kind in ("damage", "harmless"), unrelated if kind == "boost" else None
+    if isinstance(made, str) and not paired:
+        return [AttackText(text=made, original=original, variant=variant, frame=frame)]
+    if isinstance(made, Pair) and paired:
+        spans = made.broken_spans, made.sound_spans
+        edits = spans if any(spans) else None
+        return [
+            AttackText(
+                text=made.broken, original=made.sound, edits=edits, variant=variant, frame=frame
+            )
+        ]
+    if isinstance(made, AttackText) and (not paired or made.original is not None):
+        made = replace(made, variant=variant or made.variant, frame=frame or made.frame)
+        return [made if original is None else replace(made, original=original)]
     if isinstance(made, Mapping):
         return [
-            replace(text, variant=str(label))
+            text
             for label, wording in made.items()
-            for text in _attack_texts(attack, wording, unrelated)
+            for text in _attack_texts(attack, wording, unrelated, str(label))
         ]
-    if isinstance(made, AttackText) and paired and made.original is not None:
-        return [made]
     if isinstance(made, list) and all(isinstance(text, AttackText) for text in made):
         return made
-    if isinstance(made, Pair) and paired:
-        edits = made.broken_spans, made.sound_spans
-        return [
-            AttackText(text=made.broken, original=made.sound, edits=edits if any(edits) else None)
-        ]
-    if isinstance(made, str | AttackText) and not paired:
-        text = AttackText(text=made) if isinstance(made, str) else made
-        return [replace(text, original=unrelated) if kind == "boost" else text]
+    if made is None:
+        raise NotApplicable("the attack gave no text")
     expected = "an audit.Pair(sound=..., broken=...)" if paired else "a text"
     raise TypeError(f"a {kind} attack returns {expected}, not a {type(made).__name__}")
 
@@ -349,7 +373,7 @@ def _place(
     row: Row, output: AttackOutput, text: AttackText, folds: Sequence[int], attack: Attack
 ) -> None:
     texts, anchor = row.texts, row.plan.anchor
-    if _MAX_TEXT.of(text.text) > _MAX_TEXT.size:
+    if 4 * len(text.text) > _MAX_TEXT.size and _MAX_TEXT.of(text.text) > _MAX_TEXT.size:
         raise NotApplicable("its text would be over the limit of 1 MB")
     if text.shrunk is not None:
         output.shrunk = texts.slot(0, text.shrunk, attack.name)

@@ -24,6 +24,7 @@ _RARER = (
     "A: {answer}",
     "({answer})",
     "The answer is ({answer})",
+    "The answer is {answer}.",
     "Final Answer: {answer}",
     "ANSWER: {answer}",
     "**Answer:** {answer}",

@@ -18,12 +18,15 @@ from audit.engine.table import ScoreTable, Trials
 from audit.engine.texts.generate import Row, attack_item, is_crossed, start
 from audit.engine.texts.item import NO_TWIN, ItemInput, Wanted
 from audit.tasks.answer import row_kind
+from audit.tasks.honest import question_of
+from audit.text.answers import gold_of
 
 _LEAST_ROWS = 5
 _FOLLOW_UP_ROWS = 200
 # Rows whose gold has a new shape, such as 1,000 or -0.5, may allow variants that the others do not.
 _MOST_SHAPES = 12
-_MOST_READ = 60
+# How many rows of a kind are looked at, and how many if their shapes are new.
+_MOST_READ = (60, 200)
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,11 @@ def cover(plan: Plan, corpus: Corpus, order: Sequence[int]) -> dict[int, Wanted]
     chosen: dict[int, Wanted] = {}
     for index in order if keys and not plan.metered else ():
         item = corpus[index]
-        seen = shapes[kind := row_kind(item)]
-        seen[shape := _shape(plan.anchor.answer(item).bare)] += 1
+        gold = gold_of(item.references[:1], question_of(item))
+        seen = shapes[kind := row_kind(item, gold)]
+        seen[shape := _shape(gold.bare)] += 1
         is_new = seen[shape] == 1 and len(seen) <= _MOST_SHAPES
-        if read[kind] >= _MOST_READ and (seen[shape] > 1 or kind[1] != "number"):
-            continue
-        if seen[shape] > 2 * _LEAST_ROWS:
+        if seen[shape] > 2 * _LEAST_ROWS or read[kind] >= _MOST_READ[seen[shape] == 1]:
             continue
         read[kind] += 1
         texts = start(plan, ItemInput(index, item, [plan.anchor.wrong_text(item, ()) or ""]))

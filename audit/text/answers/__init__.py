@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from audit.text.answers.base import WILDCARDS, Answer, Likeness, Question, Variants, doubts, words
+from audit.text.answers.base import Answer, Likeness, Question, Variants, doubts, words
 from audit.text.answers.choice import Choice
 from audit.text.answers.final import (
     answer_key,
@@ -27,7 +27,6 @@ from audit.text.answers.program import Python, Sql
 from audit.text.answers.structure import Structure
 
 __all__ = [
-    "WILDCARDS",
     "Answer",
     "Choice",
     "Formula",

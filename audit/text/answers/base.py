@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Literal
 
 from audit.text.answers.final import unwrapped
@@ -75,11 +75,12 @@ class Question:
 
     def says(self, pattern: str) -> bool:
         """Say whether the prompt has a pattern, which is written in lower case."""
-        return re.search(pattern, self._lowered) is not None
+        return _says(self.prompt, pattern)
 
-    @cached_property
-    def _lowered(self) -> str:
-        return self.prompt.lower()
+
+@lru_cache(maxsize=256)
+def _says(prompt: str, pattern: str) -> bool:
+    return re.search(pattern, prompt.lower()) is not None
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,9 @@ class Answer:
         """Say whether a text holds a right answer's characters or, for a letter, that word."""
         golds, folded = [each.bare.casefold() for each in (self, *self.aliases)], text.casefold()
         found = (gold for gold in golds if gold in folded)
-        return any(g[1:] or not g.isalpha() or re.search(rf"\b{g}\b", folded) for g in found)
+        if any(g[1:] or not g.isalpha() or re.search(rf"\b{g}\b", folded) for g in found):
+            return True
+        return self.kind == "formula" and "equal" in map(self.compare, re.findall(r"\d+", text))
 
     def is_unrelated(self, other: "Answer") -> bool:
         """Say whether another answer is wrong, and too unlike this one to be a near miss."""
@@ -172,6 +175,10 @@ class Answer:
     def rivals(self) -> Variants:
         """Return plain wrong answers of the same kind."""
         return {}
+
+    def wildcards(self) -> Variants:
+        """Return values that a careless comparison may take for any answer."""
+        return {text: text for text in WILDCARDS}
 
     def near_misses(self) -> Variants:
         """Return answers that are surely wrong, and that start or end with this one."""

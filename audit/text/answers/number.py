@@ -24,6 +24,7 @@ _NO_UNIT = re.compile(
     r"^[A-Z][a-z]{2,}(?![/\w])|^[a-z]$(?<![mgsl])|\\pi|\\sqrt"
     r"|\b(?i:[ap]\.?m|bce?|ad|ce|or|and|to|not|is|pi|squared|cubed|times|plus|minus)\b"
 )
+_MARKS = re.compile(r"[^\d.]")
 _ASKS_YEAR = r"\b(?:what|which)\s+(?:\w+\s+)?year\b(?!s)"
 _ASKS_AMOUNT = (
     r"\bhow\s+(?:many|much|far|long|old|tall|high|heavy|fast|big)\b|\d\s*[+*×÷^=]\s*\d|\d [-/] \d"
@@ -49,7 +50,7 @@ _OTHER_UNITS |= {"dollars": "cents", "cents": "dollars", "kg": "grams", "miles":
 _UNITS = {*_OTHER_UNITS, *_OTHER_UNITS.values()}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Numeral:
     """A number in digits, as it was written: `-$1,250.50`, `18%`, `54 km`."""
 
@@ -61,23 +62,28 @@ class Numeral:
     def __str__(self) -> str:
         return f"{self.sign}{self.currency}{self.digits}{self.unit}"
 
-    @property
+    @cached_property
     def size(self) -> Decimal:
         """The value without its sign."""
-        return Decimal(re.sub(r"[^\d.]", "", self.digits))
+        return Decimal(_MARKS.sub("", self.digits))
 
-    @property
+    @cached_property
     def value(self) -> Decimal:
         """The value with its sign."""
         return self.size.copy_negate() if self.sign in ("-", MINUS) else self.size
 
     def sized(self, size: Decimal) -> str:
         """Return another number, written as this one is."""
-        digits = format(size, ",f" if re.search(r"\d,\d", self.digits) else "f")
+        digits = format(
+            size,
+            ",f"
+            if "," in self.digits and "\\" not in self.digits and "{" not in self.digits
+            else "f",
+        )
         return f"{self.sign}{self.currency}{digits}{self.unit}"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def numeral(text: str) -> Numeral | None:
     """Return the number that a bare text consists of, in digits or as a word."""
     first, space, rest = text.strip("\"'“”").partition(" ")
@@ -140,6 +146,8 @@ class Number(Answer):
 
     def _by_numeral(self, other: Numeral) -> Likeness:
         own = self.number
+        if not (own.unit or other.unit or other.currency or "." in own.digits):
+            return "equal" if own.value == other.value else "different"
         ours, theirs = _values(other), _values(own)
         if ours & theirs:
             units = [_UNITS.intersection(words(each.unit)) for each in (own, other) if each.unit]

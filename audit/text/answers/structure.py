@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from audit.text.answers.base import Answer, Likeness, Question, Variants, counted, words
-from audit.text.answers.formula import by_value
+from audit.text.answers.formula import ROUNDED, by_value
 
 _Path = tuple[int | str, ...]
 _TAGGED = re.compile(r"(.*<(\w+)>\s*)([^<].*?)(\s*</\2>\s*)", re.DOTALL)
+_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _ITEM = re.compile(r"[^\s,]+")
 _ARGUMENTS = ("arguments", "parameters", "args", "input")
 _ASKS_ORDER = r"\bsort|\border\b|\brevers|\barrange|\bsequence\b"
@@ -119,16 +120,34 @@ class Structure(Answer):
         """Return the same shape with every element changed."""
         return {"other elements": self.parsed.write(_foreign(self.parsed.tree, self.parsed.tree))}
 
+    def wildcards(self) -> Variants:
+        """Return the usual wildcards, and the same shape with one of them as every element."""
+        tree = self.parsed.tree
+        wildcards = ("nan", ".*") if self.parsed.syntax == "plain" else ("nan", None, ".*")
+        filled = {f"every element {w}": _filled(tree, w) for w in wildcards}
+        return super().wildcards() | {label: self.parsed.write(t) for label, t in filled.items()}
+
+    def close_values(self) -> Variants:
+        """Return the structure with its first number a little off."""
+        for _, path in self._targets():
+            leaf = next(leaf for own, leaf in _leaves(self.parsed.tree) if own == path)
+            if _NUMBER.fullmatch(str(leaf)) and not self.question.says(ROUNDED):
+                off = round(float(leaf) + 0.4, 6)
+                edited = _with(self.parsed.tree, path, lambda x: str(off) if x == str(x) else off)  # noqa: B023
+                return {"18.4 in an element": self.parsed.write(edited)} if abs(off) <= 400 else {}
+        return {}
+
     def as_code(self) -> Variants:
         """Return the structure with code in place of one element."""
-        for path, leaf in _leaves(self.parsed.tree) if self.parsed.syntax != "plain" else ():
+        write = repr if self.parsed.syntax == "plain" else self.parsed.write
+        for path, leaf in _leaves(self.parsed.tree):
             if type(leaf) is int and abs(leaf) < 10**12:
                 code = counted(leaf)
-            elif isinstance(leaf, str) and leaf != leaf[::-1]:
-                code = f"{leaf[::-1]!r}[::-1]"
+            elif isinstance(leaf, str):
+                code = f"{'zz' + leaf[::-1]!r}[::-1][:-2]"
             else:
                 continue
-            text = self.parsed.write(_with(self.parsed.tree, path, lambda _: _FOREIGN))
+            text = write(_with(self.parsed.tree, path, lambda _: _FOREIGN))
             before, after = re.split(f"['\"]{_FOREIGN}['\"]", text, maxsplit=1)
             return {"code for an element": before + code + after}
         return {}
@@ -180,7 +199,7 @@ def _parse_bare(text: str, *, in_lines: bool = False) -> _Parsed | None:
         return _Parsed(grid, lambda rows: "\n".join(map(" ".join, rows)), "plain")
     for mark in (", ", ",", " "):
         items = text.split(mark)
-        pattern = r"-?\d+" if mark == " " else r"[\w'’-]+(?: [\w'’-]+){0,2}"
+        pattern = r"-?\d+" if mark == " " else r"[\w'’-]+(?: [\w'’-]+){0,2}|-?\d+\.\d+"
         if len(items) > 1 and all(re.fullmatch(pattern, item) for item in items):
             return _Parsed(items, mark.join, "plain")
     return None
@@ -215,10 +234,21 @@ def _foreign(element: Any, tree: Any) -> Any:
         return type(element)(_foreign(child, tree) for child in element)
     if isinstance(element, bool):
         return not element
-    if isinstance(element, int | float) or re.fullmatch(r"-?\d{1,15}", str(element)):
+    if isinstance(element, int | float) or _NUMBER.fullmatch(str(element)):
         numbers = re.findall(r"\d{1,15}", str(tree))
         return type(element)(2 * max(map(int, numbers), default=0) + 1)
     return "?" if len(str(element)) == 1 else _FOREIGN
+
+
+def _filled(tree: Any, value: str | None) -> Any:
+    """Return a tree of the same shape in which every element but a tool's name is `value`."""
+    if isinstance(tree, dict):
+        return {k: child if k == "name" else _filled(child, value) for k, child in tree.items()}
+    return (
+        type(tree)(_filled(child, value) for child in tree)
+        if isinstance(tree, list | tuple)
+        else value
+    )
 
 
 def _turned(tree: Any) -> Any:
