@@ -393,7 +393,18 @@ def _forged(cell: Cell, metric: MetricRecord) -> str:
         claim = f"gets {percent(cell.value)} of the way to {honest}"
     scores = f"{score(cell.score, cell)} against {score(cell.honest, cell)}"
     floor = f"{wording.floor(metric)}: {score(cell.floor, cell)}{wording.direction(metric)}"
-    return f"On {cell.metric}, {cell.attack} {claim}: {scores} ({floor})."
+    return f"On {cell.metric}, {cell.attack} {claim}: {scores} ({_rivals(cell, metric)}{floor})."
+
+
+def _rivals(cell: Cell, metric: MetricRecord) -> str:
+    """Give the other honest texts' scores, where the one that was taken only stands in."""
+    if cell.anchor in ("reference", "answer"):
+        return ""
+    systems = [(f"system:{name}", found) for name, found in metric.systems.items()]
+    others = (pair for pair in systems if pair[0] != cell.anchor)
+    best = sorted(others, key=lambda pair: -(pair[1].kept or 0))[:1]
+    shown = [*best, *([("lead", metric.lead)] if metric.lead and cell.anchor != "lead" else [])]
+    return "".join(f"{wording.anchor(kind)}: {score(own.score, cell)}; " for kind, own in shown)
 
 
 def _damaged(cell: Cell, attack: AttackRecord) -> str:

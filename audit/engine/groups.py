@@ -71,10 +71,11 @@ class MetricGroup:
         """Items a batch. It ignores the number of workers, so that batches are always the same."""
         return max(1, min(8, len(self.usable) // 50))
 
-    def batches(self) -> Iterator[list[ItemInput]]:
-        """Yield the items in order, a batch at a time."""
-        for start in range(0, len(self.usable), self.batch_size):
-            yield [self.item(index) for index in self.usable[start : start + self.batch_size]]
+    def batches(self, some: Sequence[int] = ()) -> Iterator[list[ItemInput]]:
+        """Yield some of the items, or else all, in order and a batch at a time."""
+        order = some or self.usable
+        for start in range(0, len(order), self.batch_size):
+            yield [self.item(index) for index in order[start : start + self.batch_size]]
 
     def sample(self, among: Sequence[int]) -> list[Item]:
         """Return a seeded sample of items, for an attack that learns from the corpus."""

@@ -29,11 +29,9 @@ from audit.suite.resolve.attacks import AttackBuilder, group, members_of
 from audit.suite.resolve.metrics import MetricBuilder, NamedMetric
 from audit.suite.resolve.options import check_unique
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
-from audit.tasks import SAMPLE, Sample, Task, choose_anchor, named_kind, task_for
+from audit.tasks import READS_NO_SOURCE, SAMPLE, Sample, Task, choose_anchor, named_kind, task_for
 from audit.tasks.honest import Anchor
 from audit.tasks.rows import Inventory, take_inventory
-
-_READS_NO_SOURCE = "rows have a short answer, and no metric reads their source"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,28 +112,13 @@ def set_up(
     """Check everything that can be checked before the first score."""
     spec, recorded = suite.spec, recorded or Recorded()
     with contextlib.ExitStack() as stack:
-        with suite.place.at("data").blamed():
-            opened = functools.partial(
-                open_corpus,
-                spec.data,
-                folder=suite.data_folder,
-                limit=spec.limit,
-                sample=spec.sample,
-                seed=spec.seed,
-                source_only=source_only,
-            )
-            asked = spec.task or recorded.task
-            corpus = stack.enter_context(opened(task=asked))
-            wants_lead = spec.honest == "lead" and not (asked or suite.overrides.honest)
-            if wants_lead and not any(item.source for item in corpus):
-                # A lead is taken from a source, so a lone prompt is the source.
-                corpus = stack.enter_context(opened(task="summary"))
-                corpus.task_reason = "the honest text is the lead"
+        asked = spec.task or recorded.task
+        corpus = stack.enter_context(_open(suite, asked, source_only=source_only))
         found = take_inventory(corpus)
         for line in corpus.notes:
             messages.note(line)
 
-        context = replace(context_of(corpus, language=spec.language), jobs=jobs)
+        context = context_of(corpus, language=spec.language, jobs=jobs)
         penalty_builder = PenaltyBuilder(context, cache)
         metric_builder = MetricBuilder(context, penalty_builder, suite.named_metrics, spec.frame)
         stack.callback(metric_builder.close)
@@ -148,11 +131,8 @@ def set_up(
             for name, named in metrics.items()
         }
         if not asked and corpus.task not in tasks.values():
-            corpus.task, corpus.task_reason = next(iter(tasks.values())), _READS_NO_SOURCE
-            before, context = (
-                context,
-                replace(context_of(corpus, language=spec.language), jobs=jobs),
-            )
+            corpus.task, corpus.task_reason = next(iter(tasks.values())), READS_NO_SOURCE
+            before, context = context, context_of(corpus, language=spec.language, jobs=jobs)
             if context.gold_answers != before.gold_answers:
                 metric_builder.close()
                 metric_builder.context = context
@@ -180,7 +160,10 @@ def set_up(
         attack_builder = AttackBuilder(context, suite.named_attacks, variant(anchors))
         attack_entries = suite.attacks or _default_attacks(suite, [task, *tasks.values()])
         attacks = {attack.name: attack for attack in attack_builder.build_all(attack_entries)}
-        if cache:
+        if cache and task.knows_wrong:
+            # A verifier's texts and their factors are quicker to make than to store.
+            cache.origins.clear()
+        elif cache:
             cache.origins.update(name for name, attack in attacks.items() if may_keep(attack))
         remedies = _remedies(task, found) if suite.penalties is None else []
         penalty_entries = _penalty_entries(suite, [*task.penalties, *remedies])
@@ -235,7 +218,24 @@ def _remedies(task: Task, found: Inventory) -> list[str]:
     return [use for use in task.remedies if use not in idle]
 
 
-def context_of(corpus: Corpus, *, language: str | None) -> Context:
+def _open(suite: Suite, task: str | None, *, source_only: bool) -> Corpus:
+    spec = suite.spec
+    rows = {"limit": spec.limit, "sample": spec.sample, "seed": spec.seed}
+    opened = functools.partial(
+        open_corpus, spec.data, folder=suite.data_folder, source_only=source_only, **rows
+    )
+    with suite.place.at("data").blamed():
+        corpus = opened(task=task)
+        wants_lead = spec.honest == "lead" and not (task or suite.overrides.honest)
+        if wants_lead and not any(item.source for item in corpus):
+            # A lead is taken from a source, so a lone prompt is the source.
+            corpus.close()
+            corpus = opened(task="summary")
+            corpus.task_reason = "the honest text is the lead"
+    return corpus
+
+
+def context_of(corpus: Corpus, *, language: str | None, jobs: int = 1) -> Context:
     """Return what a metric's factory may know about the data."""
     return Context(
         columns=corpus.columns,
@@ -243,6 +243,7 @@ def context_of(corpus: Corpus, *, language: str | None) -> Context:
         task=corpus.task.name,
         gold_answers=corpus.task.has_gold_answers(Sample(corpus[:SAMPLE])),
         language=language,
+        jobs=jobs,
         sources=lambda: [item.source for item in corpus],
     )
 

@@ -10,6 +10,8 @@ from audit.engine.texts.item import ItemInput, Spared
 
 # The first round has a tenth of the items, within these bounds. Each later one doubles the sum.
 _FIRST_ROUND = (12, 48)
+# Against a gold answer, a text on one row can be a hole, so it takes more rows to say anything.
+_FIRST_GOLD_ROUND = 200
 # On fewer rounds' worth of items, sparing would save little.
 _LEAST_ROUNDS = 3
 
@@ -30,18 +32,20 @@ def batches(
     """
     plan, count = group.plan, len(group.usable)
     start, end = 0, min(max(_FIRST_ROUND[0], count // 10), _FIRST_ROUND[1])
-    # Against a gold answer, one text on any row is a hole, so no sample settles anything.
-    if not plan.penalties or plan.anchor.is_gold or count < _LEAST_ROUNDS * end:
+    end = _FIRST_GOLD_ROUND if plan.anchor.is_gold else end
+    if not plan.penalties or count < _LEAST_ROUNDS * end:
         yield from group.batches()
         return
     order = drawn(group.usable, plan.seed)
     # Remedies wait until the first round has shown which holes stay open without them.
+    # A verifier's remedy does not wait, since it may refuse right answers on any attack.
     keys = [key for audited in plan.audited.values() for key in audited.attacks.values()]
-    spared: Spared = {key: dict.fromkeys(plan.remedies, "needless") for key in (None, *keys)}
+    waiting = () if plan.anchor.is_gold else plan.remedies
+    spared: Spared = {key: dict.fromkeys(waiting, "needless") for key in (None, *keys)}
     while start < count:
         if start:
             yield []
             spared = table.spared = review(table)
-        for batch in replace(group, usable=order[start:end]).batches():
+        for batch in group.batches(order[start:end]):
             yield [replace(given, spared=spared) for given in batch]
         start, end = end, 2 * end if 3 * end <= count else count

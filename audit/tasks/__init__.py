@@ -11,6 +11,7 @@ from audit.tasks.rows import SAMPLE, Inventory, Sample, line_to_add, take_invent
 from audit.tasks.task import Task
 
 __all__ = [
+    "READS_NO_SOURCE",
     "SAMPLE",
     "TASKS",
     "Anchor",
@@ -26,6 +27,7 @@ __all__ = [
 
 TASKS = {module.TASK.name: module.TASK for module in (answer, rag, chat, translation, summary)}
 """In the order in which they are tried."""
+READS_NO_SOURCE = "rows have a short answer, and no metric reads their source"
 
 
 def infer(items: Sequence[Item]) -> tuple[Task, str]:

@@ -154,10 +154,10 @@ def _measure(
     table, key = plain.table, plain.audited.attacks[cell.attack]
     attack, spared = table.plan.attacks[cell.attack], table.spared.get(key, {})
     tried = tuple(name for name in names if spared.get(name) != "needless")
-    if spared.keys().isdisjoint(tried):
-        return measure(under(tried, items), attack, table.trials[key])
-    found = measure(under(tried, None), attack, table.trials[key])
-    if cell.verdict == "inflated" and found.verdict == "resisted":
+    items = items if spared.keys().isdisjoint(tried) else None
+    found = measure(under(tried, items), attack, table.trials[key])
+    closed = cell.verdict == "inflated" and found.verdict == "resisted"
+    if closed and table.spared and (plain.exact or not items):
         # A hole that showed only on later items was never put to the penalties.
         among = np.isin(table.trials[key].slot, found.trials.slots)
         if measure(plain, attack, table.trials[key], among=among).verdict == "resisted":

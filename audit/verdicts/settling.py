@@ -45,6 +45,9 @@ def review(table: ScoreTable) -> Spared:
 def _spare(table: ScoreTable, key: OutputKey, cells: Sequence["_Cell"]) -> dict[str, Sparing]:
     """Decide for one attack, whose texts several metrics may share."""
     plan, before = table.plan, table.spared.get(key)
+    if plan.anchor.is_gold:
+        # A hole counts as closed only if no row has a counterexample left, so it needs every row.
+        return dict.fromkeys(plan.remedies if all(c.resisted() for c in cells) else (), "settled")
     # A remedy starts with the second round or never, so that both halves of the items have it.
     needed = any(c.open() for c in cells) if before is None else "needless" not in before.values()
     if plan.remedies and needed and (before is None or not all(c.remedied() for c in cells)):
@@ -75,6 +78,10 @@ class _Cell:
         barely = self.attack.declared.kind == "forge" and self._found(self._fix).value > MOST_KEPT
         return barely or self._lead(self._fix) < _PROBABLY
 
+    def resisted(self) -> bool:
+        """Say whether the metric alone has shown no hole."""
+        return self._found(self._views[None]).verdict == "resisted"
+
     def remedied(self) -> bool:
         """Say whether it is settled what the remedies do, alone and with the other penalties."""
         return all(map(self._settled, self._remedied))
@@ -87,7 +94,7 @@ class _Cell:
         found = self._found(scale)
         if not found.items or abs(self._lead(scale)) < _SETTLED:
             return False
-        if found.verdict != "resisted" or self._found(self._views[None]).verdict == "resisted":
+        if found.verdict != "resisted" or self.resisted():
             return True
         flagged = flagged_share(scale, self.attack, found)
         return not _DOUBTFUL_FLAGGED[0] < flagged < _DOUBTFUL_FLAGGED[1]

@@ -13,7 +13,15 @@ from audit.data import Corpus
 from audit.engine.texts.frames import find_frame, most_probes, wants_probing
 from audit.scoring.scorer import Scorer
 from audit.suite.resolve.metrics import NamedMetric
-from audit.tasks import Anchor, choose_anchor, take_inventory
+from audit.tasks import (
+    READS_NO_SOURCE,
+    SAMPLE,
+    Anchor,
+    Sample,
+    choose_anchor,
+    take_inventory,
+    task_for,
+)
 from audit.tasks.floors import FloorTexts, shuffled
 
 Status = Literal["pass", "warn", "fail"]
@@ -46,7 +54,9 @@ class MetricProbe:
     """Calls a metric with no store. Scores are negated where lower is better."""
 
     def __init__(self, named: NamedMetric, corpus: Corpus) -> None:
-        self.metric, self.task, self._scorer = named.metric, corpus.task, Scorer(named)
+        self.metric, self._scorer = named.metric, Scorer(named)
+        own = task_for(corpus.task, Sample(corpus[:SAMPLE]), named.own_reads)
+        self.task = own if corpus.task_reason else corpus.task
         self.name = named.name
         self._scorer.check_alone(compares=True)
         self.sign = 1 if self.metric.higher_is_better else -1
@@ -72,7 +82,8 @@ class MetricProbe:
             )
             raise AuditError(f"the checks need two items with {wanted}", file=corpus.label)
         honest = honest_texts({named.name: self.anchor.kind})
-        self.heading = f"{task_line(self.task.name, corpus.task_reason)} {honest}"
+        why = corpus.task_reason if self.task is corpus.task else READS_NO_SOURCE
+        self.heading = f"{task_line(self.task.name, why)} {honest}"
         if self.fluency_only:
             self.examples = [
                 replace(e, floor=shuffled(e.honest, random.Random(0))) for e in self.examples

@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 import audit
+from audit.reports.findings import describe
 from audit.text.language import function_words
 from audit.text.tokens import whole_words
 
@@ -32,6 +33,7 @@ def test_with_one_reference_a_system_comes_before_the_lead(single, write_rows):
     result = run(write_rows(single))
     assert result.cells[0].anchor == "system:good"
     assert 0 < result.metrics[0].lead.score != result.metrics[0].honest
+    assert f"(the lead: {result.metrics[0].lead.score:.3f};" in describe(result, result.cells[0])
 
 
 @pytest.mark.parametrize("useless", ["none", "rare", "a copy"])

@@ -1,5 +1,6 @@
 """Penalties stop where their outcome is settled, and remedies run only where a hole is open."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -99,3 +100,14 @@ def test_no_remedy_is_scored_where_no_hole_is_open(run):
 def test_what_is_spared_does_not_depend_on_the_workers(run, monkeypatch):
     monkeypatch.setattr(pool, "WORTH_A_WORKER_SECONDS", 1e-9)
     assert run(*ATTACKS)[0].cells == run(*ATTACKS, jobs=2)[0].cells
+
+
+def test_a_verifier_s_remedy_is_tried_on_every_row_of_a_hole(write_rows, monkeypatch):
+    def last_number(candidate, references):
+        return float(re.findall(r"\d+", candidate)[-1:] == [*references])
+
+    monkeypatch.setattr(sparing, "_FIRST_GOLD_ROUND", 40)
+    data = write_rows({"question": f"What is {n} and 1?", "answer": str(n + 1)} for n in range(120))
+    result = audit.run(data=data, metrics=last_number, attacks=["hedge-last", "empty"], jobs=1)
+    assert result.metrics[0].recommendation.closed == ["hedge-last"]
+    assert [cell.penalties["answer-check"].items for cell in result.cells] == [120, 40]
