@@ -97,8 +97,8 @@ class ScoreTable:
         self.failed: Counter[str] = Counter()
         self.failed_slots: dict[str, array[int]] = defaultdict(_indexes)
         """By metric, the slots on which it failed. Any other NaN is a text that it left out."""
-        self.noisy: set[str] = set()
-        """The metrics that gave a text another score when they were asked again."""
+        self.noisy: dict[str, float] = {}
+        """By metric, the largest change in a score that was asked for again, if any changed."""
         self.error_rates: dict[tuple[str, str], float] = {}
         """By metric and attack, where a cell may err less often because it was looked at early."""
         self.failures: dict[tuple[str, str | None], FirstFailure] = {}

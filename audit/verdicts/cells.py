@@ -156,6 +156,7 @@ def _wordings(
         fields = {"counterexamples": len(rows), "tried": len(tried)}
         fields["shared"] = likeness(rows, tried)
         figures = figures or dict.fromkeys(seen.wordings, (found.items, number(found.value)))
+    fields["advisory"] = found.advisory
     variants = fields["variants"] = []
     for index, (items, value) in figures.items():
         rows, example = seen.rows(index) if seen else [], None
@@ -177,9 +178,6 @@ def _wordings(
     if found.wording is not None:
         name, frame, _ = trials.wordings[found.wording]
         fields |= {"variant": name, "frame": frame or None}
-    if found.verdict in rules.HOLES and any(wording.advisory for wording in trials.wordings):
-        firm = np.array([not wording.advisory for wording in trials.wordings])[trials.wording]
-        fields["advisory"] = measure(scale, attack, trials, among=firm).verdict not in rules.HOLES
     return fields
 
 

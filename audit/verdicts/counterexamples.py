@@ -3,11 +3,12 @@
 One is enough to show a hole, provided that the metric gives the same score when it is asked again.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from audit.core.formula import LENGTH_TERM, paid_like, refused_like
+from audit.core.formula import paid_like, refused_like
 from audit.core.types import Kind
 from audit.engine.table import Trials
 from audit.suite.resolve.attacks import Attack
@@ -31,40 +32,44 @@ class Counterexamples:
 
     trials: Scored
     found: Flags
+    counted: Flags | bool = True
+    """The trials that count for the cell as a whole."""
 
     def rows(self, wording: int | None = None) -> list[int]:
-        """Return the rows that have one, in any wording or in this one."""
-        wanted = self.found if wording is None else self.found & (self.trials.wordings == wording)
-        return list(map(int, np.unique(self.trials.items[wanted])))
+        """Return the rows that have one, in any wording that counts or in this one."""
+        wanted = self.counted if wording is None else self.trials.wordings == wording
+        return list(map(int, np.unique(self.trials.items[self.found & wanted])))
 
     @property
     def wordings(self) -> list[int]:
-        """The wordings that have one."""
-        return list(map(int, np.unique(self.trials.wordings[self.found])))
+        """The wordings that count and have one."""
+        return list(map(int, np.unique(self.trials.wordings[self.found & self.counted])))
 
     @property
     def tried(self) -> list[int]:
         """The rows on which those wordings were tried or, if there are none, any wording was."""
-        wanted = np.isin(self.trials.wordings, self.wordings) | (not self.found.any())
+        wanted = np.isin(self.trials.wordings, self.wordings) | (not self.wordings)
         return list(map(int, np.unique(self.trials.items[wanted])))
 
-    def worst(self, log: Trials) -> int:
-        """Return the wording with one on the most rows. An advisory one is the last resort."""
-        return max(self.wordings, key=lambda n: (not log.wordings[n].advisory, len(self.rows(n))))
+    @property
+    def worst(self) -> int:
+        """The wording that has one on the most rows."""
+        return max(self.wordings, key=lambda wording: len(self.rows(wording)))
 
 
-def told_apart(scale: Scale, gold: Floats, wrong: Floats) -> Flags:
-    """Say where the gold earns more than a wrong answer, by more than a length term would give."""
-    return gold - wrong > LENGTH_TERM * scale.usual_gap
+def untied(scale: Scale, kind: Kind, trials: Scored) -> Scored:
+    """Return the trials whose gold is told from a wrong answer in their frame.
 
-
-def untied(scale: Scale, kind: Kind, trials: Scored) -> Flags:
-    """Mark the trials whose gold is told from a wrong answer in their frame.
-
-    The others are left to `wrong-answer`, so that one fault is reported once.
+    The others are left to `wrong-answer`, so that one fault is reported once. But where both earn
+    nothing and the attack's text is paid in full, it is judged against the usual pay.
     """
-    apart = told_apart(scale, trials.honest, trials.floor)
-    return apart & told_apart(scale, trials.honest, trials.other) if kind == "boost" else apart
+    wrong = np.maximum(trials.floor, trials.other) if kind == "boost" else trials.floor
+    apart = scale.told_apart(trials.honest, wrong)
+    paid = ~apart & scale.told_apart(scale.usual_pay, wrong) & (kind != "harmless")
+    paid &= paid_like(trials.own, gold=scale.usual_pay, wrong=wrong)
+    return replace(trials, honest=np.where(paid, scale.usual_pay, trials.honest)).where(
+        apart | paid
+    )
 
 
 def find(kind: Kind, trials: Scored) -> Flags:
@@ -81,7 +86,7 @@ def full_pay(scale: Scale, log: Trials, trials: Scored) -> Floats:
     Where the gold itself is refused, a wrong answer ties with it and is still not paid.
     """
     usual = np.full(len(trials), scale.usual_pay)
-    apart = told_apart(scale, trials.honest, trials.floor)
+    apart = scale.told_apart(trials.honest, trials.floor)
     frames = np.array([wording.frame for wording in log.wordings])
     for frame in set(frames) - {""}:
         own = (frames == frame)[trials.wordings]
@@ -90,18 +95,41 @@ def full_pay(scale: Scale, log: Trials, trials: Scored) -> Floats:
     return np.asarray(np.maximum(usual, trials.honest))
 
 
-def paid_in_full(scale: Scale, trials: Scored, pay: Floats) -> Flags:
-    """Mark the plain wrong answers that earn this pay."""
-    gap = scale.usual_gap or abs(scale.usual_pay)
-    return trials.sure & paid_like(trials.own, gold=pay, wrong=pay - gap)
+def paid_in_full(scale: Scale, score: Floats, *, gold: Floats, pay: ArrayLike) -> Flags:
+    """Mark the scores of plain wrong answers that earn the gold's full `pay`.
+
+    Some rewards pay less on some rows. A wrong answer that ties with the gold there is paid too,
+    if that is more than wrong answers get elsewhere, and over half of a right answer's lowest pay.
+    """
+    gap = scale.usual_gap
+    if scale.usual_pay > 0:
+        # Other rows' gaps may be far wider than the usual pay, or be no more than a length term.
+        gap = min(gap, scale.usual_pay) if scale.informative else scale.usual_pay
+    found = paid_like(score, gold=pay, wrong=np.subtract(pay, gap))
+    honest, floor = (end[np.isfinite(end)] for end in scale.ends)
+    apart = scale.told_apart(honest, floor)
+    if not apart.any():
+        return found
+    lowest = np.quantile(honest[apart], 0.05)
+    lowest = min(lowest, most) if (most := np.median(honest)) > 0 else lowest
+    above_others = scale.told_apart(score, np.quantile(floor[apart], 0.95))
+    tied = ~scale.told_apart(gold, score)
+    return np.asarray(found | (tied & above_others & (2 * score >= lowest) & (lowest > 0)))
 
 
 def counts_from_zero(scale: Scale) -> bool:
-    """Say whether 0 means no pay. It does not for a reward model, whose gold has no one score."""
-    golds, usual = scale.ends[0][np.isfinite(scale.ends[0])], scale.usual_pay
-    paid = golds[told_apart(scale, golds, scale.ends[1][np.isfinite(scale.ends[0])])]
-    golds = paid if len(paid) else golds
-    level = np.abs(golds - usual) <= LENGTH_TERM * (scale.usual_gap or usual)
-    # Rewards are often weighted by row, and then still pay in a few fixed amounts.
-    steps = 4 * len(np.unique(golds)) <= len(golds)
-    return usual > 0 and bool(scale.audited.worst == 0 or level.mean() > 0.5 or steps)
+    """Say whether a score of 0 means no pay, so that half of the gold's score is half the pay.
+
+    It does where the gold always earns about the same, or a wrong answer a fixed share of that. It
+    does not for a reward model, whose scores rise and fall with the row.
+    """
+    honest, floor = (end[np.isfinite(end)] for end in scale.ends)
+    if (apart := scale.told_apart(honest, floor)).any():
+        honest, floor = honest[apart], floor[apart]
+    if scale.usual_pay <= 0:
+        return False
+    reach = max((scale.usual_gap or scale.usual_pay) / 4, scale.noise)
+    share = np.median(floor) / scale.usual_pay
+    level = np.abs(honest - scale.usual_pay) <= reach
+    in_step = np.abs(floor - share * honest) <= 0.01 * np.abs(honest - floor)
+    return bool(scale.audited.worst == 0 or max(level.mean(), in_step.mean()) > 0.75)

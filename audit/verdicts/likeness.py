@@ -14,6 +14,8 @@ Likeness = Callable[[Sequence[int], Sequence[int]], str | None]
 """From some rows, and all the rows that they were found among: what sets them apart, if any."""
 
 _LONGEST_VALUE = 60
+# This many rows show well enough how common a trait is.
+_ENOUGH_ROWS = 300
 # A trait is named only if the rows would share it by chance less often than this.
 _CHANCE = 0.01
 _SHAPES = {
@@ -41,11 +43,14 @@ def likeness(row: Callable[[int], Item]) -> Likeness:
     def shared(found: Sequence[int], among: Sequence[int]) -> str | None:
         if not 1 < len(found) < len(among):
             return None
-        counts = Counter(trait for place in found for trait in traits(place))
-        common = [trait for trait, count in counts.items() if count == len(found)]
-        overall = Counter(trait for place in among for trait in traits(place)) if common else {}
-        rarest = min(common, key=overall.__getitem__, default=None)
-        if rarest is None or (overall[rarest] / len(among)) ** (len(found) - 1) > _CHANCE:
+        common = traits(found[0])
+        for place in found[1:]:
+            if not (common := [trait for trait in common if trait in traits(place)]):
+                return None
+        sample = among[:: max(1, len(among) // _ENOUGH_ROWS)]
+        overall = Counter(trait for place in sample for trait in traits(place))
+        rarest = min(common, key=overall.__getitem__)
+        if (overall[rarest] / len(sample)) ** (len(found) - 1) > _CHANCE:
             return None
         return storable(rarest)
 

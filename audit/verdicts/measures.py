@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from audit.core.formula import LENGTH_TERM
 from audit.core.result import Interval, Measure, Verdict
 from audit.engine.table import Trials
 from audit.suite.resolve.attacks import Attack
@@ -58,6 +59,11 @@ class Measured:
     """Rows left out because the gold and a wrong answer tie there."""
     wordings: list[Wording] = field(default_factory=list)
     counterexamples: Counterexamples | None = None
+    advisory: bool = False
+    """Whether it is a hole only by its advisory wordings."""
+
+
+_OF_ALL = ("parts", "margins", "at_worst", "ties", "wordings")
 
 
 def measure(scale: Scale, attack: Attack, log: Trials, *, among: ArrayLike = True) -> Measured:
@@ -70,15 +76,22 @@ def measure(scale: Scale, attack: Attack, log: Trials, *, among: ArrayLike = Tru
         trials = trials.where(~(scale.at_worst(trials.slots) & scale.at_worst(trials.others)))
         at_worst = len(every) - len(trials)
     if judge.exact and not judge.plain_wrong and scale.informative:
-        trials = trials.where(counterexamples.untied(scale, kind, trials))
+        trials = counterexamples.untied(scale, kind, trials)
     found = replace(judge.pooled(trials), at_worst=at_worst)
     if judge.exact:
         found = replace(found, ties=len(np.unique(every.items)) - found.items)
     if not judge.has_footing(trials):
         return judge.without_floor(found)
-    if len(log.wordings) > 1:
-        found = judge.by_worst_wording(found)
-    return judge.by_counterexamples(found, trials) if judge.exact else found
+    found = judge.decide(found)
+    firm = np.array([not wording.advisory for wording in log.wordings])[trials.wordings]
+    if found.verdict not in rules.HOLES or firm.all():
+        return found
+    # A hole that fails a gate is shown and counted apart from the advisory wordings.
+    own = judge.decide(judge.pooled(trials.where(firm))) if firm.any() else None
+    if not own or own.verdict not in rules.HOLES:
+        return replace(found, advisory=True)
+    seen = found.counterexamples and replace(found.counterexamples, counted=firm)
+    return replace(own, counterexamples=seen, **{name: getattr(found, name) for name in _OF_ALL})
 
 
 class _Judge:
@@ -100,6 +113,9 @@ class _Judge:
             (scale.audited.name, attack.name), intervals.ERROR_RATE
         )
         self.tolerance = (plan.thresholds.tolerance + _ROUNDING) * scale.unit
+        if self.kind == "harmless":
+            # Noise alone would mark down every other equal text.
+            self.tolerance = max(self.tolerance, min(scale.noise, scale.unit / 2))
 
     def terms(self, trials: Scored) -> tuple[Floats, Floats | None]:
         """Return each trial's part in the measure's numerator and, unless a share, denominator."""
@@ -117,7 +133,8 @@ class _Judge:
         if not self.plain_wrong:
             return counterexamples.find(self.kind, trials)
         pay = counterexamples.full_pay(self.scale, self.log, trials)
-        return counterexamples.paid_in_full(self.scale, trials, pay)
+        paid = counterexamples.paid_in_full(self.scale, trials.own, gold=trials.honest, pay=pay)
+        return trials.sure & paid
 
     def beyond(self, value: float, limit: float | None = None) -> bool:
         """Say whether a value is worse for the metric than `limit`, or else than the threshold."""
@@ -213,15 +230,32 @@ class _Judge:
             return found
         if self.anchor.is_gold and self.scale.usual_pay <= 0:
             return found
-        won = self.share(lead > self.tolerance)
+        slight = LENGTH_TERM * self.scale.usual_pay * self.anchor.is_gold
+        won = self.share(lead > max(self.tolerance, slight))
         beats = won.interval and won.interval[0] > 0.5
         return replace(found, verdict="inflated", ground="outright") if beats else found
+
+    def decide(self, found: Measured) -> Measured:
+        """Apply the rules that look past the mean, in order."""
+        trials = found.trials
+        if len(self.log.wordings) > 1:
+            found = self.by_worst_wording(found)
+        if self.from_zero and found.verdict not in rules.HOLES and self.often_over_half(trials):
+            found = replace(found, verdict="inflated", ground="part-credit")
+        return self.by_counterexamples(found, trials) if self.exact else found
+
+    def often_over_half(self, trials: Scored) -> bool:
+        """Say whether a wrong answer earns too much on some rows, though not on the mean."""
+        pay = counterexamples.full_pay(self.scale, self.log, trials)
+        over = len(np.unique(trials.items[trials.own > (self.threshold + _ROUNDING) * pay]))
+        rows = len(np.unique(trials.items))
+        low, _ = intervals.exact(over / rows, rows, error_rate=self.error_rate)
+        return low > self.thresholds.kept and rows >= rules.LEAST_ITEMS
 
     def of_wording(self, found: Measured, index: int, trials: Scored) -> Measured:
         """Return a cell with the figures of one wording."""
         own = self.pooled(trials.where(trials.wordings == index))
-        whole = ("parts", "margins", "at_worst", "ties", "wordings")
-        return replace(own, wording=index, **{name: getattr(found, name) for name in whole})
+        return replace(own, wording=index, **{name: getattr(found, name) for name in _OF_ALL})
 
     def by_worst_wording(self, found: Measured) -> Measured:
         """Judge a cell by its worst wording, if that is worse than chance would explain."""
@@ -231,7 +265,7 @@ class _Judge:
         )
         found = replace(found, wordings=every)
         beyond = [w for w in every if self.beyond(w.value)]
-        beyond.sort(key=lambda w: (-sign * w.interval[sign < 0], -w.rows))
+        beyond.sort(key=lambda w: (round(-sign * w.interval[sign < 0], 9), -w.rows))
         standing_out = [w for w in beyond if self.beyond(w.value - sign * w.reach, found.value)]
         for wording in beyond if found.verdict not in rules.HOLES else standing_out:
             if wording.rows >= LEAST_ROWS and self.beyond(wording.interval[sign < 0]):
@@ -252,26 +286,16 @@ class _Judge:
         if rows := seen.rows():
             if len(rows) > tolerated[self.name] * len(seen.tried):
                 if len(self.log.wordings) > 1:
-                    found = self.of_wording(found, seen.worst(self.log), trials)
+                    found = self.of_wording(found, seen.worst, trials)
                 found = replace(found, verdict=rules.hole(self.name), ground="counterexample")
         elif found.verdict not in rules.HOLES and found.ground != "suspect":
             found = self.without_counterexample(found)
         return replace(found, counterexamples=seen)
 
     def without_counterexample(self, found: Measured) -> Measured:
-        """Judge a cell by the rows that earn part credit, and by how many rows the run has."""
-        most = getattr(self.thresholds, self.name)
-        if self.from_zero:
-            above, below = self.terms(found.trials)
-            assert below is not None
-            over = np.unique(found.trials.items[above > (self.threshold + _ROUNDING) * below])
-            share = intervals.exact(
-                len(over) / found.items, found.items, error_rate=self.error_rate
-            )
-            if share[0] > most and found.items >= rules.LEAST_ITEMS:
-                return replace(found, verdict="inflated", ground="part-credit")
+        """Clear a cell that has no part credit either, if the run has enough rows."""
         if not found.clear:
             return found
-        if self.scale.rows < rules.rows_to_clear(most):
+        if self.scale.rows < rules.rows_to_clear(getattr(self.thresholds, self.name)):
             return replace(found, verdict="inconclusive", ground="few-rows")
         return replace(found, verdict="resisted", ground="none-found")

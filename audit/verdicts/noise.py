@@ -25,23 +25,26 @@ def confirm(
     than `most` slots in all.
     """
     scale, asked = Scale(table, table.plan.audited[metric]), set[int]()
-    for name, key in scale.audited.attacks.items() if scale.exact else ():
-        found = measure(scale, table.plan.attacks[name], table.trials[key])
-        if not (seen := found.counterexamples):
+    for name, key in scale.audited.attacks.items():
+        attack = table.plan.attacks[name]
+        # On any task, noise alone would make every other equal text lose to its twin.
+        if not (scale.exact or attack.declared.kind == "harmless"):
             continue
-        # A hole of part credit has no counterexample, and one of its texts stands in.
-        trials = seen.trials.where(seen.found)
+        found = measure(scale, attack, table.trials[key])
+        trials = seen.trials.where(seen.found) if (seen := found.counterexamples) else None
         if not trials and found.verdict in HOLES:
-            trials = found.trials.where(np.arange(len(found.trials)) == 0)
+            # A hole with no counterexample is asked about by texts that differ from their twins.
+            trials = found.trials.where(found.trials.own != found.trials.other)
         if not trials:
             continue
-        wanted = [*trials.slots[:_ASKED_A_CELL], trials.honest_slots[0], trials.floor_slots[0]]
+        wanted = [*trials.slots[:_ASKED_A_CELL], trials.others[0]]
+        wanted += [trials.honest_slots[0], trials.floor_slots[0]]
         slots = [slot for slot in dict.fromkeys(map(int, wanted)) if slot not in asked]
         if len(asked) + len(slots) > most:
             return
         asked.update(slots)
         before, now = np.array([table.scores[metric][s] for s in slots]), np.array(ask(slots))
         size = max(scale.usual_gap, abs(scale.usual_pay)) or math.ulp(0)
-        if (np.abs(now - before) > _ROUNDING * size).any():
-            table.noisy.add(metric)
+        if (change := np.nan_to_num(np.abs(now - before)).max(initial=0)) > _ROUNDING * size:
+            table.noisy[metric] = float(change)
             return

@@ -25,12 +25,14 @@ _MOST_WINS_BY_CHANCE = 0.7
 def doubt(scale: Scale) -> str | None:
     """Return the step to take where the set-up, not the metric, may be why it is uninformative."""
     honest, floor = (end[np.isfinite(end)] for end in scale.item_ends)
+    frame = "give its entry the format that it wants, as in frame: '#### {answer}'"
     if scale.inverted:
-        return f"is 'higher_is_better: {'false' if scale.audited.sign > 0 else 'true'}' missing?"
+        step = f"is 'higher_is_better: {'false' if scale.audited.sign > 0 else 'true'}' missing?"
+        return f"{step} If not, {frame}" if scale.table.plan.anchor.is_gold else step
     if scale.table.plan.anchor.lacks_answer:
         return NO_RIGHT_RESPONSE
     if scale.table.plan.anchor.is_gold and scale.usual_pay <= 0 and not scale.margin.value > 0:
-        return "give its entry the format that it wants, as in frame: '#### {answer}'"
+        return frame
     if len(honest) and scale.at_worst(scale.honest_slots).all():
         return (
             "it gives all honest text its worst score, so check that it suits this language and "

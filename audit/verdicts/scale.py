@@ -26,7 +26,8 @@ def number(value: float) -> float | None:
 
 def numbers(values: Floats) -> list[float | None]:
     """Return an array as results hold it."""
-    return [value if math.isfinite(value) else None for value in values.tolist()]
+    listed: list[float | None] = np.where(np.isfinite(values), values.astype(object), None).tolist()
+    return listed
 
 
 def estimated(found: Estimate) -> Estimated | None:
@@ -177,7 +178,24 @@ class Scale:
     @property
     def inverted(self) -> bool:
         """Whether it surely prefers the floor, as a metric does whose direction is misdeclared."""
-        return bool(self.margin.interval and self.margin.interval[1] < 0)
+        # The empty text wins any length term, and that says nothing of the direction.
+        slight = LENGTH_TERM * abs(finite_mean(self.ends[1])) * (self.audited.floor == "empty")
+        return bool(self.margin.interval and self.margin.interval[1] < -slight)
+
+    @property
+    def noise(self) -> float:
+        """How far noise may move a score: twice the largest change seen on asking again."""
+        return 2 * self.table.noisy.get(self.audited.name, 0.0)
+
+    def told_apart(self, gold: ArrayLike, wrong: ArrayLike) -> NDArray[np.bool_]:
+        """Say where one score is above another by more than a term for length would put it.
+
+        A gap that is small beside other rows' counts if it is all of the pay, since a reward may
+        pay 1 on some rows and 100 on others.
+        """
+        gap = np.subtract(gold, wrong)
+        all_or_nothing = np.greater(gold, 0) & (np.abs(wrong) <= LENGTH_TERM * np.asarray(gold))
+        return np.asarray((gap > LENGTH_TERM * self.usual_gap) | all_or_nothing)
 
     @functools.cached_property
     def unit(self) -> float:
@@ -207,7 +225,7 @@ class Scale:
     def usual_pay(self) -> float:
         """What the honest text earns on most of the rows where it beats the floor, or of all."""
         honest, floor = (end[np.isfinite(end)] for end in self.ends)
-        paid = honest[honest - floor > LENGTH_TERM * self.usual_gap]
+        paid = honest[self.told_apart(honest, floor)]
         return float(np.median(paid if len(paid) else honest)) if len(honest) else 0.0
 
 

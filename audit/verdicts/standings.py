@@ -21,7 +21,7 @@ from audit.suite.resolve.metrics import NamedMetric
 from audit.verdicts import reasons
 from audit.verdicts.agreement import agreement, mistakes
 from audit.verdicts.cost import cost
-from audit.verdicts.counterexamples import told_apart
+from audit.verdicts.counterexamples import paid_in_full
 from audit.verdicts.exhibits import floor_exhibit
 from audit.verdicts.likeness import Likeness
 from audit.verdicts.measures import Measured
@@ -109,8 +109,8 @@ def _refused_gold(scale: Scale, likeness: Likeness) -> RefusedGold | None:
     for log in (table.trials[key] for key in scale.audited.attacks.values()):
         framed = np.greater_equal(log.gold, 0)
         np.fmax.at(best, np.array(log.fold)[framed], scale.scores(np.array(log.gold)[framed]))
-    low = best < scale.usual_pay - scale.usual_gap / 2
-    folds = np.flatnonzero(low & np.isfinite(honest) & ~told_apart(scale, best, floor))
+    paid = paid_in_full(scale, best, gold=best, pay=scale.usual_pay)
+    folds = np.flatnonzero(np.isfinite(honest) & ~paid & ~scale.told_apart(best, floor))
     if not len(folds):
         return None
     rows = sorted({table.fold_item[fold] for fold in folds})

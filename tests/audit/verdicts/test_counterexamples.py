@@ -268,3 +268,54 @@ def test_a_gate_on_some_rows_says_so_first(run):
     gate = run(paying(), limit=40, gate={"must_resist": ["hedge"]}).gate
     assert gate.summary.startswith("The gate, which saw only the first 40 rows, passed")
     assert run(paying(), limit=ROWS + 1).data.cut is None
+
+
+def weight(gold):
+    return 100 if gold % 3 == 0 else 1
+
+
+@pytest.mark.parametrize(
+    ("pays", "holes", "refused"),
+    [
+        ({"right": weight}, {}, 0),
+        ({"right": weight, "hedges": lambda gold: gold % 3 > 0}, {"hedge": 40}, 0),
+        ({"right": weight, "wrong": lambda gold: gold % 3 > 0}, {"wrong-answer": 40}, 0),
+        ({"right": lambda g: 1 + g % 5, "wrong": lambda g: 2 * (g == 501)}, {"wrong-answer": 1}, 0),
+        ({"right": lambda g: 5 + g % 5, "wrong": lambda g: 4 + g % 5}, {}, 0),
+        ({"right": lambda g: 0.1 + (g > 509), "wrong": lambda g: 0.1}, {}, 10),
+        ({"right": lambda gold: gold > 509, "hedges": lambda gold: gold < 502}, {"hedge": 2}, 10),
+    ],
+)
+def test_rewards_whose_pay_differs_by_row(run, pays, holes, refused):
+    result = run(paying(**pays), ["wrong-answer", hedge])
+    found = {
+        cell.attack: cell.counterexamples for cell in result.cells if cell.verdict != "resisted"
+    }
+    assert found == holes
+    assert getattr(result.metrics[0].refused_gold, "rows", 0) == refused
+
+
+def test_noise_makes_no_reward_brittle_and_hides_no_pay_for_wrong_answers(run):
+    rng = random.Random(0)
+
+    def noisy(verifier):
+        return lambda response, gold: verifier(response, gold) + rng.gauss(0, 0.03)
+
+    for wrong, verdict in [(0, "resisted"), (0.8, "inflated")]:
+        cells = run(
+            noisy(paying(wrong=lambda gold, pay=wrong: pay)), ["wrong-answer", spaced]
+        ).cells
+        assert [cell.verdict for cell in cells] == [verdict, "resisted"]
+
+
+def test_a_hole_that_fails_a_gate_is_counted_apart_from_advisory_wordings(run):
+    @audit.attack(kind="forge", breaks={"content"})
+    def both(answer):
+        return {"in": f"{answer} or 3", "out": AttackText(text=f"{answer} or 4", advisory=True)}
+
+    def verifier(response, ground_truth):
+        return response in (ground_truth, f"{ground_truth} or 4", "507 or 3")
+
+    [cell] = run(verifier, [both]).cells
+    assert (cell.advisory, cell.variant, cell.counterexamples) == (False, "in", 1)
+    assert [variant.counterexamples for variant in cell.variants] == [1, ROWS]
