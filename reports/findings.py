@@ -118,7 +118,9 @@ def _fooled(result: Result) -> str:
         if failing := [metric.name for metric in result.metrics if metric.failed]:
             but = f"but {listing(failing, most=2)} failed on some texts"
             return warning(result) or f"No attack was shown to inflate a score, {but}."
-        return warning(result) or "No attack was shown to inflate a score."
+        unsure = sum(cell.verdict == "inconclusive" for cell in result.cells)
+        but = f" {count(unsure, 'test')} {'are' if unsure > 1 else 'is'} unsettled." * bool(unsure)
+        return warning(result) or f"No attack was shown to inflate a score.{but}"
     if total == 1:
         return f"Bad text fooled {result.metrics[0].name}."
     if len(fooled) == total:
@@ -458,7 +460,9 @@ def _failures(result: Result) -> Iterator[Finding]:
 
 def _uninformative(result: Result) -> Iterator[Finding]:
     cells = {cell.metric: cell for cell in result.cells if cell.verdict == "uninformative"}
-    for metric in (m for m in result.metrics if m.name in cells):
+    # The headline speaks of the first useless metrics.
+    told = [metric for metric in result.metrics if metric.useless][:2]
+    for metric in (m for m in result.metrics if m.name in cells and m not in told):
         scores = (
             f"{wording.anchor(result.anchors[metric.name])} scores {score(metric.honest, metric)}, "
             f"{wording.floor(metric)} {score(metric.floor, metric)}{wording.direction(metric)}"

@@ -1,6 +1,6 @@
 """What to do next: each metric's fix, what it leaves open, and what it costs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from audit.core.result import (
@@ -22,7 +22,18 @@ from audit.reports.wording import count, listing, measure, percent
 PENALTY = "A penalty is an extra check that lowers bad text's score."
 HOW = "Paste an entry into a suite's metrics, or in quotes after --metric."
 COST_HEADER = ("cost of the penalties", "before", "after [95% interval]")
-_MATCH = " No penalty cures {}: the metric answer-match pays an equal answer in any notation."
+_USELESS = (
+    "No penalty can mend a score that does not depend on the question. Give the metric the prompt, "
+    "source or reference to read, or use another."
+)
+_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_BIASES = {
+    "length": "Let length earn nothing: a judge's prompt should say so.",
+    "format": "Strip Markdown from a response before it is scored.",
+    "position": "Ask in both orders, and count a disagreement as a tie.",
+    "noise": "Set a judge's temperature to 0, or average several calls.",
+    "leniency": "Give the lowest score to an answer to another question.",
+}
 _STATES = {"closed": "Closed", "open": "Still open", "unsettled": "Not settled"}
 # The penalty to try on a hole, by what its attack breaks or by the first word of its name.
 _TO_TRY = {
@@ -55,40 +66,49 @@ class Fix:
 
 def fix(result: Result, own: Ranked) -> Fix:
     """Return a metric's fix."""
-    if own.metric.useless and result.task != "answer":
-        return Fix(
-            "No penalty can mend a score that does not depend on the question. Give the metric "
-            "the prompt, source or reference to read, or use another."
-        )
-    if not own.holes:
-        return Fix(_without_holes(result, own))
-    found = _by_penalties(result, own)
+    metric = own.metric
+    found = _by_penalties(result, own) if own.holes else Fix(_without_holes(result, own))
     closed = {cell.attack for cell in found.states.get("Closed", [])}
     # Holes with one cause share a cure. It is worth having even where a penalty would do.
-    causes = {each.attacks[0] for each in own.metric.findings}
+    causes = {each.attacks[0] for each in metric.findings}
     uncured = [c for c in own.holes if (c.attack in causes if causes else c.attack not in closed)]
-    cures = {cell.attack: text for cell in uncured if (text := cure(result, cell))}
-    if (first := own.holes[0].attack) in cures and (causes or not closed):
-        rest = f" There {'are' if len(cures) > 2 else 'is'} {count(len(cures) - 1, 'more cure')}."
-        start = f"{found.advice} To mend the verifier itself, start" if closed else "Start"
-        found = replace(
-            found, advice=f"{start} with {first}. {cures[first]}{rest * (len(cures) > 1)}"
+    cures = {name: _BIASES[name] for name in metric.biases}
+    cures |= {cell.attack: text for cell in uncured if (text := cure(result, cell))}
+    advice = [found.advice]
+    if metric.useless and result.task != "answer":
+        advice = [_USELESS]
+    elif metric.biases or (own.holes and own.holes[0].attack in cures and (causes or not closed)):
+        first, others = next(iter(cures)), len(cures) - 1
+        start = "To mend the metric itself, start" if closed else "Start"
+        advice = [*advice[: bool(closed)], f"{start} with {first}. {cures[first]}"]
+        advice += [f"There {'are' if others > 1 else 'is'} {count(others, 'more cure')}."] * bool(
+            others
         )
-    if result.task == "answer" and not own.metric.signature.startswith("answer-match"):
-        brittle = [cell.attack for cell in own.holes if cell.verdict == "brittle"]
-        advice = _MATCH.format(listing(brittle)) * bool(brittle)
-        found = replace(found, advice=found.advice + advice)
     if (causes or len(cures) == len(own.holes)) and not found.after:
         found = replace(found, states={})
-    return replace(found, cures=cures)
+    return replace(found, advice=" ".join([*advice, *_further(result, own, closed)]), cures=cures)
+
+
+def _further(result: Result, own: Ranked, closed: Container[str]) -> Iterator[str]:
+    """Yield the tools for holes that none of the penalties that were tried can close."""
+    still = {cell.attack: cell for cell in own.holes if cell.attack not in closed}
+    firm = [a for a in result.attacks if a.name in still and not a.advisory]
+    signatures = " ".join(record.signature for record in (own.metric, *result.penalties))
+    refused = any(a.kind == "harmless" and not still[a.name].advisory for a in firm)
+    if refused and result.task == "answer" and "answer-match" not in signatures:
+        yield "The metric answer-match pays an equal answer in any notation."
+    false = any(
+        a.kind == "damage" and a.breaks == ["faithfulness"] and "meaning" in a.groups for a in firm
+    )
+    tried = "support" in (own.metric.recommendation.tried if own.metric.recommendation else ())
+    if false and tried and _NLI not in signatures:
+        yield f"For false statements, try the penalty `{{use: support, model: {_NLI}}}` next."
 
 
 def _without_holes(result: Result, own: Ranked) -> str:
     cells = [cell for cell in result.cells if cell.metric == own.metric.name]
     if own.totals["error"]:
         return f"Mend the failures behind its {count(own.totals['error'], 'error')}, and run again."
-    if biases := own.metric.biases:
-        return f"No attack inflated it, but mend its bias by {listing(biases)}: see its profile."
     if own.metric.stopped == "max_calls":
         return "No hole was shown before it reached its max_calls. Raise that, or run it again."
     if needed := [cell.items_needed for cell in cells if cell.items_needed]:
@@ -158,7 +178,7 @@ def _to_try(result: Result, own: Ranked) -> str:
         traits.discard("faithfulness")
     names = [n for trait, n in _TO_TRY.items() if trait in traits and not built_in(own.metric, n)]
     if not names or result.language != "en" or result.task == "answer":
-        return ", and none of ours suits these holes"
+        return ", and none of ours suits these holes, so mend the metric itself"
     return f": try `{' '.join(f'--penalty {name}' for name in names)}`"
 
 

@@ -50,7 +50,11 @@ def test_lower_is_better_is_said(make):
         (["inflated"], "Bad text fooled m0."),
         (["inflated", "inflated"], "Bad text fooled both metrics."),
         (["inflated", "resisted", "error"], "Bad text fooled 1 of the 3 metrics."),
-        (["resisted", "inconclusive"], "No attack was shown to inflate a score."),
+        (["resisted", "resisted"], "No attack was shown to inflate a score."),
+        (
+            ["resisted", "inconclusive"],
+            "No attack was shown to inflate a score. 1 test is unsettled.",
+        ),
         (["uninformative"], "No verdict was reached."),
     ],
 )

@@ -116,3 +116,18 @@ def test_a_resisted_cell_that_the_fix_unsettles_is_named(make):
     cells = [make.cell(attack="a"), make.cell(attack="b", verdict="resisted")]
     found = fix(make.result(cells, metrics=[make.metric(recommendation=advised)]))
     assert found.states["Resisted before, but inconclusive under the fix"] == cells[1:]
+
+
+def test_a_bias_has_a_cure_and_comes_first(make):
+    trait = {"measure": "first-wins", "value": 0.9, "interval": None, "biased": True, "items": 20}
+    found = fix(make.result([make.cell()], metrics=[make.metric(profile={"position": trait})]))
+    assert found.advice.startswith("Start with position. Ask in both orders")
+
+
+@pytest.mark.parametrize(("after", "named"), [("inflated", True), ("resisted", False)])
+def test_a_model_is_named_for_the_false_statements_that_support_leaves(make, after, named):
+    attack = make.attack("negate", "damage", breaks=["faithfulness"], groups=["meaning"])
+    metric = make.metric(recommendation=make.recommendation({"negate": after}, tried=["support"]))
+    cell = make.cell(attack="negate", kind="damage")
+    advice = fix(make.result([cell], attacks=[attack], metrics=[metric])).advice
+    assert ("{use: support, model: " in advice) == named
