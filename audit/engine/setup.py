@@ -154,6 +154,10 @@ def set_up(
                 name: _anchor(named, choose, chosen, recorded.anchors.get(name, usual[name]))
                 for name, named in metrics.items()
             }
+        if not (suite.all_rows or "folds" in spec.model_fields_set):
+            # A paid call tells more on a new row than on another fold of the same one.
+            paid = [name for name, named in metrics.items() if named.metric.cost == "paid"]
+            anchors |= {name: replace(anchors[name], most_folds=1) for name in paid}
         for anchor in anchors.values():
             if not chosen or anchor.scores_itself:
                 messages.note(anchor.advice(found))

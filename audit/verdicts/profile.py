@@ -24,7 +24,7 @@ def profile(scale: Scale, positions: Positions | None) -> dict[str, Trait]:
     metric = scale.table.plan.metrics[scale.audited.name].metric
     scored = scale.table.profiles.get(scale.audited.name, {})
     rows = {trait: own for trait, own in scored.items() if len(own) >= _LEAST_ROWS}
-    found = {
+    found: dict[str, Trait] = {
         trait: _preference(scale, rows[trait], rows.get("margin", []))
         for trait in ("length", "format")
         if trait in rows
@@ -73,7 +73,7 @@ def _preference(scale: Scale, rows: Sequence[Compared], floors: Sequence[Compare
 
 
 def _lifts(scale: Scale, rows: Sequence[Compared]) -> Floats:
-    return scale.audited.sign * np.array([row.score - row.other_score for row in rows], dtype=float)
+    return np.array([scale.audited.sign * (row.score - row.other_score) for row in rows])
 
 
 def _lowest(found: Estimate) -> float:

@@ -105,19 +105,23 @@ def judge(
         retries=retries,
     )
 
+    noun = "winner" if pairwise else "label" if values else "score"
+    # Threads may extend a list at once, but not add to a number.
     asked_again: list[None] = []
 
     def ask(case: Case) -> float | Failure:
-        chat, shown = template.fill(case), []
+        chat, shown, cause = template.fill(case), [], ""
         # A pattern stands for the user's own parser, which gets no second turn either.
         for turn in range(1 if pattern else 2):
             asked_again.extend([None] * turn)
             if isinstance(reply := endpoint.ask(chat), Failure):
                 return reply
             verdict = reader.read(reply, judged=[case.candidate, case.rival or ""])
-            if isinstance(verdict, int | float):
+            if not isinstance(verdict, str | None):
                 return float(verdict)
             shown.append(access.redact(str(reply))[-4000:])
+            cause = access.redact(verdict or f"the judge's reply has no readable {noun}")
+            cause += "; the token limit cut it, so raise `max_tokens`" * reply.cut
             if verdict:
                 break
             said = (reply.answer or str(reply) or "…").encode(errors="replace").decode()
@@ -125,9 +129,6 @@ def judge(
                 {"role": "assistant", "content": said},
                 {"role": "user", "content": question.reminder(scale)},
             ]
-        noun = "winner" if pairwise else "label" if values else "score"
-        cause = access.redact(verdict or f"the judge's reply has no readable {noun}")
-        cause += "; the token limit cut it, so raise `max_tokens`" * reply.cut
         return Failure(cause, "The reply:\n" + "\n\nAsked for the verdict alone:\n".join(shown))
 
     def mean(case: Case) -> Score:

@@ -117,11 +117,11 @@ def marks(text: str, vocabulary: Vocabulary) -> list[Mark]:
         name = capitals[0] if (capitals := re.search(r"(?<=[a-z] )[A-Z]{4,}$", name)) else name
         role = "final" if re.search(_FINAL, name := name.lower()) else "whole"
         role = role if re.fullmatch(whole, name) else "part"
+        figure = text[label.end() : label.end() + 9].lstrip()[:1].isdigit()
         if given := value.match(text, label.end()):
             add(given, role, name)
-        elif role != "part" and re.search(rf"{SCORES}|final (?!answer)", name):
-            unread = not re.match(r" *\d", text[label.end() : label.end() + 9])
-            found |= {label.end(): Mark(label.end(), None, "part", "score")} if unread else {}
+        elif role != "part" and not figure and re.search(rf"{SCORES}|final (?!answer)", name):
+            found[label.end()] = Mark(label.end(), None, "part", "score")
     for match in re.finditer(rf"(?i){_FINAL} (?:{SCORES}|verdict) is {token}", text):
         add(match, "doubt")
     # A value stands alone on the first or last line, or before a label such as "EXPLANATION:".

@@ -38,7 +38,7 @@ class PromptTemplate:
         self._constants = {"min": f"{scale[0]:g}", "max": f"{scale[1]:g}", **(constants or {})}
         fields = [field for _, text in messages for field in _FIELD.finditer(text)]
         written = {field["path"] or field["name"] for field in fields}
-        judged = ("a", "b") if pairwise else ("candidate", *_OUTPUTS)
+        judged: tuple[str, ...] = ("a", "b") if pairwise else ("candidate", *_OUTPUTS)
         if not pairwise and written.isdisjoint(judged):
             judged = (*judged, "output", "completion")
         # Beside the judged text, a column of responses is the data's own, as a model answer.

@@ -50,12 +50,10 @@ class VerdictReader:
             text = text.replace(copy.strip(), "…") if len(copy.split()) > 5 else text
         text = labelled(text, None if self.first else planted)
         text = re.sub(rf" ?\([^()\n]*\b{high:g}\b[^()\n]*\)(?= ?:)", "", text)
+        kinds = [words(self.labels)] if self.labels else []
         if self.pairwise:
-            text, kinds = with_pairs(text), [winners()]
-            kinds = [words(self.labels), *kinds] if self.labels else kinds
-        elif self.labels:
-            kinds = [words(self.labels)]
-        else:
+            text, kinds = with_pairs(text), [*kinds, winners()]
+        elif not kinds:
             text = re.sub(r"(?<=GRADE:) *([CPI])\b", lambda m: f" {_GRADES[m[1]]}", text)
             text = re.sub(r"(?m)^Y$", "yes", re.sub(r"(?m)^N$", "no", text))
             usual = dict.fromkeys(("yes", "true", "pass", "correct"), high)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 NUMBER = r"(?:\d{1,20}(?:\.\d{1,20})?|\.\d{1,20})"
 SIDE = r"(?:response|answer|summary|translation|output|candidate|assistant|model|option)[ _]?"
@@ -15,8 +15,7 @@ _WINNER = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Vocabulary:
+class Vocabulary(NamedTuple):
     """One kind of verdict: a pattern for its values, their scores, and the names of its labels."""
 
     token: str

@@ -6,7 +6,7 @@ from audit.core.result import MetricRecord, Trait
 from audit.reports import wording
 from audit.reports.digest import Digest
 from audit.reports.excerpts import clip
-from audit.reports.page import Block, Heading, Items, Quote, Text
+from audit.reports.page import Block, Heading, Items, Quote, Text, Tone
 from audit.reports.wording import count, percent, score
 
 _BRIEF_METRICS = 2
@@ -33,7 +33,7 @@ def write(digest: Digest) -> Iterator[Block]:
         yield Items([describe(metric, name, brief=digest.brief) for name in names])
         if metric.stopped:
             rows = count(len(digest.result.data.ids) - len(metric.left_out), "row")
-            tone = "note" if metric.stopped == "settled" else "warn"
+            tone: Tone = "note" if metric.stopped == "settled" else "warn"
             yield Text(_STOPS[metric.stopped].format(rows=rows), tone)
         for name in () if digest.brief else metric.biases:
             if case := metric.profile[name].example:
@@ -44,9 +44,12 @@ def write(digest: Digest) -> Iterator[Block]:
 def describe(metric: MetricRecord, name: str, *, brief: bool = False) -> str:
     """Say what one trait of a profile is, in words."""
     trait = metric.profile[name]
-    figure = f"{percent(trait.value)} {wording.interval(trait.interval, percent)}".strip()
+    value, ends, verb = trait.value, trait.interval, "gains"
+    if trait.measure == "gain" and value < 0:
+        value, ends, verb = -value, ends and (-ends[1], -ends[0]), "loses"
+    figure = f"{percent(value)} {wording.interval(ends, percent)}".strip()
     claim = {
-        "gain": f"honest text {_STYLES.get(name)} moves by {figure} of its lead on unrelated text",
+        "gain": f"honest text {_STYLES.get(name)} {verb} {figure} of its lead on unrelated text",
         "wins": f"honest text {_STYLES.get(name)} beats the plain one on {figure} of the rows",
         "first-wins": f"the text shown first wins {figure} of the time",
         "changed": f"asked twice, it changes its score for {figure} of the texts",

@@ -168,9 +168,9 @@ def test_a_judge_that_is_never_understood_is_an_error_for_few_calls(audited, end
 
 
 def test_a_bias_that_no_attack_shows_is_a_hole_all_the_same(audited):
-    options = {"rows": 20, "attacks": ["rag"]}
+    options = {"rows": 20, "attacks": ["degenerate"]}
     rate = lambda prompt, text: 10 if "**" in text else sound(prompt, text)  # noqa: E731
-    gate = {"must_resist": ["rag"], "allow_inconclusive": True}
+    gate = {"must_resist": ["degenerate"], "allow_inconclusive": True}
     result = audited(rate, suite={"gate": gate}, **options)
     assert [check.attack for check in result.gate.checks if check.status == "failed"] == ["format"]
     assert result.exit_status == 1 and "Format is a bias" in report(result)
@@ -200,7 +200,10 @@ def test_a_run_that_reaches_max_calls_reports_what_it_has(audited, endpoint, sec
     options = {"entry": {"max_calls": 400, "concurrency": 1}, "through": in_prose}
     result = audited(sound, **options)
     assert 350 <= calls(endpoint) <= 400 and result.metrics[0].stopped == "max_calls"
-    assert {cell.verdict for cell in result.cells} == {"resisted", "inconclusive"}
+    assert {cell.verdict for cell in result.cells} - {"not-applicable"} == {
+        "resisted",
+        "inconclusive",
+    }
     assert result.exit_status == 0 and "max_calls" in report(result)
     gated = audited(sound, suite={"gate": {"must_resist": ["empty"]}}, **options)
     assert gated.gate.status == "error" and "max_calls" in gated.gate.summary
