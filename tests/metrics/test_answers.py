@@ -79,7 +79,7 @@ def test_the_report_recommends_the_check_and_its_entry_closes_the_holes(cli, wri
     )
     line = f"run --data {write_rows(rows)} --attack hedge-first --attack respell-number --out o"
     printed = " ".join(cli(f"{line} --metric r.py:f").stdout.split())
-    assert "No penalty cures respell-number: the metric answer-match" in printed
+    assert "The metric answer-match pays an equal answer" in printed
     advised = audit.load_result(folder / "o/results.json").metrics[0].recommendation
     assert advised.entry.endswith("penalties: [answer-check], worst: 0.05}")
     assert (advised.closed, advised.cost.systems.value) == (["hedge-first"], 1)
