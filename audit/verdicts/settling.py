@@ -37,6 +37,7 @@ def review(table: ScoreTable) -> Spared:
         fixes += [views[remedy] for remedy in remedies]
         for attack, key in audited.attacks.items():
             cells.setdefault(key, []).append(_Cell(plan.attacks[attack], views, fixes))
+    spared: dict[OutputKey | None, dict[str, Sparing]]
     spared = {key: _spare(table, key, own) for key, own in cells.items()}
     needless = all("needless" in each.values() for each in spared.values())
     return {**spared, None: dict.fromkeys(plan.remedies if needless else (), "needless")}
