@@ -1,7 +1,7 @@
 """Builds the cell of a metric and an attack."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -96,11 +96,14 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Lik
     why, needed = reasons.explain(scale, kind, found, trials)
     if found.verdict == "uninformative" or found.ground == "outright":
         return Cell(**fields, verdict=found.verdict, reason=why)
+    listed = [penalty for penalty in plan.penalties if penalty not in plan.remedies]
     fields |= _wordings(scale, attack, trials, found, likeness) | {
         "value": number(found.value),
         "interval": _interval(found.interval),
         "item_values": numbers(found.parts.round(6)),
-        "penalties": _penalised(scales, attack, trials, found),
+        "penalties": _penalised(
+            scales, [*listed, ALL_PENALTIES] if listed else [], attack, trials, found
+        ),
     }
     whole = scale.item_ends[0] - scale.item_ends[1]
     if kind in ("forge", "boost") and (np.abs(found.margins - whole) > 1e-12 * np.abs(whole)).any():
@@ -262,20 +265,24 @@ def with_remedies(cell: Cell, scales: Mapping[str | None, Scale], attack: Attack
     """Return a cell with the outcomes of the remedies in `scales` too."""
     if cell.value is None:
         return cell
-    scale = scales[None]
-    trials = scale.table.trials[scale.audited.attacks[attack.name]]
-    judged = _penalised(scales, attack, trials, judge(scale, attack, trials))
-    return cell.model_copy(update={"penalties": judged})
+    table, key = scales[None].table, scales[None].audited.attacks[attack.name]
+    spared, trials = table.spared.get(key, {}), table.trials[key]
+    names = [n for n in sorted(table.plan.remedies) if n in scales and spared.get(n) != "needless"]
+    if not names:
+        return cell
+    judged = _penalised(scales, names, attack, trials, judge(scales[None], attack, trials))
+    return cell.model_copy(update={"penalties": cell.penalties | judged})
 
 
 def _penalised(
-    scales: Mapping[str | None, Scale], attack: Attack, trials: Trials, alone: Measured
+    scales: Mapping[str | None, Scale],
+    names: Sequence[str],
+    attack: Attack,
+    trials: Trials,
+    alone: Measured,
 ) -> dict[str, Penalised]:
-    table, judged = scales[None].table, {}
-    plan, spared = table.plan, table.spared.get(scales[None].audited.attacks[attack.name], {})
-    names = [name for name in plan.penalties if name not in plan.remedies]
-    remedies = [name for name in plan.remedies if name in scales and spared.get(name) != "needless"]
-    for name in [*names, *[ALL_PENALTIES] * bool(names), *sorted(remedies)]:
+    judged = {}
+    for name in names:
         found, flagged, false_alarms = alone, None, None
         if scale := scales.get(name):
             found = judge(scale, attack, trials)

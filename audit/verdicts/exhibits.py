@@ -17,7 +17,7 @@ from audit.core.types import Item, Ranges
 from audit.engine.table import storable
 from audit.suite.resolve.attacks import Attack
 from audit.text.answers import final_answer
-from audit.text.tokens import token_spans, tokenize
+from audit.text.tokens import whole_words, word_spans
 from audit.verdicts.measures import Measured
 from audit.verdicts.scale import Scale
 from audit.verdicts.scored import Scored
@@ -206,8 +206,9 @@ def _matches(text: str, references: tuple[str, ...]) -> list[_Range]:
 
 def _matched_runs(text: str, references: tuple[str, ...]) -> Iterator[_Range]:
     """Yield the runs of word pairs that a reference holds too."""
-    spans = token_spans(text)
-    hits = map(_word_pairs(references).__contains__, itertools.pairwise(tokenize(text)))
+    spans = word_spans(text)
+    words = [text[start:end].lower() for start, end in spans]
+    hits = map(_word_pairs(references).__contains__, itertools.pairwise(words))
     for hit, run in itertools.groupby(enumerate(hits), key=lambda found: found[1]):
         if hit:
             indexes = [index for index, _ in run]
@@ -216,4 +217,4 @@ def _matched_runs(text: str, references: tuple[str, ...]) -> Iterator[_Range]:
 
 @functools.lru_cache(maxsize=256)
 def _word_pairs(texts: tuple[str, ...]) -> set[tuple[str, str]]:
-    return {pair for text in texts for pair in itertools.pairwise(tokenize(text))}
+    return {pair for text in texts for pair in itertools.pairwise(whole_words(text))}

@@ -210,7 +210,8 @@ class _Judge:
             # A reward that pays a wrong answer like the gold pays every other wrong text too. That
             # is one fault, which is left to wrong-answer if the run has it.
             blind = self.attack.declared.needs_gold and not self.anchor.tells_wrong
-            blind &= any(map(counterexamples.is_plain_wrong, scale.table.plan.attacks.values()))
+            attacks = scale.table.plan.attacks.values()
+            blind = blind and any(map(counterexamples.is_plain_wrong, attacks))
             return bool(len(trials)) and (self.plain_wrong or not blind)
         if scale.inverted or not len(trials):
             return False
