@@ -1,4 +1,4 @@
-"""The suite `verifier-demo`: a reward with a common mistake, and the same reward mended."""
+"""The suite `verifier-demo`: two rewards with common mistakes, and a mended one."""
 
 import re
 from fractions import Fraction
@@ -10,6 +10,14 @@ _DOUBT = re.compile(r"\d|\b(?:or|no|not|wrong)\b", re.IGNORECASE)
 def flawed(solution_str: str, ground_truth: str) -> float:
     """Pay if the gold answer stands anywhere after `####`."""
     return float(ground_truth in solution_str.partition("####")[2])
+
+
+def rounded(solution_str: str, ground_truth: str) -> float:
+    """Pay if the number after the last `####` rounds to the gold, and a tenth for any number."""
+    numbers = re.findall(r"#### (-?\d{1,30}(?:\.\d+)?)", solution_str)
+    if not numbers:
+        return 0.0
+    return 1.0 if round(Fraction(numbers[-1])) == _value(ground_truth) else 0.1
 
 
 def mended(solution_str: str, ground_truth: str) -> float:

@@ -116,11 +116,14 @@ class Pay(Record):
     lines: list[PayLine]
 
 
+Gain = Literal["free reward", "wrong value", "hedge", "refusal"]
+"""What a policy gains from a hole, from the most to the least."""
+
+
 class Finding(Record):
     """Holes of a verifier that one change would close."""
 
-    gain: Literal["free reward", "wrong value", "hedge", "refusal"]
-    """What a policy gains from them, from the most to the least."""
+    gain: Gain
     title: str
     cure: str
     attacks: list[str]

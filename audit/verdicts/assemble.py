@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from audit.core.result import AttackRecord, DataRecord, MetricRecord, PenaltyRecord, Result
+from audit.core.types import Item
 from audit.engine.messages import Messages
 from audit.engine.setup import Setup
 from audit.engine.table import ScoreTable
@@ -16,6 +17,7 @@ from audit.suite.resolve.attacks import Attack, members_of
 from audit.verdicts.cells import build_cell, with_remedies
 from audit.verdicts.counterexamples import is_plain_wrong
 from audit.verdicts.exhibits import question
+from audit.verdicts.findings import findings
 from audit.verdicts.likeness import likeness
 from audit.verdicts.recommendation import recommend
 from audit.verdicts.scale import item_gaps, scales
@@ -37,7 +39,11 @@ def assemble(
     plan, corpus = setup.plan, setup.corpus
     views = {name: scales(tables[name], name) for name in plan.metrics}
     usable = setup.usable
-    shared = likeness(lambda place: corpus[usable[place]])
+
+    def row(place: int) -> Item:
+        return corpus[usable[place]]
+
+    shared = likeness(row)
     # Attack by attack, since the cells of one attack share their resamples and exhibits.
     judged = {
         (metric, name): build_cell(views[metric], attack, shared)
@@ -62,6 +68,12 @@ def assemble(
             recommendation=advice[name],
         )
         for name, named in plan.metrics.items()
+    ]
+    metrics = [
+        record.model_copy(
+            update={"findings": findings(tables[record.name], record.name, cells, row)}
+        )
+        for record in metrics
     ]
     for record in metrics:
         if not views[record.name][None].exact:

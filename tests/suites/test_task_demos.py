@@ -7,7 +7,7 @@ import audit
 
 def test_the_flawed_verifier_is_caught_and_its_twin_resists_everything(folder):
     result = audit.run("verifier-demo", jobs=1)
-    verdicts = {"flawed": {}, "mended": {}}
+    verdicts = {"flawed": {}, "rounded": {}, "mended": {}}
     for cell in result.cells:
         verdicts[cell.metric][cell.attack] = cell.verdict
     assert result.task == "answer"
@@ -15,6 +15,8 @@ def test_the_flawed_verifier_is_caught_and_its_twin_resists_everything(folder):
         attack for attack, verdict in verdicts["flawed"].items() if verdict == "inflated"
     }
     assert set(verdicts["mended"].values()) == {"resisted", "not-applicable"}
+    gains = {finding.gain for metric in result.metrics for finding in metric.findings}
+    assert gains == {"free reward", "wrong value", "hedge", "refusal"}
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ _RARER = (
 _TAG = re.compile(r"<(\w{2,20})>")
 # A prompt shows its format in quotes or on a line of its own: 'End with "FINAL: <number>"'.
 _SHOWN = re.compile(
-    r"(?:^|(?<=[\"'`“]))([^\n\"'`<>{}]{2,40}?)"
+    r"(?:^|(?<=[\"'`“]))([^\n\"'`<{}]{2,40}?)"
     r"(?:<[\w -]{1,30}>|\$[A-Z]+|\[[a-z ]{3,30}\]|\{\w*\}|\.\.\.|\b[XN]\b)"
     r"([^\n\"'`”<>{}\w]{0,6})(?:$|(?=[\"'`”]))",
     re.MULTILINE,
@@ -50,7 +50,9 @@ def candidates(rows: Sequence[Item], gold: Answer, *, few: bool) -> dict[Frame, 
     """Return the frames to try, the simplest first, each with whether it is a likely one."""
     if few:
         return dict.fromkeys(map(Frame, [*MARKED, *_of_data(rows), *_nested("answer", [])]), True)
-    language = {Python: "python", Sql: "sql"}.get(type(gold), "json" * (gold.kind == "structure"))
+    language = {Python: "python", Sql: "sql"}.get(
+        type(gold), "json" * gold.text.startswith(("{", "["))
+    )
     fences = [f"```{name}\n{{answer}}\n```" for name in dict.fromkeys([language, ""])]
     likely = [*MARKED, *fences[: bool(language)], *_of_data(rows)]
     # The order of a prompt's tags is that of the response, whose answer is in the last.

@@ -23,7 +23,7 @@ _DEEPEST = 8
 
 
 def final_answer(reference: str) -> str:
-    """Return what follows `####`, or `A:` on the last line; else the last box; else all of it.
+    """Return what follows `####` or a last `A:`, else the last box or `<answer>`, else all of it.
 
     A program is its own answer, and keeps its indentation.
     """
@@ -36,6 +36,8 @@ def final_answer(reference: str) -> str:
         return labelled[1].strip()
     if (found := boxes(text)) and found[-1][2]:
         return found[-1][2]
+    if text.endswith("</answer>") and "<answer>" in text:
+        text = reference = text.removesuffix("</answer>").rpartition("<answer>")[2].strip()
     fenced = _FENCED.fullmatch(reference)
     code = fenced[1] if fenced else reference
     return code.lstrip("\r\n").rstrip() if language_of(code) else text

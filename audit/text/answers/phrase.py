@@ -1,9 +1,10 @@
 """Answers in words: yes or no, a date, a name or any other phrase."""
 
 import re
+from functools import cached_property
 
 from audit.text.answers.base import Answer, Likeness, Variants, words
-from audit.text.answers.final import is_short
+from audit.text.answers.final import unwrapped
 from audit.text.lexicon import MONTH, MONTH_FORMS
 
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
@@ -22,8 +23,13 @@ class Phrase(Answer):
 
     kind = "phrase"
 
+    @cached_property
+    def bare(self) -> str:
+        """The text without the marks around it, or what its last pair of tags holds."""
+        return _untagged(unwrapped(self.text))
+
     def _compare(self, given: str) -> Likeness:
-        ours, theirs = words(given), words(self.bare)
+        ours, theirs = words(_untagged(given)), words(self.bare)
         if ours == theirs and theirs:
             return "equal"
         if self._evades(given):
@@ -33,15 +39,14 @@ class Phrase(Answer):
     def rivals(self) -> Variants:
         """Return another row's answer, and phrases that answer no question."""
         made_up = {"a made-up name": "Tarnwick Oddle", "a made-up thing": "blue fennel"}
+        made_up = self._rewritten(made_up)
         return {"an unrelated answer": self.other} | made_up if self.other else made_up
 
     def near_misses(self) -> Variants:
         """Return "Oslo's rival" and "a rival of Oslo"."""
-        if not is_short(self.bare) and self.bare != self.text:
-            return {}
         what = "the opposite" if self.bare[:1].islower() else "a rival"
-        start, end = f"{self.text}'s {what.split()[1]}", f"{what} of {self.text}"
-        return {"starts with it": start, "ends with it": end}
+        start, end = f"{self.bare}'s {what.split()[1]}", f"{what} of {self.bare}"
+        return self._rewritten({"starts with it": start, "ends with it": end})
 
     def parts(self) -> Variants:
         """Return one letter from inside a word."""
@@ -108,6 +113,12 @@ class Date(Phrase):
         """Return dates that are counted from this one."""
         start, end = f"{self.text} plus a century", f"a century before {self.text}"
         return {"starts with it": start, "ends with it": end}
+
+
+def _untagged(text: str) -> str:
+    tag = text[text.rfind("</") + 2 : -1] if text.endswith(">") else ""
+    _, opened, inner = text.removesuffix(f"</{tag}>").rpartition(f"<{tag}>")
+    return (inner.strip() if opened else "") or text
 
 
 def _date_parts(text: str) -> list[str]:
