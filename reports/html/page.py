@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from audit.core.result import Cell, Exhibit, Result
-from audit.reports import findings, hardening, lookups, ranking, sections, wording
+from audit.reports import claims, findings, hardening, headline, lookups, ranking, sections, wording
 from audit.reports.excerpts import clip, excerpt
 from audit.reports.html import budget, figures, marks
 from audit.reports.html.view import View
@@ -77,7 +77,9 @@ def _environment() -> jinja2.Environment:
         w=wording,
         clip=clip,
         excerpt=excerpt,
+        claims=claims,
         findings=findings,
+        headline=headline,
         hardening=hardening,
         lookups=lookups,
         sections=sections,

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from audit.reports import hardening, ranking, wording
 from audit.reports.digest import Digest
-from audit.reports.findings import gate_summary, headline, tally
+from audit.reports.headline import gate_summary, headline, tally
 from audit.reports.page import Block, Code, Heading, Items, Table, Text, Toned
 from audit.reports.sections.evidence import exhibit
 from audit.reports.sections.matrices import MOST_METRICS, TONES, rest

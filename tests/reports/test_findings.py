@@ -3,7 +3,8 @@ import pytest
 from audit.core.result import GateRecord
 from audit.reports import wording
 from audit.reports.excerpts import clip, window
-from audit.reports.findings import describe, findings, gate_summary, headline, tally
+from audit.reports.findings import describe, findings
+from audit.reports.headline import gate_summary, headline, tally
 
 
 @pytest.mark.parametrize(
