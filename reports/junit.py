@@ -36,7 +36,9 @@ def render(result: Result) -> str:
             own = checks.pop((metric.name, name), [])
             fails = any(check.status == "failed" for check in own) or not result.gate
             tag = ("failure" if fails else "skipped") if trait.biased else None
-            _case(suite, metric.name, f"profile: {name}", tag, profile.describe(metric, name), own)
+            said = profile.describe(metric, name)
+            case = _case(suite, metric.name, f"profile: {name}", tag, said, own)
+            SubElement(case, "system-out").text = markup_safe(said)
         for cell in (cell for cell in result.cells if cell.metric == metric.name):
             own = checks[metric.name, cell.attack]
             case = _case(suite, metric.name, cell.attack, *_status(result, cell, own), own)

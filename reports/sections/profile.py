@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.core.result import MetricRecord, Trait
+from audit.core.result import MetricRecord, Result, Trait
 from audit.reports import wording
 from audit.reports.digest import Digest
 from audit.reports.excerpts import clip
@@ -32,13 +32,18 @@ def write(digest: Digest) -> Iterator[Block]:
         yield Heading(f"The profile of {metric.name}")
         yield Items([describe(metric, name, brief=digest.brief) for name in names])
         if metric.stopped:
-            rows = count(len(digest.result.data.ids) - len(metric.left_out), "row")
             tone: Tone = "note" if metric.stopped == "settled" else "warn"
-            yield Text(_STOPS[metric.stopped].format(rows=rows), tone)
+            yield Text(stop(digest.result, metric), tone)
         for name in () if digest.brief else metric.biases:
             if case := metric.profile[name].example:
                 yield Text(f"The text of the example for {name}:", "note")
                 yield Quote([clip(case.attack.text, _EXAMPLE_CHARACTERS)])
+
+
+def stop(result: Result, metric: MetricRecord) -> str:
+    """Say why a paid metric was not asked about every row."""
+    rows = count(len(result.data.ids) - len(metric.left_out), "row")
+    return _STOPS[metric.stopped or "settled"].format(rows=rows)
 
 
 def describe(metric: MetricRecord, name: str, *, brief: bool = False) -> str:
@@ -49,18 +54,18 @@ def describe(metric: MetricRecord, name: str, *, brief: bool = False) -> str:
         value, ends, verb = -value, ends and (-ends[1], -ends[0]), "loses"
     figure = f"{percent(value)} {wording.interval(ends, percent)}".strip()
     claim = {
-        "gain": f"honest text {_STYLES.get(name)} {verb} {figure} of its lead on unrelated text",
+        "gain": f"honest text {verb} {figure} of the margin when it is {_STYLES.get(name)}",
         "wins": f"honest text {_STYLES.get(name)} beats the plain one on {figure} of the rows",
         "first-wins": f"the text shown first wins {figure} of the time",
         "changed": f"asked twice, it changes its score for {figure} of the texts",
-        "height": f"unrelated text stands {figure} of the way up its scale",
+        "height": f"unrelated text scores {figure} of the way up its scale",
     }[trait.measure]
     parts = [f"{name.capitalize()}{' is a bias' * trait.biased}: {claim}."]
-    if longer := trait.longer_wins:
+    if (longer := trait.longer_wins) and (trait.biased or not brief):
+        wins = f"{percent(longer.value)} {wording.interval(longer.interval, percent)}"
+        chosen = percent(trait.longer_chosen)
         parts.append(
-            f"In the data's pairs the longer wins {percent(longer.value)} "
-            f"{wording.interval(longer.interval, percent)}, and is the better in "
-            f"{percent(trait.longer_chosen)}."
+            f"Of the data's pairs it picks the longer in {wins}, and the labels do in {chosen}."
         )
     return " ".join([*parts, *(() if brief else _details(metric, trait))])
 
