@@ -98,10 +98,12 @@ def _spellings(value: str) -> set[str]:
 
 def redact(text: str) -> str:
     """Hide the secrets in a message: those of the environment, and any that shows by its form."""
-    text = redactor()(text)
-    for secret in list(_inside(text)):
-        text = text.replace(secret, "(hidden)") if len(secret) > 3 else text
-    return text
+    return _INSIDE.sub(_hidden, redactor()(text))
+
+
+def _hidden(found: re.Match[str]) -> str:
+    secret = found[found.lastindex or 0]
+    return found[0] if secret.startswith(("$", "(")) else found[0].replace(secret, "(hidden)")
 
 
 def redact_record(value: Any, hide: Callable[[str], str]) -> Any:
