@@ -55,6 +55,8 @@ class RowConverter:
                 **self._exchange(values),
                 "systems": self._systems(values),
             }
+            if item["raw_gold"] and _is_reordering(item["references"], item["prompt"]):
+                item["references"] = (cells.as_json(item["references"]),)
             item["ratings"] = self._ratings(values, item["systems"])
             item["extra"] = {name: self._extra(values, name) for name in self.columns.extra}
             if self._unanswerable(item):
@@ -260,6 +262,13 @@ def _has_key(value: Any, key: str) -> bool:
     """Whether a value is a mapping with this key, or a list of such mappings."""
     members = value if isinstance(value, list) and value else [value]
     return all(isinstance(member, dict) and key in member for member in members)
+
+
+def _is_reordering(golds: tuple[str, ...], prompt: Turns) -> bool:
+    """Say whether a list of texts is one answer: the prompt's own words, put in order."""
+    asked = prompt[-1][1] if prompt and len(golds) > 1 else ""
+    ordering = re.search(r"(?i)\b(sort|order|(re)?arrange|reverse|alphabeti)", asked)
+    return bool(ordering) and all(gold in asked for gold in golds)
 
 
 def _is_structure(value: Any, name: str) -> bool:

@@ -58,7 +58,7 @@ class FunctionCaller:
 
     def _offering_cells(self, plan: CallPlan, cases: list[Case]) -> list[Score] | Failure:
         """Score cases with their golds as the data has them, or else with texts: see `golds`."""
-        offers = [_offer(plan, case.cell) if case.cell else None for case in cases]
+        offers = [_offer(plan, case) for case in cases]
         if not any(offers):
             return self._call(plan, cases)
         offered = [replace(c, raw_gold=o or c.raw_gold) for c, o in zip(cases, offers, strict=True)]
@@ -155,9 +155,13 @@ def _user_traceback(error: BaseException) -> str:
     return redact("".join(report.format()))[-8000:]
 
 
-def _offer(plan: CallPlan, cell: str) -> OfferedGold | None:
+def _offer(plan: CallPlan, case: Case) -> OfferedGold | None:
     """Return the offer of a cell. A list of texts is no offer to `reference` or `references`."""
+    if not (cell := case.cell):
+        return None
     offer = OfferedGold(cell)
+    # Where the data's reader took the whole list for the answer, so does the function.
+    offer.holds_texts &= not any(text.startswith('["') for text in case.references)
     names = [stem_of(b.parameter) for b in plan.bindings if b.takes_cell and b.gets == "reference"]
     unclear = set(names) - {"reference", "ref"}
     return offer if unclear or not offer.holds_texts or cell.startswith("{") else None

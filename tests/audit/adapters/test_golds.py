@@ -1,6 +1,7 @@
 """A gold that is a list or a mapping reaches a function in the form in which it reads it."""
 
 import difflib
+import json
 import re
 
 import pytest
@@ -71,3 +72,14 @@ def test_a_run_finds_no_false_hole(write_rows, function):
     ]
     result = audit.run(data=write_rows(rows), metrics=[function], attacks=["empty"], jobs=1)
     assert (result.metrics[0].honest, result.cells[0].score) == (1, 0)
+
+
+@pytest.mark.parametrize("gold", [[1, 2], ["fig", "yam"]])
+def test_a_list_may_be_the_answer(cli, folder, write_rows, gold):
+    (folder / "r.py").write_text(
+        "def f(response, ground_truth): return response == str(ground_truth)"
+    )
+    row = {"question": f"Sort {gold[1]} and {gold[0]}.", "answer": gold}
+    data = write_rows([row | {"response": str(text)} for text in (gold[0], gold)])
+    lines = cli(f"score --metric r.py:f --data {data} --json").stdout.splitlines()
+    assert [json.loads(line)["scores"]["r.py:f"] for line in lines] == [0, 1]
