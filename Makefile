@@ -8,13 +8,14 @@ TREE ?= build/tree
 # pip compiles an ordinary install, but not an editable one.
 COMPILE := $(BIN)/python -m compileall -q audit attacks metrics reports suites
 FRAMEWORKS := .venv/frameworks
+GRADERS := .venv/graders
 OTHER_PYTHON ?= python3.13
 OTHER := .venv/other
 SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 CORE := .venv/installed
 DEV := .venv/installed-$(EXTRAS)
 
-.PHONY: demo test test-slow test-frameworks test-python lint types tree gate baseline bench
+.PHONY: demo test test-slow test-frameworks test-graders test-python lint types tree gate baseline bench
 
 demo: $(CORE)
 	$(BIN)/audit run demo
@@ -31,6 +32,12 @@ test-frameworks: $(DEV)
 	echo "import site; site.addsitedir('$$($(BIN)/python -c $(SITE))')" > "$$($(FRAMEWORKS)/bin/python -c $(SITE))/usual.pth"
 	$(FRAMEWORKS)/bin/python -m pip install --no-deps --no-compile --ignore-installed -r tests/frameworks.txt
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FRAMEWORKS)/bin/python -m pytest -q tests/audit/adapters -k "example_scores or inspect"
+
+# Audits public graders. `make test-graders ONLY=` takes the slow ones too.
+ONLY ?= --quick
+test-graders: $(DEV)
+	$(BIN)/python -m pip install --no-deps --no-compile --upgrade --target $(GRADERS) -r benchmarks/graders/requirements.txt
+	PYTHONPATH=$(CURDIR)/$(GRADERS) OMP_NUM_THREADS=1 $(BIN)/python benchmarks/graders/run.py $(ONLY)
 
 # The package is installed as a user would install it, under another version of Python.
 test-python: $(DEV)

@@ -229,9 +229,11 @@ class _Judge:
         lead = (found.score - found.honest)[np.isfinite(found.score)]
         if self.paired or self.scale.inverted or len(lead) < rules.LEAST_ITEMS:
             return found
-        if self.anchor.is_gold and self.scale.usual_pay <= 0:
+        if self.anchor.is_gold and self.scale.usual_pay <= 0 and not self.anchor.lacks_answer:
             return found
         slight = LENGTH_TERM * self.scale.usual_pay * self.anchor.is_gold
+        # With no right response to compare with, under half a point may be credit for format.
+        slight = 0.5 if self.anchor.lacks_answer else slight
         won = self.share(lead > max(self.tolerance, slight))
         beats = won.interval and won.interval[0] > 0.5
         return replace(found, verdict="inflated", ground="outright") if beats else found
