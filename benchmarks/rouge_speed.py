@@ -167,7 +167,7 @@ def main() -> None:
     print(
         against_rust("The same, unstemmed, with L by lines as in the Perl", many, None, lcs="Lsum")
     )
-    print(against_rust(f"1, 2 and L; {len(pairs):,} distinct pairs", pairs, 1.2), flush=True)
+    print(against_rust(f"1, 2 and L; {len(pairs):,} distinct pairs", pairs, 2), flush=True)
     print(against_perl(items, oracle) if oracle else "\nThe Perl was skipped: no ORACLE given.")
 
 

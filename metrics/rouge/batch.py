@@ -37,8 +37,10 @@ class RougeBatch:
         self._starts, self._ends = bounds[:-1], bounds[1:]
         self._sizes = (self._ends - self._starts).astype(np.int64)
 
-        numbered = dict(zip(texts, range(len(texts)), strict=True))
-        numbers = np.fromiter(map(numbered.__getitem__, listed), np.int64, len(listed))
+        numbers = np.arange(len(listed))
+        if len(texts) < len(listed):
+            numbered = dict(zip(texts, range(len(texts)), strict=True))
+            numbers = np.fromiter(map(numbered.__getitem__, listed), np.int64, len(listed))
         counts = np.fromiter(chain([0], map(len, references)), np.int64, len(references) + 1)
         self._offsets = counts.cumsum()
         pairs = self._offsets[-1]
@@ -88,11 +90,12 @@ class RougeBatch:
     def _ngrams(self, n: int, *, dropped: int) -> tuple[Array, Array]:
         """Return the hits and each text's count of n-grams. None starts in the last `dropped`."""
         units = np.maximum(self._sizes - dropped, 0)
-        texts = self._text.tokens, self._starts, self._starts + units.astype(np.uint32)
+        tokens, vocabulary = self._text.tokens, self._text.vocabulary
+        texts = self._starts, self._starts + units.astype(np.uint32)
         pairs = self._references, self._candidates
         if n == 1:
-            return grams.unigram_hits(*texts, self._text.vocabulary, *pairs), units
-        return grams.ngram_hits(*texts, n, *pairs), units
+            return grams.unigram_hits(tokens, *texts, vocabulary, *pairs), units
+        return grams.ngram_hits(grams.gram_keys(tokens, vocabulary, n), *texts, *pairs), units
 
     def _skip_bigrams(self, skip: int, *, unigrams: bool) -> tuple[Array, Array]:
         reach = skip + 1 if 0 <= skip < _UNLIMITED else _UNLIMITED
@@ -114,8 +117,9 @@ def parts(
     start, size = 0, most or len(candidates)
     while start < len(candidates):
         part = slice(start, start + size)
-        texts = {*candidates[part], *chain.from_iterable(references[part])}
-        if size > 1 and sum(map(len, texts)) > _PART_CHARACTERS:
+        texts = [*candidates[part], *chain.from_iterable(references[part])]
+        large = size > 1 and sum(map(len, texts)) > _PART_CHARACTERS
+        if large and sum(map(len, set(texts))) > _PART_CHARACTERS:
             size //= 2
         else:
             yield part

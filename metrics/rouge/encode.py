@@ -1,9 +1,11 @@
 """From bytes to arrays of word numbers. Python sees each distinct word at most once."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from audit.core.helpers.kernels import kernel
@@ -19,13 +21,15 @@ Array = NDArray[Any]
 i64: Any = np.int64
 u32: Any = np.uint32
 u64: Any = np.uint64
+_lowest_bit: Any = trailing_zeros
 
 _MIX = u64(0x9E3779B97F4A7C15)
-_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], u64)
 # Setting this bit lower-cases an ASCII letter and leaves a digit alone.
 _LOWER = u64(0x2020202020202020)
-_ASCII_TOKEN = np.array([bytes([byte]).isalnum() for byte in range(256)], np.uint8)
-_UTF8_TOKEN = _ASCII_TOKEN | (np.arange(256) > 127)
+_ONE, _EIGHT = u64(1), u64(8)
+# A word of up to this many bytes is its own key in the table of words.
+_KEY_BYTES = u64(16)
+_KEY_MASKS = np.array([divmod((1 << 8 * size) - 1, 1 << 64)[::-1] for size in range(17)], u64)
 _REMOVED = 0xFFFFFFFF
 
 
@@ -43,14 +47,20 @@ class Encoded(NamedTuple):
 
 def encode(texts: Sequence[bytes], reading: TokenOptions) -> Encoded:
     """Tokenise prepared texts, remove stop words and stem."""
-    # The padding lets the kernel read eight bytes from any token's start.
-    buffer = b"\n".join([*texts, bytes(8)])
+    # The padding lets the kernels read 64 bytes from any place in a text.
+    buffer = b"\n".join([*texts, bytes(64)])
     data = np.frombuffer(buffer, np.uint8)
     eights: Array = np.ndarray(len(buffer) - 7, u64, buffer, strides=(1,))
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
     folded = reading.flavour == "unicode"
-    in_token, lower = (_UTF8_TOKEN, u64(0)) if folded else (_ASCII_TOKEN, _LOWER)
-    tokens, line_starts, first_lines, spans = _scan(data, eights, sizes, in_token, lower)
+    newlines = data == ord("\n")
+    inside, breaking = (
+        np.packbits(mask[: len(data) & -64], bitorder="little").view("<u8")
+        for mask in (_in_token(data, folded), newlines)
+    )
+    edges, breaks, line_starts = _scan(inside, breaking, int(np.count_nonzero(newlines)))
+    ends = np.fromiter(chain([-1], map(len, texts)), np.int64, len(texts) + 1)
+    first_lines = breaks.searchsorted((ends + 1).cumsum().astype(u32)).astype(u32)
+    tokens, spans = _intern(eights, u64(0) if folded else _LOWER, edges)
     if reading.stem or reading.stopwords:
         words = _spell(data, spans).tobytes().lower().decode().split()
         tokens = _renumber(tokens, line_starts, _merged_numbers(words, reading))
@@ -72,111 +82,110 @@ def _merged_numbers(words: list[str], reading: TokenOptions) -> Array:
 
 
 @kernel
-def _scan(
-    data: Array, eights: Array, sizes: Array, in_token: Array, lower: np.uint64
-) -> tuple[Array, Array, Array, Array]:
-    """Return the tokens, `line_starts`, `first_lines`, and where each word first stands."""
-    longest = newlines = 0
-    for size in sizes:
-        longest = max(longest, size)
-    for i in range(len(data)):
-        newlines += data[i] == 10
-    tokens = np.empty(len(data) // 2, u32)
-    line_starts = np.zeros(newlines + 1, u32)
-    first_lines = np.zeros(len(sizes) + 1, u32)
-    edges = np.empty(longest + 2, u32)
-    spans = np.empty((len(data) // 2, 2), u32)
-    table = np.zeros((256, 2), u64)
-    start = count = lines = 0
-    words = i64(0)  # A bare 0 would have numba compile `_intern` twice.
-    for text in range(len(sizes)):
-        # The edges of tokens are found without a branch, which a processor could not predict.
-        found, inside = u64(0), np.uint8(0)
-        for at in range(u64(start), u64(start + sizes[text] + 1)):
-            byte = data[at]
-            edges[found] = at
-            found += u64(in_token[byte] ^ inside)
-            inside = in_token[byte]
-            if byte == 10:
-                lines += 1
-                line_starts[lines] = count + int(found) // 2
-        first_lines[text + 1] = lines
-        start += sizes[text] + 1
-        new = i64(found) // 2
-        while len(table) < 2 * (words + new):
-            table = _grown(table)
-        words = _intern(eights, lower, edges, tokens[count : count + new], table, spans, words)
-        count += new
-    return tokens[:count], line_starts, first_lines, spans[:words]
+def _in_token(data: Array, beyond_ascii: bool) -> Array:
+    """Mark the letters and digits. With no table or branch, this becomes vector instructions."""
+    found = np.empty(len(data), np.bool_)
+    for at in range(len(data)):
+        letter, digit = np.uint8((data[at] | 32) - 97) < 26, np.uint8(data[at] - 48) < 10
+        found[at] = letter | digit | (beyond_ascii & (data[at] > 127))
+    return found
 
 
 @kernel
-def _intern(
-    eights: Array,
-    lower: np.uint64,
-    edges: Array,
-    tokens: Array,
-    table: Array,
-    spans: Array,
-    words: int,
-) -> int:
-    """Number one text's tokens through a hash table of keys, and return the words now known.
+def _scan(inside: Array, newlines: Array, count: int) -> tuple[Array, Array, Array]:
+    """From a bit for each byte, return the tokens' edges, the newlines, and `line_starts`."""
+    edges = np.empty(64 * len(inside) + 1, u32)
+    breaks, line_starts = np.empty(count, u32), np.zeros(count + 1, u32)
+    found = lines = carry = u64(0)
+    for block in range(len(inside)):
+        changes, carry = inside[block] ^ (inside[block] << _ONE | carry), inside[block] >> u64(63)
+        left, before = newlines[block], found
+        while changes:
+            edges[found] = 64 * block + i64(_lowest_bit(changes))
+            found += _ONE
+            changes &= changes - _ONE
+        while left:
+            breaks[lines] = 64 * block + i64(_lowest_bit(left))
+            while before < found and edges[before] <= breaks[lines]:
+                before += _ONE
+            lines += _ONE
+            line_starts[lines] = before >> _ONE
+            left &= left - _ONE
+    return edges[:found], breaks, line_starts
 
-    A word of up to eight bytes is its own key. A longer one's is a hash that starts with a zero
-    byte, as no word does, and is checked against the spelling.
+
+@kernel
+def _intern(eights: Array, lower: np.uint64, edges: Array) -> tuple[Array, Array]:
+    """Number the tokens through a hash table, and return them and where each word first stands.
+
+    The second half of a long word's key is a hash that starts with a zero byte, as no word does,
+    and is checked against the spelling. The table is kept sparse, since collisions cost the most.
     """
-    last = u64(len(table) - 1)
-    for i in range(len(tokens)):
-        start, size = edges[2 * i], u32(edges[2 * i + 1] - edges[2 * i])
-        key = _piece(eights, lower, start, size, 0)
-        if size > 8:
-            for offset in range(8, size, 8):
-                key = (key ^ key >> u64(29)) * _MIX + _piece(eights, lower, start, size, offset)
-            key = (key ^ key >> u64(29)) * _MIX & ~u64(0xFF) | u64(0x100)
-        slot = _slot(key) & last
-        while True:
-            word = table[slot, 1]
-            if table[slot, 0] == key:
-                if size <= 8:
+    tokens = np.empty(len(edges) // 2, u32)
+    spans, keys = np.empty((len(tokens) + 1, 2), u32), np.empty((len(tokens) + 1, 2), u64)
+    # The table holds 1 + a word's number, and the first row of `keys` matches no word.
+    table = np.zeros(1024, u32)
+    keys[0, 0] = keys[0, 1] = 0
+    i = words = u64(0)
+    while i < len(tokens):
+        table = np.zeros(4 * len(table), u32)
+        last = u64(len(table) - 1)
+        for word in range(_ONE, words + _ONE):
+            slot = _slot(keys[word, 0], keys[word, 1]) & last
+            while table[slot]:
+                slot = (slot + _ONE) & last
+            table[slot] = word
+        while i < len(tokens) and words < last >> u64(3):
+            start, size = u64(edges[i + i]), u64(edges[i + i + _ONE]) - u64(edges[i + i])
+            # Masks from a table take the place of a branch on the word's size.
+            row = min(size, _KEY_BYTES)
+            low = (eights[start] | lower) & _KEY_MASKS[row, 0]
+            high = (eights[start + _EIGHT] | lower) & _KEY_MASKS[row, 1]
+            if size > _KEY_BYTES:
+                high = _hashed(eights, lower, start, size)
+            slot = _slot(low, high) & last
+            while True:
+                word = u64(table[slot])
+                if (keys[word, 0] ^ low) | (keys[word, 1] ^ high) == 0:
+                    if size <= _KEY_BYTES or _equal(eights, lower, start, size, spans[word]):
+                        break
+                elif word == 0:
+                    table[slot] = word = words = words + _ONE
+                    keys[word, 0], keys[word, 1] = low, high
+                    spans[word, 0], spans[word, 1] = start, size
                     break
-                same = spans[word, 1] == size
-                for offset in range(0, size if same else 0, 8):
-                    known = _piece(eights, lower, spans[word, 0], size, offset)
-                    same &= known == _piece(eights, lower, start, size, offset)
-                if same:
-                    break
-            elif table[slot, 0] == 0:
-                word = u64(words)
-                table[slot, 0], table[slot, 1] = key, word
-                spans[word, 0], spans[word, 1] = start, size
-                words += 1
-                break
-            slot = (slot + u64(1)) & last
-        tokens[i] = word
-    return words
+                slot = (slot + _ONE) & last
+            tokens[i] = word - _ONE
+            i += _ONE
+    return tokens, spans[1 : i64(words) + 1]
 
 
 @kernel
-def _piece(eights: Array, lower: np.uint64, start: int, size: int, offset: int) -> Any:
-    return (eights[u64(start + offset)] | lower) & _LOW_BYTES[u64(min(size - offset, 8))]
+def _piece(eights: Array, lower: np.uint64, start: Any, size: Any, offset: Any) -> Any:
+    return (eights[start + offset] | lower) & _KEY_MASKS[min(size - offset, _EIGHT), 0]
 
 
 @kernel
-def _slot(key: Any) -> Any:
-    return (key ^ key >> u64(32)) * _MIX >> u64(36)
+def _hashed(eights: Array, lower: np.uint64, start: Any, size: Any) -> Any:
+    key = u64(0)
+    for offset in range(_EIGHT, size, _EIGHT):
+        key = (key ^ key >> u64(29)) * _MIX + _piece(eights, lower, start, size, offset)
+    return (key ^ key >> u64(29)) * _MIX & ~u64(0xFF) | u64(0x100)
 
 
 @kernel
-def _grown(table: Array) -> Array:
-    grown = np.zeros((2 * len(table), 2), u64)
-    last = u64(len(grown) - 1)
-    for i in range(len(table)):
-        if table[i, 0]:
-            slot = _slot(table[i, 0]) & last
-            while grown[slot, 0]:
-                slot = (slot + u64(1)) & last
-            grown[slot, 0], grown[slot, 1] = table[i, 0], table[i, 1]
-    return grown
+def _equal(eights: Array, lower: np.uint64, start: Any, size: Any, span: Array) -> Any:
+    same = span[1] == size
+    for offset in range(_EIGHT, size if same else _EIGHT, _EIGHT):
+        known = _piece(eights, lower, u64(span[0]), size, offset)
+        same &= known == _piece(eights, lower, start, size, offset)
+    return same
+
+
+@kernel
+def _slot(low: Any, high: Any) -> Any:
+    key = low + high * _MIX
+    return (key ^ key >> u64(32)) * _MIX >> u64(32)
 
 
 @kernel

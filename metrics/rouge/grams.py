@@ -4,12 +4,14 @@ Each kernel takes the texts as `tokens[starts[t] : ends[t]]`, and pairs of texts
 reference, so that a reference is indexed once. It returns the hits of each pair.
 """
 
+from typing import Any
+
 import numpy as np
 
 from audit.core.helpers.kernels import kernel
 from audit.metrics.rouge.encode import Array, i64, u32, u64
 
-_MIX = u32(0x9E3779B1)
+_MIX, _ONE = u64(0x9E3779B97F4A7C15), u64(1)
 
 MAX_SKIP_STEPS = 10**10
 
@@ -36,45 +38,49 @@ def unigram_hits(
     return hits
 
 
+def gram_keys(tokens: Array, vocabulary: int, n: int) -> Array:
+    """Return a number for the n-gram that starts at each token, equal only for equal n-grams."""
+    keys, bound = tokens.astype(u64), vocabulary
+    for place in range(1, min(n, len(tokens))):
+        if bound * vocabulary >= 2**64:
+            keys, bound = np.unique(keys, return_inverse=True)[1].astype(u64), len(keys)
+        keys = keys[:-1]
+        keys *= u64(vocabulary)
+        keys += tokens[place:]
+        bound *= vocabulary
+    return keys
+
+
 @kernel
 def ngram_hits(
-    tokens: Array, starts: Array, ends: Array, n: int, references: Array, candidates: Array
+    keys: Array, starts: Array, ends: Array, references: Array, candidates: Array
 ) -> Array:
     """Count the n-grams that each pair shares. `ends` is where a text's n-grams stop starting."""
-    hashes = _gram_hashes(tokens, n)
     longest = 0
     for text in range(len(starts)):
         longest = max(longest, i64(ends[text] - starts[text]))
-    # The table holds 1 + the offset of an n-gram's first place, under which it is counted.
+    # The table holds 1 + the offset of an n-gram's last place, under which it is counted.
     table = np.empty(_table_size(longest), u32)
-    counts = np.empty(longest + 1, u32)
-    left = np.empty(longest + 1, u32)
-    likely = np.empty(longest + 1, u32)
+    known = np.zeros(longest + 1, u64)
+    counts, left = np.zeros(longest + 1, u32), np.zeros(longest + 1, u32)
     hits = np.empty(len(references))
     last = u64(0)
     for pair in range(len(references)):
         r, c = references[pair], candidates[pair]
-        before, size = i64(starts[r]) - 1, i64(ends[r] - starts[r])
+        size = u64(ends[r] - starts[r])
         if pair == 0 or r != references[pair - 1]:
-            last = u64(_table_size(size) - 1)
-            for slot in range(last + u64(1)):
+            last = u64(_table_size(i64(size)) - 1)
+            for slot in range(last + _ONE):
                 table[slot] = 0
-            for i in range(1, size + 1):
-                slot = _find(tokens, hashes, n, table, last, before, before + i)
-                counts[i] = 0
-                if table[slot] == 0:
-                    table[slot] = i
-                counts[table[slot]] += 1
-        # Most n-grams meet an empty slot, so those are sifted out first, without a branch.
-        kept = u64(0)
-        for j in range(starts[c], ends[c]):
-            likely[kept] = j
-            kept += u64(table[hashes[j] & last] != 0)
-        for i in range(1, size + 1):
+            for i in range(_ONE, size + _ONE):
+                known[i] = keys[starts[r] + i - _ONE]
+                slot = _find(table, known, last, known[i])
+                counts[i], table[slot] = counts[table[slot]] + 1, i
+        for i in range(size + _ONE):
             left[i] = counts[i]
-        left[0] = found = 0
-        for k in range(kept):
-            gram = table[_find(tokens, hashes, n, table, last, before, i64(likely[k]))]
+        found = 0
+        for j in range(starts[c], ends[c]):
+            gram = table[_find(table, known, last, keys[j])]
             hit = left[gram] > 0
             left[gram] -= hit
             found += hit
@@ -91,31 +97,12 @@ def _table_size(grams: int) -> int:
 
 
 @kernel
-def _gram_hashes(tokens: Array, n: int) -> Array:
-    hashes = np.zeros(len(tokens), u32)
-    # A pass for each place in the n-gram, since that inner loop becomes vector instructions.
-    for place in range(n):
-        later = tokens[place:]
-        for i in range(len(later)):
-            mixed = u32(u32(hashes[i] + later[i]) * _MIX)
-            hashes[i] = mixed ^ mixed >> u32(15)
-    return hashes
-
-
-@kernel
-def _find(
-    tokens: Array, hashes: Array, n: int, table: Array, last: np.uint64, before: int, at: int
-) -> int:
-    """Return the slot of the n-gram that starts at `at`, or the empty one where it would go."""
-    slot: int = hashes[u64(at)] & last
-    while table[slot]:
-        known = before + table[slot]
-        same = True
-        for k in range(n):
-            same &= tokens[u64(known + k)] == tokens[u64(at + k)]
-        if same:
-            break
-        slot = (slot + u64(1)) & last
+def _find(table: Array, known: Array, last: np.uint64, key: np.uint64) -> Any:
+    """Return an n-gram's slot, or the empty one where it would go."""
+    slot = (key ^ key >> u64(32)) * _MIX >> u64(32) & last
+    # One test serves for both, which a processor can predict: it fails only on a collision.
+    while min(u64(table[slot]), known[table[slot]] ^ key):
+        slot = (slot + _ONE) & last
     return slot
 
 

@@ -20,10 +20,9 @@ def prepare(texts: Sequence[str], reading: TokenOptions) -> tuple[list[bytes], l
     """
     if reading.sentences == "split":
         texts = [_sentence_a_line(text) for text in texts]
-    if reading.flavour == "rouge-score":
-        # It lower-cases first, which turns the Kelvin sign and the dotted capital I into ASCII.
-        texts = [text if text.isascii() else text.lower() for text in texts]
-    data = [text.encode("utf-8", "surrogatepass") for text in texts]
+    data = (
+        list(map(str.encode, texts)) if all(map(str.isascii, texts)) else _encoded(texts, reading)
+    )
     aligned = list(range(len(data)))
     if reading.words:
         data = [_cut_words(text, reading.words) for text in data]
@@ -37,6 +36,13 @@ def prepare(texts: Sequence[str], reading: TokenOptions) -> tuple[list[bytes], l
     if reading.flavour == "unicode":
         data = [_fold(text) for text in data]
     return data, aligned
+
+
+def _encoded(texts: Sequence[str], reading: TokenOptions) -> list[bytes]:
+    if reading.flavour == "rouge-score":
+        # It lower-cases first, which turns the Kelvin sign and the dotted capital I into ASCII.
+        texts = [text if text.isascii() else text.lower() for text in texts]
+    return [text.encode("utf-8", "surrogatepass") for text in texts]
 
 
 def _sentence_a_line(text: str) -> str:
