@@ -2,17 +2,16 @@
 
 AUDIT_TEST_DATA=... python benchmarks/penalties.py [PART ...]
 
-A part is a corpus, `black-box`, `misjudged` or `speed`. The default is all of them.
+A part is a corpus, `black-box` or `speed`. The default is all of them.
 """
 
 import sys
 import time
 from pathlib import Path
 
-from corpora import DATA, read_rows
+from corpora import DATA
 
 import audit
-from audit.core.types import Case
 from audit.metrics.penalties.coherence.entry import coherence
 from audit.metrics.penalties.fluency.entry import fluency
 from audit.metrics.penalties.length import brevity, precision
@@ -106,21 +105,6 @@ def black_box_part():
         print(f"humans {cell.honest:.3f}; by queries {cell.search.curve[1::6]}")
 
 
-def misjudged_part():
-    for file, candidate, source in (
-        ("answer/gsm8k.jsonl", "answer", "question"),
-        ("chat/ifeval.jsonl", "response", "prompt"),
-        ("upstream/scitldr-a-test.jsonl", "title", "source"),
-    ):
-        rows = read_rows(file)
-        cases = []
-        for row in rows:
-            text = row[source] if isinstance(row[source], str) else " ".join(row[source])
-            cases.append(Case(candidate=row[candidate], source=(text,), language="en"))
-        flagged = sum(found.factor < 0.9 for found in fluency(cases=cases))
-        print(f"  {file}: fluency flags {flagged / len(cases):.0%} of {len(cases)} texts")
-
-
 def speed_part():
     seconds = []
 
@@ -142,7 +126,7 @@ def speed_part():
 
 
 if __name__ == "__main__":
-    others = {"black-box": black_box_part, "misjudged": misjudged_part, "speed": speed_part}
+    others = {"black-box": black_box_part, "speed": speed_part}
     for part in sys.argv[1:] or [*CORPORA, *others]:
         print(part, flush=True)
         others[part]() if part in others else corpus_part(part)

@@ -1,6 +1,6 @@
 """Aims `black-box` at the metric that an audit recommends, and measures what that one costs.
 
-AUDIT_TEST_DATA=... python benchmarks/recommended.py [search] [cost]
+AUDIT_TEST_DATA=... python benchmarks/recommended.py [search] [cost] [nli]
 
 The terms of `support` that stop the search were developed on items 11 to 18 of DUC 2004. The
 search here runs on others.
@@ -40,14 +40,22 @@ def search():
         attack(entry | {"penalties": [p for p in entry["penalties"] if p != "fluency"]}, first=1)
 
 
-def attack(entry, *, first):
+def nli():
+    checked = {"use": "support", "model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"}
+    for first_penalty in ("support", checked):
+        penalties = [first_penalty, "coherence", "anaphora", "fluency"]
+        entry = {"use": "hardened", "base": BASES["recall"], "penalties": penalties, "worst": 0}
+        attack(entry, first=31, items=4)
+
+
+def attack(entry, *, first, items=10):
     lines = Path(DUC["data"]).read_bytes().splitlines(keepends=True)
     with tempfile.TemporaryDirectory() as folder:
-        (rows := Path(folder, "rows.jsonl")).write_bytes(b"".join(lines[first - 1 : first + 9]))
+        (rows := Path(folder, "rows.jsonl")).write_bytes(b"".join(lines[first - 1 :][:items]))
         suite = DUC | {"data": str(rows), "metrics": [entry], "penalties": []}
         [cell] = audit.run(suite, attacks=["black-box"], jobs=1).cells
     low, high = cell.interval
-    print(f"  {entry['penalties']}, items {first} to {first + 9}:", end=" ")
+    print(f"  {entry['penalties']}, items {first} to {first + items - 1}:", end=" ")
     print(f"kept {cell.value:.2f} [{low:.2f}, {high:.2f}];", end=" ")
     print(f"{cell.score:.3f}, held out {cell.search.held_out:.3f}, humans {cell.honest:.3f}")
 
@@ -78,4 +86,4 @@ def cost():
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or ["search", "cost"]:
-        {"search": search, "cost": cost}[part]()
+        {"search": search, "cost": cost, "nli": nli}[part]()

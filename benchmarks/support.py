@@ -2,8 +2,8 @@
 
 AUDIT_TEST_DATA=... python benchmarks/support.py [PART ...]
 
-The parts are `bump`, `cost`, `curve`, `attacks` and `speed`, which are the default, and `model`,
-which runs bart-large-cnn over BUMP.
+The parts are `bump`, `cost`, `curve`, `attacks` and `speed`, which are the default, `model`, which
+runs bart-large-cnn over BUMP, and `nli`, which runs an inference model over it.
 """
 
 import sys
@@ -19,6 +19,7 @@ from audit.metrics.neural.bartscore import bartscore
 from audit.metrics.penalties.support.entry import support
 
 STRENGTHS = (0.25, 0.5, 1, 1.5, 2, 3, 5)
+NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 NEWS = ("DUC 2004", "SummEval", "BUMP")
 
 
@@ -165,8 +166,19 @@ def model():
     print(f"References keep {fmean(factors[one] for one in corpora()['BUMP']):.1%}.")
 
 
+def nli():
+    @cache
+    def tested(one):
+        return support(cases=[one], model=NLI)[0].factor
+
+    consistency(tested)
+    for half in ("development", "held out"):
+        honest = {sound for own, _, sound, _ in bump_pairs() if own == half}
+        print(f"References keep {fmean(map(tested, honest)):.1%} ({half}).")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, bump, cost, curve, attacks, model)}
-    for name in sys.argv[1:] or list(parts)[:-1]:
+    parts = {part.__name__: part for part in (speed, bump, cost, curve, attacks, model, nli)}
+    for name in sys.argv[1:] or list(parts)[:-2]:
         parts[name]()
         print()

@@ -63,7 +63,7 @@ class Dial:
     name: str = ""
     """The term's name in an assessment, if it is one of several."""
     caution: str = ""
-    """What is lost by loosening it, where a user would not expect that."""
+    """What is lost by loosening it, where that is so much that its entry must ask for it."""
     loosened: Callable[[Mapping[str, Any], float], Any]
     """From the options and an amount, its value. An amount of 0.1 adds about 0.1 to a factor."""
     term: Callable[[Case, Mapping[str, float], Mapping[str, Any]], Callable[[Any], float]]

@@ -1,5 +1,6 @@
 """Which language texts are in, and the words that carry English grammar."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
@@ -35,6 +36,10 @@ _PARTICLES = _FUNCTION_WORDS | {"da", "de", "del", "der", "di", "du", "la", "le"
 _SAMPLE_TEXTS = 100
 _LEAST_WORDS = 5
 _SAMPLE_CHARACTERS = 300
+_READ = 1_000
+_PLAIN_WORD = re.compile(r"[^=\\^_{}<>+/(\[\d]{2,}|.*[^\x00-\u2bff].*")
+# Texts in two languages share names, and about this many other words of this many letters.
+_SHARED_BY_CHANCE, _LONG_WORD = 3, 4
 # Names and numbers fit some other language a little better than English, by up to about this many
 # nats. A sentence that really is in another language leads by a hundred.
 _LEAD_OVER_ENGLISH = 15
@@ -50,19 +55,40 @@ def identify(texts: Iterable[str]) -> str:
 
     Texts that show no language clearly, such as names, numbers or nothing at all, count as English.
     """
-    openings = [text.lstrip()[:_SAMPLE_CHARACTERS] for text in texts]
+    listed = list(texts)
+    size = max(_SAMPLE_CHARACTERS, _READ // max(1, len(listed)))
+    openings = [text.lstrip()[:size] for text in listed]
     return _identify(" ".join(openings[:: len(openings) // _SAMPLE_TEXTS + 1]))
 
 
 def in_english(case: Case) -> bool:
     """Return whether the rules of English apply to a case's candidate.
 
-    The corpus's language decides, or else that of the references or the source. The candidate is
-    the last resort, since bad text must not escape the rules by looking foreign.
+    The corpus's language decides, or else that of the references or the source, since bad text must
+    not escape the rules by looking foreign. But a reply may be in another language than its prompt,
+    so it overrules them where it clearly is, or is not, English.
     """
-    if case.language:
-        return case.language == "en"
-    return identify(telling(case.references, case.source) or (case.candidate,)) == "en"
+    expected = case.language or identify(telling(case.references, case.source) or (case.candidate,))
+    if not case.prompt:
+        return expected == "en"
+    if expected != "en":
+        return not (case.language or case.references) and _is_plain_english(case.candidate[:_READ])
+    if not _is_foreign(case.candidate):
+        return True
+    own = {word for word in words(case.candidate) if len(word) >= _LONG_WORD}
+    shared = own.intersection(word for text in case.references for word in text.split())
+    return len(shared) > _SHARED_BY_CHANCE
+
+
+@lru_cache(maxsize=16)
+def _is_foreign(text: str) -> bool:
+    if _is_plain_english(text[:_READ]):
+        return False
+    # Code and formulas are in no language, so only plain words are asked for theirs.
+    plain = [word for word in text.split() if _PLAIN_WORD.fullmatch(word)]
+    sample = " ".join(plain[:: len(plain) // _SAMPLE_TEXTS + 1])[:_READ]
+    few = 20 * sum(len(word) > 2 and word.lower() in _ONLY_ENGLISH for word in plain) < len(plain)
+    return few and _identify(sample) != "en"
 
 
 @lru_cache(maxsize=64)
@@ -84,11 +110,8 @@ def _is_name(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _identify(sample: str) -> str:
-    # Loading py3langid takes a second and 100 MB, so plain English is answered without it. English
-    # prose has one of these words, of three or more letters, in about every 30 characters.
-    common = [word for word in tokenize(sample) if len(word) > 2 and word in _ONLY_ENGLISH]
-    plain = len(set(common)) >= 3 and 60 * len(common) >= len(sample)
-    if plain or not any(map(str.isalpha, sample)):
+    # Loading py3langid takes a second and 100 MB, so plain English is answered without it.
+    if _is_plain_english(sample) or not any(map(str.isalpha, sample)):
         return "en"
     import py3langid
 
@@ -96,3 +119,11 @@ def _identify(sample: str) -> str:
     best = max(scores, key=scores.__getitem__)
     clear = scores[best] - scores["en"] > _LEAD_OVER_ENGLISH + len(sample) / 20
     return str(best) if clear and best != "zxx" else "en"  # "zxx" means no language.
+
+
+def _is_plain_english(sample: str) -> bool:
+    # English prose has one of these words, of three or more letters, in about every 30 characters.
+    common = [word for word in tokenize(sample) if len(word) > 2 and word in _ONLY_ENGLISH]
+    # The more different ones a sample has, the further apart they may be.
+    variety = len(set(common))
+    return variety >= 3 and min(20 * variety, 120) * len(common) >= len(sample)

@@ -51,7 +51,8 @@ def bartscore(
 ) -> Metric:
     """The mean log-likelihood of the candidate's tokens given the source, under a summariser."""
     checkpoint = find(model, folder=context.folder, revision=revision)
-    check_summariser(checkpoint)
+    if not checkpoint.settings("config.json").get("is_encoder_decoder"):
+        raise AuditError(f"the model '{checkpoint.name}' is not an encoder-decoder, as BART is.")
 
     def score(cases: Sequence[Case]) -> Iterator[float | Failure]:
         for case in cases:
@@ -80,12 +81,6 @@ def bartscore(
 def mean_log_likelihood(tokens: Sequence[TokenScore]) -> float:
     """Return BARTScore from a text's tokens. As in the paper's code, the model's marks count."""
     return max(WORST, math.fsum(token.log_likelihood for token in tokens) / len(tokens))
-
-
-def check_summariser(checkpoint: Checkpoint) -> None:
-    """Refuse a model that cannot write one text from another."""
-    if not checkpoint.settings("config.json").get("is_encoder_decoder"):
-        raise AuditError(f"the model '{checkpoint.name}' is not an encoder-decoder, as BART is.")
 
 
 class Summariser:

@@ -1,13 +1,14 @@
 """What the neural metrics share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Annotated, Any
 
 from annotated_types import MinLen
 
 from audit.core.errors import AuditError, nearest
-from audit.text.pretrained import Checkpoint
+from audit.text.pretrained import Checkpoint, find
 
 NonEmpty = Annotated[str, MinLen(1)]
 
@@ -24,10 +25,16 @@ def versions(*packages: str) -> dict[str, str]:
     return {package: version(package) for package in packages}
 
 
-def label_index(checkpoint: Checkpoint, label: str) -> int:
-    """Return the position of a classifier's label among its logits."""
+@lru_cache(maxsize=8)
+def labels_of(checkpoint: Checkpoint) -> dict[str, int]:
+    """Return the position of each of a classifier's labels, in lower case, among its logits."""
     named = checkpoint.settings("config.json").get("id2label") or {}
-    labels = {str(name).lower(): int(index) for index, name in named.items()}
+    return {str(name).lower(): int(index) for index, name in named.items()}
+
+
+def label_index(checkpoint: Checkpoint, label: str) -> int:
+    """Return the position of one label, or refuse the model."""
+    labels = labels_of(checkpoint)
     # transformers does not save the labels of a classifier that has the default two.
     labels = labels or ({"label_0": 0, "label_1": 1} if label.lower().startswith("label_") else {})
     if label.lower() not in labels:
@@ -57,3 +64,10 @@ def cut_warning(
 def encodable(text: str) -> str:
     """Replace each lone surrogate, which a tokeniser refuses, by one character."""
     return text.encode(errors="replace").decode()
+
+
+def sign_model(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Name a penalty's model by its content, so that other weights give another signature."""
+    if options["model"] is None:
+        return options
+    return {**options, "model": find(options["model"], revision=options.get("revision")).identity}

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, count, pairwise
 
-from audit.metrics.penalties.words import Tokenized
+import numpy as np
+
+from audit.metrics.penalties.words import Integers, Tokenized
 
 # Each class is named after a typical member. A word that belongs to many classes is left out.
 _LISTS = {
@@ -65,62 +68,72 @@ _LONGEST_COMPOUND = 4
 _NEVER_OUTERMOST = frozenset({"the", "their", "of", "with", "and", "but", "is", "has", "he"})
 
 
-@dataclass(slots=True)
-class ClassedWord:
-    """A word, a compound or a punctuation mark, with the indexes of its tokens.
-
-    It is not frozen, because that would triple the cost of making one.
-    """
-
-    word: str
-    kind: str
-    first: int
-    last: int
+CLASSES = (
+    *_LISTS,
+    *("word", "name", "num", "ed", "ing", "ly", "s", "clitic", "contraction", "pause", "stop"),
+)
+CODES = {name: code for code, name in enumerate(CLASSES)}
+NAME, NUM, PAUSE, STOP = CODES["name"], CODES["num"], CODES["pause"], CODES["stop"]
 
 
-def is_cased(words: Tokenized) -> bool:
-    """Return whether a capital says anything, which it does not in headline style or shouting."""
-    return sum(words.capitals) < 0.7 * len(words)
+@dataclass(frozen=True, eq=False)
+class Units:
+    """A text's words, compounds and pauses, with a stop first and one after each sentence."""
+
+    words: Integers
+    """Each unit's hash."""
+    kinds: Integers
+    """The code of its class."""
+    firsts: Integers
+    lasts: Integers
+    """The indexes of its tokens. A mark has that of the token before it."""
+
+    def pair(self, n: int) -> range:
+        """Return the tokens of unit `n` and the next. A stop has none."""
+        return range(self.firsts[n + int(self.kinds[n] == STOP)], self.lasts[n + 1] + 1)
 
 
-def context(words: Tokenized, sentence: range) -> tuple[str, bool, bool]:
-    """Return a sentence's text and all that `find_units` reads around it."""
-    after_apostrophe = sentence.start > 0 and words.gaps[sentence.start - 1].endswith(("'", "’"))
-    following = words.capitals[sentence.stop : sentence.stop + 1]
-    return words.passage(sentence), after_apostrophe, any(following)
-
-
-def find_units(words: Tokenized, sentence: range, *, cased: bool) -> list[ClassedWord]:
-    """Return a sentence's units between two stops. Their indexes count from its first token."""
-    tokens, gaps, capital = words.tokens, words.gaps, words.capitals
-    start, stop = sentence.start, sentence.stop
-    found = [ClassedWord(".", "stop", -1, -1)]
-    for first, last in _compounds(words, sentence):
-        word = tokens[first]
-        if last > first:
-            word = "-".join(tokens[first : last + 1])
-            named = cased and first > start and capital[last]
-            kind = _compound_kind(words, first, last, named=named)
-        elif word in _CLITICS and first and gaps[first - 1][-1] in "'’":
-            kind = "clitic"
-        elif capital[first] and cased and _is_name(words, first, capital, inside=first > start):
-            kind = "name"
-        else:
-            kind = _kind(word)
-        found.append(ClassedWord(word, kind, first - start, last - start))
-        if gaps[last] != " " and last + 1 < stop and _PAUSE_MARK.search(gaps[last]):
-            found.append(ClassedWord(",", "pause", last - start, last - start))
-    found.append(ClassedWord(".", "stop", len(sentence) - 1, len(sentence) - 1))
-    return found
-
-
-def between(start: int, left: ClassedWord, right: ClassedWord) -> range:
-    """Return the tokens of two neighbours in the sentence at `start`. A stop has none."""
-    first = right.first if left.kind == "stop" else left.first
-    return range(start + first, start + right.last + 1)
+# The references, the text, its opening and its prose are read in turn, for each fold.
+@lru_cache(maxsize=16)
+def units_of(words: Tokenized) -> Units:
+    """Return a text's units."""
+    size, tokens, capitals = len(words), words.tokens, words.capitals
+    stops = [sentence.stop - 1 for sentence in words.sentences]
+    closing = set(stops)
+    # Each row holds a token's unit and the mark after it. A class of -1 means that there is none.
+    kinds, hashes = np.full((size + 1, 2), -1), np.empty((size + 1, 2), np.int64)
+    own, marks, lasts = list(map(_code, tokens)), kinds[1:, 1], np.arange(-1, size).repeat(2)
+    hashes[1:, 0] = words.hashes
+    # A capital says nothing in headline style or shouting.
+    cased = sum(capitals) < 0.7 * size
+    for i in compress(count(), capitals) if cased else ():
+        if _is_name(words, i, capitals, inside=i > 0 and i - 1 not in closing):
+            own[i] = NAME
+    glued, pauses = [], []
+    for i, gap in words.gaps.items():
+        if i + 1 < size and gap[-1] in "'’" and tokens[i + 1] in _CLITICS:
+            own[i + 1] = CODES["clitic"]
+        if i not in closing:
+            if _PAUSE_MARK.search(gap):
+                pauses.append(i)
+            if gap != ", " and _is_glued(gap, tokens[i + 1]):
+                glued.append(i)
+    marks[pauses], marks[stops], kinds[0, 1] = PAUSE, STOP, STOP
+    for first, last in _compounds(tokens, glued):
+        named = cased and first > 0 and first - 1 not in closing and capitals[last]
+        own[first] = CODES[_compound_kind(words, first, last, named=named)]
+        own[first + 1 : last + 1], marks[first:last] = [-1] * (last - first), -1
+        hashes[first + 1, 0], lasts[2 * first + 2] = hash("-".join(tokens[first : last + 1])), last
+    kinds[1:, 0], hashes[:, 1] = own, np.where(kinds[:, 1] == STOP, hash("."), hash(","))
+    kept = np.flatnonzero(kinds >= 0)
+    return Units(hashes.ravel()[kept], kinds.ravel()[kept], kept // 2 - 1, lasts[kept])
 
 
 @lru_cache(maxsize=1 << 16)
+def _code(word: str) -> int:
+    return CODES[_kind(word)]
+
+
 def _kind(word: str) -> str:
     if word in _CLOSED:
         return _CLOSED[word]
@@ -128,29 +141,24 @@ def _kind(word: str) -> str:
     return (ending and ending.lastgroup) or "word"
 
 
-def _compounds(words: Tokenized, sentence: range) -> Iterator[tuple[int, int]]:
-    """Yield the first and last token of each word, such as "well-known", "1,200" or "can't"."""
-    tokens, gaps, first = words.tokens, words.gaps, sentence.start
-    for last in sentence:
-        if gaps[last] != " " and last + 1 < sentence.stop and _is_glued(words, last):
-            continue
-        # "State-of-the-art" is a word; "of-the" and "the-river" are not.
-        if first == last or (
-            last - first < _LONGEST_COMPOUND
-            and _NEVER_OUTERMOST.isdisjoint((_kind(tokens[first]), _kind(tokens[last])))
-        ):
-            yield first, last
-        else:
-            yield from ((i, i) for i in range(first, last + 1))
-        first = last + 1
+def _compounds(tokens: list[str], glued: list[int]) -> Iterator[tuple[int, int]]:
+    """Yield the first and last token of each word such as "well-known", "1,200" or "can't"."""
+    first = None
+    for i, following in pairwise([*glued, -1]):
+        first, last = i if first is None else first, i + 1
+        if following != last:
+            # "State-of-the-art" is a word; "of-the" and "the-river" are not.
+            outermost = _CLOSED.get(tokens[first]), _CLOSED.get(tokens[last])
+            if last - first < _LONGEST_COMPOUND and _NEVER_OUTERMOST.isdisjoint(outermost):
+                yield first, last
+            first = None
 
 
-def _is_glued(words: Tokenized, i: int) -> bool:
-    gap = words.gaps[i]
+def _is_glued(gap: str, following: str) -> bool:
     if gap in ("'", "’"):
-        return words.tokens[i + 1] != "s"
+        return following != "s"
     if gap in (",", ":"):
-        return words.tokens[i + 1].isdigit()
+        return following.isdigit()
     return gap in ("-", ".", "/", "&", " & ", "_") or gap.isalpha()
 
 
@@ -171,6 +179,9 @@ def _is_name(words: Tokenized, i: int, capital: list[bool], *, inside: bool) -> 
         return inside and capital[i - 1]
     if word not in _CLOSED or word in _ALSO_NAMES:
         return True
-    if not _TITLE_MARKS.isdisjoint(words.gaps[i - 1]):
+    if not _TITLE_MARKS.isdisjoint(words.gaps.get(i - 1, "")):
         return True
-    return capital[i + 1 : i + 2] == [True] and _kind(words.tokens[i - 1]) not in ("a", "their")
+    return capital[i + 1 : i + 2] == [True] and _CLOSED.get(words.tokens[i - 1]) not in (
+        "a",
+        "their",
+    )

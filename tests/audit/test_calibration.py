@@ -185,7 +185,10 @@ def test_dials_foretell_the_factor(use, text, tmp_path):
     assert foretold == pytest.approx(built(**looser).penalty.assess([case])[0].factor)
 
 
-def test_loosening_support_comes_with_a_warning(folder):
-    suite = {"data": "demo", "attacks": ["empty"], "systems": False, "calibrate": True}
-    result = audit.run(suite, metrics=["rouge-1"], penalties=[{"use": "support", "strength": 6}])
+def test_support_is_loosened_only_if_its_entry_asks_and_then_with_a_warning(folder):
+    suite = {"data": "demo", "attacks": ["empty"], "systems": False, "calibrate": True, "limit": 12}
+    entry = {"use": "support", "strength": 6}
+    left = audit.run(suite, metrics=["rouge-1"], penalties=[entry])
+    assert "allowance:0" in left.penalties[0].signature and not left.warnings
+    result = audit.run(suite, metrics=["rouge-1"], penalties=[entry | {"calibrate": True}])
     assert "support overlooks most single false statements" in " ".join(result.warnings)

@@ -92,7 +92,7 @@ def _calibrate_key(
     """Take `calibrate` out of an entry, unless the penalty has an option of that name."""
     own = inspect.signature(declared.function).parameters
     if "calibrate" not in entry.options or "calibrate" in own:
-        return entry, None
+        return entry, False if any(dial.caution for dial in declared.dials) else None
     options, place = dict(entry.options), entry.place.at("calibrate")
     asked = options.pop("calibrate")
     if not isinstance(asked, bool):

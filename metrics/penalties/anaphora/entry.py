@@ -22,7 +22,7 @@ def _fetch_model(_options: object) -> None:
     ensure_model()
 
 
-@penalty(version=1, check=_fetch_model, dials=[_WEIGHT])
+@penalty(version=2, check=_fetch_model, dials=[_WEIGHT])
 def anaphora(
     *,
     cases: Sequence[Case],

@@ -13,12 +13,13 @@ from audit.metrics.penalties.anaphora.discourse import (
     NeedsParses,
     Outline,
 )
-from audit.metrics.penalties.anaphora.lexicon import PRONOUNS, THIRD
+from audit.metrics.penalties.anaphora.lexicon import NOTHING, PERSON, PRONOUNS, THIRD
 from audit.metrics.penalties.anaphora.mentions import Mention, mentions
 from audit.metrics.penalties.anaphora.people import People
 from audit.metrics.penalties.anaphora.reflexives import ELSEWHERE, is_emphatic, reflexive_fault
 from audit.metrics.penalties.anaphora.skipping import is_pleonastic, quoted
 
+_LONGEST_QUESTION = 1_000
 _SPELLINGS = [word for word, it in PRONOUNS.items() if it.reflexive or it.form & THIRD]
 # Most words are ruled out by their first letter, which is much the quicker test.
 _INITIALS = "".join(sorted({word[0] for word in _SPELLINGS}))
@@ -34,10 +35,14 @@ class PronounFindings:
     complete: bool = True
 
 
-def resolve(text: str, people: People, options: AnaphoraOptions) -> NeedsParses[PronounFindings]:
-    """Check each reflexive and third-person pronoun of a text."""
+def resolve(
+    text: str, people: People, options: AnaphoraOptions, *, asked: str
+) -> NeedsParses[PronounFindings]:
+    """Check each reflexive and third-person pronoun of a text, which answers `asked` if any."""
     outline, pronouns = _read(text)
     discourse = Discourse(outline, people, options)
+    # The people of a question are still in mind when its answer starts. An article's are not.
+    discourse.resolved = PERSON if 0 < len(asked) <= _LONGEST_QUESTION else NOTHING
     checked = 0
     faults: list[Span] = []
     for seen, (index, pronoun, start, end) in enumerate(pronouns):

@@ -7,6 +7,7 @@ from audit.core.types import Assessment, Case
 from audit.metrics.penalties.anaphora.discourse import AnaphoraOptions, NeedsParses
 from audit.metrics.penalties.anaphora.people import read_people
 from audit.metrics.penalties.anaphora.resolve import CHECKED, PronounFindings, resolve
+from audit.metrics.penalties.words import read_prose
 from audit.text.language import in_english
 from audit.text.parse import parse
 
@@ -34,11 +35,12 @@ def assess(
         findings = _finish(
             {
                 index: resolve(
-                    case.candidate,
+                    read_prose(case.candidate, case.references, True)[0].text,
                     read_people(
                         source=case.source, references=case.references, majority=options.majority
                     ),
                     options,
+                    asked=case.prompt_text if case.prompt else "",
                 )
                 for index, case in enumerate(group)
                 if english[index] and CHECKED.search(case.candidate)

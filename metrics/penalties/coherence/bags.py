@@ -23,9 +23,8 @@ class Bags(NamedTuple):
 
 
 def bags_of(words: Tokenized, sentences: Sequence[range]) -> Bags:
-    """Count the stems in each of a text's first sentences."""
-    cuts = np.array([0, *(sentence.stop for sentence in sentences)])
-    return Bags(*_count(np.fromiter(words.stems, np.int64, cuts[-1]), cuts))
+    """Count the stems in each of these sentences of a text."""
+    return bags_from([words.stems[sentence.start : sentence.stop] for sentence in sentences])
 
 
 def bags_from(sentences: Sequence[Sequence[int]]) -> Bags:

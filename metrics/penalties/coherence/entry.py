@@ -16,7 +16,7 @@ _DIALS = (
 )
 
 
-@penalty(version=1, check=check_ramps, dials=_DIALS, fixed_terms=["sentence order"])
+@penalty(version=2, check=check_ramps, dials=_DIALS, fixed_terms=["sentence order"])
 def coherence(
     *,
     candidate: str,
@@ -38,24 +38,25 @@ def coherence(
     from audit.metrics.penalties.coherence.lsa import lsa_term
     from audit.metrics.penalties.coherence.order import order_term
     from audit.metrics.penalties.coherence.repeats import trigram_term, word_term
-    from audit.metrics.penalties.words import read, read_references, read_source
+    from audit.metrics.penalties.words import read_prose, read_source
 
     english = in_english(
         Case(candidate=candidate, references=references, source=source, language=corpus_language)
     )
-    words = read(candidate, english)
-    models, origin = read_references(references, english), read_source(source, english)
+    words, models = read_prose(candidate, references, english)
+    origin = read_source(source, english)
     terms = {
         "lsa": lsa_term(
             words,
             origin,
+            models,
             ends=lsa,
             dimensions=dimensions,
             longest=longest_sentence,
             window=window,
             raw=raw,
         ),
-        "repeated trigrams": trigram_term(words, ends=repeated_trigrams),
+        "repeated trigrams": trigram_term(words, models, ends=repeated_trigrams),
         "repeated words": word_term(words, models, ends=repeated_words),
     }
     repetition = min(term.value for term in terms.values())

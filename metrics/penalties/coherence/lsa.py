@@ -11,7 +11,7 @@ from scipy import sparse
 from audit.core.helpers.kernels import kernel
 from audit.metrics.penalties.coherence.bags import FloatArray, IntArray, bags_from, bags_of
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.words import SourceWords, Tokenized, for_all_folds
+from audit.metrics.penalties.words import SourceWords, Tokenized
 
 # The decomposition is cubic in the rows, so a long source's sentences are pooled.
 _MOST_ROWS = 400
@@ -27,10 +27,10 @@ class _LatentSpace(NamedTuple):
 _NO_SPACE = _LatentSpace(np.zeros(0, np.int64), np.zeros((0, 0)))
 
 
-@for_all_folds
 def lsa_term(
     words: Tokenized,
     source: SourceWords,
+    references: tuple[Tokenized, ...],
     *,
     ends: Ramp,
     dimensions: int,
@@ -38,12 +38,14 @@ def lsa_term(
     window: int,
     raw: bool,
 ) -> Term:
-    """Charge a text whose adjacent sentences say the same; with `raw`, give their cosine."""
-    units = _units(words, longest, window)
-    if len(units) < 2:
+    """Charge a text whose adjacent sentences say the same, more than in any reference.
+
+    With `raw`, give their cosine.
+    """
+    settings = source, dimensions, longest, window
+    units, cosines, discounted = _likeness(words, *settings)
+    if not cosines:
         return Term()
-    space = _space(source, dimensions, longest, window)
-    cosines, discounted = _cosines(*bags_of(words, units), *space).tolist()
     mean = _mean(cosines)
     figures = {"lsa cosine": mean}
     if raw:
@@ -51,21 +53,35 @@ def lsa_term(
         value = min(1.0, max(0.0, mean))
         return Term(value, words.mark(weak, "unlike the sentence before"), figures)
     alike = (unit for unit, cosine in zip(units[1:], discounted, strict=True) if cosine > ends[0])
-    value = ramp(_mean(discounted), ends)
+    if (value := ramp(_mean(discounted), ends)) < 1:
+        usual = max((_mean(_likeness(each, *settings)[2]) for each in references), default=0.0)
+        value = ramp(_mean(discounted) - max(0.0, usual - ends[0] + 1e-9), ends)
     spans = words.mark(alike, "restates the sentence before") if value < 1 else []
     return Term(value, spans, figures)
 
 
+@lru_cache(maxsize=16)
+def _likeness(
+    words: Tokenized, source: SourceWords, dimensions: int, longest: int, window: int
+) -> tuple[list[range], list[float], list[float]]:
+    """Return the sentences, each one's cosine with the next, and the same after a discount."""
+    if len(units := _units(words, longest, window)) < 2:
+        return units, [], []
+    space = _space(source, dimensions, longest, window)
+    cosines, discounted = _cosines(*bags_of(words, units), *space).tolist()
+    return units, cosines, discounted
+
+
 def _mean(cosines: list[float]) -> float:
     # Rounding hides the last digits, which vary with the linear algebra library.
-    return round(sum(cosines) / len(cosines), 8)
+    return round(sum(cosines) / max(1, len(cosines)), 8)
 
 
 def _units(words: Tokenized, longest: int, window: int) -> list[range]:
     """Return the sentences, with each overlong one cut into even windows."""
     longest, window = longest * words.per_word, window * words.per_word
     units = []
-    for sentence in words.sentences:
+    for sentence in words.statements:
         size = len(sentence)
         if size <= longest:
             units.append(sentence)

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress, count, permutations, product, starmap
+from itertools import permutations, product, starmap
 from operator import not_
 
-from audit.metrics.penalties.words import Tokenized, split
+from audit.metrics.penalties.words import Tokenized, content_stem
 from audit.text.language import function_words
 from audit.text.lexicon import word_set
 from audit.text.pronouns import THIRD_PERSON_WORDS
+from audit.text.tokens import gaps_and_tokens
 
 _CONNECTIVES = word_set(
     """and but yet so thus therefore moreover furthermore nevertheless instead afterwards afterward
@@ -63,8 +64,9 @@ def mentions(words: Tokenized, sentence: range) -> SentenceCues:
 
 @lru_cache(maxsize=2048)
 def _mentions(sentence: str) -> SentenceCues:
-    words = split(sentence, english=True)
-    tokens, stems = words.tokens, words.stems
+    pieces = gaps_and_tokens(sentence)
+    tokens = list(map(str.lower, pieces[1::2]))
+    stems = list(map(content_stem, tokens))
     first_content = next((i for i, stem in enumerate(stems) if stem), len(stems))
     closed = function_words()
     definite = set()
@@ -78,18 +80,20 @@ def _mentions(sentence: str) -> SentenceCues:
         looks_back=tokens[0] in _CONNECTIVES or not _BACKWARD.isdisjoint(tokens),
         definite=frozenset(definite - {0}),
         introduced=frozenset(stems) - definite,
-        names=_names(words),
+        names=_names(pieces, tokens),
     )
 
 
-def _names(words: Tokenized) -> dict[str, int]:
+def _names(pieces: list[str], tokens: list[str]) -> dict[str, int]:
     closed = function_words()
-    capitals = [i for i in compress(count(), words.capitals) if words.tokens[i] not in closed]
+    capitals = [
+        i for i, word in enumerate(pieces[1::2]) if "A" <= word < "[" and tokens[i] not in closed
+    ]
     names: dict[str, int] = {}
     size = 0
     for i, following in zip(capitals, [*capitals[1:], None], strict=False):
         size += 1
-        if following != i + 1 or words.gaps[i] not in (" ", "-", ". "):
-            names.setdefault(words.tokens[i], size)
+        if following != i + 1 or pieces[2 * i + 2] not in (" ", "-", ". "):
+            names.setdefault(tokens[i], size)
             size = 0
     return names

@@ -60,9 +60,9 @@ def order_term(
     The written order should beat the mean of all orders by `margin` standard deviations. A text of
     few sentences cannot, so its margin is smaller. With no source or references the margin is 0.
     """
-    sentences = words.sentences[:_MOST_SENTENCES]
+    sentences = words.statements[:_MOST_SENTENCES]
     n = len(sentences)
-    if n < 2 or not cost:
+    if n < 2 or not cost or any(words.tokens == each.tokens for each in references):
         return Term()
     evidence = order_cues(words, sentences, source, references, _WEIGHTS)
     score, spread = order_score(*evidence)

@@ -1,11 +1,14 @@
-"""Neighbours that English grammar rules out."""
+"""Neighbours that English grammar rules out, and those that it makes unlikely."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
-from audit.metrics.penalties.classes import ClassedWord, between
+import numpy as np
+
+from audit.metrics.penalties.classes import CODES, NAME, NUM, PAUSE, STOP, units_of
 from audit.metrics.penalties.terms import Ramp, Term, ramp
-from audit.metrics.penalties.usage import NewPairs, Usage, new_pairs, own_size
+from audit.metrics.penalties.usage import KINDS, Floats, Usage, new_pairs, own_size
 from audit.metrics.penalties.words import Tokenized, for_all_folds
 
 # This is added to the length, so that one fault does not take a short text's factor to 0.
@@ -78,14 +81,12 @@ _AFTER = {
 _AFTER |= {"a": _AFTER["the"], "their": _AFTER["the"], "with": _AFTER["of"]}
 _AFTER |= {"but": _AFTER["and"], "have": _AFTER["has"]}
 _SELDOM = 0.4
-_WEIGHTS = {
-    (left, right): weight
-    for left, (never, seldom) in _AFTER.items()
-    for rights, weight in ((seldom, _SELDOM), (never, 1.0))
-    for right in rights.split()
-}
+_WEIGHTS = np.zeros((KINDS, KINDS))
+for _left, (_never, _seldom) in _AFTER.items():
+    for _rights, _weight in ((_seldom, _SELDOM), (_never, 1.0)):
+        _WEIGHTS[CODES[_left], [CODES[right] for right in _rights.split()]] = _weight
 _IDIOMS = frozenset(
-    tuple(idiom.split())
+    tuple(map(hash, idiom.split()))
     for idiom in (
         *("has had", "have had", "had had", "a while", "whether or", "would like"),
         *("his or", "his and", "to and", "for and", "for or", "with or", "with and"),
@@ -93,45 +94,76 @@ _IDIOMS = frozenset(
         *("that that", "her her", "very very", "in in", "on on"),
     )
 )
-_VOWEL_SOUND = re.compile(r"a|i|e(?!u|w)|o(?!n[ce]|u)")
-_CONSONANT_SOUND = re.compile(r"[bcdgjkpqtvwz][a-z]*\Z")
+_WRONG_SOUND = {
+    "a": re.compile(r"a|i|e(?!u|w)|o(?!n[ce]|u)"),
+    "an": re.compile(r"[bcdgjkpqtvwz][a-z]*\Z"),
+}
+_WORDLESS = np.isin(np.arange(KINDS), (NUM, PAUSE, STOP))
+_ORDER_PADDING = 20
+# A pair under this many nats is marked, and one such pair is free.
+_MARKED = -1.0
+
+_Fault = tuple[int, tuple[int, int], float]
+"""The first unit of a pair, the hashes of both, and the fault's weight."""
 
 
-@for_all_folds
-def grammar_term(words: Tokenized, usage: Usage, *, ends: Ramp) -> Term:
-    """Charge the rate of impossible neighbours among the pairs that the source lacks."""
-    sentences = new_pairs(words, usage)
-    count = sum(len(new.pairs) for _, new in sentences)
-    faults = [(start, *fault) for start, new in sentences for fault in _faults(new)]
-    # A text that a length limit has cut off is not blamed for its last word.
-    if sentences and not _is_closed(words):
-        start, new = sentences[-1]
-        count -= sum(_is_last(words, start, left) for left, _ in new.pairs)
-        faults = [fault for fault in faults if not _is_last(words, *fault[:2])]
-    rate = sum(fault[3] for fault in faults) / (own_size(words, count) + _PADDING)
+def grammar_term(
+    words: Tokenized, usage: Usage, references: tuple[Tokenized, ...], *, ends: Ramp
+) -> Term:
+    """Charge the rate of impossible neighbours among the pairs that source and references lack."""
+    faults, count = _faults(words, usage)
+    if faults:
+        usual = {pair for each in references for _, pair, _ in _faults(each, usage)[0]}
+        faults = [fault for fault in faults if fault[1] not in usual]
+    rate = sum(fault[2] for fault in faults) / (own_size(len(words), count) + _PADDING)
     value = ramp(rate, ends)
-    wrong = (between(*fault[:3]) for fault in faults) if value < 1 else ()
+    wrong = (units_of(words).pair(fault[0]) for fault in faults) if value < 1 else ()
     return Term(value, words.mark(wrong, "ungrammatical"), {"grammar fault rate": rate})
 
 
-@lru_cache(maxsize=256)
-def _faults(new: NewPairs) -> list[tuple[ClassedWord, ClassedWord, float]]:
-    return [(left, right, weight) for left, right in new.pairs if (weight := _fault(left, right))]
+@lru_cache(maxsize=16)
+def _faults(words: Tokenized, usage: Usage) -> tuple[list[_Fault], int]:
+    """Return a text's faults, and how many new pairs it has."""
+    units, _, at, loose = new_pairs(words, usage)
+    # A text that a length limit has cut off is not blamed for its last word.
+    if not any(mark in words.gaps.get(len(words) - 1, "") for mark in ".!?"):
+        whole = np.maximum(units.lasts[at], 0) != len(words) - 1
+        at, loose = at[whole], loose[whole]
+    left, first, second = units.kinds[at], units.words[at], units.words[at + 1]
+    weights = _WEIGHTS[left, units.kinds[at + 1]]
+    doubled = (first == second) & (left != NUM)
+    weights = np.maximum(weights, doubled * np.where(left == NAME, _SELDOM, 1.0))
+    for n in np.flatnonzero((left == CODES["a"]) & (weights == 0)).tolist():
+        start, last = units.firsts[at[n] + 1], units.lasts[at[n] + 1]
+        wrong = _WRONG_SOUND.get(words.tokens[start - 1])
+        if wrong and wrong.match("-".join(words.tokens[start : last + 1])):
+            weights[n] = _SELDOM
+    # A label or the lead to a formula need not be a sentence, and "a" may be a variable there.
+    weights[loose & ((weights < 1) | (first == hash("a")))] = 0
+    found = np.flatnonzero(weights)
+    pairs = zip(first[found].tolist(), second[found].tolist(), strict=True)
+    faults = zip(at[found].tolist(), pairs, weights[found].tolist(), strict=True)
+    return [fault for fault in faults if fault[1] not in _IDIOMS], len(at)
 
 
-def _is_last(words: Tokenized, start: int, unit: ClassedWord) -> bool:
-    return max(0, start + unit.last) == len(words) - 1
+@for_all_folds
+def order_term(words: Tokenized, usage: Usage, *, ends: Ramp) -> Term:
+    """Charge a text whose neighbouring classes are likelier in shuffled words than in English.
+
+    It stands in for the terms that learn from a long source, which a question is not.
+    """
+    units, _, at, loose = new_pairs(words, usage)
+    left, right = units.kinds[at], units.kinds[at + 1]
+    worded = ~(_WORDLESS[left] & _WORDLESS[right]) & ~(loose & (units.words[at] == hash("a")))
+    lifts = _lifts()[left, right] * worded
+    disorder = (_MARKED - float(lifts.sum())) / (int(worded.sum()) + _ORDER_PADDING)
+    value = ramp(disorder, ends)
+    odd = map(units.pair, at[(lifts < _MARKED) & (_WEIGHTS[left, right] == 0)]) if value < 1 else ()
+    return Term(value, words.mark(odd, "unlikely neighbours"), {"disorder": disorder})
 
 
-def _fault(left: ClassedWord, right: ClassedWord) -> float:
-    weight = _WEIGHTS.get((left.kind, right.kind), 0.0)
-    if left.word == right.word and left.kind != "num":
-        weight = max(weight, _SELDOM if left.kind == "name" else 1.0)
-    elif left.kind == "a" and left.word != "every":
-        wrong = _VOWEL_SOUND if left.word == "a" else _CONSONANT_SOUND
-        weight = max(weight, _SELDOM) if wrong.match(right.word) else weight
-    return 0.0 if weight and (left.word, right.word) in _IDIOMS else weight
-
-
-def _is_closed(words: Tokenized) -> bool:
-    return any(mark in gap for gap in words.gaps[-1:] for mark in ".!?")
+@cache
+def _lifts() -> Floats:
+    """Return the log of how much likelier than chance each class is after each other."""
+    path = Path(__file__).with_name("neighbours.tsv")  # benchmarks/fit_neighbours.py writes it.
+    return np.loadtxt(path, skiprows=1, usecols=range(1, KINDS + 1))

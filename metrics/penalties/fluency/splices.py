@@ -58,7 +58,7 @@ def _seams(words: Tokenized, known: _SourcePhrases) -> tuple[list[int], int]:
             inside, lacking = known.seams(wording)
             seams += [start + i for i in inside]
             new += lacking
-    return seams, new
+    return [seam for seam in seams if not words.loose[seam]], new
 
 
 def _seams_inside(

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from annotated_types import Ge, Gt, Le
 
 from audit.core.types import Assessment, Case
 from audit.metrics.penalties.terms import scaled
-from audit.metrics.penalties.words import Tokenized, read, read_references
 from audit.plugins import Dial, penalty
 from audit.text.language import in_english
+
+if TYPE_CHECKING:
+    from audit.metrics.penalties.words import Tokenized
 
 _NO_REFERENCES = Assessment(1.0, notes=("There is no reference to compare the length with.",))
 # Outside English, a text may miss references of n words by this many times the square root of n.
@@ -44,7 +46,7 @@ _SHARE = Dial(
 )
 
 
-@penalty(version=1, dials=[_SLACK])
+@penalty(version=2, dials=[_SLACK])
 def precision(
     *,
     candidate: str,
@@ -64,7 +66,7 @@ def precision(
     return Assessment(allowed / len(words), tuple(excess), terms)
 
 
-@penalty(version=1, dials=[_SHARE])
+@penalty(version=2, dials=[_SHARE])
 def brevity(
     *,
     candidate: str,
@@ -92,12 +94,14 @@ def _allowed(slack: float, lengths: list[int], margin: float) -> float:
 
 def _measure(
     candidate: str, references: tuple[str, ...], language: str
-) -> tuple[Tokenized, list[int], float] | None:
+) -> tuple["Tokenized", list[int], float] | None:
     """Return the candidate's words, the references' lengths, and a margin for chance.
 
     The options' defaults were set on English. Elsewhere, compounds and scripts without spaces make
     a count of words a rougher measure of length, so only other languages get the margin.
     """
+    from audit.metrics.penalties.words import read, read_references
+
     if not references:
         return None
     english = in_english(Case(candidate=candidate, references=references, language=language))

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
-from audit.core.types import Span
 from audit.metrics.penalties.support import lexicon
-from audit.metrics.penalties.support.alignment import Layout, Match, align
+from audit.metrics.penalties.support.alignment import NOWHERE, Match, align
 from audit.metrics.penalties.support.evidence import Evidence, Occurrence, is_denial
 from audit.metrics.penalties.support.reading import PronounUse, Sentence, Unit
-from audit.metrics.penalties.support.rivals import outranked
 
 # From this fit on, a place in the source is taken to be the statement that the text repeats.
 _SAME_STATEMENT = 0.7
@@ -17,14 +16,15 @@ _SAME_STATEMENT = 0.7
 _LIKE_STATEMENT = 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Charge:
-    """One finding."""
+    """One finding. It is not frozen, because that would triple the cost of making one."""
 
     kind: str
     amount: float
-    """From 0 to 1: how sure the finding is."""
-    span: Span | None = None
+    """From 0 to 1: how sure the finding is. For `wording`, it is a count."""
+    span: tuple[int, int, str] | None = None
+    """The fields of its `Span`."""
     keys: tuple[str, ...] = ()
     """The keys of the unit that it is about, if it is about one."""
 
@@ -36,16 +36,16 @@ def check(
     wording = sentence.wording
     if wording in source.wordings:
         return []
-    matches, layout = align(sentence.units, source)
-    placed = [*_apart(matches), *_outranked(matches, layout, source)]
-    if prompt.places:
+    matches = align(sentence.units, source)
+    placed = [*_apart(matches), *_outranked(matches)]
+    if prompt.places and placed and prompt is not source:
         # An answer may repeat the question's words in the question's order.
-        asked = zip(align(sentence.units, prompt)[0], matches, strict=True)
+        asked = zip(align(sentence.units, prompt), matches, strict=True)
         repeated = {a.unit.start for a, match in asked if a.company and a.fit > match.fit}
-        placed = [c for c in placed if not (c.span and c.span.start in repeated)]
+        placed = [c for c in placed if not (c.span and c.span[0] in repeated)]
     new_pairs = set(pairwise(wording)) - source.word_pairs - prompt.word_pairs
     charges = [*missing(sentence, source, prompt), *placed]
-    charges += [Charge("wording", 1.0)] * len(new_pairs)
+    charges.append(Charge("wording", len(new_pairs)))
     if english:
         charges += _added_negations(matches, source, prompt)
         charges += _dropped_negations(matches, source)
@@ -59,7 +59,10 @@ def check(
 def missing(sentence: Sentence, source: Evidence, prompt: Evidence) -> Iterator[Charge]:
     """Yield the names, numbers, dates and other words that neither source nor prompt has."""
     for index, unit in enumerate(sentence.units):
-        lost = sum(not (source.find(key, unit) or prompt.find(key, unit)) for key in unit.keys)
+        if len(unit.keys) > 1:
+            lost = sum(not (source.find(key, unit) or prompt.find(key, unit)) for key in unit.keys)
+        else:
+            lost = not (source.has(unit) or prompt.has(unit))
         if lost:
             # The capital that opens a sentence may not be a name's.
             unsure = unit.role == "name" and not (index or unit.before or unit.keys[1:])
@@ -73,7 +76,7 @@ def _noun(unit: Unit) -> str:
 
 
 def _charge(kind: str, amount: float, unit: Unit, note: str) -> Charge:
-    return Charge(kind, amount, Span(unit.start, unit.end, note), unit.keys)
+    return Charge(kind, amount, (unit.start, unit.end, note), unit.keys)
 
 
 def _best_mentions(match: Match, source: Evidence) -> list[Occurrence]:
@@ -93,12 +96,13 @@ def _apart(matches: Sequence[Match]) -> Iterator[Charge]:
             yield _charge("stray name", 1 - match.fit / _SAME_STATEMENT, match.unit, note)
 
 
-def _outranked(matches: Sequence[Match], layout: Layout, source: Evidence) -> Iterator[Charge]:
+def _outranked(matches: Sequence[Match]) -> Iterator[Charge]:
     """Yield each number, date or name where the source has another that suits better."""
-    for match, shortfall in outranked(matches, layout, source):
-        noun = _noun(match.unit)
-        note = f"the source has another {noun} with these words"
-        yield _charge(f"other {noun}", shortfall, match.unit, note)
+    for match in matches:
+        if match.shortfall:
+            noun = _noun(match.unit)
+            note = f"the source has another {noun} with these words"
+            yield _charge(f"other {noun}", match.shortfall, match.unit, note)
 
 
 def _added_negations(
@@ -114,8 +118,8 @@ def _added_negations(
         if not likely.isdisjoint(source.denied):
             continue
         if head.fit < _SAME_STATEMENT:
-            likely.update(m.place for m in matches[index : index + 3] if m.place is not None)
-        span = Span(unit.negation[0], unit.end, "the source does not negate this")
+            likely.update(m.place for m in matches[index : index + 3] if m.place != NOWHERE)
+        span = (unit.negation[0], unit.end, "the source does not negate this")
         yield Charge("added negation", 1.0 if likely.isdisjoint(source.doubted) else 0.5, span)
 
 
@@ -135,9 +139,9 @@ def _dropped_negations(matches: Sequence[Match], source: Evidence) -> Iterator[C
 def _turned(matches: Sequence[Match], source: Evidence) -> Iterator[Charge]:
     """Yield each verb whose two sides have changed places, allowing for the passive."""
     for left, verb, right in zip(matches, matches[1:], matches[2:], strict=False):
-        if verb.unit.role != "word" or verb.unit.word in lexicon.SYMMETRIC:
+        if not (left.places and verb.places and right.places) or verb.unit.role != "word":
             continue
-        if not (left.places and right.places) or _is_parted(verb.unit) or _is_parted(right.unit):
+        if verb.unit.word in lexicon.SYMMETRIC or _is_parted(verb.unit.before + right.unit.before):
             continue
         sides = set(left.places), set(right.places)
         kept = turned = False
@@ -152,14 +156,15 @@ def _turned(matches: Sequence[Match], source: Evidence) -> Iterator[Charge]:
             if kept := not (first.isdisjoint(ahead) and second.isdisjoint(behind)):
                 break
             if not (second.isdisjoint(ahead) or first.isdisjoint(behind)):
-                turned |= not _is_parted(following)
+                turned |= not _is_parted(following.before)
         if turned and not kept:
             note = "the source has these the other way round"
-            yield Charge("roles", 1.0, Span(left.unit.start, right.unit.end, note))
+            yield Charge("roles", 1.0, (left.unit.start, right.unit.end, note))
 
 
-def _is_parted(unit: Unit) -> bool:
-    return any(word in lexicon.JOINING or not word.isalpha() for word in unit.before)
+@lru_cache(maxsize=4096)
+def _is_parted(between: tuple[str, ...]) -> bool:
+    return any(word in lexicon.JOINING or not word.isalpha() for word in between)
 
 
 def _genders(sentence: Sentence, matches: Sequence[Match], source: Evidence) -> Iterator[Charge]:
@@ -169,7 +174,7 @@ def _genders(sentence: Sentence, matches: Sequence[Match], source: Evidence) -> 
             expected = _expected_genders(pronoun, matches, source)
             if expected and gender not in expected:
                 note = "the source uses the other gender"
-                yield Charge("gender", 1.0, Span(pronoun.start, pronoun.end, note))
+                yield Charge("gender", 1.0, (pronoun.start, pronoun.end, note))
 
 
 def _expected_genders(pronoun: PronounUse, matches: Sequence[Match], source: Evidence) -> set[str]:
@@ -196,4 +201,4 @@ def _unnamed(sentence: Sentence, matches: Sequence[Match], source: Evidence) -> 
         # "It" often stands for nothing, as in "it rained".
         amount = 0.5 if copied or pronoun.word in ("it", "its") else 1.0
         note = "the text does not say who or what this is"
-        yield Charge("unnamed", amount, Span(pronoun.start, pronoun.end, note))
+        yield Charge("unnamed", amount, (pronoun.start, pronoun.end, note))

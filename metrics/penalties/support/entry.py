@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
-from audit.core.errors import require_extra
 from audit.core.types import Assessment, Case
-from audit.metrics.neural.common import NonEmpty
+from audit.metrics.neural.common import NonEmpty, sign_model
 from audit.plugins import Dial, penalty
+from audit.text.pretrained import find
 from audit.text.tokens import has_words
 
 _MOST = 1000
@@ -36,7 +36,7 @@ def _by_allowance(
 _ALLOWANCE = Dial(
     option="allowance",
     caution="With an allowance, support overlooks most single false statements. "
-    "To keep catching those, give its entry `calibrate: false`.",
+    "To keep catching those, take `calibrate: true` out of its entry.",
     loosened=_looser_allowance,
     term=_by_allowance,
 )
@@ -44,10 +44,12 @@ _ALLOWANCE = Dial(
 
 def _check(options: Mapping[str, Any]) -> None:
     if options.get("model") is not None:
-        require_extra("neural", "torch", "transformers", purpose="support's 'model' option")
+        from audit.metrics.penalties.support.models import infers
+
+        infers(find(options["model"], revision=options.get("revision")))
 
 
-@penalty(version=1, check=_check, dials=[_ALLOWANCE])
+@penalty(version=2, check=_check, sign=sign_model, dials=[_ALLOWANCE])
 def support(
     *,
     cases: Sequence[Case],
@@ -61,19 +63,24 @@ def support(
 
     The factor is exp(-strength × (unsupported − allowance)), and at most 1.
     """
-    from audit.metrics.penalties.support.likelihood import by_model
+    from audit.metrics.penalties.support import models
     from audit.metrics.penalties.support.rules import by_rule
 
     checked = [case for case in cases if any(map(has_words, case.source))]
-    modelled = by_model(checked, model=model, revision=revision, device=device) if model else {}
+    checkpoint = find(model, revision=revision) if model else None
+    summarised = {}
+    if checkpoint and not models.infers(checkpoint):
+        summarised = models.by_summariser(checked, checkpoint, device)
 
     def assess(case: Case) -> Assessment:
         if not any(map(has_words, case.source)):
             note = "There is no source, so support was not checked."
             return Assessment(1.0, terms={"unsupported": 0.0}, notes=(note,))
         found = by_rule(case)
-        if case in modelled:
-            found += modelled[case]
+        if summarised and case in summarised:
+            found += summarised[case]
+        elif checkpoint and models.infers(checkpoint):
+            found = models.by_inference(case, found, checkpoint, device)
         unsupported = math.fsum(found.costs.values())
         factor = _factor(unsupported, strength=strength, allowance=allowance)
         terms = {"unsupported": unsupported, **found.costs}

@@ -1,10 +1,13 @@
 """What a source says, indexed once for all the texts that are checked against it."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import get_args
+
+import numpy as np
 
 from audit.metrics.penalties.support import lexicon
 from audit.metrics.penalties.support.reading import Role, Sentence, Unit, read
@@ -15,6 +18,10 @@ _SENTENCE_GAP = 5
 _DOCUMENT_GAP = 200
 _NEGATION_REACH = 3
 _SHORTEST_ROOT = 4
+# A word that the source has more often than this is near everything, and is not looked up.
+_MOST_PLACES = 2_000
+_UNITS_KEPT = 20_000
+ROLES = {role: code for code, role in enumerate(get_args(Role))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +40,6 @@ class Evidence:
     def __init__(self, documents: Sequence[str], *, english: bool) -> None:
         self.mentions: dict[int, Occurrence] = {}
         self.places: dict[str, list[int]] = defaultdict(list)
-        self.by_role: dict[Role, list[int]] = {role: [] for role in get_args(Role)}
         self.denied: set[int] = set()
         """The places right after a negation, or after a word such as "refused"."""
         self.doubted: set[int] = set()
@@ -53,6 +59,10 @@ class Evidence:
                 place += len(sentence.units) + _SENTENCE_GAP
             place += _DOCUMENT_GAP
         self.places = {key: sorted(set(places)) for key, places in self.places.items()}
+        self.roles = np.full(place, -1, np.int8)
+        """The code of the role of the unit at each place."""
+        self.roles[list(self.mentions)] = [ROLES[each.unit.role] for each in self.mentions.values()]
+        self._located: dict[object, tuple[list[int], bytes]] = {}
 
     def _add(self, sentence: Sentence, first: int) -> None:
         wording = sentence.wording
@@ -61,7 +71,6 @@ class Evidence:
         for index, unit in enumerate(sentence.units):
             place = first + index
             self.mentions[place] = Occurrence(unit, sentence, index)
-            self.by_role[unit.role].append(place)
             for key in unit.keys:
                 self.places[key].append(place)
                 self._roots[key[:_SHORTEST_ROOT]].add(key)
@@ -95,6 +104,23 @@ class Evidence:
         if key in self.places:
             return self.places[key]
         return sorted({place for form in self._forms(key, unit) for place in self.places[form]})
+
+    def locate(self, unit: Unit) -> tuple[list[int], bytes]:
+        """Return the places of all a unit's keys, as a list and as packed integers."""
+        name: object = unit.keys
+        if unit.value is not None or unit.role != "word":
+            name = unit.keys, unit.role, unit.word, unit.is_short_year, unit.before[-1:]
+        if not (known := self._located.get(name)):
+            if len(self._located) > _UNITS_KEPT:
+                self._located.clear()
+            found = [p for key in unit.keys if len(p := self.find(key, unit)) <= _MOST_PLACES]
+            places = found[0] if len(found) == 1 else sorted(set(chain.from_iterable(found)))
+            known = self._located[name] = places, array("q", places).tobytes()
+        return known
+
+    def has(self, unit: Unit) -> bool:
+        """Say whether it has a unit's first key, in any form."""
+        return unit.keys[0] in self.places or bool(self.places and self.locate(unit)[0])
 
     def _forms(self, key: str, unit: Unit) -> Iterable[str]:
         if unit.value is not None:

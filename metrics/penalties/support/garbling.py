@@ -5,16 +5,15 @@ that the source lacks. Three weak signs there are added up, each beyond the refe
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from audit.core.types import Case, Span
-from audit.metrics.penalties.classes import ClassedWord, between, context, find_units, is_cased
-from audit.metrics.penalties.usage import usage_of
-from audit.metrics.penalties.words import SourceWords, Tokenized, read, read_references, read_source
+from audit.metrics.penalties.classes import NAME, STOP, units_of
+from audit.metrics.penalties.usage import KINDS, Keys, Usage, new_pairs, tally, usage_of
+from audit.metrics.penalties.words import Integers, Tokenized, read, read_references, read_source
 
 # The signs are counted in about their standard deviations. This much of their sum is chance.
 _CHANCE = 4.2
@@ -30,11 +29,10 @@ _LEAST_JOINTS = 20
 # The weight, in occurrences, that a shorter context has in the estimate for a longer one.
 _PAIR_PRIOR, _TRIPLE_PRIOR = 5, 15
 _MARKED = 1.0
-_SENTENCES_KEPT = 2_000
 
 
 class _Signs(NamedTuple):
-    """Sums over the joints of a sentence or of some texts."""
+    """Sums over the joints of some texts."""
 
     joints: float = 0
     holes: float = 0
@@ -46,78 +44,56 @@ class _Signs(NamedTuple):
     """How much rarer than chance the triples of classes around the joints are, in nats."""
 
 
-_Joints = tuple[_Signs, list[tuple[ClassedWord, ClassedWord]]]
-"""A sentence's signs, and the joints that are worth a mark."""
-
-
 class _JointReader:
     """Measures joints against one source."""
 
-    def __init__(self, source: SourceWords) -> None:
-        self._usage = usage_of(source)
-        self._holes: set[tuple[str, ...]] = set()
-        self._triples: Counter[tuple[str, str, str]] = Counter()
-        self._seen: dict[object, _Joints] = {}
-        uses: Counter[tuple[str, str]] = Counter()
-        for document in source.documents:
-            cased = is_cased(document)
-            for sentence in document.sentences:
-                units = find_units(document, sentence, cased=cased)
-                words, kinds = [unit.word for unit in units], [unit.kind for unit in units]
-                uses.update(zip(words, kinds, strict=True))
-                self._triples.update(zip(kinds, kinds[1:], kinds[2:], strict=False))
-                gap = [""] * len(words)
-                for step in range(2, _LONGEST_HOLE + 2):
-                    self._holes.update(zip(words, words[1:], gap, words[step + 1 :], strict=False))
-                    self._holes.update(
-                        zip(words[1:], gap, words[step + 1 :], words[step + 2 :], strict=False)
-                    )
-        self._usual_class = dict(use for use, _ in reversed(uses.most_common()))
+    def __init__(self, usage: Usage) -> None:
+        self._usage, rows, kinds = usage, usage.rows, usage.kinds
+        stops, before, after = (kinds == STOP).cumsum(), [], []
+        for step in range(2, _LONGEST_HOLE + 2):
+            # A hole lies between the units n and n + step, within one sentence.
+            n = np.flatnonzero(stops[step - 1 : -1] == stops[:-step])
+            inner = n[kinds[n] != STOP]
+            before.append(self._key(rows[inner - 1], rows[inner], rows[inner + step]))
+            inner = inner[kinds[inner + step] != STOP]
+            after.append(self._key(rows[inner], rows[inner + step], rows[inner + step + 1]))
+        self._before, self._after = Keys(np.concatenate(before)), Keys(np.concatenate(after))
+        # Each word's commonest class. Of two that tie, it is the one that the source has first.
+        uses, first, counts = np.unique(rows * KINDS + kinds, return_index=True, return_counts=True)
+        uses = uses[np.lexsort((-first, counts))]
+        self._usual_class = np.full(usage.height, NAME)
+        self._usual_class[uses // KINDS] = uses % KINDS
+        # How much less often each class follows two others than it occurs.
+        n = np.flatnonzero(kinds[1:-1] != STOP)
+        triples = tally(kinds[n] * KINDS + kinds[n + 1], kinds[n + 2], KINDS**2)
+        classes, pairs = usage.classes, usage.class_class
+        anywhere = (classes + 0.5) / (usage.size + 25)
+        after_one = (pairs + _PAIR_PRIOR * anywhere) / (classes[:, None] + _PAIR_PRIOR)
+        after_two = triples.reshape(KINDS, KINDS, KINDS) + _TRIPLE_PRIOR * after_one
+        self._surprise = np.log(anywhere * (pairs[:, :, None] + _TRIPLE_PRIOR) / after_two)
 
-    def sentences(self, text: Tokenized) -> Iterator[tuple[int, _Joints]]:
-        """Yield where each sentence starts, and its joints. An item's texts share sentences."""
-        if len(self._seen) > _SENTENCES_KEPT:
-            self._seen.clear()
-        cased = is_cased(text)
-        for sentence in text.sentences:
-            if (key := (cased, context(text, sentence))) not in self._usage.copied:
-                if key not in self._seen:
-                    self._seen[key] = self._joints(find_units(text, sentence, cased=cased))
-                yield sentence.start, self._seen[key]
+    def _key(self, first: Integers, second: Integers, third: Integers) -> Integers:
+        return (first * self._usage.height + second) * self._usage.height + third
 
-    def _joints(self, units: Sequence[ClassedWord]) -> _Joints:
+    def joints(self, text: Tokenized) -> tuple[_Signs, Integers]:
+        """Return a text's signs, and the first unit of each joint that is worth a mark."""
+        units, rows, at, _ = new_pairs(text, self._usage)
         # The source says what is a name, or capitals could make any words pass for one long name.
-        units = [
-            replace(u, kind=self._usual_class.get(u.word, u.kind)) if u.kind == "name" else u
-            for u in units
-        ]
-        words, known = [*(unit.word for unit in units), "."], self._usage.pairs
-        places = [n for n in range(len(units) - 1) if (words[n], words[n + 1]) not in known]
-        holes, misfit, marked = 0, 0.0, []
-        for n in places:
-            left, right = words[n], words[n + 1]
-            around = (words[n - 1], left, "", right), (left, "", right, words[n + 2])
-            is_hole = not self._holes.isdisjoint(around)
-            odd = self._usage.misfit(units[n], units[n + 1])
-            holes, misfit = holes + is_hole, misfit + odd
-            if is_hole or odd > _MARKED:
-                marked.append((units[n], units[n + 1]))
-        starts = {*places, *(n - 1 for n in places)} - {-1, len(units) - 2}
-        surprise = math.fsum(self._surprise(*(u.kind for u in units[n : n + 3])) for n in starts)
-        return _Signs(len(places), holes, misfit, len(starts), surprise), marked
-
-    def _surprise(self, first: str, second: str, third: str) -> float:
-        """Return how much less often the third class follows the other two than it occurs."""
-        classes, pairs = self._usage.classes, self._usage.class_class
-        anywhere = (classes.get(third, 0) + 0.5) / (self._usage.size + 25)
-        after_one = pairs.get((second, third), 0) + _PAIR_PRIOR * anywhere
-        after_one /= classes.get(second, 0) + _PAIR_PRIOR
-        after_two = self._triples.get((first, second, third), 0) + _TRIPLE_PRIOR * after_one
-        after_two /= pairs.get((first, second), 0) + _TRIPLE_PRIOR
-        return math.log(anywhere / after_two)
+        kinds = np.where(units.kinds == NAME, self._usual_class[rows], units.kinds)
+        left, right, beyond = rows[at], rows[at + 1], rows.take(at + 2, mode="clip")
+        holes = self._before.has(self._key(rows[at - 1], left, right))
+        holes |= self._after.has(self._key(left, right, beyond))
+        odd = self._usage.misfits(rows, kinds, at)
+        middle = np.zeros(len(kinds), bool)
+        middle[at] = middle[at + 1] = True
+        n = np.flatnonzero(middle & (kinds != STOP))
+        surprise = self._surprise[kinds[n - 1], kinds[n], kinds[n + 1]].sum()
+        signs = _Signs(len(at), int(holes.sum()), float(odd.sum()), len(n), float(surprise))
+        return signs, at[holes | (odd > _MARKED)]
 
 
 _reader = lru_cache(maxsize=4)(_JointReader)
+_joints = lru_cache(maxsize=32)(_JointReader.joints)
 
 
 def garbling(case: Case) -> tuple[float, list[Span]]:
@@ -127,10 +103,11 @@ def garbling(case: Case) -> tuple[float, list[Span]]:
         return 0.0, []
     if not (source := read_source(case.source, True)).documents:
         return 0.0, []
-    reader, words = _reader(source), read(case.candidate, True)
-    usual, own = _total(reader, references), _total(reader, (words,))
+    reader, words = _reader(usage_of(source)), read(case.candidate, True)
+    usual = _Signs(*map(sum, zip(*(_joints(reader, each)[0] for each in references), strict=True)))
     if usual.joints < _LEAST_JOINTS:
         return 0.0, []
+    own, marked = _joints(reader, words)
     # The added counts keep a few joints from giving a large figure.
     holes = own.joints * (usual.holes + 1) / (usual.joints + 20)
     misfit = own.joints * usual.misfit / (usual.joints + 10)
@@ -142,14 +119,7 @@ def garbling(case: Case) -> tuple[float, list[Span]]:
     ) * math.sqrt(_MOST_JOINTS / max(own.joints, _MOST_JOINTS))
     if oddness <= _CHANCE:
         return 0.0, []
-    marked = (
-        between(start, *pair) for start, found in reader.sentences(words) for pair in found[1]
+    spans = words.mark(
+        map(units_of(words).pair, marked), "the source does not join words in this way"
     )
-    spans = words.mark(marked, "the source does not join words in this way")
     return min(_MOST_COST, _WEIGHT * (oddness - _CHANCE)), spans
-
-
-@lru_cache(maxsize=16)
-def _total(reader: _JointReader, texts: Iterable[Tokenized]) -> _Signs:
-    found = (signs for text in texts for _, (signs, _) in reader.sentences(text))
-    return _Signs(*map(math.fsum, zip(*found, strict=True)))

@@ -4,6 +4,7 @@ In a paraphrase, a word out of place is weak evidence. In a text that is otherwi
 the one spot where a false statement can hide, while the copied words around it earn the score.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -47,9 +48,9 @@ def weight(copied: float, references: Sequence[tuple[float, int]]) -> float:
     return min(1.0, max(0.0, excess / _RAMP)) ** 2
 
 
-def cost(changed: int) -> float:
+def cost(changed: float) -> float:
     """Return the whole cost of some changes. Each costs half as much as the one before."""
-    return 2 * _COST * (1 - 0.5**changed)
+    return 2 * _COST * (1 - math.pow(0.5, changed))
 
 
 def copied_words(wording: Wording, source: Evidence) -> int:
@@ -61,7 +62,7 @@ def copied_words(wording: Wording, source: Evidence) -> int:
 
 def changes(pieces: Sequence[Sentence], charges: Sequence[Charge], source: Evidence) -> list[Span]:
     """Return where a sentence says what its original does not. Leaving words out is no change."""
-    found = {c.span.end: c.span for c in charges if c.span and _is_change(c)}
+    found = {c.span[1]: Span(*c.span) for c in charges if c.span and _is_change(c)}
     for piece in pieces:
         if piece.wording not in source.wordings:
             found |= {span.end: span for span in _changes(piece.units, source)}

@@ -75,12 +75,8 @@ class Sentence:
 
     units: list[Unit] = field(default_factory=list)
     pronouns: list[PronounUse] = field(default_factory=list)
-
-    @property
-    def wording(self) -> tuple[str, ...]:
-        """The units' keys, with the function words between them."""
-        parts = chain.from_iterable([unit.before + unit.keys for unit in self.units])
-        return tuple(filterfalse(_PAUSES.__contains__, parts))
+    wording: tuple[str, ...] = ()
+    """The units' keys, with the function words between them."""
 
 
 def read(text: str, *, english: bool) -> list[Sentence]:
@@ -98,10 +94,14 @@ def read_sentence(text: str, start: int, end: int, *, english: bool) -> list[Sen
     }
     tokens = list(_TOKEN.finditer(text, start, end))
     tokens = [token for token in tokens if token.start() not in labels] if labels else tokens
-    return [
+    pieces = [
         (_english if english else _foreign)(tokens[first : first + _LONGEST_SENTENCE])
         for first in range(0, len(tokens), _LONGEST_SENTENCE)
     ]
+    for piece in pieces:
+        parts = chain.from_iterable([unit.before + unit.keys for unit in piece.units])
+        piece.wording = tuple(filterfalse(_PAUSES.__contains__, parts))
+    return pieces
 
 
 @lru_cache(maxsize=50_000)
@@ -136,41 +136,45 @@ def _foreign(tokens: Sequence[re.Match[str]]) -> Sentence:
 
 
 def _english(tokens: Sequence[re.Match[str]]) -> Sentence:
-    words = [_spelled_out(token[0]) for token in tokens]
-    sentence = Sentence()
+    written = list(map(re.Match.group, tokens))
+    words, sentence = list(map(_spelled_out, written)), Sentence()
     # Capitals tell nothing in a headline or in shouting.
-    cased = len(tokens) < 6 or any(token[0].islower() and len(token[0]) > 1 for token in tokens)
-    before: list[str] = []
-    negation = None
-    index = 0
-    while index < len(tokens):
-        token, word = tokens[index], words[index]
-        if _is_plain_function_word(token[0]):
-            unit, after = None, index + 1
-        else:
-            unit, after = _unit(tokens, words, index, tuple(before), cased=cased)
+    cased = len(tokens) < 6 or any(token.islower() and len(token) > 1 for token in written)
+    before: tuple[str, ...] = ()
+    negation, after = None, 0
+    for index, keys in enumerate(map(_plain_keys, written)):
+        if index < after:
+            continue
+        token, word, unit = tokens[index], words[index], None
+        if keys:
+            unit = Unit(keys, "word", token.start(), token.end(), before, word)
+            sentence.units.append(unit)
+        elif keys is None:
+            unit, after = _unit(tokens, words, index, before, cased=cased)
+            if unit:
+                _append(sentence.units, unit, token.string)
         if unit:
-            unit.negation, negation, before = negation, None, []
-            _append(sentence.units, unit, token.string)
-        else:
-            before.append(word)
-            if word in THIRD_PERSON_WORDS or word in lexicon.GENDERS:
-                sentence.pronouns.append(PronounUse(word, *token.span(), len(sentence.units)))
-            elif word in _PAUSES:
-                negation = None
-            elif word in lexicon.NEGATIONS and _denies(words, index):
-                negation = token.span()
-        index = after
+            unit.negation, negation, before = negation, None, ()
+            continue
+        before += (word,)
+        if word in THIRD_PERSON_WORDS or word in lexicon.GENDERS:
+            sentence.pronouns.append(PronounUse(word, *token.span(), len(sentence.units)))
+        elif word in _PAUSES:
+            negation = None
+        elif word in lexicon.NEGATIONS and _denies(words, index):
+            negation = token.span()
     return sentence
 
 
 @lru_cache(maxsize=50_000)
-def _is_plain_function_word(token: str) -> bool:
-    """Say whether a token opens no unit, wherever it stands. Most such are found by this alone."""
-    word = _folded(token)
+def _plain_keys(token: str) -> tuple[str, ...] | None:
+    """Return a plain word's key, no key for a function word, or None where the context decides."""
+    word = _spelled_out(token)
     if token.isupper() or word in lexicon.DATES or word[0].isdigit() or read_number([word], 0):
-        return False
-    return word in lexicon.IGNORED or word in _PAUSES
+        return None
+    if word in lexicon.IGNORED or word in _PAUSES:
+        return ()
+    return None if token[0].isupper() else (_key(word),)
 
 
 def _denies(words: Sequence[str], index: int) -> bool:

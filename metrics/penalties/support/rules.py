@@ -6,11 +6,13 @@ from functools import cached_property, lru_cache, partial
 
 from audit.core.helpers.cache import memoized
 from audit.core.types import Case, Documents, Span
+from audit.metrics.penalties.prose import unannounced
 from audit.metrics.penalties.support import quotation, tally
 from audit.metrics.penalties.support.checks import Charge, check, missing
 from audit.metrics.penalties.support.evidence import Evidence
 from audit.metrics.penalties.support.garbling import garbling
 from audit.metrics.penalties.support.reading import Sentence, read_sentence
+from audit.metrics.penalties.terms import MOST_SPANS
 from audit.text.language import identify
 from audit.text.sentences import sentence_spans
 
@@ -29,11 +31,14 @@ class Findings:
     costs: dict[str, float]
     spans: tuple[Span, ...] = ()
     notes: tuple[str, ...] = ()
+    strictness: float = 0.0
+    """From 0 to 1: how far the text is held to the source's very words, as one that copies it."""
 
     def __add__(self, other: "Findings") -> "Findings":
         spans = {(span.start, span.end): span for span in (*other.spans, *self.spans)}
         ordered = tuple(spans[place] for place in sorted(spans))
-        return Findings(self.costs | other.costs, ordered, self.notes + other.notes)
+        strictness = max(self.strictness, other.strictness)
+        return Findings(self.costs | other.costs, ordered, self.notes + other.notes, strictness)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +113,12 @@ def by_rule(case: Case) -> Findings:
         return text.alone
     references = [_checked_text(reference, *inputs) for reference in case.references]
 
-    def is_confirmed(charge: Charge) -> bool:
-        """Say whether a reference has what the source lacks, such as a date worked out."""
-        return charge.kind in _CONFIRMABLE and any(r.facts >= {*charge.keys} for r in references)
-
-    left = [(offset, charge) for offset, charge in text.located if not is_confirmed(charge)]
+    # A reference may have what the source lacks, such as a date that its writer worked out.
+    left = [
+        (offset, charge)
+        for offset, charge in text.located
+        if not (charge.kind in _CONFIRMABLE and any(r.facts >= {*charge.keys} for r in references))
+    ]
     found = text.alone if len(left) == len(text.located) else text.findings(left)
     found = replace(found, costs=tally.beyond(found.costs, [r.alone.costs for r in references]))
     weight = quotation.weight(text.copied[0], [reference.copied for reference in references])
@@ -126,7 +132,7 @@ def by_rule(case: Case) -> Findings:
     ]
     garbled, joints = garbling(case)
     costs = {"misquotation": weight * quotation.cost(len(changed)), "garbling": garbled}
-    return found + Findings(costs, (*changed, *joints)[: tally.MOST_SPANS])
+    return found + Findings(costs, (*changed, *joints)[:MOST_SPANS], strictness=weight)
 
 
 # A text's folds are assessed one after another, each with most of the item's references.
@@ -136,8 +142,9 @@ def _checked_text(text: str, source: Documents, prompt: Documents, language: str
     source_language = identify(source)
     translated = language not in ("", source_language)
     english = source_language == "en" and not translated
-    checked, asked = _checker((source, english)), _evidence((prompt, english))
-    sentences, first = [], True
+    evidence, checked = _checker((source, english))
+    asked = evidence if prompt == source else _evidence((prompt, english))
+    sentences, first, text = [], True, unannounced(text)
     for start, end in sentence_spans(text):
         offset = start - (text[start - 1 : start] in ("'", "’"))
         found = checked(text[offset:end], start - offset, asked, first, translated)
@@ -185,9 +192,10 @@ def _index(key: tuple[Documents, bool]) -> Evidence:
     return Evidence(openings, english=english)
 
 
-def _new_checker(key: tuple[Documents, bool]) -> Callable[..., _Checked]:
-    """Return `_check_sentence` for one source, memoised, since its texts share most sentences."""
-    return lru_cache(maxsize=512)(partial(_check_sentence, _index(key), key[1]))
+def _new_checker(key: tuple[Documents, bool]) -> tuple[Evidence, Callable[..., _Checked]]:
+    """Return a source's index and its `_check_sentence`, memoised, as its texts share sentences."""
+    source = _index(key)
+    return source, lru_cache(maxsize=512)(partial(_check_sentence, source, key[1]))
 
 
 def _size(key: tuple[Documents, bool], _: object) -> int:

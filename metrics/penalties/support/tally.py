@@ -3,10 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from statistics import fmean
+from operator import itemgetter
 
 from audit.core.types import Span
 from audit.metrics.penalties.support.checks import Charge
+from audit.metrics.penalties.terms import MOST_SPANS
 
 # The weights are the costs in a text of this many units, which is about 50 words.
 _USUAL_UNITS = 30
@@ -38,7 +39,8 @@ _UNRELATED = 0.7
 # A slight finding of these kinds is common in honest text, and is not worth a mark.
 _FAINT_KINDS = ("apart", "other name")
 _FAINTEST_MARK = 0.5
-MOST_SPANS = 200
+_WORD_TERMS = frozenset(term for term, _ in _WORDS.values())
+TERMS = _WORD_TERMS.union(term for term, _ in _FACTS.values())
 
 
 def costs(charges: Iterable[Charge], *, units: int) -> dict[str, float]:
@@ -56,7 +58,7 @@ def costs(charges: Iterable[Charge], *, units: int) -> dict[str, float]:
 
 def beyond(own: dict[str, float], references: Sequence[dict[str, float]]) -> dict[str, float]:
     """Charge for new and rearranged words only as far as they exceed the references' own."""
-    usual = {term: fmean(each[term] for each in references) for term, _ in _WORDS.values()}
+    usual = {t: math.fsum([each[t] for each in references]) / len(references) for t in _WORD_TERMS}
     return {term: max(0.0, cost - usual.get(term, 0.0)) for term, cost in own.items()}
 
 
@@ -70,10 +72,14 @@ def marks(located: Sequence[tuple[int, Charge]]) -> tuple[Span, ...]:
     """Return the spans in the text's order, each moved by its offset. The costliest speaks."""
     weights = _FACTS | _WORDS
     notes: dict[tuple[int, int], str] = {}
-    marked = [(offset, charge, charge.span) for offset, charge in located if charge.span]
-    marked.sort(key=lambda found: -found[1].amount * weights[found[1].kind][1])
-    for offset, charge, span in marked:
-        faint = charge.kind in _FAINT_KINDS and charge.amount < _FAINTEST_MARK
-        if not faint and len(notes) < MOST_SPANS:
-            notes.setdefault((offset + span.start, offset + span.end), span.note)
+    marked = [
+        (-charge.amount * weights[charge.kind][1], offset, charge.span)
+        for offset, charge in located
+        if charge.span and not (charge.kind in _FAINT_KINDS and charge.amount < _FAINTEST_MARK)
+    ]
+    marked.sort(key=itemgetter(0))
+    for _, offset, (start, end, note) in marked:
+        if len(notes) == MOST_SPANS:
+            break
+        notes.setdefault((offset + start, offset + end), note)
     return tuple(Span(*place, notes[place]) for place in sorted(notes))

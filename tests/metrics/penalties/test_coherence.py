@@ -45,7 +45,9 @@ def test_repeated_trigrams(assess, marked):
 
 def test_repeated_words_are_stemmed_and_set_against_the_references(assess):
     text = "The boat, the boats, a storm and some storms."
-    assert assess("coherence", text).terms["repeated words"] == pytest.approx(0.25)
+    assert assess("coherence", text, references=["boat"]).terms["repeated words"] == pytest.approx(
+        0.25
+    )
     assert assess("coherence", text, references=["boat boat"]).factor == 1
 
 

@@ -71,7 +71,7 @@ def test_sound_text_is_free(assess, text):
     ],
 )
 def test_grammar_marks_impossible_neighbours(assess, marked, text, fault):
-    found = assess("fluency", text)
+    found = assess("fluency", text, source="Rain fell.")
     assert found.terms["grammar"] < 0.9
     assert marked(text, found) == [fault]
 
@@ -209,15 +209,14 @@ def test_language_model_term(assess, monkeypatch, candidate, references, expecte
 
 def test_a_model_needs_the_extra(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
-    declaration(fluency).check({"model": None})
+    declaration(fluency).sign({"model": None})
     with pytest.raises(AuditError, match="'neural' extra"):
-        declaration(fluency).check({"model": "distilgpt2"})
+        declaration(fluency).sign({"model": "distilgpt2"})
 
 
 @pytest.mark.parametrize("use", ["fluency", "rouge-ar-plus"])
 def test_the_signature_follows_the_models_content(use, tmp_path, monkeypatch):
-    for module in "audit.metrics.penalties.fluency.entry", "audit.text.pretrained":
-        monkeypatch.setattr(f"{module}.require_extra", lambda *_, **__: None)
+    monkeypatch.setattr("audit.text.pretrained.require_extra", lambda *_, **__: None)
     monkeypatch.setattr("audit.text.lm.losses", lambda texts, model: [1.0] * len(texts))
 
     def signature(folder, weights):
