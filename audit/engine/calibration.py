@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from audit.core.types import PENALTY_READS, Case, Item
+from audit.plugins.text_cache import CALIBRATION
 from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.tasks.honest import Anchor, OwnReference
 
@@ -154,7 +155,7 @@ def _evidence(
     found: dict[str, list[Any]] = {name: [] for name in penalties}
     # The penalties share their reading of the last few sources, so they take turns on few texts.
     for start in range(0, len(texts), 4):
-        cases = [text.case for text in texts[start : start + 4]]
+        cases = [replace(text.case, origin=CALIBRATION) for text in texts[start : start + 4]]
         for name, named in penalties.items():
             found[name] += named.penalty.assess(cases)
     factors = [math.prod(each.factor for each in row) for row in zip(*found.values(), strict=True)]

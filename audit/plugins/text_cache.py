@@ -25,6 +25,8 @@ from audit.core.helpers.cache import cache_dir
 from audit.core.helpers.hashing import file_hash
 from audit.plugins.registry import DISTRIBUTION
 
+CALIBRATION = "calibration"
+"""The origin of the honest texts to which penalties are fitted."""
 MOST_BYTES = 256 * 2**20
 _MOST_ENTRIES = 5_000
 _BLOCK = 4_096
@@ -39,7 +41,7 @@ class TextCache:
     """A folder of pages, of which those that were used longest ago are deleted first."""
 
     folder: Path
-    origins: set[str] = field(default_factory=lambda: {""})
+    origins: set[str] = field(default_factory=lambda: {"", CALIBRATION})
     """The attacks whose texts may be kept. "" stands for honest, floor and system texts."""
     _until_trim: int = 0
 

@@ -92,10 +92,10 @@ def test_a_changed_input_finds_no_stale_entry(run, demo_rows, monkeypatch, chang
 
 def test_calibration_finds_the_terms_of_a_text_that_an_attack_made_before(tmp_path):
     found = Assessment(0.5, (Span(0, 1, "odd"),), {"words": 1.0})
-    cache = TextCache(tmp_path, origins={"", "lead"})
+    cache = TextCache(tmp_path, origins={text_cache.CALIBRATION, "lead"})
     assess = keeping(lambda cases: [found] * len(cases), cache, "signature")
     assert list(assess([Case(candidate="a", origin="lead")])[0].spans) == [Span(0, 1, "odd")]
-    assert assess([Case(candidate="a")])[0].terms == found.terms
+    assert assess([Case(candidate="a", origin=text_cache.CALIBRATION)])[0].terms == found.terms
 
 
 @pytest.mark.parametrize("changed", ["file_hash", "_versions"])

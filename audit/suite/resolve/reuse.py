@@ -9,7 +9,7 @@ from typing import Any
 
 from audit.core.helpers.spans import PackedSpans, pack
 from audit.core.types import Assessment, Case
-from audit.plugins.text_cache import TextCache, digest
+from audit.plugins.text_cache import CALIBRATION, TextCache, digest
 
 Assess = Callable[[Sequence[Case]], list[Assessment]]
 
@@ -25,7 +25,7 @@ _source_digest = functools.lru_cache(maxsize=16)(digest)
 def keeping(assess: Assess, cache: TextCache, signed: str) -> Assess:
     """Keep findings between runs, on a page for the candidates that share all other inputs.
 
-    The spans come back packed. Only calibration reads the terms, so no attack's text keeps them.
+    The spans come back packed. Only calibration reads the terms, so no other text keeps them.
     """
 
     def kept(cases: Sequence[Case]) -> list[Assessment]:
@@ -39,7 +39,7 @@ def keeping(assess: Assess, cache: TextCache, signed: str) -> Assess:
             page = cache.read(key := digest(signed, _source_digest(source), rest))
             for n in listed:
                 stored = page.get(_name_of(cases[n].candidate))
-                if stored and (cases[n].origin or stored[2] is not None):
+                if stored and (cases[n].origin != CALIBRATION or stored[2] is not None):
                     found[n] = _restored(*stored)
             if missing := [n for n in listed if n not in found]:
                 outdated.append((key, page, missing))
@@ -48,7 +48,7 @@ def keeping(assess: Assess, cache: TextCache, signed: str) -> Assess:
         for key, page, missing in outdated:
             for n in missing:
                 each, name = found[n], _name_of(cases[n].candidate)
-                terms = None if cases[n].origin else dict(each.terms)
+                terms = dict(each.terms) if cases[n].origin == CALIBRATION else None
                 page[name] = [each.factor, pack(each.spans), terms, each.notes]
                 found[n] = _restored(*page[name])
             cache.write(key, page)
