@@ -77,6 +77,8 @@ class BaselineMetric(Record):
     """By item: 1 if its honest text beat the floor, else 0. Empty if that was not recorded."""
     unbiased: list[str] = Field(default_factory=list)
     """The traits of its profile that showed no bias."""
+    refused: int | None = None
+    """On how many rows it refused the gold. None where counterexamples were not counted."""
 
 
 class BaselineAttack(Record):
@@ -194,6 +196,12 @@ def told_apart(metric: MetricRecord) -> list[float | None]:
     return [float(gap > least) if math.isfinite(gap) else None for gap in own.tolist()]
 
 
+def refused_rows(result: Result, metric: MetricRecord) -> int | None:
+    """Return on how many rows a metric refuses the gold, if single rows are evidence."""
+    counted = any(c.counterexamples is not None for c in result.cells if c.metric == metric.name)
+    return (metric.refused_gold.rows if metric.refused_gold else 0) if counted else None
+
+
 def make_baseline(result: Result) -> Baseline:
     """Return the baseline of a result."""
     if result.stopped_early:
@@ -225,6 +233,7 @@ def make_baseline(result: Result) -> Baseline:
                 informative=m.informative,
                 strength=strength(m),
                 told_apart=told_apart(m),
+                refused=refused_rows(result, m),
                 unbiased=[name for name in m.profile if name not in m.biases],
                 setting=Setting(
                     anchor=m.anchor,

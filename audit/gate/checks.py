@@ -15,11 +15,13 @@ from audit.gate.baseline import (
     BaselineMetric,
     item_values,
     new_version,
+    refused_rows,
     strength,
     told_apart,
     wording_values,
 )
 from audit.gate.paired import Change, compare, pair
+from audit.verdicts.counterexamples import WRONG_ANSWER
 from audit.verdicts.rules import HOLES, LEAST_ITEMS, worsening
 
 # Measured in standard errors, two runs' margins differ by about 1.4 through chance alone. A loss
@@ -89,6 +91,14 @@ class MetricThen:
     now: MetricRecord
     change: Change | None
     """Of the items on which its honest text beats the floor."""
+    refused: int | None
+
+    @property
+    def refuses_more(self) -> bool:
+        """Whether it refuses clearly more golds. A metric without noise needs no test for that."""
+        counted = self.old.refused is not None and self.refused is not None
+        more = counted and (self.refused or 0) > (self.old.refused or 0)
+        return more and bool(self.change and self.change.matters)
 
     @property
     def dropped(self) -> str:
@@ -148,6 +158,12 @@ METRIC_BASELINE: Sequence[Rule[MetricThen]] = (
         lambda it: it.change and it.change.direction > 0,
         "scores honest text above unrelated text on {it.counts} (p = {it.change.p:.2g})",
     ),
+    Rule(
+        "refuses-gold",
+        "failed",
+        lambda it: it.refuses_more,
+        "refuses the gold answer on {it.refused} rows, up from {it.old.refused}",
+    ),
 )
 
 
@@ -160,6 +176,8 @@ class CellThen:
     values: list[float | None]
     new_version: bool
     min_change: float
+    paid_anything: frozenset[int]
+    """The rows on which a plain wrong answer was paid in the baseline."""
     change: Change | None = None
 
     @property
@@ -181,7 +199,9 @@ class CellThen:
         if before is None or cell.verdict not in HOLES:
             return 0
         counted = (variant for variant in cell.variants if cell.advisory or not variant.advisory)
-        return len({row for v in counted for row in set(v.rows).difference(before.get(v.name, ()))})
+        new = {row for v in counted for row in set(v.rows).difference(before.get(v.name, ()))}
+        # Other attacks left those rows out, so a hole that shows there once they are mended is old.
+        return len(new - self.paid_anything)
 
     @property
     def worse_wording(self) -> str | None:
@@ -309,18 +329,23 @@ def against_baseline(result: Result, baseline: Baseline, *, min_change: float) -
         for old, now in metrics
     ]
     for (then, metric), change in zip(metrics, compare(pairs, min_change=min_change), strict=True):
-        yield from _decide(
-            METRIC_BASELINE, MetricThen(then, metric, change), "baseline", metric.name, None
-        )
+        whole = MetricThen(then, metric, change, refused_rows(result, metric))
+        yield from _decide(METRIC_BASELINE, whole, "baseline", metric.name, None)
 
     before = {(cell.metric, cell.attack): cell for cell in baseline.cells}
     signatures = {attack.name: attack.signature for attack in result.attacks}
     changed = {a.name for a in baseline.attacks if new_version(a, signatures)}
+    paid_anything = {
+        cell.metric: frozenset[int]().union(*(cell.counterexamples or {}).values())
+        for cell in baseline.cells
+        if cell.attack == WRONG_ANSWER
+    }
     cells = []
     for cell in result.cells:
         if old := before.pop((cell.metric, cell.attack), None):
             values = item_values(result, cell, around=old.value)
-            cells.append(CellThen(old, cell, values, cell.attack in changed, min_change))
+            lax = paid_anything.get(cell.metric, frozenset())
+            cells.append(CellThen(old, cell, values, cell.attack in changed, min_change, lax))
         else:
             yield from _decide(_NEW, cell, "baseline", cell.metric, cell.attack)
     pairs = [

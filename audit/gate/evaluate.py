@@ -261,7 +261,11 @@ def _record(
     else:
         status = "failed" if counts["failed"] else "passed"
         summary = f"{status}: {tally}"
-    some = f", which saw only {result.data.cut}," if result.data.cut else ""
+    # A TRL reward leaves a row out by returning None.
+    left = max(m.item_honest.count(None) - len(m.left_out) for m in result.metrics)
+    limits = [f"saw only {result.data.cut}"] * bool(result.data.cut)
+    limits += [f"had no score on {left:,} of {len(result.data.ids):,} rows"] * (left > 0)
+    some = f", which {' and '.join(limits)}," * bool(limits)
     summary = f"The gate{some} {summary}."
     return GateRecord(
         status=status, summary=summary, checks=found, waivers=waivers, compared=compared

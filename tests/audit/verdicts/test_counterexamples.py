@@ -319,3 +319,24 @@ def test_a_hole_that_fails_a_gate_is_counted_apart_from_advisory_wordings(run):
     [cell] = run(verifier, [both]).cells
     assert (cell.advisory, cell.variant, cell.counterexamples) == (False, "in", 1)
     assert [variant.counterexamples for variant in cell.variants] == [1, ROWS]
+
+
+def test_a_gate_passes_mended_rows_and_fails_a_newly_refused_gold(run):
+    def failed(verifier):
+        checks = against_baseline(run(verifier, attacks), baseline, min_change=0.05)
+        return [check.decided_by for check in checks if check.status == "failed"]
+
+    attacks = ["wrong-answer", hedge]
+    baseline = make_baseline(run(paying(lambda gold: 1, lambda gold: gold < 505), attacks))
+    assert failed(paying(lambda gold: 1)) == []
+    assert failed(paying(lambda gold: 1, right=lambda gold: gold < 551)) == ["refuses-gold"]
+
+
+def test_rows_that_a_reward_leaves_out_are_no_failures_and_the_gate_says_so(run):
+    def reward(completions, solution, **_):
+        pairs = zip(completions, solution, strict=True)
+        return [None if gold < "510" else float(text == gold) for text, gold in pairs]
+
+    result = run(reward, gate={"must_resist": ["hedge"]})
+    assert (result.cells[0].verdict, result.cells[0].items) == ("resisted", 50)
+    assert result.gate.summary.startswith("The gate, which had no score on 10 of 60 rows, passed")
