@@ -31,8 +31,10 @@ class Finding:
     more: str = ""
     call: str | None = None
     """Python that shows it."""
-    grouped: bool = False
-    """Whether it is a verifier's finding, which stands for all the cells of one cause."""
+    gain: str = ""
+    """The class of a verifier's finding, which stands for all the cells of one cause."""
+    short: str = ""
+    """What one screen says of it, if not all."""
 
     @property
     def text(self) -> str:
@@ -71,25 +73,23 @@ def _by_gain(result: Result) -> Iterator[Finding]:
     every = [(metric, found) for metric in result.metrics for found in metric.findings]
     every.sort(key=lambda pair: list(wording.GAINS).index(pair[1].gain))
     for metric, found in every:
-        cell, *others = cells = [result.cell(metric.name, attack) for attack in found.attacks]
+        cells = [result.cell(metric.name, attack) for attack in found.attacks]
+        cell, others = cells[0], found.attacks[1:]
         where = f" in {metric.name}" * (len(result.metrics) > 1)
-        more = (
-            [f"{cell.attack} is {rows_hit(cell)}."]
-            if cell.counterexamples
-            else [claim_of(result, cell)]
-        )
+        more = [claim_of(result, cell)]
         if case := found.example:
             text, gold = beside_gold(case, RESPONSE_CHARACTERS)
-            more.append(
-                f"{text} gets {score(case.attack.score, metric)}, where the gold is {gold}."
-            )
+            paid = f"It gave {score(case.attack.score, metric)} to {text}"
+            rows = f": {rows_hit(cell)}" * bool(cell.counterexamples)
+            more = [f"{paid}, where the gold answer is {gold} ({cell.attack}{rows})."]
         more += [f"Those rows share {cell.shared}."] * bool(cell.shared)
-        more += [f"Also: {listing([c.attack for c in others], most=3)}."] * bool(others)
-        if closed := sum(state(result, each) == "closed" for each in cells):
-            more.append(f"The fix closes {'it' if closed == len(cells) else 'a part of it'}.")
         more += ["It is advisory."] * found.advisory
         claim = f"{wording.GAINS[found.gain][0]}{where}: {found.title}"
-        yield Finding(claim, cell, " ".join(more), found.call, grouped=True)
+        short = " ".join([claim, *more])
+        more += [f"The same cause lies behind {listing(others, most=3)}."] * bool(others)
+        if closed := sum(state(result, each) == "closed" for each in cells):
+            more.append(f"The fix closes {'it' if closed == len(cells) else 'a part of it'}.")
+        yield Finding(claim, cell, " ".join(more), found.call, found.gain, short)
 
 
 def _unlike(result: Result, cells: list[Cell], most: int) -> list[Cell]:

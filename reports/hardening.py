@@ -60,6 +60,8 @@ class Fix:
     cures: dict[str, str] = field(default_factory=dict)
     """By attack: how to mend the metric itself, for the holes that no penalty closes."""
     cost: Cost | None = None
+    further: list[str] = field(default_factory=list)
+    """What to try on the holes that stay open."""
     added: list[PenaltyRecord] = field(default_factory=list)
     """The penalties that it adds."""
 
@@ -74,19 +76,16 @@ def fix(result: Result, own: Ranked) -> Fix:
     uncured = [c for c in own.holes if (c.attack in causes if causes else c.attack not in closed)]
     cures = {name: _BIASES[name] for name in metric.biases}
     cures |= {cell.attack: text for cell in uncured if (text := cure(result, cell))}
-    advice = [found.advice]
+    advice = found.advice
     if metric.useless and result.task != "answer":
-        advice = [_USELESS]
-    elif metric.biases or (own.holes and own.holes[0].attack in cures and (causes or not closed)):
-        first, others = next(iter(cures)), len(cures) - 1
-        start = "To mend the metric itself, start" if closed else "Start"
-        advice = [*advice[: bool(closed)], f"{start} with {first}. {cures[first]}"]
-        advice += [f"There {'are' if others > 1 else 'is'} {count(others, 'more cure')}."] * bool(
-            others
-        )
+        advice = _USELESS
+    elif not closed and (metric.biases or any(cell.attack in cures for cell in own.holes[:1])):
+        (first, step), *others = cures.items()
+        rest = f" There {'are' if others[1:] else 'is'} {count(len(others), 'more cure')}."
+        advice = f"Start with {first}. {step}{rest * bool(others)}"
     if (causes or len(cures) == len(own.holes)) and not found.after:
         found = replace(found, states={})
-    return replace(found, advice=" ".join([*advice, *_further(result, own, closed)]), cures=cures)
+    return replace(found, advice=advice, cures=cures, further=list(_further(result, own, closed)))
 
 
 def _further(result: Result, own: Ranked, closed: Container[str]) -> Iterator[str]:

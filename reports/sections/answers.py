@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 
 from audit.reports import hardening, ranking, wording
 from audit.reports.digest import Digest
+from audit.reports.findings import Finding
 from audit.reports.headline import gate_summary, headline, tally
 from audit.reports.page import Block, Code, Heading, Items, Table, Text, Toned
 from audit.reports.sections.evidence import exhibit
@@ -64,24 +65,33 @@ def holes(digest: Digest) -> Iterator[Block]:
     """Yield the findings, and an exhibit."""
     result, found = digest.result, digest.findings
     yield Heading(wording.QUESTIONS[1])
-    shown = len(found)
-    if digest.brief:
-        ends = accumulate(len(finding.text) for finding in found)
-        shown = max(2, sum(end <= _BRIEF_CHARACTERS for end in ends))
     if not (digest.brief and found):
         yield Text(tally(result) + f" {hardening.PENALTY}" * bool(result.penalties))
         yield Text(wording.classes(result), "note")
-    start = 0
-    for end, finding in enumerate(found[:shown], 1):
-        if finding.call and (not digest.brief or (end == 1 and len(finding.call) < _BRIEF_CALL)):
-            yield Items([each.text for each in found[start:end]])
-            yield Code(finding.call.replace("\n", "; ", 1))
-            start = end
-    more = [f"And {count(len(found) - shown, 'more finding')}."] * (len(found) > shown)
-    yield Items([*(each.text for each in found[start:shown]), *more])
+    shown, texts = _fitting(found) if digest.brief else found, []
+    for finding in shown:
+        texts.append(finding.short or finding.text if digest.brief else finding.text)
+        call = finding.call or ""
+        if call and (not digest.brief or (finding is shown[0] and len(call) < _BRIEF_CALL)):
+            yield Items(texts)
+            yield Code(call.replace("\n", "; ", 1))
+            texts = []
+    left = len(found) - len(shown)
+    yield Items([*texts, *[f"And {count(left, 'more finding')}."] * bool(left)])
     # A verifier's findings quote its responses already.
     if result.task != "answer":
         yield from exhibit(digest)
+
+
+def _fitting(found: list[Finding]) -> list[Finding]:
+    """Return the findings that one screen has room for, and the first of each class."""
+    ends = accumulate(len(finding.short or finding.text) for finding in found)
+    fit = max(2, sum(end <= _BRIEF_CHARACTERS for end in ends))
+    firsts = {finding.gain: finding for finding in reversed(found) if finding.gain}.values()
+    return [
+        *found[:fit],
+        *(finding for finding in found[fit:] if any(finding is f for f in firsts)),
+    ]
 
 
 def fixes(digest: Digest) -> Iterator[Block]:
@@ -92,6 +102,7 @@ def fixes(digest: Digest) -> Iterator[Block]:
     yield Heading(wording.QUESTIONS[2])
     if any(digest.fixes[name].entry for name in shown):
         yield Text(hardening.HOW, "note")
+    told: set[str] = set()
     for name in shown:
         fix = digest.fixes[name]
         cost = f"Cost: {hardening.cost_sentence(fix.cost, brief=True)}." if fix.cost else ""
@@ -106,8 +117,10 @@ def fixes(digest: Digest) -> Iterator[Block]:
         ]
         if not digest.brief:
             lines += [f"The penalty {p.name}: {p.description}" for p in fix.added]
-            lines += [f"{a}: {cure}" for a, cure in fix.cures.items() if cure not in fix.advice]
-        yield Items(lines, spans=True)
+        cures = [f"Cure for {a}: {cure}" for a, cure in fix.cures.items() if cure not in fix.advice]
+        lines += cures[: bool(fix.entry)] if digest.brief else cures
+        yield Items([*lines, *(step for step in fix.further if step not in told)], spans=True)
+        told.update(fix.further)
         if fix.cost and not digest.brief:
             yield Table(hardening.COST_HEADER, hardening.cost_rows(fix.cost))
     yield rest(len(ranked) - len(shown), "metric")

@@ -129,5 +129,5 @@ def test_a_model_is_named_for_the_false_statements_that_support_leaves(make, aft
     attack = make.attack("negate", "damage", breaks=["faithfulness"], groups=["meaning"])
     metric = make.metric(recommendation=make.recommendation({"negate": after}, tried=["support"]))
     cell = make.cell(attack="negate", kind="damage")
-    advice = fix(make.result([cell], attacks=[attack], metrics=[metric])).advice
-    assert ("{use: support, model: " in advice) == named
+    further = fix(make.result([cell], attacks=[attack], metrics=[metric])).further
+    assert ("{use: support, model: " in "".join(further)) == named

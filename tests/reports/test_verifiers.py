@@ -50,7 +50,7 @@ def test_holes_with_one_cause_are_one_finding_with_one_cure(verifier):
         "Free reward: It searches.",
         "Hedge: It reads one frame.",
     ]
-    assert "sweep is paid on 6 of 40 rows." in digest.findings[0].more
+    assert "(sweep: paid on 6 of 40 rows)" in digest.findings[0].more
     assert digest.ranked[0].holes[0].attack == "sweep"
     assert digest.fixes["m"].cures == {"sweep": "Extract one.", "deny": "Read on."}
 
@@ -79,3 +79,11 @@ def test_parts_of_the_data_that_are_paid_alike_share_a_row(make):
     assert "m on 40 rows (a number and b number) 1.000 0.000" in report
     assert "m on 20 rows (c number) 1.000 1.000" in report
     assert "outranks" not in report
+
+
+def test_one_screen_has_a_finding_of_each_class(verifier):
+    free, hedge = verifier.metrics[0].findings
+    metric = verifier.metrics[0].model_copy(update={"findings": [free] * 9 + [hedge]})
+    report = console.render(verifier.model_copy(update={"metrics": [metric]}), verbose=False)
+    assert report.count("Free reward") < 9
+    assert "Hedge: It reads one frame." in report
