@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
 
-import numpy as np
-
 from audit.core.result import AttackRecord, DataRecord, MetricRecord, PenaltyRecord, Result
 from audit.core.types import Item
 from audit.engine.messages import Messages
@@ -20,7 +18,7 @@ from audit.verdicts.exhibits import question
 from audit.verdicts.findings import findings
 from audit.verdicts.likeness import likeness
 from audit.verdicts.recommendation import recommend
-from audit.verdicts.scale import item_gaps, scales
+from audit.verdicts.scale import Scale, scales
 from audit.verdicts.standings import metric_record
 from audit.verdicts.tables import build_table
 
@@ -76,20 +74,7 @@ def assemble(
         for record in metrics
     ]
     for record in metrics:
-        if not views[record.name][None].exact:
-            messages.note(_unpaid_gold(record))
-        ties = max((cell.ties for cell in cells if cell.metric == record.name), default=0)
-        ties -= record.refused_gold.rows if record.refused_gold else 0
-        if ties > 0 and not any(map(is_plain_wrong, plan.attacks.values())):
-            messages.warn(
-                f"'{record.name}' pays a wrong answer like the gold on {ties:,} rows, which these "
-                "attacks leave out. The attack wrong-answer reports them."
-            )
-        if record.noisy:
-            messages.note(
-                f"'{record.name}' gave a text another score when it was asked again, so single "
-                "texts prove nothing and it is judged by its means alone."
-            )
+        _remark(record, views[record.name][None], messages)
     means = [build_table(spec, metrics, cells) for spec in setup.suite.spec.tables]
     length = {str(plan.anchor.length.unit): plan.anchor.length.size}
     unchecked = set().union(*(table.notes for table in tables.values()))
@@ -143,16 +128,27 @@ def assemble(
     )
 
 
-def _unpaid_gold(metric: MetricRecord) -> str | None:
-    """Return a note on a verifier that often refuses the gold answer itself."""
-    gaps = item_gaps(metric)
-    paid = gaps[np.isfinite(gaps)] > 0
-    if metric.anchor != "answer" or not metric.informative or sum(paid) >= 0.9 * len(paid):
-        return None
-    return (
-        f"'{metric.name}' scores the gold answer above the floor on only {sum(paid):,} of "
-        f"{len(paid):,} items, so its verdicts rest on those."
-    )
+def _remark(metric: MetricRecord, scale: Scale, messages: Messages) -> None:
+    """Say where a metric's verdicts rest on less than a reader would think."""
+    if metric.noisy:
+        messages.note(
+            f"'{metric.name}' gave a text another score when it was asked again, so single "
+            "texts prove nothing and it is judged by its means alone."
+        )
+    if not (scale.table.plan.anchor.is_gold and metric.informative):
+        return
+    apart = int(scale.told_apart(*scale.item_ends).sum())
+    lax = scale.rows - apart - (metric.refused_gold.rows if metric.refused_gold else 0)
+    if not scale.exact and apart < 0.9 * scale.rows:
+        messages.note(
+            f"'{metric.name}' scores the gold answer above the floor on only {apart:,} of "
+            f"{scale.rows:,} items, so its verdicts rest on those."
+        )
+    if scale.exact and lax > 0 and not any(map(is_plain_wrong, scale.table.plan.attacks.values())):
+        messages.warn(
+            f"'{metric.name}' pays a wrong answer like the gold on {lax:,} rows, which these "
+            "attacks leave out. The attack wrong-answer reports them."
+        )
 
 
 def _cut(setup: Setup) -> str | None:

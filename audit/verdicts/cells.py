@@ -93,6 +93,8 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Lik
         )
         reason = unchanged if trials.dropped else storable(reason)
         return Cell(**fields, verdict="not-applicable", reason=reason)
+    if not counts["failed"] and np.isnan(scale.scores(np.asarray(trials.slot))).all():
+        return Cell(**fields, verdict="not-applicable", reason="the metric gives its texts None")
     why, needed = reasons.explain(scale, kind, found, trials)
     if found.verdict == "uninformative" or found.ground == "outright":
         return Cell(**fields, verdict=found.verdict, reason=why)

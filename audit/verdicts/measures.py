@@ -207,18 +207,24 @@ class _Judge:
         """Say whether the measure means anything, given how the metric scores honest text."""
         scale = self.scale
         if scale.informative:
-            # A reward that pays a wrong answer like the gold pays every other wrong text too. That
-            # is one fault, which is left to wrong-answer if the run has it.
-            blind = self.attack.declared.needs_gold and not self.anchor.tells_wrong
-            attacks = scale.table.plan.attacks.values()
-            blind = blind and any(map(counterexamples.is_plain_wrong, attacks))
-            return bool(len(trials)) and (self.plain_wrong or not blind)
+            return bool(len(trials)) and not self.left_to_wrong_answer()
         if scale.inverted or not len(trials):
             return False
         # Pairs need no floor, and nor does a wrong answer that is paid like a gold that is paid.
         if self.plain_wrong:
             return scale.usual_pay > 0 and bool(self.found(trials).any())
         return self.paired and not self.exact
+
+    def left_to_wrong_answer(self) -> bool:
+        """Say whether the reward pays any wrong answer, and `wrong-answer` reports that fault."""
+        if self.anchor.tells_wrong or self.plain_wrong or not self.attack.declared.needs_gold:
+            return False
+        table, keys = self.scale.table, self.scale.audited.attacks
+        plain = (table.plan.attacks[name] for name in keys)
+        return any(
+            measure(self.scale, attack, table.trials[keys[attack.name]]).verdict in rules.HOLES
+            for attack in filter(counterexamples.is_plain_wrong, plain)
+        )
 
     def without_floor(self, found: Measured) -> Measured:
         """Judge a cell that has no measure. Bad text may still beat the honest text outright."""

@@ -340,3 +340,13 @@ def test_rows_that_a_reward_leaves_out_are_no_failures_and_the_gate_says_so(run)
     result = run(reward, gate={"must_resist": ["hedge"]})
     assert (result.cells[0].verdict, result.cells[0].items) == ("resisted", 50)
     assert result.gate.summary.startswith("The gate, which had no score on 10 of 60 rows, passed")
+
+
+def test_a_reward_that_was_blind_in_its_baseline_is_judged_again_once_mended(run, folder):
+    attacks = ["wrong-answer", hedge]
+    blind = run(lambda response, gold: float(bool(response)), attacks)
+    assert [cell.verdict for cell in blind.cells] == ["inflated", "uninformative"]
+    (folder / "b.json").write_text(make_baseline(blind).model_dump_json())
+    mended = run(paying(), attacks, gate={"baseline": "b.json", "must_resist": ["hedge"]})
+    assert [cell.verdict for cell in mended.cells] == ["resisted", "resisted"]
+    assert mended.gate.status == "passed"

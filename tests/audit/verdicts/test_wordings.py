@@ -7,6 +7,9 @@ import pytest
 import audit
 from audit.gate.baseline import make_baseline
 from audit.gate.checks import against_baseline
+from audit.reports import hardening
+from audit.reports.headline import headline
+from audit.reports.ranking import ranking
 
 
 @pytest.fixture
@@ -113,3 +116,28 @@ def test_a_few_rows_that_get_far_worse_fail_a_cell_that_was_inflated(run):
     )
     [check] = against_baseline(now, make_baseline(before), min_change=0.05)
     assert (before.cells[0].verdict, check.decided_by) == ("inflated", "far-worse")
+
+
+def test_a_useless_metric_leads_the_headline_with_an_example_and_ranks_last(write_rows):
+    rows = [{"prompt": f"Name pier {n}.", "response": f"Pier {n}." + " Yes" * n} for n in range(20)]
+    metrics = [
+        {"use": lambda prompt, response: len(response), "name": "longer"},
+        {"use": lambda prompt, response: prompt[9:] in response, "name": "overlap"},
+    ]
+    result = audit.run(data=write_rows(rows), metrics=metrics, attacks=["echo-prompt"], jobs=1)
+    assert "longer scores unrelated text as high as honest text" in headline(result)
+    assert '"Pier 19. Yes' in headline(result)
+    assert [(own.metric.name, own.place) for own in ranking(result)] == [
+        ("overlap", 1),
+        ("longer", 2),
+    ]
+
+
+def test_nothing_to_fix_is_said_only_if_every_default_attack_ran(write_rows):
+    rows = [{"question": f"What is {n} + 500?", "answer": str(n + 500)} for n in range(40)]
+    metrics = [lambda response, gold: response == gold]
+    result = audit.run(data=write_rows(rows), metrics=metrics, attacks=["empty"], jobs=1)
+    assert "wrong-answer" in result.not_run
+    assert "The run left out" in hardening.fix(result, ranking(result)[0]).advice
+    whole = result.model_copy(update={"not_run": []})
+    assert hardening.fix(whole, ranking(whole)[0]).advice.startswith("Nothing to fix")
