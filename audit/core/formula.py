@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from audit.core.errors import AuditWarning
 from audit.core.types import Case, Penalty
 
-# A text with nothing in it but white space, empty frames and reasoning.
-_BLANK = re.compile(r"(?:.*?</think>)?+(?:</?\w+>|\\boxed|[\s.{}])*+", re.DOTALL)
+# A text with nothing in it but white space and empty frames.
+_BLANK = re.compile(r"(?:</?\w+>|\\boxed|[\s.{}])*+")
 
 LENGTH_TERM = 0.05
 """The most that a term for length is taken to move a score, as a share of what being right earns.
@@ -52,7 +52,7 @@ def factors(penalties: Sequence[Penalty], cases: Sequence[Case]) -> list[float]:
     findings = [penalty.assess(cases) for penalty in penalties]
     return [
         0.0
-        if findings and _BLANK.fullmatch(case.candidate)
+        if findings and _BLANK.fullmatch(case.candidate.split("</think>", 1)[-1])
         else math.prod(found[n].factor for found in findings)
         for n, case in enumerate(cases)
     ]
