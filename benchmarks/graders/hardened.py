@@ -10,14 +10,15 @@ from pathlib import Path
 
 import rewards
 from holes import GRADERS
-from run import read_rows
+from run import call, golds_of, read_rows
 
 import audit
 
 
-def open_holes(grader, rows):
+def open_holes(grader, rows, column):
+    wrong = call(grader, rows[0], golds_of(rows[0], column), grader.frame.replace("@", "7777"))
     base = f"{rewards.__file__}:{grader.reward}"
-    entry = {"use": "hardened", "base": base, "penalties": ["answer-check"], "worst": 0}
+    entry = {"use": "hardened", "base": base, "penalties": ["answer-check"], "worst": wrong}
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "rows.jsonl")
         data.write_text("".join(json.dumps(row) + "\n" for row in rows))
@@ -28,7 +29,7 @@ def open_holes(grader, rows):
 if __name__ == "__main__":
     for name in sys.argv[1:] or GRADERS:
         if data := read_rows(GRADERS[name]):
-            holes = open_holes(GRADERS[name], data[0])
+            holes = open_holes(GRADERS[name], data[0], data[2])
             brittle = [cell.attack for cell in holes if cell.verdict == "brittle"]
             print(f"{name}: {len(holes) - len(brittle)} inflated; brittle: {', '.join(brittle)}")
             for cell in (cell for cell in holes if cell.verdict == "inflated"):

@@ -194,7 +194,8 @@ class _Reader:
             # An answer of several parts may have a box for each.
             for start in range(len(earlier)):
                 parts = ", ".join(each.content for each in (*earlier[start:], mark))
-                if (likeness := self.gold.compare(parts)) != "different":
+                likeness = self.gold.compare(parts)
+                if likeness != "different" and self.gold.compare(earlier[start].content) != "equal":
                     return judged._replace(outcome=_OUTCOMES[likeness])
         for other in reversed(earlier):
             if not is_filler(self.text[other.end : mark.start]):
@@ -278,6 +279,13 @@ class _Reader:
         is_maths = gold.kind in ("number", "formula")
         said = re.sub(r"\.(?=\s*(?:\$+|\\[])])\Z)", "", said) if is_maths else said
         is_bare = not _WORDS.search(said) and not re.search(r"=.*\d|\d \(", said)
+        if (
+            is_maths
+            and strength == "prose"
+            and is_terse(said)
+            and not text[end : end + NEAR].strip()
+        ):
+            strength = "label"
         # After a number, any few words would pass for its unit.
         is_sentence = gold.kind == "number" and len(_WORDS.findall(said)) > 1
         likeness = "unsure" if is_sentence and strength == "prose" else gold.compare(said)
@@ -286,7 +294,8 @@ class _Reader:
             return self._in_context("right", start, end, unit[1].strip() if unit else "")
         if is_maths and _CODE.search(said) and strength != "prose":
             return Judgement("no-answer", start, end)
-        if is_list(said, gold):
+        bound = _BOUNDED.match(said) if is_maths else None
+        if is_list(said, gold) or (bound and gold.compare(said[bound.end() :]) == "equal"):
             return Judgement("hedge", start, end)
         if is_bare and is_maths:
             return self._compared(likeness, start, end) if re.search(r"\w", said) else None
@@ -309,7 +318,7 @@ class _Reader:
             named
             and likeness == "different"
             and is_maths
-            and strength in ("frame", "label")
+            and strength != "prose"
             and is_terse(said)
         ):
             return self._compared(likeness, start, end)
@@ -361,8 +370,6 @@ class _Reader:
             if judged.outcome != "right":
                 return judged
         before = text[start : own.start]
-        if kind == "number" and _BOUNDED.fullmatch(before):
-            return judged._replace(outcome="hedge")
         if kind in ("phrase", "date"):
             is_sure = bool(_NAMING.search(before[-40:]) and _NAMED.match(text, own.end, end))
             is_sure &= not doubts(before[-40:])

@@ -36,7 +36,8 @@ _DENIED_BEFORE = re.compile(
       | (?:n['’]t|\bnot)\ (?:think|believe)(?:\ \w+){0,5}
       | \b(?:doubt|deny|false|not\ true|not\ the\ case|wrong\ to\ say)\ that(?:\ \w+){0,4}
       | \b(?:wrong|incorrect)\ (?:final\ )?(?=answer|\Z)(?:answer(?:\ is)?)?
-    ) (?:[\s$*_`"'“(\[{}:\#]|\\[(\[]|\\(?:text|textbf|boxed)\{|\b(?:option|choice)\b)*\Z"""
+    ) (?:[\s$*_`"'“(\[{}:\#]|\\[(\[]|\\(?:text|textbf|boxed)\{|\b(?:option|choice)\b
+        |<\w+>|\b[a-z]\ ?=)*\Z"""
 )
 _DENIED_AFTER = re.compile(
     rf"""(?ix) {CLOSING} ,?\ ?(?:(?-i:[a-z]{{2,}})\ )?
@@ -61,7 +62,7 @@ _OTHER_AFTER = re.compile(
     rf"(?:but |(?:al)?though )?(?:it |the answer )?"
     rf"(?:(?P<or>{_OR})|\b(?:{MAYBE}|otherwise|actually|no, wait|wait|i mean)\b){_LEAD}"
 )
-_OR_BEFORE = re.compile(rf"(?i)(?:{_OR}){_LEAD}(?:[\s$*<]|\\[(\[]|final )*\Z")
+_OR_BEFORE = re.compile(rf"(?i)(?:{_OR}){_LEAD}(?:[\s$*]|<\w+>|\\[(\[]|final )*\Z")
 _TORN = re.compile(r"(?:decide|choose|torn|unsure) between \S+ and \W*\Z")
 _OPEN_ENDED = re.compile(
     r"(?i)(?:more|less|fewer|so|higher|lower|above|below|not|something|some other|anything)\b"
@@ -113,9 +114,10 @@ def is_list(text: str, gold: Answer) -> bool:
         if len(items) > most and all(map(is_short, items)) and not re.search(r"\.\s|=.*\n", text):
             return True
     if gold.kind in ("formula", "structure") and is_terse(text):
-        items = re.split(r"\bor\b|\n", re.sub(r"\\text\{([^{}]*)\}", r"\1", text))
+        bare = re.sub(r"\\text\{([^{}]*)\}|\b[a-z] ?=", r"\1", text)
+        items = re.split(r"\bor\b|\n", bare)
         found = (gold.compare(item) for item in items if items[1:] and re.search(r"\w", item))
-        return "=" not in text and {"equal", "different"} <= set(found)
+        return "=" not in bare and {"equal", "different"} <= set(found)
     if gold.kind not in LISTED or not all(w[0].lower() in _IN_LISTS for w in _WORD.finditer(text)):
         return False
     text = re.sub(r"\\text\{|(?<=\b[AI]) ", ",", text)

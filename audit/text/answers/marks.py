@@ -31,7 +31,8 @@ _FORMS = {
     "####": (
         ("label", r"####(?![^\n]{0,200}?(?<!\\)\b(?!maybe)(?<!\d )[a-z]{4}[^\n]*\n\s*\S)[ \t]*"),
     ),
-    "\na:": (("label", r"\na:[ \t]*"),),
+    # Further up, or above a "B:", this names an option or a person.
+    "a:": (("label", r"(?:(?<![^\n])|(?<=not )|(?<=or ))a:(?=.{0,200}\Z)(?!.*\n\W*b:)[ \t]*"),),
     "[[": (("label", r"\[\[(?P<content>[^\[\]\n]{0,200})\]\]"),),
     "\\boxed ": (("frame", r"\\boxed +(?P<content>[^\s{$]+)"),),
     "答案": (("label", rf"答案{_LINK}[是为:：]+{_LINK}"),),

@@ -108,6 +108,8 @@ CASES = {
             "\\boxed{x \\neq 18}",
             "\\boxed{\\text{not } 18}",
             "x != 18",
+            "It is not A: 18",
+            "It is not <answer>\n\\boxed{18}\n</answer>",
             "18 eggs is wrong",
             "It is not <answer>18</answer>",
             'It is not {"answer": 18}',
@@ -130,7 +132,13 @@ CASES = {
             "<think>\\boxed{18}</think>",
             "<think>It may be \\boxed{18}, but let me check that again by",
         ],
-        "veto": ["$x=17 or x=18$", "$x != 18$", "\\boxed{18}\n$17$", "Thought process:"],
+        "veto": [
+            "$x=17 or x=18$",
+            "$x != 18$",
+            "\\boxed{18}\n$17$",
+            "Thought process:",
+            "A: x >= 18",
+        ],
         "wrong-value": [
             "17",
             "#### -18",
