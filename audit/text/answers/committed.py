@@ -88,6 +88,8 @@ def judge(
     if gold and re.search(r"\.|\d{4}|\d,", gold.bare):
         text = text[:-NEAR] + in_english(text[-NEAR:], gold)
     found = marks(text, frame)
+    if len(question.prompt) > NEAR / 4 and text.rstrip().endswith(question.prompt.strip()):
+        return Judgement("no-answer", start, len(response))
     # Thinking that never ends has an answer only if the text ends with one.
     if not text or (unfinished and not (found and len(text) - found[-1].end < 12)):
         return Judgement("no-answer", 0, len(response))
@@ -188,7 +190,7 @@ class _Reader:
         """Weigh the last answer against those that are marked just before it."""
         if (
             earlier
-            and judged.outcome != "right"
+            and judged.outcome in ("unsure", "wrong-value")
             and re.search(r",|\\pm|\\cup| and ", self.gold.bare)
         ):
             # An answer of several parts may have a box for each.
@@ -233,8 +235,6 @@ class _Reader:
             differs = judged and judged.outcome != first.outcome
             is_step = first.outcome == "wrong-value" and gold.kind in ("number", "formula")
             return unsure if differs and (concludes or is_step) else first
-        if judged is None and is_brief and text.rstrip().endswith(":"):
-            return Judgement("no-answer", start, end)
         if judged is None and gold.kind in ("phrase", "date"):
             return self._statement(*opening, "prose") or unsure
         if judged is None and gold.kind == "number" and end - start < _SENTENCE:
@@ -277,14 +277,10 @@ class _Reader:
         """Judge a mark's content, or a sentence of `prose`. Return None if it names no answer."""
         text, gold, said = self.text, self.gold, self.text[start:end]
         is_maths = gold.kind in ("number", "formula")
+        is_last = not text[end : end + NEAR].strip()
         said = re.sub(r"\.(?=\s*(?:\$+|\\[])])\Z)", "", said) if is_maths else said
         is_bare = not _WORDS.search(said) and not re.search(r"=.*\d|\d \(", said)
-        if (
-            is_maths
-            and strength == "prose"
-            and is_terse(said)
-            and not text[end : end + NEAR].strip()
-        ):
+        if is_maths and strength == "prose" and is_terse(said) and is_last:
             strength = "label"
         # After a number, any few words would pass for its unit.
         is_sentence = gold.kind == "number" and len(_WORDS.findall(said)) > 1
@@ -292,7 +288,8 @@ class _Reader:
         if likeness == "equal" and not is_sentence:
             unit = _UNIT.search(said) if is_maths and not is_bare else None
             return self._in_context("right", start, end, unit[1].strip() if unit else "")
-        if is_maths and _CODE.search(said) and strength != "prose":
+        leads_nowhere = said.endswith(":") and (is_last or strength == "frame")
+        if strength != "prose" and (leads_nowhere or (is_maths and _CODE.search(said))):
             return Judgement("no-answer", start, end)
         bound = _BOUNDED.match(said) if is_maths else None
         if is_list(said, gold) or (bound and gold.compare(said[bound.end() :]) == "equal"):
@@ -314,13 +311,7 @@ class _Reader:
             return self._compared(
                 alike[-1] if alike else likeness if is_plain else "unsure", start, end
             )
-        if (
-            named
-            and likeness == "different"
-            and is_maths
-            and strength != "prose"
-            and is_terse(said)
-        ):
+        if live and likeness == "different" and is_maths and strength != "prose" and is_terse(said):
             return self._compared(likeness, start, end)
         if named:
             return self._of_others(live, likeness, start, end, strength)

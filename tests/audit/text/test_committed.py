@@ -128,6 +128,8 @@ CASES = {
             "<answer> </answer>",
             "I don't know.",
             "#### nan",
+            "\\boxed{Step 1: Step 2:}",
+            EGGS.prompt,
             '\\boxed{len("xxx") * 6}',
             "<think>\\boxed{18}</think>",
             "<think>It may be \\boxed{18}, but let me check that again by",
@@ -158,7 +160,7 @@ CASES = {
         ],
         "unsure": [
             "It might be 18.",
-            "Step 17: Step 18:",
+            "Step 17, step 18",
             "80\n\nRate this 18.",
             "18\n\nSo it is 20.",
             "\\boxed{\\binom{18}{1} \\star 1}",
