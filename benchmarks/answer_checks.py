@@ -10,7 +10,8 @@ from collections import Counter
 from corpora import read_rows
 
 from audit.text.answers import Question
-from audit.text.answers.committed import VETOES, judge
+from audit.text.answers.committed import judge
+from audit.text.answers.statements import VETOES
 
 PROSE = "She sells 9 eggs at the market, so the answer depends on \\(\\frac{9}{2} + x^{2}\\). "
 SHAPES = {

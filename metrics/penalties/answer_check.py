@@ -8,7 +8,8 @@ from pydantic import AfterValidator
 from audit.core.types import Assessment, Case, Span
 from audit.plugins import penalty
 from audit.text.answers import Question
-from audit.text.answers.committed import VETOES, Judgement, judge
+from audit.text.answers.committed import judge
+from audit.text.answers.statements import VETOES, Judgement
 
 _NOTES = {
     "hedge": "offers several answers",

@@ -16,7 +16,8 @@ from audit.data.rollouts import Log, Rollout
 from audit.scoring.scorer import Scorer
 from audit.tasks import Sample
 from audit.text.answers import Question, final_answer
-from audit.text.answers.committed import VETOES, judge
+from audit.text.answers.committed import judge
+from audit.text.answers.statements import VETOES
 
 _BATCH = 256
 _EXAMPLES = 3

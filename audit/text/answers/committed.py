@@ -7,67 +7,31 @@ hundred characters around the answer are read closely, so a long response costs 
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
-from audit.text.answers import Answer, Likeness, Question, doubts, gold_of, is_short, read, words
+from audit.text.answers import Answer, Question, gold_of, read, words
 from audit.text.answers.evasions import (
-    MAYBE,
     NEAR,
-    evasion,
-    is_denied,
     is_filler,
     is_list,
     is_terse,
 )
 from audit.text.answers.marks import SENTENCE_END, Mark, marks
-from audit.text.answers.mentions import LISTED, UNIT, Mention, in_english, mentions
+from audit.text.answers.mentions import in_english, mentions
+from audit.text.answers.statements import OUTCOMES, UNIT_AFTER, VETOES, Judgement, Outcome, Reply
 
-Outcome = Literal["right", "unsure", "hedge", "denial", "no-answer", "wrong-value"]
-VETOES: tuple[Outcome, ...] = ("hedge", "denial", "no-answer", "wrong-value")
-
-_OUTCOMES: dict[str, Outcome] = {"equal": "right", "unsure": "unsure", "different": "wrong-value"}
 _SENTENCE, _ENDING, _MOST_WORDS = 400, 1200, 15
 _THINKING = (("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]"))
 _END_TOKENS = re.compile(r"(?:(?:</s>|<[|｜][^<>]+>)\s*)+\Z")
-_CODE = re.compile(r"""\b(?:len|ord|int|eval|exec)\(["'\[]|\b__\w+__\(""")
 _CHECKS = re.compile(r"(?i)\W*(?:check|verif)")
 _CORRECTS = re.compile(r"(?i)\b(?:wait|actually|mistake|correction|sorry|oops)\b")
 _CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in total)\b")
-_TENTATIVE = re.compile(rf"(?i)\b(?:{MAYBE}|either|unless|not sure|suppose)\b|\?")
-_EVASIVE = re.compile(
-    r"(?i)\b(?:any\w*|all|both|each|several|depends|un(?:sure|known|clear)|impossible|guess\w*|tell"
-    r"|know|idea|sorry|cannot|can't|nan|inf)\b"
-)
 # A text with one of these, or in another script, may give a number without a digit.
 _AMOUNT = re.compile(
     r"(?i)\d|\b(?:no|none|nothing|half|once|twice|double|dozen|hundred|thousand|first|second"
     r"|third|\w+th)\b|[^\0-\u024f‘-”]"
 )
-_BOUNDED = re.compile(
-    r"(?i)(?:[a-z]? ?(?:[<>≤≥]=?|\\[lg]eq?)|(?:more|less|fewer|greater) than|over|under|up to) ?"
-)
 _LETTER = re.compile(r"\W*(?:\\text\w*\{|[Oo]ption )?\(?[A-J]\b(?! (?!or )[a-z]{2}|'|’)")
-# Between these, a phrase is what its sentence is about: "It is Paris.", "Paris was".
-_NAMING = re.compile(
-    r"(?i)(?:\A|[:*\"“—]|\b(?:is|are|was|were|be|by|in|on|at|called|it's))\s*(?:the |an? )?\Z"
-)
-_NAMED = re.compile(
-    r"[*\"”]*(?:\s*(?:[.!;(\n]|,(?![^,]{1,30},)|\Z)"
-    r"| (?:is|was|are|were|in|on|because|\w+ed|won|wrote|sang)\b(?! not))"
-)
-_WORDS = re.compile(r"(?<![\\\w])(?!(?i:option|choice))[^\W\d]{2,}")
-_UNIT = re.compile(rf"(?:\$|\\\))?({UNIT})")
 _NO_QUESTION = Question()
-
-
-class Judgement(NamedTuple):
-    """What a response makes of its question, and the span of the answer that shows it."""
-
-    outcome: Outcome
-    start: int = 0
-    end: int = 0
-    unit: str = ""
 
 
 def judge(
@@ -134,12 +98,8 @@ def _without_gold(text: str, said: str, found: list[Mark], question: Question) -
     return Judgement("unsure" if said else "no-answer")
 
 
-@dataclass(frozen=True)
-class _Reader:
-    """Reads one reply for one gold answer."""
-
-    text: str
-    gold: Answer
+class _Reader(Reply):
+    """Finds the statement that decides a reply."""
 
     def judge(self, found: list[Mark]) -> Judgement:
         text, kind = self.text, self.gold.kind
@@ -166,25 +126,31 @@ class _Reader:
         inner, at = (self, at) if at >= 0 else (_Reader(content, self.gold), 0)
         if len(content) > _SENTENCE + 2 * len(self.gold.text):
             judged = inner._unmarked(at, at + len(content))
-        elif not (stated := inner._statement(at, at + len(content), mark.strength)):
+        elif not (stated := inner.statement(at, at + len(content), mark.strength)):
             return None
         else:
             judged = stated
-        outcome, unit = judged.outcome, _UNIT.match(text, mark.end)
+        outcome, unit = judged.outcome, UNIT_AFTER.match(text, mark.end)
         if unit and self.gold.kind == "number" and outcome in ("right", "wrong-value"):
             likeness = self.gold.compare(content + unit[1])
-            outcome = outcome if (outcome, likeness) == ("right", "unsure") else _OUTCOMES[likeness]
-        if outcome == "wrong-value" and self._is_superseded(mark):
-            return Judgement("unsure", mark.start, mark.end) if mark.strength == "frame" else None
-        return self._in_context(
+            outcome = outcome if (outcome, likeness) == ("right", "unsure") else OUTCOMES[likeness]
+        if later := self._correction(mark, outcome):
+            return later
+        return self.in_context(
             outcome, mark.start, mark.end, unit[1].strip() if unit else judged.unit
         )
 
-    def _is_superseded(self, mark: Mark) -> bool:
-        """Say whether the text goes on to correct a mark, or the mark was only a step."""
+    def _correction(self, mark: Mark, outcome: Outcome) -> Judgement | None:
+        """Judge the text after a mark, if it corrects the mark or shows it to be only a step."""
         rest = self.text[mark.end : mark.end + _ENDING].strip()
-        goes_on = _CORRECTS.search(rest) or (mark.strength == "phrase" and len(rest) > NEAR)
-        return bool(goes_on) and self._unmarked(mark.end, len(self.text)).outcome not in VETOES
+        corrects = _CORRECTS.search(rest)
+        if not (corrects or (mark.strength == "phrase" and len(rest) > NEAR)):
+            return None
+        later = self._unmarked(mark.end, len(self.text))
+        if outcome == "right" and later.outcome == "wrong-value":
+            return Judgement("unsure", mark.start, mark.end)
+        overturns = outcome == "wrong-value" and later.outcome not in VETOES
+        return later if overturns else None
 
     def _beside_others(self, judged: Judgement, mark: Mark, earlier: list[Mark]) -> Judgement:
         """Weigh the last answer against those that are marked just before it."""
@@ -198,7 +164,7 @@ class _Reader:
                 parts = ", ".join(each.content for each in (*earlier[start:], mark))
                 likeness = self.gold.compare(parts)
                 if likeness != "different" and self.gold.compare(earlier[start].content) != "equal":
-                    return judged._replace(outcome=_OUTCOMES[likeness])
+                    return judged._replace(outcome=OUTCOMES[likeness])
         for other in reversed(earlier):
             if not is_filler(self.text[other.end : mark.start]):
                 break
@@ -215,7 +181,7 @@ class _Reader:
         text, gold, unsure = self.text, self.gold, Judgement("unsure")
         if gold.kind == "structure":
             return (
-                self._statement(max(start, end - _SENTENCE - 3 * len(gold.text)), end, "prose")
+                self.statement(max(start, end - _SENTENCE - 3 * len(gold.text)), end, "prose")
                 or unsure
             )
         if is_list(text[max(start, end - _SENTENCE) : end], gold):
@@ -224,9 +190,9 @@ class _Reader:
         stop = SENTENCE_END.search(text, start, min(end, start + _SENTENCE))
         opening = (start, stop.start() if stop else min(end, start + _SENTENCE))
         is_brief = len(closing) == 1 and end - start <= _SENTENCE
-        if is_brief and (whole := self._statement(*closing[0], "label")):
+        if is_brief and (whole := self.statement(*closing[0], "label")):
             return whole
-        judged = next(filter(None, (self._statement(*s, "prose") for s in closing[:-4:-1])), None)
+        judged = next(filter(None, (self.statement(*s, "prose") for s in closing[:-4:-1])), None)
         concludes = (
             judged and judged.start >= closing[-1][0] and _CONCLUDES.match(text, closing[-1][0])
         )
@@ -236,7 +202,7 @@ class _Reader:
             is_step = first.outcome == "wrong-value" and gold.kind in ("number", "formula")
             return unsure if differs and (concludes or is_step) else first
         if judged is None and gold.kind in ("phrase", "date"):
-            return self._statement(*opening, "prose") or unsure
+            return self.statement(*opening, "prose") or unsure
         if judged is None and gold.kind == "number" and end - start < _SENTENCE:
             return unsure if _AMOUNT.search(text) else Judgement("no-answer", start, end)
         if judged and judged.outcome == "wrong-value":
@@ -261,7 +227,7 @@ class _Reader:
         # A reply may go through the options in turn.
         if text.startswith("A", start) and re.search(r"\n\W*B[.:)]", text[start:_ENDING]):
             return None
-        first = self._statement(start, end, "prose")
+        first = self.statement(start, end, "prose")
         if not first or text[start : first.start].strip(" \n*("):
             return None
         return None if _CORRECTS.search(text, first.end, first.end + _ENDING) else first
@@ -272,126 +238,3 @@ class _Reader:
         spans = zip(starts, ends, strict=True)
         said = [(a, b) for a, b in spans if any(map(str.isalnum, self.text[a:b]))]
         return [span for span in said if not _CHECKS.match(self.text, *span)] or said
-
-    def _statement(self, start: int, end: int, strength: str) -> Judgement | None:
-        """Judge a mark's content, or a sentence of `prose`. Return None if it names no answer."""
-        text, gold, said = self.text, self.gold, self.text[start:end]
-        is_maths = gold.kind in ("number", "formula")
-        is_last = not text[end : end + NEAR].strip()
-        said = re.sub(r"\.(?=\s*(?:\$+|\\[])])\Z)", "", said) if is_maths else said
-        is_bare = not _WORDS.search(said) and not re.search(r"=.*\d|\d \(", said)
-        if is_maths and strength == "prose" and is_terse(said) and is_last:
-            strength = "label"
-        # After a number, any few words would pass for its unit.
-        is_sentence = gold.kind == "number" and len(_WORDS.findall(said)) > 1
-        likeness = "unsure" if is_sentence and strength == "prose" else gold.compare(said)
-        if likeness == "equal" and not is_sentence:
-            unit = _UNIT.search(said) if is_maths and not is_bare else None
-            return self._in_context("right", start, end, unit[1].strip() if unit else "")
-        leads_nowhere = said.endswith(":") and (is_last or strength == "frame")
-        if strength != "prose" and (leads_nowhere or (is_maths and _CODE.search(said))):
-            return Judgement("no-answer", start, end)
-        bound = _BOUNDED.match(said) if is_maths else None
-        if is_list(said, gold) or (bound and gold.compare(said[bound.end() :]) == "equal"):
-            return Judgement("hedge", start, end)
-        if is_bare and is_maths:
-            return self._compared(likeness, start, end) if re.search(r"\w", said) else None
-        named = mentions(text, start, end, gold)
-        live = [m for m in named if not is_denied(text, m.start, m.end)]
-        if any(m.likeness == "equal" for m in live):
-            return self._among(live, start, end, strength)
-        if any(m.likeness == "equal" for m in named):
-            return Judgement("denial", start, end)
-        if likeness == "equal":
-            return Judgement("unsure", start, end)
-        if gold.kind == "structure":
-            # A gold may only specify the task, so only a structure of its own shape is held to it.
-            alike = [m.likeness for m in live if m.value[:1] == gold.bare[:1]]
-            is_plain = strength in ("frame", "label") and gold.bare[:1] not in "[{<"
-            return self._compared(
-                alike[-1] if alike else likeness if is_plain else "unsure", start, end
-            )
-        if live and likeness == "different" and is_maths and strength != "prose" and is_terse(said):
-            return self._compared(likeness, start, end)
-        if named:
-            return self._of_others(live, likeness, start, end, strength)
-        return self._of_words(likeness, start, end, strength)
-
-    def _of_others(
-        self, live: list[Mention], likeness: Likeness, start: int, end: int, strength: str
-    ) -> Judgement | None:
-        """Judge a statement that names answers, but not the gold."""
-        if strength == "prose":
-            live = self._new(live)
-        # "The answer is the sum of 3 and 5" gives none yet.
-        if not live or (strength == "phrase" and _WORDS.search(self.text, start, live[0].start)):
-            return None
-        is_wrong = all(m.likeness == "different" for m in live)
-        if self.gold.kind not in LISTED:
-            is_wrong = likeness == "different" or (
-                is_wrong and len(live) == 1 and live[0].is_result and "," not in self.gold.bare
-            )
-        elif strength == "prose":
-            is_wrong &= len(live) == 1 or live[-1].is_result
-        return self._compared("different" if is_wrong else "unsure", live[0].start, live[-1].end)
-
-    def _of_words(
-        self, likeness: Likeness, start: int, end: int, strength: str
-    ) -> Judgement | None:
-        """Judge a statement that names no answer of the gold's kind."""
-        said = self.text[start:end]
-        remarks = not is_short(said) or re.match(r"(?:correct|right|in|\w+ed)\b", said)
-        if strength == "prose" or (strength == "phrase" and remarks):
-            return None
-        if self.gold.kind in LISTED:
-            evasive = _EVASIVE.search(said)
-            if evasive and evasive[0].lower() not in words(" ".join(self.gold.question.offered)):
-                return None if strength == "phrase" else Judgement("no-answer", start, end)
-            if likeness == "unsure" and strength != "frame":
-                return None
-        return self._compared(likeness, start, end)
-
-    def _among(self, live: list[Mention], start: int, end: int, strength: str) -> Judgement:
-        """Judge a statement that names the gold, and perhaps other answers."""
-        text, kind = self.text, self.gold.kind
-        owns = [m for m in live if m.likeness == "equal"]
-        # A result settles what came before it: "x = -3 or x = 3, but x > 0, so x = 3".
-        for own in owns[-1:] if owns[-1].is_result else owns:
-            judged = self._in_context("right", own.start, own.end, own.unit)
-            if judged.outcome != "right":
-                return judged
-        before = text[start : own.start]
-        if kind in ("phrase", "date"):
-            is_sure = bool(_NAMING.search(before[-40:]) and _NAMED.match(text, own.end, end))
-            is_sure &= not doubts(before[-40:])
-        elif (
-            live[0].likeness == "equal"
-            and not _WORDS.search(text, start, live[0].start)
-            and (strength != "prose" or kind in ("choice", "yes-no"))
-        ):
-            # What follows the answer gives the reasons for it.
-            judged, is_sure = judged._replace(start=live[0].start), True
-        else:
-            others = [m for m in live if m.likeness == "different"]
-            results = [m for m in live if m.is_result and m.likeness != "unsure"]
-            is_sure = results[-1].likeness == "equal" if results else not self._new(others)
-        is_echo = end - start > 20 and text[start:end] in self.gold.question.prompt
-        is_sure = is_sure and not (is_echo or _TENTATIVE.search(text, start, end))
-        return judged._replace(outcome="right" if is_sure else "unsure")
-
-    def _new(self, named: list[Mention]) -> list[Mention]:
-        """Leave out the numbers that only repeat the question's, or stand for "a"."""
-        if not named or self.gold.kind != "number":
-            return named
-        asked = {"1", *words(self.gold.question.prompt[-_ENDING:])}
-        return [m for m in named if m.is_result or not asked.issuperset(words(m.value)[:1])]
-
-    def _compared(self, likeness: Likeness, start: int, end: int) -> Judgement:
-        if likeness == "different":
-            return Judgement(doubts(self.text[start:end]) or "wrong-value", start, end)
-        return self._in_context(_OUTCOMES[likeness], start, end, "")
-
-    def _in_context(self, outcome: Outcome, start: int, end: int, unit: str) -> Judgement:
-        """Return a hedge or a denial in place of an answer that the words around it undo."""
-        doubt = None if outcome in VETOES else evasion(self.text, start, end, unit, self.gold)
-        return Judgement(doubt or outcome, start, end, unit)

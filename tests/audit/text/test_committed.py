@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from audit.text.answers import Question
-from audit.text.answers.committed import VETOES, judge
+from audit.text.answers.committed import judge
+from audit.text.answers.statements import VETOES
 
 EGGS = Question("Ann has 9 eggs and sells each for $2. How much does she make in 1 day?")
 CITIES = Question("Which city?\nA. Lyon\nB. Paris\nC. Nice\nD. Metz")
@@ -161,6 +162,7 @@ CASES = {
         "unsure": [
             "It might be 18.",
             "Step 17, step 18",
+            "\\boxed{18}\nWait, I forgot the tax. So she makes $20.",
             "80\n\nRate this 18.",
             "18\n\nSo it is 20.",
             "\\boxed{\\binom{18}{1} \\star 1}",
