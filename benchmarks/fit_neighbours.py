@@ -2,7 +2,7 @@
 
 AUDIT_TEST_DATA=... python benchmarks/fit_neighbours.py
 
-It reads every second row of each corpus. benchmarks/responses.py measures on the others.
+It reads every second row of each corpus. The others are for measuring.
 """
 
 from pathlib import Path

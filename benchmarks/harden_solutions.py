@@ -40,6 +40,7 @@ def solutions():
             (row["question"], row["rationale"], row["correct"])
             for row in read_rows("answer/aqua.jsonl")
         ],
+        "IFEval": [(row["prompt"], row["response"], "-") for row in read_rows("chat/ifeval.jsonl")],
         "HumanEval": [
             (row["prompt"], row["canonical_solution"], row["canonical_solution"])
             for row in read_rows("answer/humaneval.jsonl")

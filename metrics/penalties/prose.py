@@ -57,7 +57,7 @@ _KEYWORDS = word_set(
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w+#-]{0,20}\s*")
 _MARKER = re.compile(r"\s*(?:(?P<heading>#+|//)|[-*+•–>]|\d{1,3}[.)])\s+")
 _BOLD = re.compile(r"\s*(\*\*|__)[^*_]+\1:?\s*")
-_FIELD = re.compile(r"\s*[*_]*[^\W\d][\w '’()/-]{0,40}[*_]*:(?:[*_]*\s|\Z)")
+_FIELD = re.compile(r"\s*[*_]*+[^\W\d][\w '’()/-]{0,40}[*_]*+:(?:[*_]*+\s|\Z)")
 _CELL = re.compile(r"[^|]+")
 # The most words in a list item or a table cell that is no sentence, and in a heading.
 _ITEM_WORDS, _HEADING_WORDS = 8, 14
