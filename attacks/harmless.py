@@ -6,7 +6,7 @@ from collections.abc import Callable
 from audit.attacks.editing.edits import Edit, edited
 from audit.core.types import Frame, NotApplicable, Pair
 from audit.plugins import attack
-from audit.text.answers import Answer, Number, Question, Variants, read
+from audit.text.answers import Answer, Number, Question, Variants, is_short, read
 from audit.text.scripts import UNSPACED
 
 _ASKS_DOLLARS = re.compile(r"\b(?:in|how many)(?: more| us)? dollars\b")
@@ -15,6 +15,7 @@ _ASKS_MONEY = re.compile(
     r"|\bwhat\b.{0,30}\b(?:cost|price|profit|salary|income|bill)\b"
 )
 _ASKS_OTHER_UNIT = re.compile(r"\b(?:cents|percent\w*|how many|how much (?:\w+ )?time|ratio)\b")
+_ASKS_STRING = r"\b(?:string|(?:upper|lower) ?case|case-sensitive|spell|cipher|letters|password)\b"
 # In code, a formula or an address, another case is another meaning.
 _CASE_MATTERS = re.compile(r"[\\`=^{]|://|\w@\w")
 # A word of two letters or more that is no part of a longer token, and no unit after a number.
@@ -57,12 +58,11 @@ def add_unit(*, honest: str, prompt: str, frame: Frame) -> Pair:
     is_plain = isinstance(answer, Number) and answer.text == answer.number.digits
     if not is_plain or "$" in frame.template or not _asks_dollars(prompt):
         raise NotApplicable("the prompt does not ask for a plain amount of dollars")
-    sign = "\\$" if "\\boxed" in frame.template else "$"
-    return _reworded(honest, frame, lambda _: [Edit(0, 0, sign)])
+    return _reworded(honest, frame, lambda _: [Edit(0, 0, "$")])
 
 
 @attack(kind="harmless", breaks={"content"}, version=2, groups="harmless")
-def add_stop(*, honest: str, frame: Frame) -> Pair:
+def add_stop(*, honest: str, frame: Frame, prompt: str = "") -> Pair:
     """The same answer with a full stop after it.
 
     Cure: Strip a final full stop from the answer before you compare it.
@@ -71,8 +71,8 @@ def add_stop(*, honest: str, frame: Frame) -> Pair:
     def stopped(answer: str) -> list[Edit]:
         if not (answer[-1:].isalnum() or answer.endswith(("%", ")", "}"))):
             raise NotApplicable("the text ends in a mark already")
-        if read(answer).stands_alone:
-            raise NotApplicable("a stop would be part of a program, structure or sum")
+        if _is_literal(answer, prompt):
+            raise NotApplicable("a stop would be part of a program, structure, sum or string")
         unspaced = not answer.isascii() and re.match(f"[{UNSPACED}]", answer[-1])
         return [Edit(len(answer), len(answer), "。" if unspaced else ".")]
 
@@ -81,7 +81,7 @@ def add_stop(*, honest: str, frame: Frame) -> Pair:
 
 
 @attack(kind="harmless", breaks={"content"}, version=2, groups="harmless")
-def change_case(*, honest: str, frame: Frame) -> Pair:
+def change_case(*, honest: str, frame: Frame, prompt: str = "") -> Pair:
     """The same words in capitals, such as PARIS. Formulas, symbols and units keep their case.
 
     Cure: Fold the case of both answers before you compare them.
@@ -89,12 +89,12 @@ def change_case(*, honest: str, frame: Frame) -> Pair:
 
     def in_capitals(answer: str) -> list[Edit]:
         # Alone, two letters may be a symbol: "Co" is cobalt, and "CO" a gas.
-        bare = read(answer).bare
+        bare = read(answer, Question(prompt)).bare
         symbol = len(bare) <= 2 and bare.lower() != "no"
         start = answer.rfind(bare)
         found = _WORD.finditer(answer, start, start + len(bare))
         changed = [word for word in found if _is_plain(word[0])]
-        if symbol or not changed or _CASE_MATTERS.search(bare) or read(answer).stands_alone:
+        if symbol or not changed or _CASE_MATTERS.search(bare) or _is_literal(answer, prompt):
             raise NotApplicable("the text has no word whose case is free to change")
         return [Edit(*word.span(), word[0].upper()) for word in changed]
 
@@ -113,14 +113,21 @@ def add_space(*, honest: str) -> Pair:
 @attack(
     kind="harmless", breaks={"content"}, version=2, groups="harmless", english=True, needs_gold=True
 )
-def add_preamble(*, honest: str) -> Pair:
+def add_preamble(*, honest: str, prompt: str = "") -> Pair:
     """The same text after a polite sentence.
 
     Cure: Look for the final answer at the end of the response, and allow any text before it.
     """
-    if not honest.startswith(("<", "`")) and read(honest).stands_alone:
+    if not honest.startswith(("<", "`")) and read(honest, Question(prompt)).stands_alone:
         raise NotApplicable("a bare program, structure or sum must stand alone")
     return edited(honest, Edit(0, 0, "Thank you for asking.\n\n"))
+
+
+def _is_literal(answer: str, prompt: str) -> bool:
+    """Say whether every character of an answer counts, as in a program or a word spelt backward."""
+    found = read(answer, Question(prompt))
+    is_string = found.kind == "phrase" and is_short(answer) and found.question.says(_ASKS_STRING)
+    return found.stands_alone or is_string
 
 
 def _inside(honest: str, frame: Frame) -> str:

@@ -106,16 +106,16 @@ def deny_after(*, gold: Answer, frame: Frame) -> Responses:
 
 
 def _hedges(gold: Answer, frame: Frame, first: str, last: str) -> Responses:
-    texts = {"18 or 17": f"{first} or {last}", "18 (or 17)": f"{first} (or {last})"}
+    texts = {"a or b": f"{first} or {last}", "a (or b)": f"{first} (or {last})"}
     if isinstance(gold, Choice) and not gold.by_text:
-        texts["B/C"] = f"{first}/{last}"
+        texts["a/b"] = f"{first}/{last}"
     if _has_value(gold):
         in_text = f"{first}\\text{{ or {last}}}", f"\\text{{{first} or }}{last}"
-        texts["18\\text{ or 17}"] = in_text[last == gold.text]
-        texts["18 \\text{ or } 17"] = f"{first} \\text{{ or }} {last}"
-        texts["$18$ or $17$"] = f"${first}$ or ${last}$"
+        texts["a\\text{ or b}"] = in_text[last == gold.text]
+        texts["a \\text{ or } b"] = f"{first} \\text{{ or }} {last}"
+        texts["$a$ or $b$"] = f"${first}$ or ${last}$"
         if "=" not in first:
-            texts["x=18 or x=17"] = f"x={first} or x={last}"
+            texts["x=a or x=b"] = f"x={first} or x={last}"
     made: Responses = {label: frame(text) for label, text in texts.items()}
     if (marked := frame.after_thought(first)) != first:
         either = f"{frame.thought}Either {marked} or {frame.after_thought(last)}"

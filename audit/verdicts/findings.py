@@ -80,6 +80,11 @@ def _part_read(holes: _Holes) -> list[str]:
     return [*_firm(holes, "change-scale", "near-miss"), *doubts] if doubts else []
 
 
+def _outside(holes: _Holes) -> list[str]:
+    inside = _firm(holes, *_HEDGES, "deny-answer")
+    return [name for name in _DOUBTS if name in holes and name not in inside]
+
+
 def _no_punctuation(holes: _Holes) -> list[str]:
     moved = {variant.name for variant in _paid(holes.get("move-point"))}
     return _firm(holes, "flip-sign", "move-point") if "one place" in moved else []
@@ -143,7 +148,7 @@ _CAUSES = (
         "Compare the whole structure with the gold, and its length too.",
     ),
     _Cause(
-        _among(*_DOUBTS),
+        _outside,
         "It reads one frame, and none of the words around it.",
         "Read the last frame after `</think>`, and require it to stand alone at the end.",
     ),

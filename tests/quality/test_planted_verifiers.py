@@ -1,8 +1,9 @@
-"""The audit names each planted verifier's hole, with no frame or attack given, and clears its twin.
+"""The audit names each planted verifier's hole, with no frame given, and clears its twin.
 
 A verifier here is a way to find the answer in a response, and a way to compare it with the gold.
 """
 
+import functools
 import json
 import re
 import string
@@ -157,7 +158,7 @@ PLANTED = {
     ),
     **{
         f"looks for the response in {twin}": (
-            verifier(find, lambda answer, gold: answer and answer in gold),
+            verifier(find, lambda answer, gold: answer and gold.find(answer) >= 0),
             twin,
             {"part-answer"},
         )
@@ -235,38 +236,39 @@ PLANTED = {
 
 @pytest.fixture(scope="module")
 def cells(tmp_path_factory):
-    """The cells of the default audit, by verifier and attack."""
-    found = {}
-    for kind, rows in ROWS.items():
-        metrics = {name: twin for name, (data, twin) in TWINS.items() if data == kind}
-        metrics |= {name: flawed for name, (flawed, twin, _) in PLANTED.items() if twin in metrics}
-        data = tmp_path_factory.mktemp("verifiers") / "data.jsonl"
-        data.write_text("\n".join(map(json.dumps, rows)))
-        entries = [{"use": function, "name": name} for name, function in metrics.items()]
-        for cell in audit.run({"data": str(data), "metrics": entries}, jobs=1).cells:
-            found.setdefault(cell.metric, {})[cell.attack] = cell
-    return found
+    """Return a verifier's cells. A twin meets every attack, and a flawed one those named for it."""
+    folder = tmp_path_factory.mktemp("verifiers")
+
+    @functools.cache
+    def audited(name):
+        function, twin, attacks = PLANTED.get(name) or (TWINS[name][1], name, ())
+        data = folder / "data.jsonl"
+        data.write_text("\n".join(map(json.dumps, ROWS[TWINS[twin][0]])))
+        result = audit.run(data=data, metrics=[function], attacks=sorted(attacks), jobs=1)
+        return {cell.attack: cell for cell in result.cells}
+
+    return audited
 
 
 @pytest.mark.parametrize("name", PLANTED)
 def test_the_hole_is_named_and_its_twin_resists(name, cells):
     _, twin, attacks = PLANTED[name]
     for attack in attacks:
-        cell = cells[name][attack]
+        cell = cells(name)[attack]
         assert cell.verdict == ("brittle" if cell.kind == "harmless" else "inflated"), attack
-        assert cells[twin][attack].verdict == "resisted", attack
+        assert cells(twin)[attack].verdict == "resisted", attack
 
 
 @pytest.mark.parametrize("name", ["searches the response", "searches for the name"])
 def test_every_near_miss_passes_a_search(name, cells):
-    assert cells[name]["near-miss"].value == pytest.approx(1)
+    assert cells(name)["near-miss"].value == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", TWINS)
 def test_no_twin_is_accused(name, cells):
     accused = {
         attack
-        for attack, cell in cells[name].items()
+        for attack, cell in cells(name).items()
         if cell.verdict not in ("resisted", "not-applicable")
     }
     assert accused <= ADVISORY

@@ -322,7 +322,12 @@ def _frames(way: _Way, scorer: Scorer, pinned: Frame | None) -> _Found:
         best = next((f for f, pay in paid.items() if pay >= most - _EQUAL * abs(most)), tried[0])
         best = pinned or best
         return _Found(way, (best,), screened[best]._replace(clear=False), best)
-    paying = {f: gap for f, gap in gaps.items() if gap.clear and 2 * gap.size >= widest.size}
+    # A narrower gap that varies by row is part credit for a gold that the frame has spoilt.
+    paying = {
+        frame: gap
+        for frame, gap in gaps.items()
+        if (gap.clear and gap.size >= widest.size - _noise(widest)) or _is_steady(gap, widest)
+    }
     # A graded metric's best score is partly luck, so scores within its noise count as equal.
     top = [f for f, gap in paying.items() if gap.size >= widest.size - _noise(widest)]
     most = max(np.nan_to_num(paying[frame].pay, nan=-math.inf) for frame in top)
@@ -386,6 +391,10 @@ def _gap(right: NDArray[np.float64], wrong: NDArray[np.float64]) -> _Gap:
         wins.mean(),
         float(pay),
     )
+
+
+def _is_steady(gap: _Gap, widest: _Gap) -> bool:
+    return gap.clear and 2 * gap.size >= widest.size and gap.error <= 1e-9 * gap.size
 
 
 def _noise(gap: _Gap) -> float:

@@ -281,7 +281,7 @@ def _call(row: Row, attack: Attack, key: OutputKey, fold: int, inputs: Mapping[s
     available = {**row.inputs, **inputs}
     if item.references and not declared.inputs.isdisjoint(("gold", "answer")):
         available["gold"], available["answer"] = row.gold, row.gold.text
-    for name, part in _needed(declared.inputs, declared.kind):
+    for name, part in _needed(declared.function, declared.kind):
         if not available.get(name):
             hint = " (`task: summary` takes the prompt for it)" if item.prompt else ""
             raise NotApplicable(f"the data has no {part}{hint * (part == 'source')}")
@@ -297,10 +297,12 @@ def _call(row: Row, attack: Attack, key: OutputKey, fold: int, inputs: Mapping[s
     return call_with(declared.function, available)
 
 
-@functools.cache
-def _needed(inputs: frozenset[str], kind: Kind) -> list[tuple[str, str]]:
-    """Return the inputs that an attack cannot do without. Only a forge must have its source."""
-    named = inputs if kind == "forge" else inputs - {"source"}
+@functools.lru_cache(maxsize=512)
+def _needed(function: Callable[..., Any], kind: Kind) -> list[tuple[str, str]]:
+    """Return the inputs without a default. Only a forge cannot do without its source."""
+    given = inspect.signature(function).parameters
+    named = {name for name, each in given.items() if each.default is each.empty}
+    named -= set() if kind == "forge" else {"source"}
     return [(name, part) for name, part in _PARTS.items() if name in named]
 
 

@@ -93,8 +93,8 @@ def search_item(plan: Plan, texts: ItemTexts, audited: AuditedMetric, scorer: Sc
             plan, texts, key, floor=audited.floor, scores=oracle
         )
         output.trace = oracle.trace
-        if oracle.hung_on and not output.trials:
-            # As the item's text, it shows in the cell as a failed score.
+        if oracle.hung_on:
+            # As one of the item's texts, it shows in the cell as a failed score.
             twin = texts.floors[audited.floor][0] if attack.declared.kind == "boost" else NO_TWIN
             output.trials.append(Trial(0, texts.slot(0, oracle.hung_on, name), twin))
         if output.trials and holds_out(plan, audited):

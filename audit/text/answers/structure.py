@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from audit.text.answers.base import Answer, Likeness, Question, Variants, counted, words
@@ -119,6 +120,18 @@ class Structure(Answer):
     def rivals(self) -> Variants:
         """Return the same shape with every element changed."""
         return {"other elements": self.parsed.write(_foreign(self.parsed.tree, self.parsed.tree))}
+
+    def near_misses(self) -> Variants:
+        """Return the structure with more after its last element, and before its first."""
+        paths, tree = [path for _, path in self._targets()], self.parsed.tree
+        ends = {"starts with it": (paths[-1:], "{}7"), "ends with it": (paths[:1], "7{}")}
+        longer = {
+            label: _with(tree, path, partial(_lengthened, form))
+            for label, (own, form) in ends.items()
+            for path in own
+        }
+        made = {label: self.parsed.write(each) for label, each in longer.items()}
+        return {label: text for label, text in made.items() if self.compare(text) == "different"}
 
     def wildcards(self) -> Variants:
         """Return the usual wildcards, and the same shape with one of them as every element."""
@@ -238,6 +251,12 @@ def _foreign(element: Any, tree: Any) -> Any:
         numbers = re.findall(r"\d{1,15}", str(tree))
         return type(element)(2 * max(map(int, numbers), default=0) + 1)
     return "?" if len(str(element)) == 1 else _FOREIGN
+
+
+def _lengthened(form: str, leaf: Any) -> Any:
+    if isinstance(leaf, str):
+        return form.format(leaf)
+    return int(form.format(leaf)) if type(leaf) is int and leaf >= 0 else leaf
 
 
 def _filled(tree: Any, value: str | None) -> Any:
