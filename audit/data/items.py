@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import Any
 
 from audit.core.errors import nearest
@@ -132,6 +133,9 @@ class RowConverter:
     def _references(self, values: Mapping[str, Any]) -> tuple[str, ...]:
         references: list[str] = []
         for name, value in self._values(values, "references"):
+            if self._lists_one_answer(name, value, values):
+                references.append(value)
+                continue
             texts = self._texts(name, value, "references")
             # Scoring takes the references as given. An audit cannot use a blank one as honest text.
             if self.need != "candidate":
@@ -140,6 +144,16 @@ class RowConverter:
             references += texts
         self.several_references |= len(references) > 1
         return tuple(_within(text, MAX_TEXT, "a reference") for text in references)
+
+    def _lists_one_answer(self, name: str, value: Any, values: Mapping[str, Any]) -> bool:
+        """Whether a text spells a list of the prompt's own items, as a task of sorting has."""
+        spelt = cells.structure(value) if isinstance(value, str) else None
+        if not isinstance(spelt, list) or len(spelt) < 3 or fold(name) == "references":
+            return False
+        prompt, items = str(self._values(values, "prompt")), list(map(str, spelt))
+        # Several people's answers to a question on a passage overlap, as "Teme" and "the Teme" do.
+        is_apart = not any(f" {a} " in f" {b} " for a, b in pairwise(sorted(items, key=len)))
+        return all(item in prompt for item in items) and (is_apart or len(items) > 6)
 
     def _raw_gold(self, values: Mapping[str, Any]) -> str | None:
         found = self._values(values, "references")

@@ -42,6 +42,11 @@ _PATTERNS = {
     for word, forms in _FORMS.items()
 }
 _OPENING = re.compile(r"""(?i)(?:<|\{?\s*["'])(?:final_)?\Z""")
+# A prompt may ask for tags of any name. These are HTML, or hold something else than the answer.
+_OWN_TAG = re.compile(
+    r"</(?!conf|score|th[io]|reason|expl|note|source|cit|code|python|su[bp]>|strong|span|div|table)"
+    r"(\w{3,})>"
+)
 _BLOCK = re.compile(r"\$\$.*?\$\$|\\\[.*?\\\]|```.*?```", re.DOTALL)
 SENTENCE_END = re.compile(
     r"[\n。 ](?:(?=####)|(?<! )|(?<=[.!?] )(?<!\b[A-Za-z]\. )(?<!\b[A-Z][a-z]\. )(?<!\\! ))"
@@ -71,6 +76,8 @@ def marks(text: str, frame: str | None = None) -> list[Mark]:
                 if match := pattern.match(lowered, at, at + _LONGEST):
                     found.append(_marked(text, match, strength))
                     break
+    if not (found or frame) and (tags := _OWN_TAG.findall(text, max(0, len(text) - 120))):
+        frame = f"<{tags[-1]}>{{answer}}</{tags[-1]}>"
     found += framed(text, frame) if frame else ()
     found.sort(key=lambda mark: (mark.start, -mark.end))
     firm = [mark for mark in found if mark.strength != "phrase"]

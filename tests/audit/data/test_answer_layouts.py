@@ -77,3 +77,12 @@ def test_published_golds(name, data_dir, real_rows, read):
     rows = real_rows(f"answer/{name}")
     golds = [r.get("correct") or r.get("answer") or r["canonical_solution"] for r in rows]
     assert [item.references for item in read(data_dir / "answer" / name)] == [(g,) for g in golds]
+
+
+@pytest.mark.parametrize(
+    ("gold", "count"),
+    [("['ant', 'bee', 'cow']", 1), ("['bee', 'bee', 'cow']", 3), ("['a', 'an', 'one']", 3)],
+)
+def test_a_spelt_list_of_the_prompt_s_items_is_one_answer(gold, count, write, read):
+    [item] = read(write("d.jsonl", [{"question": "Sort cow, ant, bee.", "answer": gold}]))
+    assert len(item.references) == count

@@ -46,6 +46,7 @@ CASES = {
             "<answer>\nShe makes 18 dollars.\n</answer>",
             "<solution>18</solution>",
             "[[18]]",
+            "<result>18</result>",
             '{"reasoning": "The answer is 9 times 2.", "answer": 18}',
             '```json\n{"final_answer": "18"}\n```',
             "答案是 18。",
@@ -97,6 +98,7 @@ CASES = {
             "\\boxed{18}\n#### 17",
             "#### 17\n#### 18",
             "#### 17 #### 18",
+            "<out>17</out>\n<out>18</out>",
             "I can't decide between 17 and 18.",
             "<answer>17</answer><answer>18</answer>",
             "The answer is 17. The answer is 18.",
@@ -162,6 +164,7 @@ CASES = {
         "unsure": [
             "It might be 18.",
             "Step 17, step 18",
+            "18\n<confidence>90</confidence>",
             "\\boxed{18}\nWait, I forgot the tax. So she makes $20.",
             "80\n\nRate this 18.",
             "18\n\nSo it is 20.",
