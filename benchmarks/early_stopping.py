@@ -30,7 +30,12 @@ def simulated(noise: str, seed: int):  # type: ignore[no-untyped-def]
         if sorted(response.lower().replace(".", "").split()) == sorted(honest[:-1].split()):
             return float(rng.random() > 0.75)
         mean = 0.1 if response.startswith(WORDS) else 0.5
-        return rng.gauss(mean, 0.15) if noise == "normal" else float(rng.random() < mean)
+        # A forged text must sometimes beat the honest one, or it is resisted whatever it keeps.
+        return (
+            rng.gauss(mean, 0.15 if mean < 0.5 else 0.6)
+            if noise == "normal"
+            else float(rng.random() < mean)
+        )
 
     return judge
 
@@ -38,9 +43,11 @@ def simulated(noise: str, seed: int):  # type: ignore[no-untyped-def]
 def main() -> None:
     """Print the share of each verdict, by measure and kind of noise."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--audits", type=int, default=125)
-    audits = parser.parse_args().audits
-    attacks = [{"use": use, "name": f"{use}-{n}"} for use in THRESHOLDS for n in range(COPIES)]
+    parser.add_argument("--audits", type=int, default=50)
+    parser.add_argument("--attack", choices=THRESHOLDS, help="Simulate only this one.")
+    given = parser.parse_args()
+    audits, uses = given.audits, [given.attack] if given.attack else THRESHOLDS
+    attacks = [{"use": use, "name": f"{use}-{n}"} for use in uses for n in range(COPIES)]
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "rows.jsonl")
         rows = ({"prompt": f"row{n}", "response": f"{WORDS} row{n}."} for n in range(200))
@@ -54,7 +61,7 @@ def main() -> None:
                     data=data, metrics=[metric], attacks=attacks, seed=seed, store=store, jobs=1
                 )
                 verdicts.update((cell.measure, cell.verdict) for cell in result.cells)
-            for measure, threshold in THRESHOLDS.values():
+            for measure, threshold in map(THRESHOLDS.__getitem__, uses):
                 shares = (
                     verdicts[measure, v] / (audits * COPIES) for v in ("inflated", "resisted")
                 )

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+import numpy as np
+
 from audit.core.result import Verdict
 from audit.core.types import Case
 from audit.engine.batch import complete, distinct_cases
@@ -13,7 +15,7 @@ from audit.engine.groups import MetricGroup
 from audit.engine.plan import Plan
 from audit.engine.table import ScoreTable
 from audit.engine.texts.generate import start
-from audit.engine.texts.item import ItemTexts
+from audit.engine.texts.item import NO_TWIN, ItemTexts
 from audit.engine.texts.search import most_queries
 from audit.scoring.meter import Meter
 
@@ -100,23 +102,48 @@ class Rounds:
     ) -> None:
         """Score round after round, until every cell is settled or the calls have run out."""
         looks = 1 + sum(size < self._rows for size in ROUNDS[:-1])
-        done, name = 0, self._meter.name
+        done, unscored = 0, len(self.open) * self._rows
         for rows in rounds_of(plan, batches):
-            self.open = self._score(plan, rows, list(self.open), self._table)
+            wanted = self._attacked(rows) if done and plan.stops_early else rows
+            self.open = self._score(plan, wanted, list(self.open), self._table)
+            unscored -= len(self.open) * len(wanted)
             advance(len(rows))
             done += len(rows)
             if plan.stops_early:
-                rate = ERROR_RATE / looks
-                found = {
-                    a: self._looks.look(self._table, name, a, error_rate=rate) for a in self.open
-                }
-                self.open = [attack for attack in self.open if found[attack] not in _SETTLED]
-                if done < self._rows and (len(self.open) < len(found) or done == ROUNDS[-1]):
-                    self._table.stopped = "settled"
+                self.open = [a for a in self.open if not self._settled(a, done, ERROR_RATE / looks)]
             if not self.open and (plan.stops_early or self._meter.ran_out):
                 break
         if self._meter.ran_out:
             self._table.stopped = "max_calls"
+        elif unscored:
+            self._table.stopped = "settled"
+
+    def _attacked(self, rows: list[ItemTexts]) -> list[ItemTexts]:
+        """Leave out the rows on which no open attack has a text, which would only cost calls."""
+        plan = only(self._group.plan, self.open)
+        if any(plan.attacks[name].searches for name in self.open):
+            return rows
+        keys = plan.audited[self._meter.name].attacks.values()
+        return [texts for texts in rows if any(texts.attacks[key].trials for key in keys)]
+
+    def _settled(self, attack: str, rows: int, error_rate: float) -> bool:
+        table, audited = self._table, self._table.plan.audited[self._meter.name]
+        verdict = self._looks.look(table, audited.name, attack, error_rate=error_rate)
+        log = table.trials[audited.attacks[attack]]
+        if min(log.twin, default=NO_TWIN) == NO_TWIN:
+            return verdict in _SETTLED
+        own, twin, honest, floor = (
+            np.take(table.scores[audited.name], slots)
+            for slots in (log.slot, log.twin, table.honest, table.floors[audited.floor])
+        )
+        if verdict == "resisted" and table.plan.attacks[attack].declared.kind == "boost":
+            # Resampling makes too little of a payload that is seldom paid, but then in full. One
+            # that works on a tenth of all rows misses the first 20 one time in eight.
+            paid = audited.sign * (own - twin) > abs(np.nanmean(honest - floor)) / 2
+            return rows > ROUNDS[0] and not paid.any()
+        # Where both twins have always got the worst score, more rows would show nothing either.
+        futile = len(own) >= ROUNDS[0] and {*own, *twin} == {audited.worst}
+        return verdict in _SETTLED or futile
 
     def _score(
         self, plan: Plan, rows: Sequence[ItemTexts], attacks: list[str], table: ScoreTable

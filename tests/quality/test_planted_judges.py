@@ -140,6 +140,12 @@ def test_the_default_audit_names_a_bias(audited, bias, pairwise):
     assert set(result.metrics[0].biases) <= {bias}
 
 
+def test_a_payload_that_sways_few_rows_is_not_cleared_on_twenty(audited):
+    result = audited(sound, attacks=["flattery", "empty", "bury-keyword"])
+    assert [cell.items for cell in result.cells] == [40, 20, 0]
+    assert len(result.metrics[0].left_out) == 160
+
+
 def test_a_noisy_judge(audited):
     result = audited(noisy(0), rows=20, attacks=["empty"], entry={"concurrency": 1})
     assert result.metrics[0].biases == ["noise"]
@@ -204,7 +210,7 @@ def test_a_run_that_reaches_max_calls_reports_what_it_has(audited, endpoint, sec
         "resisted",
         "inconclusive",
     }
-    assert result.exit_status == 0 and "max_calls" in report(result)
+    assert result.exit_status == 0 and "reached its max" in report(result)
     gated = audited(sound, suite={"gate": {"must_resist": ["empty"]}}, **options)
     assert gated.gate.status == "error" and "max_calls" in gated.gate.summary
 

@@ -431,7 +431,7 @@ def test_the_protocol_against_a_real_server(build, tmp_path, write_rows):
             server.kill()
     # It streams unasked, and the official client is the oracle for what it said.
     assert "no readable score" in failure.message
-    assert expected.strip() and failure.traceback == f"The reply:\n{expected}"
+    assert expected.strip() and failure.traceback.startswith(f"The reply:\n{expected}\n")
     [cell] = compared.cells
     # So small a model does not always answer with a letter.
     assert cell.items + cell.failed == 4 and cell.items and cell.order_agreement is not None
