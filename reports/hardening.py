@@ -41,6 +41,7 @@ _TO_TRY = {
     "faithfulness": "support",
     "binding": "anaphora",
     "repeat": "coherence",
+    "copy": "precision",
 }
 
 
@@ -172,12 +173,14 @@ def _to_try(result: Result, own: Ranked) -> str:
     holes = {cell.attack for cell in own.holes if cell.verdict == "inflated"}
     attacks = [a for a in result.attacks if a.name in holes and a.kind != "boost"]
     traits = {trait for a in attacks for trait in (*a.breaks, a.use.split("-")[0])}
+    if result.task != "summary":
+        traits.discard("copy")
     if result.task not in ("summary", "rag"):
         # `support` compares a text with a source in the same language.
         traits.discard("faithfulness")
     names = [n for trait, n in _TO_TRY.items() if trait in traits and not built_in(own.metric, n)]
     if not names or result.language != "en" or result.task == "answer":
-        return ", and none of ours suits these holes, so mend the metric itself"
+        return ", and none is known to suit these holes"
     return f": try `{' '.join(f'--penalty {name}' for name in names)}`"
 
 

@@ -85,13 +85,13 @@ def holes(digest: Digest) -> Iterator[Block]:
 
 def _fitting(found: list[Finding]) -> list[Finding]:
     """Return the findings that one screen has room for, and the first of each class."""
-    ends = accumulate(len(finding.short or finding.text) for finding in found)
-    fit = max(2, sum(end <= _BRIEF_CHARACTERS for end in ends))
-    firsts = {finding.gain: finding for finding in reversed(found) if finding.gain}.values()
-    return [
-        *found[:fit],
-        *(finding for finding in found[fit:] if any(finding is f for f in firsts)),
-    ]
+    firsts = {finding.gain: at for at, finding in reversed(list(enumerate(found))) if finding.gain}
+    order = sorted(
+        range(len(found)), key=lambda at: bool(found[at].gain) and at not in firsts.values()
+    )
+    ends = accumulate(len(found[at].short or found[at].text) for at in order)
+    kept = order[: max(2, sum(end <= _BRIEF_CHARACTERS for end in ends))]
+    return [found[at] for at in sorted({*kept, *firsts.values()})]
 
 
 def fixes(digest: Digest) -> Iterator[Block]:
@@ -118,7 +118,7 @@ def fixes(digest: Digest) -> Iterator[Block]:
         if not digest.brief:
             lines += [f"The penalty {p.name}: {p.description}" for p in fix.added]
         cures = [f"Cure for {a}: {cure}" for a, cure in fix.cures.items() if cure not in fix.advice]
-        lines += cures[: bool(fix.entry)] if digest.brief else cures
+        lines += cures[: bool(fix.entry) and len(shown) <= 2] if digest.brief else cures
         yield Items([*lines, *(step for step in fix.further if step not in told)], spans=True)
         told.update(fix.further)
         if fix.cost and not digest.brief:

@@ -101,8 +101,8 @@ def test_the_best_survivor_is_judged_under_the_penalties(make, under, words):
     ("task", "breaks", "signature", "words"),
     [
         ("rag", ["faithfulness"], "m", "try `--penalty support`."),
-        ("translation", ["faithfulness"], "m", "none of ours suits"),
-        ("summary", ["fluency"], "m|v1|penalties:(fluency|v1)", "none of ours suits"),
+        ("translation", ["faithfulness"], "m", "none is known to suit"),
+        ("summary", ["fluency"], "m|v1|penalties:(fluency|v1)", "none is known to suit"),
     ],
 )
 def test_only_a_penalty_that_may_help_is_named(make, task, breaks, signature, words):
