@@ -10,7 +10,7 @@ from audit.core.helpers.terminal import printable
 from audit.core.result import Result
 from audit.reports import page
 from audit.reports.digest import Digest
-from audit.reports.sections import ANSWERS, DETAILS, GATE, MORE, blocks
+from audit.reports.sections import ANSWERS, BRIEF, DETAILS, GATE, blocks
 
 _STYLES = {"strong": "bold", "note": "italic", "good": "green", "warn": "yellow", "bad": "bold red"}
 _SHORTEST_LINE = 30
@@ -18,7 +18,7 @@ _SHORTEST_LINE = 30
 
 def render(result: Result, *, width: int = 80, colour: bool = False, verbose: bool = True) -> str:
     """Return the three answers, the details if `verbose`, and the gate's outcome."""
-    more = DETAILS if verbose else (MORE,)
+    more = DETAILS if verbose else BRIEF
     content = blocks(Digest(result, brief=not verbose), *ANSWERS, *more, GATE)
     return layout(content, width=width, colour=colour)
 

@@ -93,7 +93,7 @@ def _further(result: Result, own: Ranked, closed: Container[str]) -> Iterator[st
     """Yield the tools for holes that none of the penalties that were tried can close."""
     still = {cell.attack: cell for cell in own.holes if cell.attack not in closed}
     firm = [a for a in result.attacks if a.name in still and not a.advisory]
-    signatures = " ".join(record.signature for record in (own.metric, *result.penalties))
+    signatures = " ".join([own.metric.signature, *(p.signature for p in result.penalties)])
     refused = any(a.kind == "harmless" and not still[a.name].advisory for a in firm)
     if refused and result.task == "answer" and "answer-match" not in signatures:
         yield "The metric answer-match pays an equal answer in any notation."

@@ -31,7 +31,8 @@ DETAILS = (
     Section("tables", matrices.tables),
     Section("method", evidence.method),
 )
-MORE = Section("more", answers.more)
+# In place of the details, one screen has the tables that the suite itself asked for.
+BRIEF = (Section("tables", matrices.tables), Section("more", answers.more))
 GATE = Section("gate", gate.outcome)
 
 

@@ -17,6 +17,7 @@ _LISTED = {
     "not-comparable": "Not comparable, since the attack's version has changed",
 }
 _MOST_DETECTABLE = 100
+_BRIEF_DETECTABLE = 20
 _BRIEF_CHECKS = 3
 # By status: its tone, and how many checks are spelled out.
 _SPELLED: dict[str, tuple[Tone, int]] = {
@@ -37,7 +38,9 @@ def outcome(digest: Digest) -> Iterator[Block]:
     sized = [check for check in gate.checks if check.detectable is not None]
     if sized:
         yield Text("The smallest regression that each cell could have detected:")
-        yield Items(list(_detectable(sized, 0 if digest.brief else _MOST_DETECTABLE)))
+        yield Items(
+            list(_detectable(sized, _BRIEF_DETECTABLE if digest.brief else _MOST_DETECTABLE))
+        )
     for status, title in _LISTED.items():
         if digest.brief and status in ("advisory", "excluded"):
             continue

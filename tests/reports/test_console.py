@@ -77,3 +77,7 @@ def test_one_screen_spells_out_a_few_failed_checks_and_names_the_rest(make):
     assert (brief.count("FAILED"), render(result).count("FAILED")) == (3, 9)
     assert "Also failed: m x a3, " in brief
     assert brief.count("The gate failed.") == 1
+
+
+def test_the_tables_that_a_suite_asks_for_need_no_flag(plain):
+    assert "Lead  30.1/29.8" in render(plain, verbose=False)
