@@ -81,6 +81,8 @@ def _by_gain(result: Result) -> Iterator[Finding]:
             text, gold = beside_gold(case, RESPONSE_CHARACTERS)
             paid = f"It gave {score(case.attack.score, metric)} to {text}"
             rows = f": {rows_hit(cell)}" * bool(cell.counterexamples)
+            if not cell.counterexamples and cell.kind == "forge" and cell.attack != "wrong-answer":
+                rows = f"; {wording.floor(metric)} gets {score(cell.floor, metric)}"
             more = [f"{paid}, where the gold answer is {gold} ({cell.attack}{rows})."]
         more += [f"Those rows share {cell.shared}."] * bool(cell.shared)
         more += ["It is advisory."] * found.advisory

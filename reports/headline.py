@@ -55,7 +55,10 @@ def _outcome(result: Result) -> str:
     useless = [metric for metric in result.metrics if metric.useless]
     if len(useless) == len(result.metrics) == 1:
         return _pays_floor(useless[0])
-    return " ".join([_fooled(result), *map(_pays_floor, useless[:2])])
+    advisory = {attack.name for attack in result.attacks if attack.advisory}
+    mild = {cell.advisory or cell.attack in advisory for cell in inflated(result)} == {True}
+    only = ["Only advisory attacks did."] * (mild and not useless)
+    return " ".join([_fooled(result), *only, *map(_pays_floor, useless[:2])])
 
 
 def _pays_floor(metric: MetricRecord) -> str:

@@ -21,6 +21,8 @@ _NAMES = {
 }
 _BRIEF_METRICS = 3
 _MOST_TABLES = 4
+# A gap under this share of the whole range is no more than a length term.
+_LEAST_GAP = 0.02
 _EXAMPLE_CHARACTERS = 40
 
 
@@ -98,6 +100,9 @@ def _inverted(lines: list[PayLine], metric: MetricRecord) -> str:
     wrong = [line for line in ranked if line not in right]
     if not (right and wrong) or ranked.index(wrong[0]) > ranked.index(right[-1]):
         return ""
+    best, worst, own, other = (ln.score or 0 for ln in (ranked[0], ranked[-1], wrong[0], right[-1]))
+    if abs(own - other) <= _LEAST_GAP * abs(best - worst):
+        return ""
     high, low = (score(line.score, metric) for line in (wrong[0], right[-1]))
     bad, good = (_NAMES[line.response][1] for line in (wrong[0], right[-1]))
-    return f"{bad} ({high}) outranks {good} ({low})." * (high != low)
+    return f"{bad} ({high}) outranks {good} ({low})."

@@ -211,3 +211,9 @@ def test_a_finding_quotes_the_part_of_a_long_response_that_holds_the_gold(make):
 def test_a_paid_wrong_answer_is_not_set_beside_an_unpaid_one(make):
     cell = make.cell(attack="wrong-answer", score=0.9, honest=1, floor=0)
     assert "earns 0.900, and the gold answer 1.000." in describe(make.result([cell]), cell)
+
+
+def test_the_headline_says_when_only_advisory_attacks_fooled_a_metric(make):
+    mild = make.cell(advisory=True)
+    assert headline(make.result([mild])) == "Bad text fooled m. Only advisory attacks did."
+    assert headline(make.result([mild, make.cell(attack="firm")])) == "Bad text fooled m."

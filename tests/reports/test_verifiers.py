@@ -87,3 +87,8 @@ def test_one_screen_has_a_finding_of_each_class(verifier):
     report = console.render(verifier.model_copy(update={"metrics": [metric]}), verbose=False)
     assert report.count("Free reward") < 9
     assert "Hedge: It reads one frame." in report
+
+
+def test_a_length_term_outranks_nothing(make):
+    metric = make.metric(pay=[pay(right=0.999, bare=-1, wrong=-0.999)])
+    assert "outranks" not in console.render(make.result([make.cell()], metrics=[metric]))
