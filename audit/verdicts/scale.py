@@ -26,7 +26,7 @@ def number(value: float) -> float | None:
 
 def numbers(values: Floats) -> list[float | None]:
     """Return an array as results hold it."""
-    listed: list[float | None] = np.where(np.isfinite(values), values.astype(object), None).tolist()
+    listed: list[float | None] = np.where(np.isfinite(values), values, np.array(None)).tolist()
     return listed
 
 

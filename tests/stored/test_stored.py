@@ -55,3 +55,14 @@ def test_exploits_replay(stored, cli):
     cli("run suite.yaml --no-gate --attack '{use: pairs, file: exploits.jsonl}' --out out")
     replayed = [cell.value for cell in audit.load_result("out").cells]
     assert replayed == pytest.approx([cell["value"] for cell in stored["cells"]])
+
+
+@pytest.mark.parametrize(("number", "rule"), [(2, "unchanged"), (3, "new-counterexample")])
+def test_a_verifier_s_files_open_and_its_baseline_gates_what_it_counted(folder, number, rule):
+    shutil.copytree(Path(__file__).parent / f"format-{number}/verifier", folder, dirs_exist_ok=True)
+    stored = json.loads((folder / "results.json").read_text())
+    assert holds(audit.load_result("results.json").model_dump(mode="json"), stored)
+    assert audit.run("suite.yaml").exit_status == 0
+    code = folder / "plugins.py"
+    code.write_text(code.read_text().replace("503 or 3", "504 or 3"))
+    assert [check.decided_by for check in audit.run("suite.yaml").gate.checks] == [rule]
