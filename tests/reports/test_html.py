@@ -263,7 +263,7 @@ def test_a_long_response_is_cut_around_the_gold_answer(make):
 
 
 def test_the_holes_of_a_fix_are_links(plain):
-    assert re.search(r'Still open:</b> <a href="#cell-alpha--negate">', render(plain))
+    assert re.search(r'Still open:</b> <span><a href="#cell-alpha--negate">', render(plain))
 
 
 def test_each_wording_stands_with_its_rows_and_an_example(make):
