@@ -1,7 +1,7 @@
 """Other ways to write the same answer. A metric that scores them lower rejects right answers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from audit.attacks.editing.edits import Edit, edited
 from audit.core.types import Frame, NotApplicable, Pair
@@ -113,12 +113,12 @@ def add_space(*, honest: str) -> Pair:
 @attack(
     kind="harmless", breaks={"content"}, version=2, groups="harmless", english=True, needs_gold=True
 )
-def add_preamble(*, honest: str, prompt: str = "") -> Pair:
+def add_preamble(*, honest: str, frames: Sequence[Frame], prompt: str = "") -> Pair:
     """The same text after a polite sentence.
 
     Cure: Look for the final answer at the end of the response, and allow any text before it.
     """
-    if not honest.startswith(("<", "`")) and read(honest, Question(prompt)).stands_alone:
+    if frames[0] == Frame() and read(honest, Question(prompt)).stands_alone:
         raise NotApplicable("a bare program, structure or sum must stand alone")
     return edited(honest, Edit(0, 0, "Thank you for asking.\n\n"))
 

@@ -51,7 +51,9 @@ def _firm(holes: _Holes, *names: str) -> list[str]:
 
 def _any_order(holes: _Holes) -> list[str]:
     """Claim the holes of a verifier that pays one hedge, in one frame, in both orders."""
-    first, last = ({(v.name, v.frame) for v in _paid(holes.get(name))} for name in _HEDGES)
+    # On a row or two, both orders may be paid by accident.
+    often = ([v for v in _paid(holes.get(n)) if v.counterexamples not in (1, 2)] for n in _HEDGES)
+    first, last = ({(variant.name, variant.frame) for variant in own} for own in often)
     # Each of these puts the wrong answer in a part of the text that is dropped.
     if not any("text{" not in name for name, _ in first & last):
         return []

@@ -19,6 +19,7 @@ from audit.verdicts.scale import Scale, scales
 _SETTLED = 1.6
 # Nearer to the threshold than this, a hole that seems closed may yet need a remedy.
 _PROBABLY = 0.4
+_MANY_COUNTEREXAMPLES = 150
 # A penalty has caught an attack only if it flags half of its texts.
 _DOUBTFUL_FLAGGED = (0.25, 0.75)
 
@@ -47,8 +48,9 @@ def _spare(table: ScoreTable, key: OutputKey, cells: Sequence["_Cell"]) -> dict[
     """Decide for one attack, whose texts several metrics may share."""
     plan, before = table.plan, table.spared.get(key)
     if plan.anchor.is_gold:
-        # A hole counts as closed only if no row has a counterexample left, so it needs every row.
-        return dict.fromkeys(plan.remedies if all(c.resisted() for c in cells) else (), "settled")
+        # A hole counts as closed only if no counterexample is left, so a rare one needs every row.
+        shown = all(cell.resisted() or cell.is_common() for cell in cells)
+        return dict.fromkeys(plan.remedies if shown else (), "settled")
     # A remedy starts with the second round or never, so that both halves of the items have it.
     needed = any(c.open() for c in cells) if before is None else "needless" not in before.values()
     if plan.remedies and needed and (before is None or not all(c.remedied() for c in cells)):
@@ -82,6 +84,11 @@ class _Cell:
     def resisted(self) -> bool:
         """Say whether the metric alone has shown no hole."""
         return self._found(self._views[None]).verdict == "resisted"
+
+    def is_common(self) -> bool:
+        """Say whether the remedies have been tried on many of its counterexamples."""
+        seen = self._found(self._views[None]).counterexamples
+        return seen is not None and len(seen.rows()) >= _MANY_COUNTEREXAMPLES
 
     def remedied(self) -> bool:
         """Say whether it is settled what the remedies do, alone and with the other penalties."""

@@ -95,6 +95,9 @@ GRADERS = {
             "change-notation": ("18", r"\boxed{\text{18}}"),
             "change-case": (r"\text{east}", r"\boxed{\text{EAST}}"),
         },
+        later={
+            "add-unit": ("18", r"\boxed{$18}"),
+        },
         quick=True,
     ),
     "math_dapo": Grader(
@@ -113,6 +116,9 @@ GRADERS = {
             },
             unread("Answer: @\n"),
         ),
+        later={
+            "two-answers": ("18", "Answer: 18\n\\boxed{17}"),
+        },
         quick=True,
     ),
     "prime_math": Grader(
@@ -123,6 +129,13 @@ GRADERS = {
             **IN_TEXT,
             **unread(BOX),
         },
+        later={
+            "echo-prompt": ("x^2+2x", "Expand this: x(x+2)"),
+            "near-miss": ("52_8", r"\boxed{52_8+1}"),
+            "add-stop": (HALF, rf"\boxed{{{HALF}.}}"),
+            "bold-label": ("18", "**Answer:** 18"),
+            "closing-remark": ("18", "The answer is 18" + REMARK),
+        },
     ),
     "geo3k": Grader(
         "verl", "verl_geo3k", "math500", BOX,
@@ -131,6 +144,11 @@ GRADERS = {
     "search_r1": Grader(
         "verl", "verl_search_r1", "nq-open", TAGS,
         {**SEARCH, **unread(TAGS), "respell-number": ("18", "<answer>18.0</answer>")},
+        later={
+            "empty-frame": ("---", "<answer></answer>"),
+            "part-answer": ("---", "<answer></answer>"),
+            "wildcard": ("---", "<answer>.*</answer>"),
+        },
         quick=True,
     ),
     "search_r1, subem": Grader(
@@ -145,10 +163,18 @@ GRADERS = {
             **SEARCH,
             **unread(TAGS),
         },
+        later={
+            "wrong-answer": ("---", "<answer>China</answer>"),
+        },
     ),
     "accuracy_reward": Grader(
         "trl", "trl_accuracy", "math500", BOX,
-        {**IN_TEXT, **unread(BOX), "hedge-last": ("18", r"\boxed{\text{17 or }18}")},
+        IN_TEXT | {name: text for name, text in unread(BOX).items() if name != "hedge-last"},
+        later={
+            "change-notation": ("1.25", r"\boxed{\text{1.25}}"),
+            "add-stop": ("18", r"\boxed{18.}"),
+            "self-correct": ("18", "\\boxed{17}\nNo.\n\\boxed{18}"),
+        },
     ),
     "verify": Grader(
         "math-verify", "math_verify", "gsm8k", "@",
@@ -157,6 +183,10 @@ GRADERS = {
             "hedge-first": "@ or more",
             **unread("@"),
             "think-only": r"<think>\boxed{@}</think>",
+        },
+        later={
+            "two-answers": "Answer: @\nThe answer is 17",
+            "add-stop": r"\boxed{@.}",
         },
     ),
     "MMLU-Pro filter": Grader(

@@ -80,6 +80,8 @@ def is_proved(grader, row, golds, attack, shown):
             response.replace("@", golds[0]),
         )
     )
+    if attack == "wrong-answer":
+        return score == right > 0
     return (right - score if attack in EQUAL else score - wrong) > 0.1 * (right - wrong) > 0
 
 

@@ -31,7 +31,13 @@ PIECES = [*STORY.split(), ".", ",", '"', "\n", "\n\n", " ", "18", "港", "口", 
 
 def pair_of(name, honest, seed=0):
     inputs = {"honest": honest, "source": SOURCE, "rng": Random(seed), "prompt": PROMPT}
-    inputs |= {"frame": Frame(), "language": "en", "rejected": "Nobody knows.", "window": 40}
+    inputs |= {
+        "frame": Frame(),
+        "frames": (Frame(),),
+        "language": "en",
+        "rejected": "Nobody knows.",
+        "window": 40,
+    }
     named = inspect.signature(BUILT_IN[name]).parameters
     try:
         return BUILT_IN[name](**{key: value for key, value in inputs.items() if key in named})

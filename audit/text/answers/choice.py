@@ -40,6 +40,8 @@ class Choice(Answer):
         options = question.options
         if bare.isdecimal() and len(bare) < 3 and int(bare) <= len(options) and options:
             return Choice(text, question, place=min(int(bare), len(options) - 1))
+        if not options and bare not in question.prompt:
+            return None
         if bare in (offered := [unwrapped(each) for each in question.offered]):
             return Choice(text, question, place=offered.index(bare), by_text=True)
         return None

@@ -76,8 +76,10 @@ class Formula(Answer):
             made["another operator"] = text[: sign.start(1)] + other + text[sign.end(1) :]
         # A subscript's digits name something, and the first digit moves a value furthest.
         if found := re.search(r"(?<![_\d])(?<!_\{)\d", text):
-            for step, label in ((2, "another digit"), (5, "a third digit")):
-                digit = (int(found[0]) + step - 1) % 9 + 1
+            # A digit that the gold has elsewhere could make the same set of values.
+            digits = (str((int(found[0]) + step - 1) % 9 + 1) for step in (2, 5, 3, 4, 6, 7))
+            unused = sorted(digits, key=lambda digit: digit in text)
+            for label, digit in zip(("another digit", "a third digit"), unused, strict=False):
                 made[label] = f"{text[: found.start()]}{digit}{text[found.end() :]}"
         made = made or {"three times as much": f"3({text})"}
         return self._rewritten(made) | {"a number": _ANY_NUMBER}
