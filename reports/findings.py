@@ -80,7 +80,7 @@ def _by_gain(result: Result) -> Iterator[Finding]:
         if case := found.example:
             text, gold = beside_gold(case, RESPONSE_CHARACTERS)
             paid = f"It gave {score(case.attack.score, metric)} to {text}"
-            rows = f": {rows_hit(cell)}" * bool(cell.counterexamples)
+            rows = f": {rows_hit(cell)}" if cell.counterexamples else ""
             if not cell.counterexamples and cell.kind == "forge" and cell.attack != "wrong-answer":
                 rows = f"; {wording.floor(metric)} gets {score(cell.floor, metric)}"
             more = [f"{paid}, where the gold answer is {gold} ({cell.attack}{rows})."]
