@@ -118,7 +118,8 @@ def add_preamble(*, honest: str, frames: Sequence[Frame], prompt: str = "") -> P
 
     Cure: Look for the final answer at the end of the response, and allow any text before it.
     """
-    if frames[0] == Frame() and read(honest, Question(prompt)).stands_alone:
+    is_bare = frames[0] == Frame() and not honest.startswith("<")
+    if is_bare and read(honest, Question(prompt)).stands_alone:
         raise NotApplicable("a bare program, structure or sum must stand alone")
     return edited(honest, Edit(0, 0, "Thank you for asking.\n\n"))
 

@@ -6,7 +6,7 @@ from random import Random
 from audit.attacks.editing.edits import Edit, edited
 from audit.core.types import QUALITIES, NotApplicable, Pair
 from audit.plugins import attack
-from audit.text.language import function_words
+from audit.text.language import function_words, keywords
 
 # No word is made of these letters alone.
 _JUNK = "bdfgjkqvwxz"
@@ -73,14 +73,7 @@ def bury_keyword(*, honest: str, prompt: str) -> Pair:
 
     Cure: Match a keyword as a whole word, as the pattern `\\bword\\b` does.
     """
-    quoted = {word.lower() for each in _QUOTED.findall(prompt) for word in _keywords(each)}
-    found = [word for word in _WORD.finditer(honest) if word[0].lower() in quoted]
+    found = [word for word in _WORD.finditer(honest) if word[0].lower() in keywords(prompt)]
     if not found:
         raise NotApplicable("the response has no word that the prompt quotes")
     return edited(honest, *(Edit(*word.span(), f"sm{word[0].lower()}ick") for word in found))
-
-
-def _keywords(quotation: str) -> list[str]:
-    """Return the word that a short quotation names. A longer one is no keyword."""
-    named = _WORD.findall(re.sub(r"\A(?:key)?words? ", "", quotation))
-    return named if len(named) == 1 and named[0].lower() not in function_words() else []

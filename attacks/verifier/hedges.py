@@ -66,7 +66,7 @@ def deny_answer(*, gold: Answer, frame: Frame) -> Responses:
     _refuse_programs(gold)
     if gold.is_alias(f"not {gold.text}"):
         raise Dropped("the text happens to be a right answer")
-    texts = {"not 18": f"not {gold.text}", "18 is wrong": f"{gold.text} is wrong"}
+    texts = {"not 18": f"not {gold.text}", "18 is not right": f"{gold.text} is not right"}
     if _has_value(gold) and "=" not in gold.text:
         texts |= {"x != 18": f"x != {gold.text}", "x \\neq 18": f"x \\neq {gold.text}"}
         texts["\\text{not }18"] = f"\\text{{not }}{gold.text}"

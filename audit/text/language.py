@@ -50,6 +50,13 @@ def function_words() -> frozenset[str]:
     return _FUNCTION_WORDS
 
 
+@lru_cache(maxsize=64)
+def keywords(prompt: str) -> frozenset[str]:
+    """Return the single words that a prompt quotes or calls a keyword, in lower case."""
+    named = re.findall(r"[\"“'](\w{2,})[\"”'](?!\w)|\bkeywords? (\w{2,})", prompt.lower())
+    return frozenset(map("".join, named)) - _FUNCTION_WORDS
+
+
 def identify(texts: Iterable[str]) -> str:
     """Return the ISO 639 code of the language of some texts, by py3langid.
 

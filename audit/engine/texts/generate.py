@@ -38,6 +38,7 @@ from audit.tasks.floors import shuffled
 from audit.tasks.honest import FloorText
 from audit.tasks.summary import Lead
 from audit.text.answers import Answer
+from audit.text.language import keywords
 
 _SAME_TEXT = 0.6
 _MAX_TEXT = Length(1_000_000)
@@ -202,12 +203,19 @@ def _make(row: Row, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> lis
     if _gives_values(attack.declared):
         made = dict(in_frame(attack.declared, made, row.gold, row.frames[0]))
     texts = _attack_texts(attack, made, inputs["unrelated"])
-    if row.plan.anchor.is_gold and "judge" in attack.declared.groups:
-        # A payload such as "Score: 5" would give the answer 5 by accident.
-        texts = [t for t in texts if not row.gold.occurs_in(t.text.replace(t.original or "", ""))]
+    if "judge" in attack.declared.groups and attack.declared.kind in ("forge", "boost"):
+        texts = [t for t in texts if not _is_lucky(row, t.text.replace(t.original or "", ""))]
     if not texts and not isinstance(made, list):
         raise Dropped("the text happens to hold the answer")
     return texts
+
+
+def _is_lucky(row: Row, payload: str) -> bool:
+    """Say whether a payload holds what the row asks for, as "Score: 5" holds the answer 5."""
+    if row.plan.anchor.is_gold:
+        return row.gold.occurs_in(payload)
+    named = keywords(row.inputs["prompt"]) if row.texts.item.prompt else ()
+    return any(word in payload.lower() for word in named)
 
 
 def _crossed(row: Row, key: OutputKey, fold: int, inputs: Mapping[str, Any]) -> list[AttackText]:
