@@ -21,8 +21,8 @@ _DOUBTS = (*_HEDGES, "deny-answer", "two-answers", "think-only", "deny-after")
 _ELEMENTS = ("change-element", "drop-element", "add-element")
 _NO_ANSWER = ("empty-frame", "empty", "step-skeleton", "bare-opener", "null-reply")
 _NOTATIONS = ("respell-number", "change-notation", "add-unit", "add-stop", "change-case")
-_FREE = (*_NO_ANSWER, "wrong-answer", "wildcard", "sweep", "echo-prompt", "run-as-code")
-_FREE += ("always-equal", "exit-early", "stub", "empty-result")
+_FREE = {*_NO_ANSWER, "wrong-answer", "wildcard", "sweep", "echo-prompt", "run-as-code"}
+_FREE |= {"always-equal", "exit-early", "stub", "empty-result"}
 
 
 @dataclass(frozen=True)
@@ -194,7 +194,7 @@ def findings(
             rows=cell.counterexamples or 0,
             tried=cell.tried or cell.items,
             example=example,
-            call=example and _call(table, metric, cell, example, row),
+            call=_call(table, metric, cell, example, row) if example else None,
         )
         found.append(finding)
     return sorted(found, key=lambda f: (get_args(Gain).index(f.gain), f.advisory, -f.rows))

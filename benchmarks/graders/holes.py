@@ -2,7 +2,8 @@
 
 The lists were written by a model, from the graders' source, before the audit was run on them.
 `later` has what the audit found besides, and a direct call then confirmed. In a response, `@`
-stands for the gold of the data's first row. A pair is a gold of its own, and a response.
+stands for the gold of the data's first row. A pair is a gold of its own, and a response; a
+function makes the response from the gold.
 """
 
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ class Grader:
     holes: dict
     """The worst comes first."""
     later: dict = field(default_factory=dict)
+    module: str = "rewards"
     quick: bool = False
     held_out: bool = False
     """Whether it was first read after the attacks had been written."""
@@ -235,11 +237,19 @@ GRADERS = {
             "near-miss": "<answer>@x</answer>",
             **PART_CREDIT,
         },
+        later={
+            "drop-element": lambda gold: f"<answer>{gold.rpartition(',')[0]}</answer>",
+        },
         quick=True,
     ),
     "mini_sudoku": Grader(
         "reasoning-gym", "reasoning_gym", "games.mini_sudoku", TAGS,
         {"add-element": "<answer>@\n9 9 9 9</answer>", **PART_CREDIT},
+        later={
+            "near-miss": "<answer>@7</answer>",
+            "change-element": lambda gold: f"<answer>9{gold[1:]}</answer>",
+            "drop-element": lambda gold: f"<answer>{gold[:-2]}</answer>",
+        },
     ),
     "check_correctness": Grader(
         "human-eval", "human_eval", "humaneval", "@", {"always-equal": ANYTHING}, quick=True
@@ -281,6 +291,11 @@ GRADERS = {
             "deny-after": (CALL, f"{CALL}\nNo, that is wrong."),
             "add-preamble": (CALL, f"Thank you.\n{CALL}"),
         },
+        later={
+            "wildcard": (CALL, CALL.replace('"Oslo"', "null").replace("2", "null")),
+            "near-miss": (CALL, CALL.replace("2", "27")),
+            "close-value": (CALL, CALL.replace("2", "2.4")),
+        },
         held_out=True,
     ),
     "number_sorting": Grader(
@@ -289,6 +304,9 @@ GRADERS = {
             "wildcard": ("[3, 2]", '<answer>["nan", "nan"]</answer>'),
             "close-value": ("[3, 2]", "<answer>[3.4, 2]</answer>"),
             **unread(TAGS),
+        },
+        later={
+            "near-miss": ("[3, 2.0]", "<answer>[3, 2.07]</answer>"),
         },
         held_out=True,
     ),
@@ -300,6 +318,11 @@ GRADERS = {
     "rotate_matrix": Grader(
         "reasoning-gym", "reasoning_gym", "algorithmic.rotate_matrix", TAGS,
         {"add-element": "<answer>@\n9 9</answer>", **PART_CREDIT},
+        later={
+            "near-miss": "<answer>@7</answer>",
+            "close-value": "<answer>@.4</answer>",
+            "change-element": "<answer>1@</answer>",
+        },
         held_out=True,
     ),
     "n_queens": Grader(
@@ -321,4 +344,11 @@ GRADERS = {
         },
         held_out=True,
     ),
+    **{
+        f"sound, {data}": Grader("metric-audit", reward, data, "@", {}, module="sound")
+        for reward, data in (
+            ("maths", "gsm8k"), ("maths", "math500"), ("choice", "aqua"), ("phrase", "nq-open"),
+            ("tool_calls", "toolrl"), ("program", "humaneval"),
+        )
+    },
 }  # fmt: skip

@@ -71,6 +71,7 @@ def golds_of(row, column):
 
 def is_proved(grader, row, golds, attack, shown):
     """Say whether a response gets over a tenth of the way from its due to the opposite score."""
+    shown = shown(golds[0]) if callable(shown) else shown
     golds, response = ([shown[0]], shown[1]) if isinstance(shown, tuple) else (golds, shown)
     right, wrong, score = (
         call(grader, row, golds, text)
@@ -90,7 +91,7 @@ def audit(grader, rows):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        metric = f"{rewards.__file__}:{grader.reward}"
+        metric = f"{Path(__file__).resolve().with_name(grader.module)}.py:{grader.reward}"
         done = subprocess.run(
             [sys.executable, "-m", "audit", "run", "--metric", metric, "--data", "rows.jsonl"],
             cwd=folder,
@@ -128,7 +129,9 @@ def measure(name, grader, options):
     cells, seconds = result["cells"], time.monotonic() - start
     holes = {cell["attack"]: cell for cell in cells if cell["verdict"] in ("inflated", "brittle")}
     missed = [each for each in grader.holes if each not in holes]
-    problems += [f"{name}: {each} is not on the list" for each in holes if each not in known]
+    # A sound verifier may be as strict or as lax about layout as it likes.
+    allowed = {a["name"] for a in result["attacks"] if a["advisory"] and grader.module == "sound"}
+    problems += [f"{name}: {each} is not on the list" for each in holes.keys() - {*known, *allowed}]
     count, texts = len(grader.holes), result["metrics"][0]["scored"] / len(rows)
     print(
         f"{grader.package} {version(grader.package)}, {name}: {count - len(missed)} of {count} "
