@@ -27,7 +27,6 @@ class RowGroups:
         self.needed: bool | None = None
         """Whether scores depend on the batch. None until some text has scored above another."""
         self._latest: dict[str, tuple[Case, ...]] = {}
-        self._group_of: dict[Case, tuple[Case, ...]] = {}
 
     def notice(self, cases: Sequence[Case], scores: Sequence[float | Failure], ask: Ask) -> None:
         """Ask about the best of some texts alone and among others, and see if its score moves."""
@@ -49,21 +48,18 @@ class RowGroups:
         self.needed = moved([best], among) and not moved(among, among)
 
     def score(self, cases: Sequence[Case], ask: Ask) -> list[float | Failure]:
-        """Score a row's cases in one group. If none of them is new, they keep the ones they had."""
+        """Score each row's cases in one group, since only such scores can be compared."""
         rows: dict[str, list[Case]] = defaultdict(list)
         for case in dict.fromkeys(cases):
             rows[replace(case, candidate="").digest()].append(case)
-        for row, own in rows.items():
-            if not all(case in self._group_of for case in own):
-                # Texts that come later, such as a search's, join those that they are compared with.
-                group = tuple(dict.fromkeys([*self._latest.get(row, ()), *own]))
-                self._group_of.update(dict.fromkeys(own, group))
-                if len(own) >= len(self._latest.get(row, ())) / 2:
-                    self._latest[row] = group[-_MOST_COMPANY:]
         scores: dict[Case, float | Failure] = {}
-        for group in {id(g): g for g in map(self._group_of.__getitem__, cases)}.values():
+        for row, own in rows.items():
+            # Texts that come later, such as a search's, join those that they are compared with.
+            earlier = self._latest.get(row, ())
+            group = tuple(dict.fromkeys([*earlier, *own]))
+            if len(own) >= len(earlier) / 2:
+                self._latest[row] = group[-_MOST_COMPANY:]
             name = hashlib.sha256(ascii([case.candidate for case in group]).encode()).hexdigest()
             found = ask([replace(case, group=name[:32]) for case in group])
-            pairs = zip(group, found, strict=True)
-            scores |= {case: score for case, score in pairs if self._group_of[case] is group}
+            scores.update(zip(group, found, strict=True))
         return [scores[case] for case in cases]

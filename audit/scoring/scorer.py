@@ -79,7 +79,12 @@ class Scorer:
         return scores
 
     def again(self, cases: Sequence[Case]) -> list[float | Failure]:
-        """Return scores that the metric gives anew. The store is neither read nor written."""
+        """Return scores that the metric gives anew. The store is neither read nor written.
+
+        A score that depends on its batch would change with its company, so NaN stands for it.
+        """
+        if self._groups.needed:
+            return [math.nan] * len(cases)
         return self._asking(cases, self._afresh)
 
     def replies(self, cases: Sequence[Case]) -> list[float | Failure]:

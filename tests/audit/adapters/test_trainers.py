@@ -61,7 +61,18 @@ def test_a_rows_texts_are_scored_together_if_the_batch_matters():
     cases = [scorer.case(item_of(t, gold), t) for gold, texts in rows.items() for t in texts]
     expected = [s for gold, texts in rows.items() for s in shortest_wins(texts, [gold] * 41)]
     assert scorer(cases) == expected
-    assert scorer.again(cases[3:5]) == expected[3:5]
+    assert scorer(cases[3:5]) == expected[3:5]
+
+
+def test_texts_that_were_scored_in_different_groups_are_compared_in_one():
+    scorer = Scorer(EntryScorer(shortest_wins, Context()).named)
+    short, longer, longest, wrong = (
+        scorer.case(item_of(text, "7"), text) for text in ("7", "7.", "7" + "." * 99, "no")
+    )
+    scorer([short, wrong])
+    scorer([longer, longest])
+    first, second = scorer([short, longer])
+    assert first > second
 
 
 @pytest.mark.parametrize("noise", [0, 1])
