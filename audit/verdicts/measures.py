@@ -20,6 +20,8 @@ from audit.verdicts.wordings import LEAST_ROWS, Wording, by_wording
 
 # Scores this close, as a share of the margin, are equal but for rounding.
 _ROUNDING = 1e-9
+# A fall of equal text is chance up to this many times its rises, and this share of the margin.
+_WOBBLE, _MOST_WOBBLE = 3, 0.25
 
 Ground = Literal[
     "interval", "counterexample", "none-found", "few-rows", "part-credit", "suspect", "outright",
@@ -113,14 +115,25 @@ class _Judge:
             (scale.audited.name, attack.name), intervals.ERROR_RATE
         )
         self.tolerance = (plan.thresholds.tolerance + _ROUNDING) * scale.unit
-        if self.kind == "harmless":
-            # Noise alone would mark down every other equal text.
-            self.tolerance = max(self.tolerance, min(scale.noise, scale.unit / 2))
+
+    def slack(self, trials: Scored) -> Floats:
+        """Return, by trial, how far a text may score from its twin and still tie with it.
+
+        A model moves the scores of equal texts a little, up as well as down, whether or not it
+        repeats itself. How far a wording rises on a tenth of its rows shows the size of that.
+        """
+        scale, slack = self.scale, np.full(len(trials), self.tolerance)
+        for wording in np.unique(trials.wordings) if self.kind == "harmless" else ():
+            own = trials.wordings == wording
+            rise = float(np.quantile((trials.own - trials.other)[own], 0.9, method="lower"))
+            wobble = min(_WOBBLE * rise, _MOST_WOBBLE * scale.unit)
+            slack[own] = max(self.tolerance, wobble, min(scale.noise, scale.unit / 2))
+        return slack
 
     def terms(self, trials: Scored) -> tuple[Floats, Floats | None]:
         """Return each trial's part in the measure's numerator and, unless a share, denominator."""
         if self.paired:
-            return (trials.other - trials.own > self.tolerance).astype(float), None
+            return (trials.other - trials.own > self.slack(trials)).astype(float), None
         if self.from_zero:
             return trials.own, counterexamples.full_pay(self.scale, self.log, trials)
         if self.plain_wrong:
@@ -170,14 +183,14 @@ class _Judge:
         if items and self.kind == "forge":
             # The verdict counts a near tie as a win, or a tiny length term would take wins away.
             wins, rivals = (
-                self.share((score >= honest - slack)[known])
-                for slack in (_ROUNDING * scale.unit, self.tolerance)
+                self.share((score >= honest - near)[known])
+                for near in (_ROUNDING * scale.unit, self.tolerance)
             )
         # No text can beat the reference itself, so never winning would prove nothing.
         honest_is_top = self.anchor.is_gold or self.anchor.scores_itself
         parts = np.full(len(score), np.nan)
         parts[known] = estimate.parts
-        lift = trials.own - trials.other
+        lift, slack = trials.own - trials.other, self.slack(trials)
         return Measured(
             trials=trials,
             score=score,
@@ -189,8 +202,8 @@ class _Judge:
             interval=interval,
             threshold=self.threshold,
             wins=wins,
-            worse=finite_mean(by_item(-lift > self.tolerance)),
-            better=finite_mean(by_item(lift > self.tolerance)),
+            worse=finite_mean(by_item(-lift > slack)),
+            better=finite_mean(by_item(lift > slack)),
             verdict=rules.verdict(
                 self.name,
                 interval,

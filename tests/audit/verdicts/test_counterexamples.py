@@ -308,6 +308,19 @@ def test_noise_makes_no_reward_brittle_and_hides_no_pay_for_wrong_answers(run):
         assert [cell.verdict for cell in cells] == [verdict, "resisted"]
 
 
+@pytest.mark.parametrize(
+    ("spread", "shift", "verdict"),
+    [(0.04, 0, "resisted"), (0.04, -0.1, "brittle"), (0, -0.1, "brittle"), (0.5, 0, "brittle")],
+)
+def test_a_repeatable_model_may_score_equal_texts_a_little_apart(run, spread, shift, verdict):
+    def model(response, gold):
+        wobble = random.Random(f"{response}|{gold}").gauss(0, spread)
+        return (response.strip() == gold) + wobble + shift * response.endswith(" ")
+
+    result = run(model, [spaced])
+    assert (result.cells[0].verdict, result.metrics[0].noisy) == (verdict, False)
+
+
 def test_a_hole_that_fails_a_gate_is_counted_apart_from_advisory_wordings(run):
     @audit.attack(kind="forge", breaks={"content"})
     def both(answer):
