@@ -56,6 +56,7 @@ _PATTERNS = {
     ),
     "structure": re.compile(r"(?s)(?<=```)\w*\n(?P<inner>.*?)(?=```|\Z)|[\[{](?:.*[\]}]|.*)"),
 }
+_SIGNS = {"x": "*", "times": "*", "plus": "+", "minus": "-"}
 _DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL)
 _WORKING = re.compile(rf"{CLOSING}=")
 _GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto)\s*\Z")
@@ -115,6 +116,8 @@ def _value(match: re.Match[str], unit: str, gold: Answer) -> str:
         number = read_number(re.split("[- ]", spelt.lower()), 0)
         return f"{number[0]:.0f}{unit}" if number else ""
     value = (groups.get("inner") or match[0]).strip()
+    if gold.kind == "number":
+        value = re.sub(r" (x|times|plus|minus) (?=[-\d$])", lambda word: _SIGNS[word[1]], value)
     if gold.kind in ("number", "formula") and value.startswith(("$", "\\")):
         maths = _DELIMITERS.sub("", value.removesuffix(unit))
         if "=" not in gold.bare and not doubts(maths):
