@@ -72,17 +72,21 @@ def faithful(contexts, response):
     return helpful(" ".join(contexts), response)
 """
 
+
 class Block(NamedTuple):
     language: str
     file: str
     text: str
 
+
 def text_of(page):
     return PAGES[page].read_text(encoding="utf-8")
+
 
 def blocks(page):
     pattern = r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```'
     return [Block(*found) for found in re.findall(pattern, text_of(page), re.M | re.S)]
+
 
 def examples(page):
     """Yield a page's blocks, with each shell command as a block of its own."""
@@ -93,19 +97,24 @@ def examples(page):
         else:
             yield block
 
+
 def find(page, holding):
     [block] = [block for block in examples(page) if holding in block.text]
     return block
 
+
 def yaml(text):
     return YAML(typ="safe").load(text)
+
 
 def write(name, text):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(text, encoding="utf-8")
 
+
 def read_rows(name):
     return [json.loads(line) for line in Path(name).read_text(encoding="utf-8").splitlines()]
+
 
 @pytest.fixture
 def checkout(folder, write_rows, demo_rows):
@@ -124,6 +133,7 @@ def checkout(folder, write_rows, demo_rows):
     for row in rows:
         row["systems"] = {"Facebook-AI": row["systems"]["second-translation"]}
     write_rows(rows, "ted-ende.jsonl")
+
 
 @pytest.fixture
 def shell(checkout, cli, write_rows):
@@ -148,6 +158,7 @@ def shell(checkout, cli, write_rows):
 
     return run
 
+
 def run_example(block, shell, limit):
     if block.language == "sh":
         shell(block.text, limit)
@@ -169,6 +180,7 @@ def run_example(block, shell, limit):
     else:
         assert block.language in ("text", "output", "json", "jsonl", "csv", "toml")
 
+
 @pytest.mark.parametrize(
     "page", [pytest.param(page, marks=[pytest.mark.slow] * (page in SLOW_PAGES)) for page in PAGES]
 )
@@ -184,6 +196,7 @@ def test_a_page_s_examples_run(page, shell, monkeypatch):
         if not any(text in block.text for text in [*EXEMPT, *NEURAL]):
             run_example(block, shell, limit)
 
+
 @pytest.mark.slow
 @pytest.mark.neural
 @pytest.mark.parametrize("holding", NEURAL)
@@ -192,9 +205,11 @@ def test_an_example_with_a_model_runs(holding, shell):
     [block] = [block for page in PAGES for block in examples(page) if holding in block.text]
     run_example(block, shell, limit=1)
 
+
 def test_each_exemption_is_used():
     texts = [block.text for page in PAGES for block in examples(page)]
     assert [key for key in EXEMPT if not any(key in text for text in texts)] == []
+
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if "```output" in text_of(page)])
@@ -213,6 +228,7 @@ def test_the_output_shown_is_printed(page, shell):
         for line in output.splitlines():
             assert " ".join(line.split()) in printed
 
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("holding", "verdict"),
@@ -229,11 +245,13 @@ def test_an_example_metric_gets_a_verdict(holding, verdict, shell):
         pytest.skip("node is not installed")
     assert [cell.verdict for cell in audit.load_result("out/results.json").cells] == [verdict]
 
+
 def test_the_files_shown_are_those_in_examples():
     shown = [b for page in PAGES for b in blocks(page) if b.file.startswith("examples/")]
     assert shown
     for block in shown:
         assert block.text == (ROOT / block.file).read_text(encoding="utf-8")
+
 
 def test_the_data_examples_load_the_files_shown_with_them(folder):
     for block in blocks("reference/data"):
@@ -252,6 +270,7 @@ def test_the_data_examples_load_the_files_shown_with_them(folder):
         DataSpec(**yaml(find("reference/data", "dataset: abisee").text)["data"]).config == "3.0.0"
     )
 
+
 @pytest.mark.slow
 def test_the_published_metric_is_found_by_name(folder, cli, write_rows, monkeypatch):
     table = tomllib.loads(find("development/plug-ins", "entry-points").text)
@@ -265,6 +284,7 @@ def test_the_published_metric_is_found_by_name(folder, cli, write_rows, monkeypa
     printed = subprocess.check_output([sys.executable, *line.split()])
     assert json.loads(printed)["scores"] == {"missed": 2}
 
+
 def test_the_listed_column_names_are_recognised():
     section = text_of("reference/data").split("## Columns")[1].split("[names.py]")[0]
     rows = re.findall(r"^\| `(\w+)` \|(.*)", section, re.M)
@@ -272,6 +292,7 @@ def test_the_listed_column_names_are_recognised():
     for part, names in rows:
         for name in re.findall(r"`(\w+)`", names):
             assert is_known(name, part), name
+
 
 def test_the_listed_parameter_names_are_matched():
     pattern = r"^\| (?:The text to score \||One reference|The source as)(.*)"
@@ -281,6 +302,7 @@ def test_the_listed_parameter_names_are_matched():
         for name in re.findall(r"`(\w+)`", row):
             function = eval(f"lambda {'candidate, ' * (length > 1)}{name}: len({name})")
             assert audit.score(function, candidate="a", references=["bb"], source="ccc") == length
+
 
 def test_the_interface_names_all_that_is_public():
     page = text_of("reference/interface")
@@ -293,6 +315,7 @@ def test_the_interface_names_all_that_is_public():
         for variable in re.findall(r'"(AUDIT_[A-Z_]+)"', file.read_text(encoding="utf-8")):
             assert f"`{variable}`" in page
 
+
 @pytest.mark.parametrize("page", [page for page in PAGES if "<!-- " in text_of(page)])
 def test_the_tables_of_options_are_those_of_the_code(page):
     generator = runpy.run_path(str(DOCS / "generate.py"))
@@ -300,17 +323,20 @@ def test_the_tables_of_options_are_those_of_the_code(page):
     for *_, table in generator["TABLE"].findall(text_of(page)):
         assert not re.findall(r"^.*\| +\|$", table, re.M), "an option lacks its meaning"
 
+
 @pytest.mark.parametrize("page", PAGES)
 def test_a_table_s_rows_are_as_wide_as_its_header(page):
     for table in re.findall(r"(?:^\|.*\n)+", text_of(page), re.M):
         widths = {re.sub(r"`.*?`", "", row).count("|") for row in table.splitlines()}
         assert len(widths) == 1, table
 
+
 def test_every_plug_in_is_in_the_docs(cli):
     manual = "".join(map(text_of, PAGES))
     names = re.findall(r"^  (?!group )([\w-]+)", cli("list").stdout, re.M)
     assert "markov-bigram" in names
     assert [name for name in names if f"`{name}`" not in manual] == []
+
 
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_s_links_lead_somewhere(page):
