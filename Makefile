@@ -8,6 +8,7 @@ TREE ?= build/tree
 # pip compiles an ordinary install, but not an editable one.
 COMPILE := $(BIN)/python -m compileall -q audit attacks metrics reports suites
 FRAMEWORKS := .venv/frameworks
+VERIFIERS := .venv/verifiers
 GRADERS := .venv/graders
 OTHER_PYTHON ?= python3.13
 OTHER := .venv/other
@@ -32,6 +33,9 @@ test-frameworks: $(DEV)
 	echo "import site; site.addsitedir('$$($(BIN)/python -c $(SITE))')" > "$$($(FRAMEWORKS)/bin/python -c $(SITE))/usual.pth"
 	$(FRAMEWORKS)/bin/python -m pip install --no-deps --no-compile --ignore-installed -r tests/frameworks.txt
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FRAMEWORKS)/bin/python -m pytest -q tests/audit/adapters -k "example_scores or inspect"
+	$(BIN)/python -m pip install --no-deps --no-compile --upgrade --target $(VERIFIERS) -r tests/verifiers.txt
+	PYTHONPATH=$(CURDIR)/$(VERIFIERS) $(BIN)/python -c "import autoevals, verifiers.v1"
+	PYTHONPATH=$(CURDIR)/$(VERIFIERS) $(BIN)/pytest -q tests/audit/adapters/test_trainers.py -k "autoevals or verifiers"
 
 # Audits public graders. `make test-graders ONLY=` takes the slow ones too.
 ONLY ?= --quick
