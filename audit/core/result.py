@@ -1,10 +1,15 @@
 """The contents of `results.json`. Every report is a pure function of a `Result`."""
 
 import datetime
-from typing import Any, Literal, Self, TypeVar
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from typing import Any, Literal, Self, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict
 
+from audit.core.helpers.secrets import redact_record
 from audit.core.types import Gold, Kind, Quality
 
 FORMAT = 3
@@ -26,6 +31,10 @@ Interval = tuple[float, float]
 
 ALL_PENALTIES = "all"
 """The key of the suite's penalties multiplied."""
+
+HIDDEN_FRAME = "(hidden frame "
+# A frame with any other word may have been taken from the data.
+_FRAME_WORDS = "a answer boxed final is json let me out python solution sql the think this work"
 
 
 class Record(BaseModel):
@@ -655,7 +664,7 @@ class Result(Record):
             )
             for metric in self.metrics
         ]
-        return _changed(
+        bare = _changed(
             self,
             cells=cells,
             metrics=metrics,
@@ -664,6 +673,28 @@ class Result(Record):
             gate=self.gate and _changed(self.gate, checks=checks),
             texts_hidden=True,
         )
+        return cast(Self, redact_record(bare, self._frame_hider()))
+
+    def _frame_hider(self) -> Callable[[str], str]:
+        """Return a function that hides the data's frames, also where a message quotes them."""
+        frames = {metric.frame for metric in self.metrics}
+        frames |= {frame for metric in self.metrics for pay in metric.pay for frame in pay.frames}
+        stated, usual = repr(self.suite), set(_FRAME_WORDS.split())
+        names = {
+            spelling: hidden_frame(frame)
+            for frame in filter(None, frames)
+            if repr(frame) not in stated and not set(re.findall(r"\w+", frame.lower())) <= usual
+            for spelling in (frame, repr(frame)[1:-1], json.dumps(frame)[1:-1])
+        }
+        pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+        return lambda text: pattern.sub(lambda found: names[found[0]], text) if names else text
+
+
+def hidden_frame(frame: str) -> str:
+    """Return a name that tells a frame from others, and does not show it."""
+    if frame.startswith(HIDDEN_FRAME):
+        return frame
+    return f"{HIDDEN_FRAME}{hashlib.sha256(ascii(frame).encode()).hexdigest()[:6]})"
 
 
 R = TypeVar("R", bound=Record)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.core.result import Pay, PayLine
+from audit.core.result import HIDDEN_FRAME, Pay, PayLine, hidden_frame
 from audit.core.types import Case, Failure, Frame, Gold, Item
 from audit.engine.texts.templates import THOUGHT, candidates
 from audit.scoring.scorer import Scorer
@@ -65,6 +65,7 @@ def wants_probing(named: NamedMetric, anchor: Anchor) -> bool:
     """Say whether a metric's frames can be looked for. A baseline spares a paid metric that."""
     metric = named.metric
     is_known = anchor.settled and metric.cost == "paid"
+    is_known &= not anchor.frame.template.startswith(HIDDEN_FRAME)
     return anchor.is_gold and not (is_known or metric.expect or metric.pairwise)
 
 
@@ -301,6 +302,9 @@ def _best(ways: Iterator[_Way], scorer: Scorer, pinned: Frame | None) -> _Found:
 def _frames(way: _Way, scorer: Scorer, pinned: Frame | None) -> _Found:
     """Return the frames that pay the right answer above a wrong one, or else the best paid."""
     first, second, third = way.stages
+    if pinned and pinned.template.startswith(HIDDEN_FRAME):
+        # A baseline made without texts only names a frame of the data.
+        pinned = {hidden_frame(each.template): each for each in way.frames}.get(pinned.template)
     tried = list(dict.fromkeys([*way.frames, *filter(None, [pinned])]))
     screened = way.gaps(scorer, tried, first)
     hopeful = [frame for frame, gap in screened.items() if gap.size > 0]

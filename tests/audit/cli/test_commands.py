@@ -99,6 +99,24 @@ def test_hide_texts_leaves_the_corpus_out_of_everything(cli, folder, demo_rows, 
         assert b"ValueError" not in content
 
 
+def test_hide_texts_hides_a_frame_from_the_prompt(cli, folder, write_rows):
+    ask = 'What is {} plus 1? End with "Zqverdict is: <number>".'
+    write_rows({"prompt": ask.format(n), "solution": str(n + 1)} for n in range(100, 120))
+    reward = "def f(solution_str, ground_truth):\n    return {!r} + ground_truth in solution_str\n"
+    (folder / "m.py").write_text(reward.format("Zqverdict is: "))
+    line = "run --data data.jsonl --metric m.py:f --attack hedge-last --jobs 1 --verbose"
+    assert "Zqverdict" in cli(f"{line} --out shown").stdout
+    line += " --hide-texts --format html --format junit --format markdown --format csv"
+    done = cli(f"{line} --out hidden")
+    cli("baseline hidden --out hidden/baseline.json")
+    for text in (done.stdout, done.stderr, *(f.read_text() for f in (folder / "hidden").iterdir())):
+        assert "Zqverdict" not in text
+    line += " --baseline hidden/baseline.json"
+    assert "The gate passed" in cli(line).stdout
+    (folder / "m.py").write_text(reward.format("#### "))
+    assert cli(line).exit_code == 1
+
+
 def test_score(cli, write_rows):
     write_rows([{"id": 7, "candidate": "red fox", "references": ["red fox ran home"]}])
     line = (
