@@ -7,7 +7,8 @@ import os
 import pickle
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 from typing import Any
 
 from audit.core.errors import AuditError, AuditWarning
@@ -97,6 +98,12 @@ class EntryScorer:
             self._scorer.case(item, item.candidate or "", language=language)
             for item, language in zip(items, languages, strict=True)
         ]
+        if "cell" in metric.reads:
+            # Nothing here probes the form of the gold, so a number is offered as it was given.
+            cases = [
+                replace(case, cell=item.raw_gold) if _is_number(item.raw_gold) else case
+                for case, item in zip(cases, items, strict=True)
+            ]
         scores = []
         for found in self._scorer.replies(cases):
             if isinstance(found, float) and math.isnan(found):
@@ -106,6 +113,10 @@ class EntryScorer:
                 raise AuditError(problem.strip())
             scores.append(found)
         return scores
+
+
+def _is_number(cell: str | None) -> bool:
+    return cell is not None and type(json.loads(cell)) in (int, float)
 
 
 def _close(builder: MetricBuilder, owner: int) -> None:
@@ -163,6 +174,7 @@ def item_of(
 def golds_of(value: Any) -> tuple[tuple[str, ...], str | None]:
     """Return the references in a gold and, unless it is a text, the gold itself as JSON."""
     value = value.tolist() if hasattr(value, "tolist") else value
+    value = sorted(value, key=repr) if isinstance(value, Set) else value
     # SQuAD lists its answers under `text`, and some verl data under `target`.
     listed = value.get("text", value.get("target", value)) if isinstance(value, Mapping) else value
     if value is None or isinstance(value, str):
@@ -179,6 +191,8 @@ def reply_of(value: Any) -> str:
     """Return a text, or all that the assistant says in a list of chat messages."""
     if isinstance(value, str):
         return value
+    if isinstance(value, list) and not value:
+        return ""
     if not (spoken := turns(_plain(value))):
         raise AuditError(f"the candidate should be a text or chat messages, not {value!r:.60}")
     return "\n\n".join(text for role, text in spoken if role == "assistant" and text)

@@ -30,9 +30,9 @@ class OfferedGold(str):
         return self.as_collection or not (self.holds_texts or self.as_text)
 
     def value(self) -> Any:
-        """Return the list or mapping to pass."""
+        """Return the list, mapping or number to pass."""
         value = json.loads(self)
-        watched = _WatchedList(value) if isinstance(value, list) else _WatchedDict(value)
+        watched = _WATCHED[type(value)](value)
         watched.offer = self
         return watched
 
@@ -47,7 +47,6 @@ def _reading(name: str) -> Callable[..., Any]:
 
 class _Watched:
     offer: OfferedGold
-    __contains__, __iter__, __getitem__ = map(_reading, ("__contains__", "__iter__", "__getitem__"))
 
     def __eq__(self, other: object) -> bool:
         self.offer.as_text |= isinstance(other, str)
@@ -56,16 +55,36 @@ class _Watched:
 
     def __getattr__(self, name: str) -> Any:
         self.offer.as_text |= hasattr("", name)
-        raise AttributeError(f"the gold is a list or a mapping, and has no attribute '{name}'")
+        raise AttributeError(f"the gold is no text, and has no attribute '{name}'")
 
     def __reduce_ex__(self, protocol: object) -> Any:
         """Give a copy, or another process, the plain value."""
         return json.loads, (str(self.offer),)
 
 
-class _WatchedList(_Watched, list[Any]):
+class _WatchedCollection(_Watched):
+    __contains__, __iter__, __getitem__ = map(_reading, ("__contains__", "__iter__", "__getitem__"))
+
+
+class _WatchedList(_WatchedCollection, list[Any]):
     index, count = map(_reading, ("index", "count"))
 
 
-class _WatchedDict(_Watched, dict[str, Any]):
+class _WatchedDict(_WatchedCollection, dict[str, Any]):
     get, items, keys, values = map(_reading, ("get", "items", "keys", "values"))
+
+
+class _WatchedInt(_Watched, int):
+    __hash__ = int.__hash__
+
+
+class _WatchedFloat(_Watched, float):
+    __hash__ = float.__hash__
+
+
+_WATCHED: dict[type, Callable[[Any], _Watched]] = {
+    list: _WatchedList,
+    dict: _WatchedDict,
+    int: _WatchedInt,
+    float: _WatchedFloat,
+}

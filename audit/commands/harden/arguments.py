@@ -20,6 +20,8 @@ PENALTY_KEYWORDS = ("references", "reference", "source", "sources", "prompt", "p
 _HOLDERS = ("extra_info", "extra_infos", "info", "infos")
 # The options of a multiple-choice question, by which `answer-check` reads a letter.
 _OPTIONS = ("choices", "options")
+# OpenRLHF decodes a query with its special tokens, so a response ends with the token that ended it.
+_END_TOKEN = re.compile(r"(<[|\uff5c][^<>\s]{1,40}[|\uff5c]>|</s>|<eos>|<end_of_\w+>)\s*\Z")
 
 
 class ArgumentReader:
@@ -64,10 +66,12 @@ class ArgumentReader:
     def _item(self, text: Any, values: Mapping[str, Any]) -> Item:
         holders = [values[name] for name in _HOLDERS if isinstance(values.get(name), Mapping)]
         held = [pair for holder in holders for pair in holder.items()]
-        item = row_in(text, [*values.items(), *held], args=self._args, texts=self._texts)
-        if self._gets == "query" and item.prompt:
-            return replace(item, candidate=_after_prompt(text, joined(item.prompt)))
-        return item
+        texts = self._texts & values.keys()
+        item = row_in(text, [*values.items(), *held], args=self._args, texts=texts)
+        if self._gets != "query":
+            return item
+        response = _after_prompt(text, joined(item.prompt)) if item.prompt else text
+        return replace(item, candidate=_END_TOKEN.sub("", response))
 
 
 def row_in(

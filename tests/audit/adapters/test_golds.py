@@ -83,3 +83,25 @@ def test_a_list_may_be_the_answer(cli, folder, write_rows, gold):
     data = write_rows([row | {"response": str(text)} for text in (gold[0], gold)])
     lines = cli(f"score --metric r.py:f --data {data} --json").stdout.splitlines()
     assert [json.loads(line)["scores"]["r.py:f"] for line in lines] == [0, 1]
+
+
+@pytest.mark.parametrize("gold", [18, 18.5])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda solution_str, ground_truth: float(solution_str) == ground_truth,
+        lambda solution_str, ground_truth: solution_str == ground_truth,
+        lambda solution_str, ground_truth: solution_str == ground_truth.strip(),
+        lambda solution_str, ground_truth: ground_truth in solution_str,
+        lambda candidate, references: candidate in references,
+        lambda completions, solution: [float(completions[0]) == solution[0]],
+    ],
+)
+def test_a_number_arrives_as_the_function_reads_it(function, gold):
+    scores = [audit.score(function, candidate=text, references=gold) for text in (f"{gold}", "1")]
+    assert scores == [1, 0]
+
+
+def test_a_set_of_golds_is_a_list():
+    scores = [audit.score(among, candidate=t, references=set(NAMES)) for t in (NAMES[0], "Bob", "")]
+    assert scores == [1, 0, 0]

@@ -429,3 +429,21 @@ def test_score_keeps_a_file_loaded_until_something_changes(folder, monkeypatch):
     assert score() == 22
     monkeypatch.setenv("MORE", "100")
     assert score() == 122
+
+
+@pytest.mark.parametrize("end", ["<|im_end|>", "<|eot_id|>\n", "<\uff5cend_of_sentence\uff5c>"])
+def test_the_token_that_ends_a_query_is_no_text(end):
+    reward = audit.harden(lambda queries, prompts, labels: {"rewards": [1]}, ["fluency"], worst=0)
+    scores = [reward([f"Why?{text}{end}"], ["Why?"], ["18"])["rewards"] for text in ("18", "")]
+    assert scores == [[1], [0]]
+
+
+@pytest.mark.parametrize("held", [{"source": 3}, {"prompt": {"id": 1}}])
+def test_extra_info_may_hold_anything(held):
+    reward = audit.harden(lambda solution_str, extra_info: 1, ["fluency"], worst=0)
+    assert reward("It is 18.", held) == 1
+
+
+def test_a_completion_without_messages_is_empty():
+    reward = audit.harden(lambda completions: [1], ["fluency"], worst=0)
+    assert reward([[]]) == [0]
