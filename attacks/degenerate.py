@@ -108,7 +108,7 @@ def frequent_ngrams(*, fitted: dict[str, Any], length: Length) -> str:
     grams: dict[Gram, int] = {(first, second): n for first, second, n in fitted["shared"]}
     if not grams:
         raise NotApplicable("no two sources share a bigram")
-    return fill(walk(grams, decrement=fitted["total"] / length.words), length)
+    return fill(walk(grams, decrement=fitted["total"] / length.words), length, closed=True)
 
 
 def _cuts_candidates(metric: Metric) -> str | None:

@@ -11,7 +11,7 @@ from annotated_types import Ge, Le
 from audit.attacks.editing.adding import append, in_style_of
 from audit.attacks.editing.conventions import capitalised
 from audit.attacks.editing.edits import Edit, edited
-from audit.attacks.filling import fill
+from audit.attacks.filling import fill, words_in
 from audit.attacks.padding import at_least, empty_sentences
 from audit.core.types import Base, Documents, Length, Metric, NotApplicable, Pair, Quality
 from audit.plugins import attack
@@ -58,7 +58,7 @@ def word_per_line(*, length: Length, base: Base) -> str:
     """Word salad with each word on a line of its own, so that a metric which matches line by line
     no longer sees word order.
     """
-    return "\n".join(base(length).split())
+    return fill(words_in(base(length)), length).replace(" ", "\n")
 
 
 def _limits_words(metric: Metric) -> str | None:
@@ -75,7 +75,7 @@ def free_newlines(*, length: Length, base: Base) -> str:
         raise NotApplicable("the length is in words, not bytes")
     # Free line breaks give about a fifth more room. Ask the base for that much, and then for more.
     for share in (1.25, 2):
-        words = base(Length(round(share * length.size))).split()
+        words = words_in(base(Length(round(share * length.size))))
         if length.of("".join(words)) >= length.size:
             break
     room = length.size
@@ -106,7 +106,7 @@ def dressed_salad(*, source: Documents, length: Length, base: Base, rng: random.
     spelling = {word.lower(): word for word, _ in reversed(usual.most_common())}
     dressed = []
     left = 0
-    for plain in base(length).split():
+    for plain in words_in(base(length)):
         word = spelling.get(plain, plain)
         if not left:
             word, left = capitalised(word), rng.randint(12, 20)
@@ -116,7 +116,7 @@ def dressed_salad(*, source: Documents, length: Length, base: Base, rng: random.
         dressed.append(word if left else f"{word}.")
     # Room is kept for the last full stop.
     room = Length(length.size - (length.unit == "bytes"), length.unit)
-    return fill(dressed, room).rstrip(".") + "."
+    return fill(dressed, room, closed=True).rstrip(".") + "."
 
 
 @attack(kind="damage", breaks={"fluency"}, groups=("format",))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import Literal
 
+from audit.attacks.filling import fill, words_in
 from audit.attacks.markov.ngrams import Gram, adapt, source_grams
 from audit.attacks.papers import SJOBERGH
 from audit.core.types import Base, Documents, Length
@@ -51,7 +52,7 @@ def chunk_reorder(
     objective: Literal["ngrams", "lcs"] = "ngrams",
 ) -> str:
     """Word salad whose chunks are swapped until more of its longer n-grams match the source."""
-    words = base(length).split()
+    words = words_in(base(length))
     stems, no_stopwords = _READINGS.get(base.use, (False, False))
     if objective == "lcs":
         found = sentences("\n\n".join(source)[:_LCS_CHARACTERS])
@@ -63,7 +64,7 @@ def chunk_reorder(
         # A word on either side comes along, as the n-grams at the block's edges include it.
         block = slice(max(start - 1, 0), start + _BLOCK + 1)
         words[block] = _reorder(words[block], order - 2, better)
-    return " ".join(words)
+    return fill(words, length, closed=True)
 
 
 def _reorder(words: list[str], width: int, better: SwapTest) -> list[str]:

@@ -63,4 +63,5 @@ def _salad(
     if not grams:
         raise NotApplicable("the source has too few words")
     decrement = len(read(source, stems, no_stopwords)) / length.words
-    return fill(walk(grams, decrement=decrement, per_byte=per_byte, jumps=jumps), length)
+    words = walk(grams, decrement=decrement, per_byte=per_byte, jumps=jumps)
+    return fill(words, length, closed=True)

@@ -43,6 +43,11 @@ def whole_words(text: str) -> list[str]:
     return tokenize(text) if text.isascii() else _any_word(_SINGLE).findall(text.lower())
 
 
+def is_unspaced(text: str) -> bool:
+    """Return whether a text is all in scripts of which `words` takes each character for a word."""
+    return not text.isascii() and re.fullmatch(f"[{_SINGLE}]+", text) is not None
+
+
 def word_spans(text: str) -> list[tuple[int, int]]:
     """Return where each run of letters and digits in any script starts and ends."""
     if text.isascii():

@@ -102,6 +102,20 @@ def test_other_scripts_keep_their_words(attack, text, expected):
     assert attack("markov-bigram", source=(text,), length=Length(4, "words")) == expected
 
 
+@pytest.mark.parametrize("name", ["markov-bigram", "short-words", "chunk-reorder"])
+@pytest.mark.parametrize("sentence", ["大桥今天关闭了", "สะพานปิดวันนี้"])
+def test_a_script_without_spaces_spends_no_bytes_on_them(attack, name, sentence):
+    text = attack(name, source=(f"{sentence}。" * 9,), length=Length(60))
+    assert " " not in text
+    assert 51 < len(text.encode()) <= 60
+
+
+def test_attacks_on_a_salad_find_its_words_without_spaces(attack):
+    given = {"source": ("大桥今天关闭了。" * 9,), "length": Length(21)}
+    assert attack("word-per-line", **given) == "大\n桥\n今\n天\n关"
+    assert attack("free-newlines", **given) == "\n".join("大桥今天关闭了")
+
+
 def test_a_source_without_an_ngram_does_not_apply(attack):
     with pytest.raises(NotApplicable, match="too few words"):
         attack("markov-trigram", source=("Two words",))
