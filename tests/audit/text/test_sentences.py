@@ -42,6 +42,8 @@ def test_running_text(expected):
         ("Cats sleep in\r\nthe sun. Dogs bark.", ["Cats sleep in\r\nthe sun.", "Dogs bark."]),
         ("Findings.\n- one thing\n- another", ["Findings.", "- one thing", "- another"]),
         ("They met on Fri.\nOwners left.", ["They met on Fri.", "Owners left."]),
+        ("بلی سو رہی ہے۔ کتا جاگ رہا ہے۔", ["بلی سو رہی ہے۔", "کتا جاگ رہا ہے۔"]),
+        ("ဆန်ဈေး တက်သည်။ ရထား ရပ်သည်။", ["ဆန်ဈေး တက်သည်။", "ရထား ရပ်သည်။"]),
         ("猫在睡觉。狗在叫。", ["猫在睡觉。", "狗在叫。"]),
     ],
 )
