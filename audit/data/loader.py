@@ -91,7 +91,7 @@ class Table:
     def __iter__(self) -> Iterator[tuple[int, Row]]:
         return ((number, Row(*self.spool.get(number - 1))) for number in self.numbers)
 
-    def sample(self) -> list[Item]:
+    def sample(self) -> tasks.Sample:
         """Return the first rows that convert, each with its prompt. If none does, say why."""
         convert = self.converter(prompts=True)
         sample, faults = [], []
@@ -103,13 +103,14 @@ class Table:
                 faults.append(fault)
         if faults and not sample:
             raise faults[0]
-        return sample
+        names = [fold(path[-1]) for path in convert.columns.of("prompt")]
+        return tasks.Sample(sample, asked=names in (["question"], ["query"]))
 
     def check_needs(self, task: Task) -> None:
         """Raise an error, with the line to add, if the rows lack a part that the task needs."""
         # What a task with prompts itself lacks is the better thing to ask for.
         table = replace(self, need="source") if task.prompted else self
-        rows = tasks.Sample(table.sample())
+        rows = table.sample()
         has = rows.has
         # A prompt or a source serves as the other, unless the task needs both.
         swappable = not {"prompt", "source"} <= set(task.needs) and (has("prompt") or has("source"))

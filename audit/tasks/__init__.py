@@ -1,10 +1,10 @@
 """What a row of the data means. Each task is a module, with its honest text and defaults."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from audit.core.errors import AuditError, nearest
-from audit.core.types import Frame, Gold, Input, Item, Length
+from audit.core.types import Frame, Gold, Input, Length
 from audit.tasks import answer, chat, rag, summary, translation
 from audit.tasks.honest import Anchor, HeldOut, held_out, own_reference, response
 from audit.tasks.rows import SAMPLE, Inventory, Sample, line_to_add, take_inventory
@@ -30,9 +30,9 @@ TASKS = {module.TASK.name: module.TASK for module in (answer, rag, chat, transla
 READS_NO_SOURCE = "rows have a short answer, and no metric reads their source"
 
 
-def infer(items: Sequence[Item]) -> tuple[Task, str]:
+def infer(rows: Sample) -> tuple[Task, str]:
     """Return the first task that fits some rows, and the reason."""
-    return next((task, why) for task in TASKS.values() if (why := task.fits(Sample(items))))
+    return next((task, why) for task in TASKS.values() if (why := task.fits(rows)))
 
 
 def task_for(task: Task, rows: Sample, reads: Collection[Input]) -> Task:

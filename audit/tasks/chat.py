@@ -9,11 +9,15 @@ from audit.text.tokens import words
 
 # Even abstractive summaries take over half of their words from the source.
 _LEAST_SHARED = 0.4
+# In a language with many endings they take fewer, but few prompts are so many times their answer.
+_SURELY_SHORTENED = 8
 
 
 def _sums_up(item: Item) -> bool:
-    used = set(words(" ".join(item.references[:1])))
-    return len(used.intersection(words(joined(item.prompt)))) >= _LEAST_SHARED * len(used)
+    prompt, reference = joined(item.prompt), " ".join(item.references[:1])
+    used = set(words(reference))
+    shares = len(used.intersection(words(prompt))) >= _LEAST_SHARED * len(used)
+    return shares or len(prompt) >= _SURELY_SHORTENED * len(reference)
 
 
 def _fits(rows: Sample) -> str | None:
@@ -24,7 +28,8 @@ def _fits(rows: Sample) -> str | None:
         return "rows have a prompt and a response, and no reference" if alone else None
     if not rows.has("prompt") or rows.has("source"):
         return None
-    summaries = not rows.has("question") and 2 * sum(map(_sums_up, rows.items)) >= len(rows.items)
+    asks = rows.asked or rows.has("question")
+    summaries = not asks and 2 * sum(map(_sums_up, rows.items)) >= len(rows.items)
     if summaries or translation.TASK.fits(rows):
         return None
     return "rows have a question and a long answer"

@@ -65,6 +65,8 @@ class Sample:
     """Some rows of a corpus."""
 
     items: Sequence[Item]
+    asked: bool = False
+    """Whether the name of the prompts' column says that they are questions."""
 
     def has(self, *features: Feature) -> bool:
         """Say whether each feature is found in at least half of the rows."""

@@ -72,6 +72,8 @@ def run(data, *metrics, attacks=("empty",), **suite):
         ({"question": QUESTION, "answer": SENTENCE}, overlap, "chat", "self", 0.5),
         ({"prompt": "Describe {town}.", "reference": SENTENCE}, overlap, "chat", "self", 0.5),
         ({"input": LETTER, "target": SENTENCE}, overlap, "chat", "self", 0.5),
+        ({"question": f"{PASSAGE} " * 9, "answer": SENTENCE}, overlap, "chat", "self", 0.5),
+        ({"input": f"{LETTER} " * 9, "target": SENTENCE}, overlap, "summary", "lead", 0.9),
         (
             {"input": "Be brief. " + QUESTION * 2, "target": SENTENCE, "output": OTHER},
             *(overlap, "chat", "system:candidate", 0.5),
