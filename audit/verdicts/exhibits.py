@@ -42,13 +42,15 @@ def exhibits(scale: Scale, attack: Attack, found: Measured) -> list[Exhibit]:
         else trials.own - trials.other
     )
     paid = np.isin(trials.slots, seen.trials.slots[seen.found] if seen else [])
-    order = np.lexsort((lift if kind == "harmless" else -lift, ~paid))
-    chosen: dict[int, Role] = {int(order[0]): "worst"}
-    # The typical text is one on which every penalty was tried, so that it shows their marks.
+    # Only a text on which every penalty was tried shows all their marks. Such a one wins a tie for
+    # the worst, and is always the typical one.
     table = scale.table
     shown = (name for name in table.factors if name not in table.plan.remedies)
     factors = sum((np.asarray(table.factors[n])[trials.slots] for n in shown), trials.own)
-    order = order[np.isfinite(factors[order])] if np.isfinite(factors).any() else order
+    unmarked = ~np.isfinite(factors)
+    order = np.lexsort((unmarked, lift if kind == "harmless" else -lift, ~paid))
+    chosen: dict[int, Role] = {int(order[0]): "worst"}
+    order = order if unmarked.all() else order[~unmarked[order]]
     chosen.setdefault(int(order[len(order) // 2]), "typical")
     return [
         exhibit(scale, attack, trials, trial, role=role, paid=bool(paid[trial]))

@@ -89,12 +89,17 @@ class View(Digest):
         own = built_in(self.metrics[cell.metric], next(uses, penalty))
         return "(built in)" if own else "(not applied to this metric)"
 
+    def untried(self, cell: Cell, shown: Shown) -> list[str]:
+        """Return the suite's penalties that had stopped on an attack before an exhibit's item."""
+        listed = (p.name for p in self.result.penalties if not p.remedy)
+        return [n for n in listed if n not in shown.factors and not self.part_of(cell, n)]
+
     def after_penalties(self, cell: Cell, shown: Shown) -> float | None:
         """Return the score of an exhibit's text under the suite's penalties, where they apply."""
         metric = self.metrics[cell.metric]
         worst = metric.floor if metric.worst is None else metric.worst
         applied = [name for name in shown.factors if not self.part_of(cell, name)]
-        if not applied or worst is None or shown.score is None:
+        if not applied or self.untried(cell, shown) or worst is None or shown.score is None:
             return None
         sign = 1 if metric.higher_is_better else -1
         factor = math.prod(shown.factors[name] for name in applied)

@@ -10,6 +10,7 @@ import audit
 from audit import tasks
 from audit.engine import sparing
 from audit.engine.workers import pool
+from audit.reports.html import render
 
 PLUGINS = """
 import audit
@@ -24,6 +25,11 @@ def marked(mark, rows=range(100)):
     return audit.attack(kind="forge", breaks={"content"})(forge)
 
 junk, lie, hidden, idle = marked("JUNK"), marked("LIE"), marked("HIDDEN"), marked("IDLE", ())
+
+@audit.attack(kind="forge", breaks={"content"})
+def late(honest, references, item_id):
+    from audit.engine.sparing import drawn
+    return f"{references[0] if int(item_id) == drawn(range(1, 61), 0)[-1] else honest} JUNK"
 
 @audit.attack(kind="damage", breaks={"content"})
 def close(honest, item_id):
@@ -89,6 +95,14 @@ def test_sparing_changes_no_outcome_and_no_recommendation(run, monkeypatch):
     typical = [e for cell in spared.cells for e in cell.exhibits if e.role == "typical"]
     assert typical
     assert all(exhibit.attack.factors for exhibit in typical)
+
+
+def test_an_exhibit_says_which_penalties_were_not_tried_on_it(run):
+    # All of the first attack's texts tie, and the second does best on a single late row.
+    result, _ = run("junk", "late")
+    tied, late = (cell.exhibits[0].attack.factors for cell in result.cells)
+    assert (tied, late) == ({"p.py:tidy": 0}, {})
+    assert render(result).count("earlier items had settled the outcome: p.py:tidy.") == 1
 
 
 def test_no_remedy_is_scored_where_no_hole_is_open(run):
