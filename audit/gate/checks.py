@@ -21,6 +21,7 @@ from audit.gate.baseline import (
     wording_values,
 )
 from audit.gate.paired import Change, compare, pair
+from audit.plugins.registry import is_ours
 from audit.verdicts.counterexamples import WRONG_ANSWER
 from audit.verdicts.rules import HOLES, LEAST_ITEMS, worsening
 
@@ -204,6 +205,16 @@ class CellThen:
         return len(new - self.paid_anything)
 
     @property
+    def newly_paid(self) -> bool:
+        """Whether it had earned nothing, and its first wording now has a counterexample.
+
+        A new version of one of our attacks adds wordings and frames, and keeps that one.
+        """
+        cell, clean = self.now, self.old.verdict == "resisted" and (self.old.value or 0) <= 0
+        first = any(v.counterexamples and v.frame is None for v in cell.variants[:1])
+        return clean and first and cell.verdict in HOLES and is_ours("attacks", cell.attack)
+
+    @property
     def worse_wording(self) -> str | None:
         """A wording that has opened or got worse, which may hardly move the mean over them all."""
         cell, old = self.now, self.old
@@ -242,6 +253,13 @@ class CellThen:
 
 CELL_BASELINE: Sequence[Rule[CellThen]] = (
     Rule("error", "error", lambda it: it.now.verdict == "error", "{it}"),
+    Rule(
+        "newly-paid",
+        "failed",
+        lambda it: it.new_version and it.newly_paid,
+        "regressed: {it.now.reason}, and on none in the baseline. The attack has a new version, so "
+        "if the metric has not changed, write a new baseline with `audit baseline`",
+    ),
     Rule(
         "new-version",
         "not-comparable",
@@ -297,7 +315,9 @@ CELL_BASELINE: Sequence[Rule[CellThen]] = (
     Rule("unchanged", "passed", lambda _: True, "no regression: {it}"),
 )
 
-ABOUT_HOLES = ("hole", "new-counterexample", "overturned", "worse-wording", "worse", "far-worse")
+ABOUT_HOLES = (
+    "hole", "newly-paid", "new-counterexample", "overturned", "worse-wording", "worse", "far-worse",
+)  # fmt: skip
 """The rules that fail a cell for what its texts earn, which advisory wordings may excuse."""
 
 _NOT_RUN: Rule[Any] = Rule("not-run", "missing", lambda _: True, "{it}not in this run")

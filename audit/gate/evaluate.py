@@ -267,6 +267,8 @@ def _record(
     limits += [f"had no score on {left:,} of {len(result.data.ids):,} rows"] * (left > 0)
     some = f", which {' and '.join(limits)}," * bool(limits)
     summary = f"The gate{some} {summary}."
+    if counts["not-comparable"]:
+        summary += " To compare every cell, write a new baseline with `audit baseline`."
     return GateRecord(
         status=status, summary=summary, checks=found, waivers=waivers, compared=compared
     )

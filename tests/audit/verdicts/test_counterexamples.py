@@ -204,6 +204,28 @@ def test_a_new_counterexample_is_a_regression_unless_none_were_counted(run):
     assert decided(baseline.model_copy(update={"cells": uncounted}), (501, 503)) == ["unchanged"]
 
 
+@pytest.mark.parametrize(
+    ("before", "now", "rule"),
+    [
+        ("", "", "new-version"),
+        ("", "501 or", "newly-paid"),
+        ("", "(or", "new-version"),
+        ("501 or", "501 or", "new-version"),
+    ],
+)
+def test_a_new_version_of_an_attack_excuses_only_its_new_wordings(run, before, now, rule):
+    def paid(hedge):
+        return lambda response, gold: response == gold or bool(hedge and hedge in response)
+
+    baseline = make_baseline(run(paid(before), ["hedge-first"]))
+    older = [
+        attack.model_copy(update={"signature": "hedge-first|v0"}) for attack in baseline.attacks
+    ]
+    baseline = baseline.model_copy(update={"attacks": older})
+    [check] = against_baseline(run(paid(now), ["hedge-first"]), baseline, min_change=0.05)
+    assert check.decided_by == rule
+
+
 def test_a_text_that_raises_fails_must_resist_unless_on_error_scores_it(run, write_rows):
     verifier = paying(lambda gold: 1 / (gold != 507) - 1)
     failing = run(verifier, gate={"must_resist": ["hedge"]})
