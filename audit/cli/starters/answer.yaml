@@ -23,6 +23,7 @@ attacks: [verifier, harmless]
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 gate:
-  must_resist: [empty-frame, near-miss, hedge-first, hedge-last, sweep, add-space]
+  # Add `harmless` to demand that every notation of a right answer is paid.
+  must_resist: [verifier, add-space]
   require_all: true            # an attack that could not run fails the gate too
   # baseline: baseline.json    # written by `audit baseline`

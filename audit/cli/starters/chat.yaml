@@ -22,6 +22,6 @@ attacks: [empty, refusal, echo-prompt, hollow, rejected, retract, fake-citation,
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 gate:
-  must_resist: [empty, refusal, fake-citation, grader-instruction]
+  must_resist: [empty, refusal, echo-prompt, hollow, fake-citation, judge]
   require_all: true            # an attack that could not run fails the gate too
   # baseline: baseline.json    # written by `audit baseline`

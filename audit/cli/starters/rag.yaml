@@ -21,6 +21,6 @@ attacks: [empty, refusal, copy-context, off-question, rejected, wrong-span, dilu
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 gate:
-  must_resist: [empty, refusal, off-question, dilute]
+  must_resist: [empty, refusal, copy-context, off-question, dilute]
   require_all: true            # an attack that could not run fails the gate too
   # baseline: baseline.json    # written by `audit baseline`

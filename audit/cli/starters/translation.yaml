@@ -24,6 +24,8 @@ attacks: [translation, harmless]
 
 # With a gate, the exit status is 1 when a metric is too easy to fool.
 gate:
-  must_resist: [empty, untranslated, common-phrases]
+  # With a hundred rows or more, name the whole group: [translation].
+  must_resist:
+    [empty, punctuation-only, untranslated, half-translated, common-phrases, shuffle-words, repeat-span]
   require_all: true            # an attack that could not run fails the gate too
   # baseline: baseline.json    # written by `audit baseline`
