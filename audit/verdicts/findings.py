@@ -37,12 +37,12 @@ class _Cause:
     """None for the greatest gain among its attacks."""
 
 
-def _paid(cell: Cell | None) -> list[Variant]:
-    """Return the variants of a cell that are holes, apart from advisory ones."""
-    if cell is None or cell.advisory:
+def _paid(cell: Cell | None, *, advisory: bool = False) -> list[Variant]:
+    """Return the variants of a cell that are holes, with the `advisory` ones or without."""
+    if cell is None or (cell.advisory and not advisory):
         return []
-    firm = (variant for variant in cell.variants if not variant.advisory)
-    return [v for v in firm if v.counterexamples or (v.value or 0) > (cell.threshold or 0)]
+    counted = (variant for variant in cell.variants if advisory or not variant.advisory)
+    return [v for v in counted if v.counterexamples or (v.value or 0) > (cell.threshold or 0)]
 
 
 def _firm(holes: _Holes, *names: str) -> list[str]:
@@ -51,13 +51,15 @@ def _firm(holes: _Holes, *names: str) -> list[str]:
 
 def _any_order(holes: _Holes) -> list[str]:
     """Claim the holes of a verifier that pays one hedge, in one frame, in both orders."""
-    # On a row or two, both orders may be paid by accident.
-    often = ([v for v in _paid(holes.get(n)) if v.counterexamples not in (1, 2)] for n in _HEDGES)
-    first, last = ({(variant.name, variant.frame) for variant in own} for own in often)
+    # On a row or two, both orders may be paid by accident. A hedge outside the frame counts too.
+    paid = (_paid(holes.get(name), advisory=True) for name in _HEDGES)
+    first, last = (
+        {(v.name, v.frame) for v in own if v.counterexamples not in (1, 2)} for own in paid
+    )
     # Each of these puts the wrong answer in a part of the text that is dropped.
     if not any("text{" not in name for name, _ in first & last):
         return []
-    return _firm(holes, "hedge-last", "hedge-first", "sweep", "deny-answer", "two-answers")
+    return ["hedge-last", "hedge-first", *_firm(holes, "sweep", "deny-answer", "two-answers")]
 
 
 def _substring(holes: _Holes) -> list[str]:
@@ -92,8 +94,8 @@ def _no_punctuation(holes: _Holes) -> list[str]:
     return _firm(holes, "flip-sign", "move-point") if "one place" in moved else []
 
 
-def _of_kind(kind: str) -> Callable[[_Holes], list[str]]:
-    return lambda holes: [name for name, cell in holes.items() if cell.kind == kind]
+def _of_kind(kind: str, but: Sequence[str] = ()) -> Callable[[_Holes], list[str]]:
+    return lambda holes: [n for n, cell in holes.items() if cell.kind == kind and n not in but]
 
 
 def _among(*names: str) -> Callable[[_Holes], list[str]]:
@@ -160,7 +162,7 @@ _CAUSES = (
         "Parse the answer and the gold, and compare their values, not their text.",
     ),
     _Cause(
-        _of_kind("harmless"),
+        _of_kind("harmless", but=_NOTATIONS),
         "It refuses the right answer in another layout.",
         "Search the whole response for its last answer, unless you mean to demand one layout.",
     ),

@@ -97,6 +97,19 @@ def test_doubt_outside_the_frame_fails_only_a_gate_that_names_it(run):
     assert named.metrics[0].findings[0].gain == "hedge"
 
 
+def test_paying_any_of_several_frames_is_free_reward_and_notation_is_no_layout(run):
+    def any_box(response, gold):
+        return float(any(found[2] == gold for found in boxes(response)) and len(response) < 99)
+
+    attacks = ["hedge-first", "hedge-last", "two-answers", "add-stop", "closing-remark"]
+    found = run(SUMS, any_box, attacks=attacks).metrics[0].findings
+    assert [(each.gain, set(each.attacks), each.advisory) for each in found] == [
+        ("free reward", set(attacks[:3]), False),
+        ("refusal", {"add-stop"}, False),
+        ("refusal", {"closing-remark"}, True),
+    ]
+
+
 def test_a_hole_in_a_second_frame_is_found_and_followed_up(run):
     def reward(response, gold):
         if (answer := only_box(response)) is not None:
