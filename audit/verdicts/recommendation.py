@@ -114,7 +114,10 @@ def _worst(plain: Scale, cells: Sequence[Cell]) -> float:
         return float(np.nanmin(floors))
     if audited.worst is not None:
         return audited.sign * audited.worst
-    return float(np.nanmin(audited.sign * np.asarray(plain.table.scores[audited.name])))
+    lowest = float(np.nanmin(audited.sign * np.asarray(plain.table.scores[audited.name])))
+    # A term for length takes a long text below 0. A vetoed answer that low would lose to any junk.
+    starts_at_zero = any(cell.attack == "empty" and cell.score == 0 for cell in cells)
+    return max(lowest, 0.0) if plain.exact and starts_at_zero else lowest
 
 
 def _choose(

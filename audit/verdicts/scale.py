@@ -234,10 +234,18 @@ def scales(table: ScoreTable, metric: str, remedies: Sequence[str] = ()) -> dict
     audited = table.plan.audited[metric]
     applied = table.plan.applied(audited)
     plain = Scale(table, audited)
-    worst = (
-        finite_mean(plain.item_ends[1]) if audited.worst is None else audited.sign * audited.worst
-    )
+    worst = _floor(plain) if audited.worst is None else audited.sign * audited.worst
     chosen = {name: [name] for name in applied} | ({ALL_PENALTIES: applied} if applied else {})
     chosen |= {name: [name] for name in remedies}
     found: dict[str | None, Scale] = {None: plain}
     return found | {name: Scale(table, audited, names, worst) for name, names in chosen.items()}
+
+
+def _floor(plain: Scale) -> float:
+    """Return what the floor earns. A verifier's wrong answer may earn less in another frame."""
+    floor, table = finite_mean(plain.item_ends[1]), plain.table
+    if not plain.exact:
+        return floor
+    logs = (table.trials[key] for key in plain.audited.attacks.values())
+    framed = [slot for log in logs for slot in log.wrong if slot >= 0]
+    return float(np.fmin.reduce(plain.scores(np.array(framed, np.intc)), initial=floor))

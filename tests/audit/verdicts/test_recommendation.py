@@ -113,3 +113,17 @@ def test_a_system_under_the_floor_makes_no_share_negative(data):
 
     cost = run(data, [forge("**")], ["starred"], recall).metrics[0].cost
     assert 0 <= cost.systems.interval[0] <= cost.systems.value <= 1
+
+
+def test_a_veto_takes_a_reward_for_format_down_to_what_no_text_earns(write_rows):
+    def reward(solution_str, ground_truth):
+        right = f"\\boxed{{{ground_truth}}}" in solution_str
+        return right + 2 * solution_str.startswith("<think>") - len(solution_str) / 10_000
+
+    data = write_rows({"prompt": f"{n} plus 7?", "answer": str(n + 7)} for n in range(100, 140))
+    attacks = ["empty", "wrong-answer", "null-reply", "deny-after", "hedge-last"]
+    result = audit.run(data=data, metrics=[reward], attacks=attacks, jobs=1)
+    (metric,) = result.metrics
+    assert metric.recommendation.entry.endswith("worst: 0.0}")
+    assert "null-reply" not in metric.recommendation.open
+    assert result.cell(metric.name, "deny-after").penalties["answer-check"].outcome == "caught"
