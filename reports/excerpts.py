@@ -14,6 +14,11 @@ def clip(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: _word_end(text, most)]} ..."
 
 
+def ending(text: str, most: int) -> str:
+    """Return a text, without its start if it is over `most` characters."""
+    return text if len(text) <= most else f"... {text[_word_start(text, len(text) - most) :]}"
+
+
 def window(case: Exhibit, shown: Shown, most: int) -> tuple[int, int]:
     """Return the offsets of about `most` characters, from just before what matters in a text.
 

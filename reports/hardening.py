@@ -84,6 +84,7 @@ def fix(result: Result, own: Ranked) -> Fix:
         (first, step), *others = cures.items()
         rest = f" There {'are' if others[1:] else 'is'} {count(len(others), 'more cure')}."
         advice = f"Start with {first}. {step}{rest * bool(others)}"
+        advice += f" {found.advice}" if found.entry else ""
     if (causes or len(cures) == len(own.holes)) and not found.after:
         found = replace(found, states={})
     return replace(found, advice=advice, cures=cures, further=list(_further(result, own, closed)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from audit.core.result import MetricRecord, Pay, PayLine
 from audit.reports.digest import Digest
-from audit.reports.excerpts import clip
+from audit.reports.excerpts import ending
 from audit.reports.page import Block, Heading, Table, Text, Toned
 from audit.reports.sections.matrices import MOST_METRICS
 from audit.reports.wording import count, listing, quoted, score
@@ -86,7 +86,7 @@ def _table(lines: list[PayLine], metric: MetricRecord) -> Table:
             _NAMES[line.response][1],
             (score(line.score, metric), "strong"),
             *(score(line.parts.get(name), metric) for name in parts),
-            *[quoted(clip(line.example, _EXAMPLE_CHARACTERS))] * examples,
+            *[quoted(ending(line.example, _EXAMPLE_CHARACTERS))] * examples,
         ]
         for line in lines
     ]

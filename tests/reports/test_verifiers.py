@@ -6,7 +6,7 @@ import re
 import pytest
 
 from audit.core.result import Finding, Pay, PayLine
-from audit.reports import console
+from audit.reports import console, markdown
 from audit.reports.digest import Digest
 
 
@@ -92,3 +92,11 @@ def test_one_screen_has_a_finding_of_each_class(verifier):
 def test_a_length_term_outranks_nothing(make):
     metric = make.metric(pay=[pay(right=0.999, bare=-1, wrong=-0.999)])
     assert "outranks" not in console.render(make.result([make.cell()], metrics=[metric]))
+
+
+def test_a_long_example_of_pay_keeps_its_answer(verifier):
+    table = verifier.metrics[0].pay[0]
+    lines = [ln.model_copy(update={"example": "I think. " * 9 + ln.example}) for ln in table.lines]
+    verifier.metrics[0].pay[0] = table.model_copy(update={"lines": lines})
+    report = text(markdown.render(verifier))
+    assert "SECRET right" in report and "SECRET wrong" in report
