@@ -85,7 +85,7 @@ class EntryScorer:
         for part in sorted(self.named.needs):
             if not all(item.has(part) for item in items):
                 raise AuditError(f"'{name}' reads the {part}, so pass `{part}` for every text")
-        whole = "cell" in metric.reads or self.named.gold == "raw"
+        whole = "cell" in metric.reads or self.named.gold or metric.gold
         for item in items if "references" in self.named.own_reads and not whole else ():
             if item.raw_gold and (item.raw_gold,) == item.references and item.raw_gold[0] in "[{":
                 shown = item.raw_gold[:60]

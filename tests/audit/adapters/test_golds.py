@@ -105,3 +105,8 @@ def test_a_number_arrives_as_the_function_reads_it(function, gold):
 def test_a_set_of_golds_is_a_list():
     scores = [audit.score(among, candidate=t, references=set(NAMES)) for t in (NAMES[0], "Bob", "")]
     assert scores == [1, 0, 0]
+
+
+def test_a_metric_of_answers_takes_a_list_of_numbers():
+    scores = [audit.score("answer-match", candidate=t, references=[1, 2]) for t in ("[1, 2]", "1")]
+    assert scores == [1, 0]

@@ -447,3 +447,11 @@ def test_extra_info_may_hold_anything(held):
 def test_a_completion_without_messages_is_empty():
     reward = audit.harden(lambda completions: [1], ["fluency"], worst=0)
     assert reward([[]]) == [0]
+
+
+def test_a_batch_is_not_split():
+    def shortest(completions):
+        return [len(text) == min(map(len, completions)) for text in completions]
+
+    scores = audit.harden(shortest, [], worst=0).batch(candidates=["1" * n for n in range(1, 41)])
+    assert scores == [1] + [0] * 39
