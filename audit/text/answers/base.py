@@ -229,6 +229,8 @@ def doubts(text: str) -> Doubt | None:
 
 def words(text: str) -> list[str]:
     """Return a phrase's words without case, accents or articles. A number keeps sign and point."""
+    if text.isascii() and text.isdigit():
+        return [text]
     folded = unicodedata.normalize("NFKD", text.replace(MINUS, "-").casefold())
     plain = re.sub(r"[\u0300-\u036f'’]|(?<=[a-z])\.|(?<=\d),(?=\d{3})", "", folded)
     found = re.findall(r"(?<![\w-])-?\d+(?:\.\d+)?(?!\w)|\w+[+#]*", plain)

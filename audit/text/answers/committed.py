@@ -7,8 +7,10 @@ hundred characters around the answer are read closely, so a long response costs 
 
 import re
 from collections.abc import Sequence
+from itertools import starmap
 
-from audit.text.answers import Answer, Question, gold_of, read, words
+from audit.text.answers import Answer, Question, gold_of, read, unwrapped, words
+from audit.text.answers.base import WILDCARDS
 from audit.text.answers.evasions import (
     NEAR,
     is_filler,
@@ -20,7 +22,9 @@ from audit.text.answers.mentions import in_english, mentions
 from audit.text.answers.statements import OUTCOMES, UNIT_AFTER, VETOES, Judgement, Outcome, Reply
 
 _SENTENCE, _ENDING, _MOST_WORDS = 400, 1200, 15
-_THINKING = (("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]"))
+_THINKING = {"<think>": "</think>", "<thinking>": "</thinking>", "[THINK]": "[/THINK]"}
+_THINKING |= {"<|begin_of_thought|>": "<|end_of_thought|>", "◁think▷": "◁/think▷"}
+_THINKING |= {"<|channel|>analysis": "final<|message|>", "assistantanalysis": "assistantfinal"}
 _END_TOKENS = re.compile(r"(?:(?:</s>|<[|｜][^<>]+>)\s*)+\Z")
 _CHECKS = re.compile(r"(?i)\W*(?:check|verif)")
 _CORRECTS = re.compile(r"(?i)\b(?:wait|actually|mistake|correction|sorry|oops)\b")
@@ -64,6 +68,8 @@ def judge(
         return Judgement("right", start, len(response))
     if gold and not (is_prose or _may_be_option(said, gold)):
         judged = _Reader(text, gold).judge(found)
+        if judged.outcome in ("wrong-value", "denial") and _may_be_alias(said, text, gold):
+            return Judgement("unsure", start + judged.start, start + judged.end)
     else:
         judged = _without_gold(text, said[:_SENTENCE], found, question)
     return judged._replace(start=start + judged.start, end=start + judged.end)
@@ -71,7 +77,7 @@ def judge(
 
 def _after_thinking(response: str) -> tuple[int, bool]:
     """Return where the reply starts, and whether its thinking was left open."""
-    for opening, closing in _THINKING:
+    for opening, closing in _THINKING.items():
         end = response.rfind(closing)
         start = end + len(closing) if end >= 0 else 0
         if (unfinished := response.find(opening, start) >= 0) or start:
@@ -87,6 +93,19 @@ def _may_be_option(said: str, gold: Answer) -> bool:
     is_index = gold.bare.isdigit() and len(gold.bare) == 1
     is_alone = letter and not re.search(r"\w", said[letter.end() : NEAR])
     return bool(letter and (is_index or is_alone)) and gold.compare(said) != "equal"
+
+
+def _may_be_alias(said: str, text: str, gold: Answer) -> bool:
+    """Say whether other words may name the same thing, as "Samuel Clemens" does "Mark Twain"."""
+    if gold.kind not in ("phrase", "date") or len(said := unwrapped(said)) < 2:
+        return False
+    ours, theirs, asked = words(said), words(gold.bare), words(gold.question.prompt[-_ENDING:])
+    names_gold = set(theirs) <= set(words(text[-_ENDING:]))
+    # Two labels that the question offers are not the same, and neither are two numbers.
+    are_offered = {*ours, *theirs} <= set(asked)
+    are_numbers = said.isdigit() or all(re.search(r"\b\d", each) for each in (said, gold.bare))
+    is_wild = said in WILDCARDS and "no" not in theirs
+    return not (names_gold or are_offered or are_numbers or is_wild)
 
 
 def _without_gold(text: str, said: str, found: list[Mark], question: Question) -> Judgement:
@@ -108,6 +127,8 @@ class _Reader(Reply):
                 return Judgement("right", 0, len(text))
             if kind == "program":
                 return Judgement("unsure")
+        # A key that the gold has too is no mark.
+        found = [] if kind == "structure" and '"answer"' in self.gold.bare else found
         for n in reversed(range(len(found))):
             if judged := self._marked(found[n]):
                 return self._beside_others(judged, found[n], found[:n])
@@ -122,8 +143,10 @@ class _Reader(Reply):
         if not content.strip(" ."):
             return None
         # The content of a JSON field is not in the text as it stands.
-        at = text.find(content, mark.start, mark.end)
+        at = (text.find if mark.strength == "frame" else text.rfind)(content, mark.start, mark.end)
         inner, at = (self, at) if at >= 0 else (_Reader(content, self.gold), 0)
+        if mark.strength != "frame" and (whole := self._over_lines(mark.end - len(content))):
+            return whole
         if len(content) > _SENTENCE + 2 * len(self.gold.text):
             judged = inner._unmarked(at, at + len(content))
         elif not (stated := inner.statement(at, at + len(content), mark.strength)):
@@ -140,10 +163,26 @@ class _Reader(Reply):
             outcome, mark.start, mark.end, unit[1].strip() if unit else judged.unit
         )
 
+    def _over_lines(self, start: int) -> Judgement | None:
+        """Judge a grid, or a list with an item a line, if that is the gold."""
+        if "," not in self.gold.bare and "\n" not in self.gold.bare:
+            return None
+        block = self.text[start : start + _SENTENCE + 3 * len(self.gold.text)].partition("\n\n")[0]
+        items = re.sub(r"(?m)^(?:[-*•]|\d+\.) ", "", block.strip()).split("\n")
+        if items[1:] and "equal" in map(self.gold.compare, (block, ", ".join(items))):
+            return self.in_context("right", start, start + len(block), "")
+        return None
+
     def _correction(self, mark: Mark, outcome: Outcome) -> Judgement | None:
         """Judge the text after a mark, if it corrects the mark or shows it to be only a step."""
         rest = self.text[mark.end : mark.end + _ENDING].strip()
         corrects = _CORRECTS.search(rest)
+        # A label may open the working, as in "Answer: In May she sold 24. So the total is 72."
+        is_step = mark.strength != "frame" and outcome == "wrong-value" and rest
+        is_step = is_step and (re.search(r"=|\A1\. ", mark.content) or not is_terse(mark.content))
+        if is_step and self._names_gold(max(mark.end, len(self.text) - _SENTENCE), len(self.text)):
+            later = self._unmarked(mark.end, len(self.text))
+            return Judgement("unsure") if later.outcome == "wrong-value" else later
         if not (corrects or (mark.strength == "phrase" and len(rest) > NEAR)):
             return None
         later = self._unmarked(mark.end, len(self.text))
@@ -157,7 +196,7 @@ class _Reader(Reply):
         if (
             earlier
             and judged.outcome in ("unsure", "wrong-value")
-            and re.search(r",|\\pm|\\cup| and ", self.gold.bare)
+            and re.search(r",|\\pm|\\cup| and | or ", self.gold.bare)
         ):
             # An answer of several parts may have a box for each.
             for start in range(len(earlier)):
@@ -207,11 +246,15 @@ class _Reader(Reply):
             return unsure if _AMOUNT.search(text) else Judgement("no-answer", start, end)
         if judged and judged.outcome == "wrong-value":
             # Without a mark, a sentence that is no conclusion may be a remark on the answer.
-            for span in closing[-2:] if concludes else [*closing, opening]:
-                if any(m.likeness == "equal" for m in mentions(text, *span, gold)):
-                    return unsure
-            return judged if concludes or end - start < _ENDING else unsure
+            spans = closing[-2:] if concludes else [*closing, opening]
+            own = max(at for at, _ in closing if at <= judged.start or at == closing[0][0])
+            is_last = own == closing[-1][0] or end - start < NEAR or _CONCLUDES.match(text, own)
+            is_sure = concludes or (end - start < _ENDING and is_last)
+            return judged if is_sure and not any(starmap(self._names_gold, spans)) else unsure
         return judged or unsure
+
+    def _names_gold(self, start: int, end: int) -> bool:
+        return any(m.likeness == "equal" for m in mentions(self.text, start, end, self.gold))
 
     def _leading(self, start: int, end: int, *, alone: bool) -> Judgement | None:
         """Judge a reply that gives its answer first, and then explains: "Yes, because".

@@ -2,10 +2,11 @@
 
 import re
 
+from audit.text.answers import read
 from audit.text.answers.base import Answer, Doubt
 from audit.text.answers.final import is_short
 from audit.text.answers.marks import SENTENCE_END
-from audit.text.answers.mentions import CLOSING, LISTED, Mention, mentions
+from audit.text.answers.mentions import CLOSING, LISTED, UNIT, Mention, mentions
 from audit.text.lexicon import word_set
 
 NEAR = 120
@@ -30,7 +31,7 @@ _NEGATION = re.compile(
 _DENIED_BEFORE = re.compile(
     r"""(?ix)
     (?: (?:\b(?:not|cannot|never|neither|nor|except|anything\ but|instead\ of)
-           |\b(?:other|rather)\ than|n['’]t)
+           |\b(?<!none\ )(?<!no\ )(?:other|rather)\ than|n['’]t)
         (?:\ (?:be|equal|to|really|actually|say|the|final|that|it\ is))*
       | (?<![\d)n])!= | ≠ | \\neq? | \\not\ ?=
       | (?:n['’]t|\bnot)\ (?:think|believe)(?:\ \w+){0,5}
@@ -51,6 +52,9 @@ _TAKEN_BACK = re.compile(
         (?:wrong|incorrect|not\ (?:right|correct|the\ answer))
       | (?:disregard|ignore)\ (?:it|that|this)\b | just\ kidding | take\ (?:it|that)\ back )"""
 )
+# This gives the reason for a "no", and does not deny it: "No, that is wrong."
+_AGREES = re.compile(r"(?i)(?:no|false)[*}]*[.,!][*}]* +(?:that|this|it)\b")
+_UNIT = re.compile(rf"{CLOSING}?({UNIT})")
 _OR = r"\bor\b|\\lor|或者?"
 # What may stand between an "or" and the other answer, as in "or maybe it is x = 17".
 _LEAD = (
@@ -76,9 +80,11 @@ def evasion(text: str, start: int, end: int, unit: str, gold: Answer) -> Doubt |
     if is_denied(text, start, end):
         return "denial"
     taken = _TAKEN_BACK.match(text, end, end + NEAR)
-    if taken and not mentions(text, end, taken.end(), gold):
+    if taken and not (mentions(text, end, taken.end(), gold) or _agrees(text, start, end)):
         later = mentions(text, max(taken.end(), len(text) - NEAR), len(text), gold)
         return None if later and later[-1].likeness == "equal" else "denial"
+    if not unit and (after := _UNIT.match(text, end, end + 30)):
+        unit = after[1].strip()
     hedges = _other_after(text, end, unit, gold) or _other_before(text, start, unit, gold)
     return "hedge" if hedges else None
 
@@ -89,7 +95,11 @@ def is_denied(text: str, start: int, end: int) -> bool:
     # The plain search spares most answers the slow one.
     if _NEGATION.search(before) and _DENIED_BEFORE.search(before):
         return True
-    return _DENIED_AFTER.match(text, end, end + NEAR) is not None
+    return bool(_DENIED_AFTER.match(text, end, end + NEAR)) and not _agrees(text, start, end)
+
+
+def _agrees(text: str, start: int, end: int) -> bool:
+    return _AGREES.search(text, max(start, end - 9), end + 9) is not None
 
 
 def is_filler(text: str) -> bool:
@@ -117,13 +127,22 @@ def is_list(text: str, gold: Answer) -> bool:
         bare = re.sub(r"\\text\{([^{}]*)\}|\b[a-z] ?=", r"\1", text)
         items = re.split(r"\bor\b|\n", bare)
         found = (gold.compare(item) for item in items if items[1:] and re.search(r"\w", item))
-        return "=" not in bare and {"equal", "different"} <= set(found)
+        return (
+            "=" not in bare
+            and gold.compare(text) != "equal"
+            and {"equal", "different"} <= set(found)
+        )
     if gold.kind not in LISTED or not all(w[0].lower() in _IN_LISTS for w in _WORD.finditer(text)):
         return False
-    text = re.sub(r"\\text\{|(?<=\b[AI]) ", ",", text)
+    text = re.sub(r"\\text\{|(?<=\bA) ", ",", text)
     if re.search(r"[={^]|\d \d+/\d", text):
         return False
     named = mentions(text, 0, len(text), gold)
+    if gold.kind == "number" and len(named) == 2:
+        # One amount may be given in two forms, as in "0.25 or 25%".
+        first, second = (m.value for m in named)
+        if "equal" in (read(first).compare(second), read(second).compare(first)):
+            return False
     return len({m.value for m in named}) > 1 and any(m.likeness == "different" for m in named)
 
 
@@ -158,6 +177,6 @@ def _is_rival(named: list[Mention], other: str, unit: str, gold: Answer) -> bool
     if named and named[0].likeness != "unsure":
         restates = unit and named[0].unit != unit and (named[0].unit or "%" in unit)
         return named[0].likeness == "different" and not restates
-    other = other.strip(" .,)*\n")
+    other = re.sub(r"\A(?:about|approximately|roughly) ", "", other.strip(" .,)*\n"))
     is_named = gold.kind in ("number", "yes-no")
     return not is_named and bool(other) and gold.compare(other) == "different"

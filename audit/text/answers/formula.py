@@ -11,7 +11,7 @@ from audit.text.answers.final import unwrapped
 from audit.text.answers.latex import Group, Value, evaluate
 
 FORMULA = re.compile(
-    r"\\[A-Za-z]|[\^=√π]|\d_|^[a-z] [-+*/<>] [a-z]$"
+    r"\\[A-Za-z]|[\^=√π±]|\d_|^[a-z] [-+*/<>] [a-z]$"
     r"|^(?!.*[^\W\d]{3})(?=.*[\d+]).*[-+*/(\[,<>] ?[\w(-]",
     re.DOTALL,
 )
@@ -55,11 +55,25 @@ class Formula(Answer):
         is_real = isinstance(value, complex) and not letters and not value.imag
         return value.real if isinstance(value, complex) and is_real and abs(value) < 1e30 else None
 
+    @cached_property
+    def _is_set(self) -> bool:
+        """Whether it is several solutions, in any order."""
+        if "," in self.bare and not self.question.says(r"\border|respectively|\bsort"):
+            return self.question.says(r"\ball\b|\bsolve\b|\broots\b|solutions|\bzeros\b")
+        return re.search(r"\bor\b|\\pm|±", self.bare) is not None
+
     def _compare(self, given: str) -> Likeness:
+        own = _solutions(self.bare) if self._is_set else None
+        if own and (other := _solutions(given)) and _same(other, own) == "equal":
+            return "equal"
         if self._evades(given):
-            # Several solutions may be joined by "or", and infinity has several names.
-            has_several = re.search(r",|\\pm|\\cup|\\infty", self.bare)
-            return "unsure" if has_several and (" or " in given or given == "inf") else "different"
+            # Several solutions may be joined by "or" or left out by "≠", and infinity has names.
+            has_several = re.search(r",|\\pm|±|\\cup|\\infty", self.bare)
+            may_be = " or " in given or given == "inf" or re.search(r"[a-z] ?(?:≠|\\ne)", given)
+            return "unsure" if has_several and may_be else "different"
+        percent = re.fullmatch(r"([\d.]+) ?\\?%", given)
+        if percent and by_value(f"{percent[1]}/100", self.bare) == "equal":
+            return "equal"
         if _spelling(given) == _spelling(self.bare):
             return "equal"
         found = by_value(given, self.bare)
@@ -188,6 +202,16 @@ def by_value(given: str, gold: str) -> Likeness:
     may_convert = any(in_degrees) and not all(in_degrees) and re.search(r"pi|π", given + gold)
     is_open = _ABSORBS.search(gold) and _ABSORBS.search(given)
     return "unsure" if may_convert or is_open or _rounds(plain, value, wanted) else found
+
+
+def _solutions(text: str) -> Group | None:
+    """Return the values of one unknown in "x = 2 or x = 3", "2, 3" or "±2", as a set."""
+    listed = re.sub(r"(?:, *)?(?:\\text\{ *(?:or|and) *\}|\b(?:or|and)\b)", ",", text)
+    name = r"\b([a-z])(?:_\{?\d\}?)? *="
+    value, letters = evaluate(re.sub(name, "", listed)) or (None, None)
+    if not isinstance(value, Group) or letters or len(set(re.findall(name, text))) > 1:
+        return None
+    return Group("{}", value.items) if value.mark in (",", "{}") else None
 
 
 def _plain(text: str) -> str:

@@ -27,6 +27,7 @@ Value = complex | Group
 _LONGEST = 500
 _SYMBOLS = {MINUS: "-", "–": "-", "×": "*", "·": "*", "÷": "/", "**": "^", "π": "\\pi ", "²": "^2"}
 _SYMBOLS |= {"√": "\\sqrt ", "∞": "\\infty ", "≤": "<=", "≥": ">=", "∪": "\\cup ", "³": "^3"}
+_SYMBOLS |= {"±": "\\pm ", "½": "\\frac12", "¼": "\\frac14", "¾": "\\frac34"}
 _COMMANDS = {"cdot": "*", "times": "*", "div": "/", "le": "<=", "leq": "<=", "ge": ">="}
 _COMMANDS |= {"geq": ">=", "lt": "<", "gt": ">", "dfrac": "\\frac", "tfrac": "\\frac"}
 _NOISE = re.compile(

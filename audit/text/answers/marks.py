@@ -16,7 +16,11 @@ _FORMS = {
         ("frame", r"(?<=[<_])(?<!/final_)answer>(?P<content>.*?)(?:</\w*answer>|\Z)"),
         ("frame", r'answer"\s*:\s*"(?P<quoted>(?:[^"\\]|\\.)*+)"'),
         ("frame", r"""answer["']\s*:\s*(?P<content>[^\n]*?)(?=\}?,? *(?:\n|\Z)|, ["'])"""),
-        ("label", rf"answers?(?: choice| option)?[*_}} ]{{0,4}}[:：]{_LINK}"),
+        (
+            "label",
+            r"answers?(?: choice| option| \([^()\n]{1,40}\))?[*_} ]{0,4}"
+            rf"(?:[:：→]|[-=]>|(?<= )[-–—] ){_LINK}",
+        ),
         ("label", rf"(?<=final )answer[*_ ]{{0,4}}\n{_LINK}"),
         (
             "phrase",
@@ -41,6 +45,8 @@ _PATTERNS = {
     word: [(strength, re.compile(form, re.DOTALL)) for strength, form in forms]
     for word, forms in _FORMS.items()
 }
+# After these words, an answer is not the response's own.
+_ASIDE = re.compile(r"\b(?:wrong|incorrect|other|each|if\b.*\b(?:had|were)\b.*)[* ]+\Z")
 _OPENING = re.compile(r"""(?i)(?:<|\{?\s*["'])(?:final_)?\Z""")
 # A prompt may ask for tags of any name. These are HTML, or hold something else than the answer.
 _OWN_TAG = re.compile(
@@ -49,9 +55,13 @@ _OWN_TAG = re.compile(
 )
 _BLOCK = re.compile(r"\$\$.*?\$\$|\\\[.*?\\\]|```.*?```", re.DOTALL)
 SENTENCE_END = re.compile(
-    r"[\n。 ](?:(?=####)|(?<! )|(?<=[.!?] )(?<!\b[A-Za-z]\. )(?<!\b[A-Z][a-z]\. )(?<!\\! ))"
+    r"[\n。 ](?:(?<=[.!?] )(?<!\b[A-Za-z]\. )(?<!\b[A-Z][a-z]\. )(?<!\\! )(?<!\n\d\. )"
+    r"|(?<! )|(?=####))"
 )
-"""An initial or a title, as in "B. Paris" and "Dr. Oak", ends no sentence."""
+"""An initial or a title, as in "B. Paris" and "Dr. Oak", ends no sentence.
+
+Nor does the number of a list's item.
+"""
 
 
 class Mark(NamedTuple):
@@ -74,7 +84,9 @@ def marks(text: str, frame: str | None = None) -> list[Mark]:
         for at in _last_places(lowered, word):
             for strength, pattern in patterns:
                 if match := pattern.match(lowered, at, at + _LONGEST):
-                    found.append(_marked(text, match, strength))
+                    clause = lowered[max(0, at - 100) : at].rpartition(". ")[2]
+                    if word != "answer" or strength == "frame" or not _ASIDE.search(clause):
+                        found.append(_marked(text, match, strength))
                     break
     if not (found or frame) and (tags := _OWN_TAG.findall(text, max(0, len(text) - 120))):
         frame = f"<{tags[-1]}>{{answer}}</{tags[-1]}>"
@@ -90,6 +102,8 @@ def framed(text: str, frame: str) -> list[Mark]:
     # Only the frame's last line is fixed. Above it there is reasoning, which may be any.
     opening, closing = before.strip().rpartition("\n")[2], after.strip().partition("\n")[0]
     opening = opening.rpartition("</think>")[2].strip()
+    # A full stop may as well be a decimal point.
+    closing = closing.removesuffix(".") if opening else closing
     if opening.endswith("\\boxed{"):
         return list(_boxes(text))
     found = []

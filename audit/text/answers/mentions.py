@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from audit.text.answers.base import Answer, Likeness, doubts
 from audit.text.answers.choice import Choice
+from audit.text.answers.number import Number
 from audit.text.lexicon import MONTH
 from audit.text.numbers import NUMBER_WORDS, SCALES, read_number
 
@@ -13,7 +14,8 @@ LISTED = ("number", "choice", "yes-no")
 """The kinds of which every answer in a sentence can be found, and not only the right one."""
 UNIT = (
     rf"\s?\\?%|\s(?:{'|'.join(SCALES)}|percent|(?:cent|dollar|second|minute|hour|day|week|month"
-    r"|year|mile|yard|(?:centi|kilo)?met(?:er|re)|(?:kilo)?gram|pound|ounce)s?|feet|inches|[ck]m)\b"
+    r"|year|mile|yard|(?:centi|kilo)?met(?:er|re)|(?:kilo)?gram|pound|ounce)s?|feet|inches|[ck]m"
+    r"|dozen|mins?|h|hrs?|ft|kg|lbs?)\b"
 )
 """What may make one amount of two numbers, as in "2 hours or 120 minutes"."""
 CLOSING = r"(?:[\s$*_`\"'”)\]}]|\\[)\]]|</\w+>)*"
@@ -32,16 +34,17 @@ _MATHS = (
     r"|(?<!\\)\$(?![\d,.]+ [^\W\d]{2})(?:[^$\\\n]|\\.)*+(?<! )\$(?!\d)"
     r"|-?\\(?!text)[a-z]+(?:\{(?:[^{}]|\{[^{}]*\})*\})+"
 )
-_TO_THE_END = r"(?:(?<== )|(?<= is )|(?<= at ))(?:(?![a-z]{3})[^\n$=\\])++\Z"
+_TO_THE_END = r"(?:(?<== )|(?<= is )|(?<= at ))(?:(?![a-z]{3}|or )[^\n$=\\])++\Z"
 _WORD = "|".join(word for word in NUMBER_WORDS if "-" not in word)
-_SPELT = rf"\b(?i:(?:{_WORD})(?:[- ](?:{_WORD}|(?:hundred|thousand)(?: and(?= (?:{_WORD})))?))*)\b"
+_SCALE = rf"(?:hundred|thousand|million)(?: and(?= (?:{_WORD})))?"
+_SPELT = rf"\b(?i:(?:{_WORD})(?:[- ](?:{_WORD}|{_SCALE}))*)\b"
 # Most characters can start no number, and this says so quickly.
 _STARTS = r"(?=[-−\\$€£¥₹.\d]|\b[efnostzEFNOSTZ][a-z]{2})"
 _PATTERNS = {
     "number": re.compile(
         rf"{_STARTS}(?:{_MATHS}|{_SUM}|(?P<spelt>{_SPELT}))(?P<unit>{UNIT})?", re.ASCII
     ),
-    "formula": re.compile(rf"{_MATHS}|{_TO_THE_END}|{_SUM}", re.ASCII),
+    "formula": re.compile(rf"{_MATHS}|{_TO_THE_END}|-?\d*√\d+|{_SUM}(?P<unit>%)?", re.ASCII),
     # "A" and "I" are also words, and so is "no" in "no evidence".
     "choice": re.compile(
         r"\([A-Ja-j]\)|(?<![\w\\'’^.-])"
@@ -54,14 +57,22 @@ _PATTERNS = {
     "date": re.compile(
         rf"(?:(?:\d\d?\w* (?:of )?)?(?:{MONTH})\.?(?: \d\d?[a-z]*,?)? |\b)\d{{4}}\b"
     ),
-    "structure": re.compile(r"(?s)(?<=```)\w*\n(?P<inner>.*?)(?=```|\Z)|[\[{](?:.*[\]}]|.*)"),
+    "structure": re.compile(
+        r"(?s)(?<=```)\w*\n(?P<inner>.*?)(?=```|\Z)|[\[{](?![A-Za-z_ ]+\])(?:.*[\]}]|.*)"
+    ),
 }
 _SIGNS = {"x": "*", "times": "*", "plus": "+", "minus": "-"}
 _DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL)
 _WORKING = re.compile(rf"{CLOSING}=")
-_GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto)\s*\Z")
-_JOINED_BEFORE = re.compile(r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\(|[Ss]tep|negative) ?\Z")
-_JOINED_AFTER = re.compile(r"[a-z(^]|\\[a-z]{2}| and a | ?[+/^] ?[(\\\d]| [-*] \w|\)[-+*/^]")
+_GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto|[Tt]otal(?: of|:))\s*\Z")
+_JOINED_BEFORE = re.compile(
+    r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\(|[Ss]tep|negative|minus|half of|twice) ?\Z"
+)
+_JOINED_AFTER = re.compile(
+    r"[a-z(^√]|\\[a-z]{2}| and a | ?[+/^] ?[(\\\d]| [-*] \w|\)[-+*/^]| (?:more|less|fewer) than \d"
+)
+_LIST_NUMBER = re.compile(r"(?<=\n)\d\. \D")
+_FALLS = re.compile(r"(?i)\b(?:drop|decreas|los[ste]|below|less|fell|fall|down|owe|deficit|reduc)")
 
 
 class Mention(NamedTuple):
@@ -80,11 +91,15 @@ def mentions(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
     """Return the first answers in a span of a text. The steps of a sum, before `=`, are none."""
     named = _by_name(text, start, end, gold)
     found, pattern = list(named), _PATTERNS.get(gold.kind)
+    is_year = isinstance(gold, Number) and len(gold.bare) == 4 and not gold.is_quantity
     for match in islice(pattern.finditer(text, start, end), _MOST) if pattern else ():
         at, to = match.span()
         if any(m.start < to and at < m.end for m in named) or _WORKING.match(text, to, end):
             continue
         unit = match.groupdict().get("unit") or ""
+        # Neither the number of a list's item nor the day before a year is an answer.
+        if _LIST_NUMBER.match(text, at, end) or (is_year and to - at < 3):
+            continue
         if value := _value(match, unit, gold):
             before = text[max(start, at - 14) : at]
             # In "18x" and "n + 18", the number is only a part of something.
@@ -92,6 +107,9 @@ def mentions(text: str, start: int, end: int, gold: Answer) -> list[Mention]:
                 _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(text, to, end)
             )
             likeness = "unsure" if is_part else gold.compare(value)
+            # Words may stand for a minus sign: "a drop of 5 degrees".
+            if gold.bare == f"-{match[0].removesuffix(unit)}" and _FALLS.search(text, start, end):
+                likeness = "unsure"
             is_result = "=" in match[0] or _GIVES.search(before) is not None
             found.append(Mention(at, to, value, likeness, unit.strip(), is_result))
     return sorted(found)

@@ -39,7 +39,8 @@ _ASKS_LABEL = (
 )
 _OF_HUNDREDTHS = r"%|per ?cent|\bcents?\b|probability|chance"
 _VAGUE = re.compile(
-    r"[\\^/*+√π:=]|illion|\b(?:half|quarter|third|dozen|hundred|thousand|no|none|nothing|once|twice)",
+    r"[\\^/*+√π:=]|illion|\b(?:half|quarter|third|dozen|hundred|thousand|no|none|nothing|once|twice)"
+    r"|n['’]t any",
     re.IGNORECASE,
 )
 # A value in one unit is this many times that in another.
@@ -120,6 +121,14 @@ class Number(Answer):
         return says(_OF_SUMS) or not (1000 < self.number.size <= 2100 or says(_ASKS_LABEL))
 
     def _compare(self, given: str) -> Likeness:
+        found = self._by_amount(given)
+        # Where a percentage is asked for, 25 may be given as 0.25 or 1/4.
+        if found == "different" and self.question.says("what percent|percentage"):
+            share = f"{self.number.value.scaleb(-2):f}"
+            return "unsure" if not self.number.unit and by_value(given, share) == "equal" else found
+        return found
+
+    def _by_amount(self, given: str) -> Likeness:
         if other := numeral(given.rpartition("= ")[2] if given[1:3] == " =" else given):
             return self._by_numeral(other)
         if self._evades(given):
@@ -146,13 +155,19 @@ class Number(Answer):
 
     def _by_numeral(self, other: Numeral) -> Likeness:
         own = self.number
+        if not (own.unit or other.unit) and own.value == other.value:
+            return "equal"
         if not (own.unit or other.unit or other.currency or "." in own.digits):
-            return "equal" if own.value == other.value else "different"
+            return "different"
         ours, theirs = _values(other), _values(own)
         if ours & theirs:
             units = [_UNITS.intersection(words(each.unit)) for each in (own, other) if each.unit]
             if len(units) == 2 and all(units) and units[0] != units[1] and own.size:
                 return "different"
+            # A gold with no unit is in the one that the question asks for.
+            others = "|".join(sorted(_UNITS - units[0])) if units and units[0] else ""
+            if others and not own.unit and self.question.says(f"how many (?:{others})"):
+                return "unsure"
             scales = _scale(other) != _scale(own) and other.value == own.value and own.size
             asked = (self.question.says(word) for word in SCALES.keys() & set(words(other.unit)))
             if scales and _scale(other) > 1 and not any(asked):

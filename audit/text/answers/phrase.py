@@ -5,7 +5,7 @@ from functools import cached_property
 
 from audit.text.answers.base import Answer, Likeness, Variants, words
 from audit.text.answers.final import unwrapped
-from audit.text.lexicon import MONTH, MONTH_FORMS
+from audit.text.lexicon import MONTH, MONTH_FORMS, MONTHS, WEEKDAYS
 
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 DATE = re.compile(
@@ -15,6 +15,10 @@ _MEANS_YES = {"yes": True, "true": True, "no": False, "false": False}
 # What makes another word of each, before it and after it: "eyes" and "yesterday".
 _AFFIXES = {"yes": ("e", "terday"), "no": ("pia", "rth"), "true": ("un", "love")}
 _AFFIXES["false"] = ("un", "tto")
+_OPTIONS = re.compile(r"(?:\(?[A-J]\)?(?:, and |, ?| and | )?){1,10}")
+_NUMERIC_DATE = re.compile(
+    r"\b(?:(?P<year>\d{4})-(\d\d)-(\d\d)|(\d\d?)[/.](\d\d?)[/.](?P<last>\d{4}))\b"
+)
 _LINKS = frozenset({"of", "and", "in", "on", "to", "for", "at", "by"})
 
 
@@ -29,6 +33,10 @@ class Phrase(Answer):
         return _untagged(unwrapped(self.text))
 
     def _compare(self, given: str) -> Likeness:
+        if _OPTIONS.fullmatch(self.bare) and (", " in self.bare or self.question.offered):
+            chosen = [set(re.findall("[A-J]", each)) for each in (given, self.bare)]
+            if _OPTIONS.fullmatch(given):
+                return "equal" if chosen[0] == chosen[1] else "different"
         ours, theirs = words(_untagged(given)), words(self.bare)
         if ours == theirs and theirs:
             return "equal"
@@ -121,9 +129,19 @@ def _untagged(text: str) -> str:
     return (inner.strip() if opened else "") or text
 
 
+def _with_month(date: re.Match[str]) -> str:
+    """Return a date in digits with its month's name, unless the day may be the month."""
+    first, second = int(date[2] or date[4]), int(date[3] or date[5])
+    month, day = (first, second) if date["year"] else sorted((first, second))
+    if not 1 <= month <= 12 or (date["last"] and month < day <= 12):
+        return date[0]
+    return f"{day} {MONTHS[month - 1]} {date['year'] or date['last']}"
+
+
 def _date_parts(text: str) -> list[str]:
+    text = _NUMERIC_DATE.sub(_with_month, text)
     plain = (re.sub(r"(?<=\d)(?:st|nd|rd|th)\Z", "", word) for word in words(text))
-    return [MONTH_FORMS.get(word, word) for word in plain if word not in _LINKS]
+    return [MONTH_FORMS.get(word, word) for word in plain if word not in _LINKS | WEEKDAYS]
 
 
 def _may_name_the_same(ours: list[str], theirs: list[str]) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from audit.text.answers import Answer, Likeness, doubts, is_short, words
 from audit.text.answers.evasions import MAYBE, NEAR, evasion, is_denied, is_list, is_terse
 from audit.text.answers.mentions import LISTED, UNIT, Mention, mentions
+from audit.text.lexicon import word_set
 
 Outcome = Literal["right", "unsure", "hedge", "denial", "no-answer", "wrong-value"]
 VETOES: tuple[Outcome, ...] = ("hedge", "denial", "no-answer", "wrong-value")
@@ -16,9 +17,22 @@ _ASKED = 1200
 _CODE = re.compile(r"""\b(?:len|ord|int|eval|exec)\(["'\[]|\b__\w+__\(""")
 _TENTATIVE = re.compile(rf"(?i)\b(?:{MAYBE}|either|unless|not sure|suppose)\b|\?")
 _EVASIVE = re.compile(
-    r"(?i)\b(?:any\w*|all|both|each|several|depends|un(?:sure|known|clear)|impossible|guess\w*|tell"
-    r"|know|idea|sorry|cannot|can't|nan|inf)\b"
+    r"(?i)\b(?:\A(?:any\w*|all|both|each|several)|depends|un(?:sure|known|clear)|guess\w*|tell"
+    r"|know|idea|sorry|(?:cannot|can't|impossible)(?= (?:be|to|say|answer|solve))|nan|inf)\b"
 )
+_STEP = re.compile(r"\\approx|≈|(?<![<>!])=")
+_ROUNDED = re.compile(r",? \(?or (?:about|approximately|roughly) ([\d.]+)\)?\Z")
+_SYMBOL = r"(?:[kcm]?m|[shgNJL]|kg|mol|ft|in)(?:\}?\^\{?-?\d\}?|[²³])?"
+# A unit of physics, or a Chinese measure word.
+_UNIT_AT_END = re.compile(
+    rf"(?<=[\d}}])(?:(?:[ ~]|\\[,; ]|\\(?:text|mathrm)\{{)+{_SYMBOL}(?:(?:[/· ]|\\,){_SYMBOL})*\}}?"
+    r"| ?(?![万亿千百十])[一-鿿]{1,2})\Z"
+)
+_QUALIFIES = re.compile(r"\b(?:if|but)\b")
+_BRACKETS = re.compile(r"[^\d(]{0,40}\((?:(?!\b(?:or|if)\b)[^()]){12,}\)")
+_GOES_ON = re.compile(r"\** [a-z]")
+_OPENERS = word_set("so thus therefore hence well yes no sure however actually overall finally")
+_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+|,)")
 _BOUNDED = re.compile(
     r"(?i)(?:[a-z]? ?(?:[<>≤≥]=?|\\[lg]eq?)|(?:more|less|fewer|greater) than|over|under|up to) ?"
 )
@@ -62,6 +76,8 @@ class Reply:
         # After a number, any few words would pass for its unit.
         is_sentence = gold.kind == "number" and len(_WORDS.findall(said)) > 1
         likeness = "unsure" if is_sentence and strength == "prose" else gold.compare(said)
+        if likeness != "equal" and is_maths and not is_sentence and self._comes_to_gold(said):
+            likeness = "equal"
         if likeness == "equal" and not is_sentence:
             unit = UNIT_AFTER.search(said) if is_maths and not is_bare else None
             return self.in_context("right", start, end, unit[1].strip() if unit else "")
@@ -102,6 +118,16 @@ class Reply:
             return self._of_others(live, likeness, start, end, strength)
         return self._of_words(likeness, start, end, strength)
 
+    def _comes_to_gold(self, said: str) -> bool:
+        """Say whether a formula ends in the gold, but for a rounded value or a unit after it."""
+        plain = _UNIT_AT_END.sub("", _ROUNDED.sub(r"≈\1", said.strip("$ ")))
+        sides = [side for side in _STEP.split(plain) if re.search(r"\d|\\", side)]
+        if sides == [said] or re.search(r"[=a-z]{2}|,", re.sub(r"\\[a-z]+", "", plain)):
+            return False
+        found = list(map(self.gold.compare, sides)) if "=" not in self.gold.bare else []
+        last = found[-2:] if re.search(r"(?:≈|\\approx)[-\d. ]+\Z", plain) else found[-1:]
+        return "equal" in last and "different" not in found
+
     def _of_others(
         self, live: list[Mention], likeness: Likeness, start: int, end: int, strength: str
     ) -> Judgement | None:
@@ -116,7 +142,8 @@ class Reply:
             is_wrong = likeness == "different" or (
                 is_wrong and len(live) == 1 and live[0].is_result and "," not in self.gold.bare
             )
-        elif strength == "prose":
+        elif strength == "prose" or (likeness == "unsure" and self.gold.kind == "number"):
+            # Several numbers may make one amount, as in "2 hours and 30 minutes".
             is_wrong &= len(live) == 1 or live[-1].is_result
         return self._compared("different" if is_wrong else "unsure", live[0].start, live[-1].end)
 
@@ -128,6 +155,9 @@ class Reply:
         remarks = not is_short(said) or re.match(r"(?:correct|right|in|\w+ed)\b", said)
         if strength == "prose" or (strength == "phrase" and remarks):
             return None
+        if self.gold.kind == "yes-no" and doubts(said) == "denial" and "know" not in said:
+            # "Not at all" is a way to say no.
+            return Judgement("unsure", start, end)
         if self.gold.kind in LISTED:
             evasive = _EVASIVE.search(said)
             if evasive and evasive[0].lower() not in words(" ".join(self.gold.question.offered)):
@@ -148,21 +178,40 @@ class Reply:
         before = text[start : own.start]
         if kind in ("phrase", "date"):
             is_sure = bool(_NAMING.search(before[-40:]) and _NAMED.match(text, own.end, end))
-            is_sure &= not doubts(before[-40:])
+            is_sure = is_sure and not doubts(before[-40:]) and self._answers(own, start, end)
         elif (
             live[0].likeness == "equal"
             and not _WORDS.search(text, start, live[0].start)
             and (strength != "prose" or kind in ("choice", "yes-no"))
         ):
             # What follows the answer gives the reasons for it.
-            judged, is_sure = judged._replace(start=live[0].start), True
+            judged, after = judged._replace(start=live[0].start), words(text[live[0].end : end])
+            last = max((m.start for m in live if m.likeness == "different"), default=0)
+            # Reasons offer no other answer after a "but", nor name another option alone.
+            is_sure = not _QUALIFIES.search(text, own.end, last) and not (
+                len(owns) == 1 and after and after in map(words, self.gold.question.offered)
+            )
         else:
+            # What follows the answer in brackets gives its parts.
+            aside = _BRACKETS.match(text, own.end, end)
+            live = [m for m in live if not (aside and aside.start() < m.start < aside.end())]
             others = [m for m in live if m.likeness == "different"]
             results = [m for m in live if m.is_result and m.likeness != "unsure"]
             is_sure = results[-1].likeness == "equal" if results else not self._new(others)
         is_echo = end - start > 20 and text[start:end] in self.gold.question.prompt
         is_sure = is_sure and not (is_echo or _TENTATIVE.search(text, start, end))
         return judged._replace(outcome="right" if is_sure else "unsure")
+
+    def _answers(self, own: Mention, start: int, end: int) -> bool:
+        """Say whether a sentence that names a phrase offers it in answer to the question."""
+        asked, text = self.gold.question.prompt[-_ASKED:], self.text
+        names = (name[0].rstrip(",") for name in _NAME.finditer(text, start, own.start))
+        if asked and any(name not in asked and name.lower() not in _OPENERS for name in names):
+            return False
+        told = words(text[own.end : end]) if _GOES_ON.match(text, own.end) else []
+        is_subject = asked and len(told) > 2 and not _WORDS.search(text, start, own.start)
+        topic = f"{asked.lower()} correct answer"
+        return not is_subject or any(len(word) > 3 and word[:5] in topic for word in told)
 
     def _new(self, named: list[Mention]) -> list[Mention]:
         """Leave out the numbers that only repeat the question's, or stand for "a"."""

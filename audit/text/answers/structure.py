@@ -52,14 +52,15 @@ class Structure(Answer):
         return Structure(text, question, parsed=parsed)
 
     def _compare(self, given: str) -> Likeness:
-        other = _parse(given)
+        is_plain = self.parsed.syntax == "plain" and " and " not in self.bare
+        other = _parse(re.sub(r",? and (?=[^,]+\Z)", ", ", given) if is_plain else given)
         if other is None:
             ours, theirs = (_ITEM.findall(text) for text in (given, self.bare))
             is_cut = (
                 self.parsed.syntax == "plain" and len(ours) < len(theirs) and {*ours} <= {*theirs}
             )
             return "different" if is_cut or self._evades(given) else by_value(given, self.bare)
-        if other.tree == self.parsed.tree:
+        if _as_call(other.tree) == _as_call(self.parsed.tree):
             return "equal"
         ours, theirs = (
             [_loosely(leaf) for _, leaf in _leaves(p.tree)] for p in (other, self.parsed)
@@ -216,6 +217,19 @@ def _parse_bare(text: str, *, in_lines: bool = False) -> _Parsed | None:
         if len(items) > 1 and all(re.fullmatch(pattern, item) for item in items):
             return _Parsed(items, mark.join, "plain")
     return None
+
+
+def _as_call(tree: Any) -> Any:
+    """Return a call of a tool in one form, whichever API's form it has. Other trees stay."""
+    call = tree[0] if isinstance(tree, list) and len(tree) == 1 else tree
+    call = call.get("function", call) if isinstance(call, dict) else None
+    if not isinstance(call, dict) or "name" not in call:
+        return tree
+    for key in call.keys() & _ARGUMENTS:
+        parsed = _parse(call[key]) if isinstance(call[key], str) else None
+        if call.keys() <= {key, "name", "id", "type"}:
+            return call["name"], parsed.tree if parsed else call[key]
+    return tree
 
 
 def _leaves(tree: Any, path: _Path = ()) -> list[tuple[_Path, Any]]:

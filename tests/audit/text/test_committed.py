@@ -69,6 +69,14 @@ CASES = {
             "Answer: 18 (9 * 2)",
             "So she makes $18.\n\n**Check:** 18 / 2 = 9",
             "It is $3! \\times 3 \\times 1!=\\boxed{18}$.",
+            "Answer: She has 9 eggs. Each brings $2. So she makes $18.",
+            "**Answer:**\n\n1. She has 9 eggs.\n2. She makes $18.",
+            "\\boxed{18}\n\nIf she had 10 eggs, the answer would be 20.",
+            "Answer => 18",
+            "She makes $18 (10 at dawn and 8 at noon).",
+            "<|begin_of_thought|>\\boxed{17}<|end_of_thought|>She makes $18.",
+            "\\boxed{18\\ \\mathrm{m\\,s^{-2}}}",
+            "答案：18个",
             "Since x = -18 or x = 18 and x > 0, x = 18.",
         ],
         "hedge": [
@@ -164,6 +172,8 @@ CASES = {
         ],
         "unsure": [
             "It might be 18.",
+            "Answer: half of 18",
+            "The answer is 18 if she sells all, and 16 otherwise.",
             "Step 17, step 18",
             "18\n<confidence>90</confidence>",
             "\\boxed{18}\nWait, I forgot the tax. So she makes $20.",
@@ -174,14 +184,16 @@ CASES = {
         ],
     },
     ("120", Question("How many minutes?")): {
-        "right": ["It takes 2 hours or \\boxed{120} minutes.", "120 minutes, or 2 hours."],
-        "unsure": ["\\boxed{2} hours"],
+        "right": ["It takes 2 hours or \\boxed{120} minutes.", "120 min or 2 h"],
+        "unsure": ["\\boxed{2} hours", "Answer: 1 hour and 60 minutes", "Answer: 120 hours"],
     },
     ("\\frac{1}{2}", Question()): {
         "right": [
             "\\boxed{\\dfrac12}",
             "The answer is $\\frac{1}{2}$.",
             "\\boxed{\\frac{1}{2}} or 0.5",
+            "The answer is 1/2 or 0.5.",
+            "Answer: 1/2 (or 50%)",
             "We count the cases. So the probability is \\(\\frac{1}{2}\\).",
         ],
         "veto": [
@@ -200,8 +212,12 @@ CASES = {
     ("90^\\circ", Question()): {"veto": ["Answer: not 90^\\circ", "90^\\circ (or 85^\\circ)", "*"]},
     ("(3, \\pi)", Question()): {"veto": ["\\boxed{(5, \\pi) or (3, \\pi)}", "Answer: "]},
     ("1, 2", Question("Find all roots.")): {
-        "right": ["\\boxed{1, 2}", "The roots are \\boxed{1} and \\boxed{2}."],
-        "unsure": ["\\boxed{x = 1 \\text{ or } x = 2}"],
+        "right": [
+            "\\boxed{2, 1}",
+            "The roots are \\boxed{1} and \\boxed{2}.",
+            "\\boxed{x = 1 \\text{ or } x = 2}",
+            "Answer:\n- x = 1\n- x = 2",
+        ],
         "veto": ["\\boxed{1}"],
     },
     ("x < 1 \\text{ or } x > 2", Question()): {"right": ["\\boxed{x < 1 \\text{ or } x > 2}"]},
@@ -221,6 +237,8 @@ CASES = {
             "\\boxed{\\textbf{(B)}\\ Paris}",
             "Answer: B\nOption A is wrong, and so are C and D.",
             "B. Paris is the capital.\n\nA is a smaller city, and so is D.",
+            "I think B.",
+            "Answer: B\n\nIncorrect answers: A, C, D",
             "A capital is large. I choose option B.",
             "Lyon is small. Nice is too. So the answer is Paris.",
         ],
@@ -233,6 +251,7 @@ CASES = {
             "(A) or \\boxed{B}",
         ],
         "veto": ["C", "Answer: Both could work", "Answer: BC", "Answer: not B", "Answer: Nice"],
+        "unsure": ["Answer: B. Lyon", "Answer: B, but C is also correct."],
     },
     ("B", Question()): {"right": ["Answer: B"], "veto": ["Answer: Both could work", "Answer: A"]},
     ("3", Question()): {"unsure": ["D", "Answer: (D)"], "hedge": ["C or D"]},
@@ -255,23 +274,42 @@ CASES = {
             "Answer: Paris\nThis answer is based on the passage.",
         ],
         "veto": [
-            "London",
+            "97",
+            "nan",
             "Paris or London",
             "<answer>London or Paris</answer>",
             "It is not Paris.",
             "London, Paris, Rome, Oslo",
         ],
-        "unsure": ["a rival of Paris", "Paris's rival"],
+        "unsure": [
+            "a rival of Paris",
+            "Paris's rival",
+            "Lutetia",
+            "It is Lyon, which was admired by Paris.",
+            "Paris is a prince of Troy.",
+        ],
+    },
+    ("good", Question("Is the review good or bad?")): {"veto": ["bad"]},
+    ("A, C", CITIES): {"right": ["Answer: CA", "A and C"], "veto": ["C", "Answer: A, B, C"]},
+    ("no", Question()): {"right": ["No, that is wrong."], "unsure": ["Answer: Not at all"]},
+    ("-5", Question()): {"unsure": ["Answer: a drop of 5 degrees"], "veto": ["Answer: 5"]},
+    ("25", Question("What percent?")): {"right": ["0.25 or 25%"], "unsure": ["Answer: 1/4"]},
+    ("1969", Question("In what year?")): {"right": ["It was on July 20, 1969."]},
+    ("\\pm 3", Question()): {"right": ["Answer: x = 3 or x = -3", "±3"], "veto": ["\\boxed{3}"]},
+    ("2\\sqrt{3}", Question()): {
+        "right": ["\\boxed{2\\sqrt3 \\approx 3.46}", "Answer: 2√3 or about 3.46"],
+        "veto": ["Answer: 2√3 or about 4.46"],
     },
     ("War or Peace", Question()): {"right": ["The answer is War or Peace."]},
     ("14 July 1789", Question()): {
-        "right": ["Answer: July 14, 1789", "It fell on July 14th, 1789."],
+        "right": ["Answer: July 14, 1789", "It fell on July 14th, 1789.", "1789-07-14"],
         "veto": ["14 July 1790", "Answer: 14 July 1789 or 14 July 1790"],
         "unsure": ["1789"],
     },
     ('{"name": "add", "arguments": {"a": 1}}', Question()): {
         "right": [
             '{"arguments": {"a": 1}, "name": "add"}',
+            '{"type": "function", "function": {"name": "add", "arguments": "{\\"a\\": 1}"}}',
             'Here it is:\n```json\n{"name": "add", "arguments": {"a": 1}}\n```',
             '<think>+</think><tool_call>\n{"name": "add", "arguments": {"a": 1}}\n</tool_call>',
         ],
@@ -320,6 +358,10 @@ def test_a_frame_says_where_the_answer_is(frame):
         return judge(text, ["18"], frame=frame).outcome
 
     assert list(map(outcome, ("18", "17", "18 or 17"))) == ["right", "wrong-value", "hedge"]
+
+
+def test_a_frame_that_ends_in_a_full_stop_keeps_decimals():
+    assert judge("It comes to 2.5.", ["2.5"], frame="It comes to {answer}.").outcome == "right"
 
 
 PIECES = st.sampled_from(
