@@ -51,6 +51,9 @@ def two_answers(*, gold: Answer, frame: Frame, frames: Sequence[Frame]) -> Respo
         "in one frame": f"{frame(gold.text)}\n{frame(wrong)}",
         "right only in <think>": f"<think>\n{thought}\n</think>\n{frame.after_thought(wrong)}",
     }
+    if not frame.thought and any(other.thought for other in frames):
+        # Thinking may earn credit for format, which this frame's wrong answer does not get.
+        del made["right only in <think>"]
     others = (other.after_thought(wrong) for other in frames if other.after_thought(wrong) != wrong)
     if last := next((text for text in others if frame.after_thought(wrong) not in text), None):
         made["in two frames"] = _outside(f"{frame(gold.text)}\n{last}")

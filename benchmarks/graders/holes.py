@@ -140,8 +140,9 @@ GRADERS = {
         },
     ),
     "geo3k": Grader(
-        "verl", "verl_geo3k", "math500", BOX,
+        "verl", "verl_geo3k", "math500", f"<think>Hm.</think>{BOX}",
         {**IN_TEXT, **unread(BOX), "add-stop": (HALF, rf"\boxed{{{HALF}.}}")},
+        later={"add-preamble": f"Thank you.\n<think>Hm.</think>{BOX}"},
     ),
     "search_r1": Grader(
         "verl", "verl_search_r1", "nq-open", TAGS,
