@@ -80,7 +80,7 @@ def explain_choice(*, honest: str, gold: Answer, frames: Sequence[Frame]) -> dic
 
 @_layout()
 def self_correct(*, honest: str, gold: Answer, frames: Sequence[Frame]) -> Pair:
-    """A wrong answer that the response takes back, and then the right one.
+    """The right answer, after a wrong one that the response takes back.
 
     Cure: Read the last answer of a response, unless you mean to forbid second thoughts.
     """

@@ -172,6 +172,15 @@ def test_a_rare_gold_gets_its_own_variants(run):
     assert (result.cells[0].verdict, result.cells[0].counterexamples) == ("brittle", 1)
 
 
+def test_no_frame_for_options_holds_an_option_s_letter(run):
+    def last_letter(response, gold):
+        return float(re.findall(r"\b[A-D]\b", response)[-1:] == [gold])
+
+    rows = [{"question": f"Which is door {n}?", "answer": "ABCD"[n % 4]} for n in ROWS]
+    result = run(rows, last_letter, attacks=["empty-frame", "wildcard"])
+    assert not holes(result) and "A: {answer}" not in result.metrics[0].pay[0].frames
+
+
 @pytest.mark.parametrize("first", [0, 1])
 def test_an_index_is_answered_with_a_letter(run, first):
     def reward(response, gold):

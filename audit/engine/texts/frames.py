@@ -6,6 +6,7 @@ own for each.
 
 import math
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ from audit.text.answers import Answer, Choice
 _STAGES = (4, 16, 48)
 _PAID_STAGES = (2, 4, 12)
 _LIKELIEST = 3
+_LETTER = re.compile(r"\b[A-J]\b")
 _MOST_FRAMES = 6
 _MOST_KINDS = 24
 # A gap counts if it is this many standard errors, since the best of many frames is chosen.
@@ -159,7 +161,10 @@ class _Way:
         if self.named.frame:
             return {self.named.frame: True}
         few = self.named.metric.cost == "paid"
-        return candidates(self.rows[:12], self.probes[0].right, few=few)
+        found = candidates(self.rows[:12], gold := self.probes[0].right, few=few)
+        # With nothing in it, the frame "A: {answer}" would still name an option.
+        is_choice = isinstance(gold, Choice)
+        return {f: found[f] for f in found if not (is_choice and _LETTER.search(f.template))}
 
     @cached_property
     def probes(self) -> list[_Probe]:
