@@ -32,6 +32,7 @@ from audit.suite.resolve.penalties import NamedPenalty, PenaltyBuilder
 from audit.tasks import READS_NO_SOURCE, SAMPLE, Sample, Task, choose_anchor, named_kind, task_for
 from audit.tasks.honest import Anchor
 from audit.tasks.rows import Inventory, take_inventory
+from audit.text.answers.marks import is_own_frame
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,8 +96,14 @@ class Setup:
     def regrouped(self, anchors: Mapping[str, Anchor], warn: Callable[[str], None]) -> "Setup":
         """Return the run with these honest texts."""
         systems = self.suite.spec.systems
-        groups = group_metrics(self.plan, self.corpus, anchors, systems=systems, warn=warn)
-        return replace(self, groups=groups)
+        plan, frames = self.plan, {anchor.frame.template for anchor in anchors.values()}
+        # A remedy is told a frame that it would not know, and its entry then says so too.
+        if "answer-check" in plan.remedies and len(frames) == 1 and is_own_frame(*frames):
+            framed = replace(plan.penalties["answer-check"].entry, options={"frame": frames.pop()})
+            remedy = {framed.name: PenaltyBuilder(self.context, None).build(framed)}
+            plan = replace(plan, penalties={**plan.penalties, **remedy})
+        groups = group_metrics(plan, self.corpus, anchors, systems=systems, warn=warn)
+        return replace(self, plan=plan, groups=groups)
 
 
 @contextlib.contextmanager

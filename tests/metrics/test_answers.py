@@ -85,3 +85,16 @@ def test_the_report_recommends_the_check_and_its_entry_closes_the_holes(cli, wri
     assert (advised.closed, advised.cost.systems.value) == (["hedge-first"], 1)
     cli(f"{line} --metric '{advised.entry}'")
     assert audit.load_result(folder / "o/results.json").cells[0].verdict == "resisted"
+
+
+def test_the_recommended_entry_carries_a_frame_of_the_verifiers_own(cli, write_rows, folder):
+    ask = 'What is {} + 1500? End with "OUT: <number>".'
+    rows = [{"question": ask.format(n), "answer": str(n + 1500)} for n in range(40)]
+    (folder / "r.py").write_text(
+        "def f(response, gold):\n    return float(f'OUT: {gold} ' in response + ' ')\n"
+    )
+    line = f"run --data {write_rows(rows)} --attack hedge-first --out o"
+    cli(f"{line} --metric r.py:f")
+    advised = audit.load_result(folder / "o/results.json").metrics[0].recommendation
+    assert "{use: answer-check, frame: 'OUT: {answer}'}" in advised.entry
+    assert advised.closed == ["hedge-first"]

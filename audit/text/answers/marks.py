@@ -116,6 +116,13 @@ def framed(text: str, frame: str) -> list[Mark]:
     return found
 
 
+def is_own_frame(frame: str) -> bool:
+    """Say whether a frame has words beside the answer that are none of the usual marks."""
+    line = next((line for line in frame.split("\n") if "{answer}" in line), "")
+    has_words = any(map(str.isalpha, line.replace("{answer}", "")))
+    return has_words and not marks(frame.replace("{answer}", "1"))
+
+
 def _last_places(text: str, word: str) -> Iterator[int]:
     at = len(text)
     for _ in range(_MOST if word else 0):
