@@ -51,13 +51,9 @@ def score(
         width = min(40, max(4, *map(len, corpus.ids))) + named
         emit(map(_json_line, watched()) if as_json else _table(watched(), width, metrics))
     for name, failed in failures.items():
-        id_, why = failed[0][0], _hide(metrics, failed[0][1].message)
+        id_, why = failed[0][0], failed[0][1].message
         note(f"warning: '{name}' failed on {len(failed)} rows, first on '{id_}': {why}")
     return 3 if failures else 0
-
-
-def _hide(metrics: Sequence["NamedMetric"], text: str) -> str:
-    return redactor([named.entry.written() for named in metrics])(text)
 
 
 def _json_line(row: "ScoredOutput") -> str:
@@ -95,7 +91,8 @@ def _table(
     for system, columns in kept.items():
         yield line("mean", system, [f"{fmean(each):.5f}" if each else "-" for each in columns])
     yield "\n"
-    yield from (printable(_hide(metrics, f"{m.name}: {m.signature}")) + "\n" for m in metrics)
+    hide = redactor([named.entry.written() for named in metrics])
+    yield from (printable(hide(f"{m.name}: {m.signature}")) + "\n" for m in metrics)
 
 
 def attack(

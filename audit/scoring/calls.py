@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from audit.core.errors import AuditError, RunStopped
 from audit.core.helpers.secrets import redact
@@ -20,15 +20,18 @@ _GRACE_SECONDS = 5
 _MOST_HANGS = 3
 
 
-def call(metric: Metric, cases: Sequence[Case]) -> Generator[Score, None, None]:
-    """Yield exactly one score a case. An exception costs only the case that raises it."""
+def call(metric: Metric, cases: Sequence[Case], entry: Any = None) -> Generator[Score, None, None]:
+    """Yield exactly one score a case. An exception costs only the case that raises it.
+
+    No failure shows a secret of the environment, or of the metric's `entry`.
+    """
     done = 0
     try:
         for score in metric.score(cases):
             if done == len(cases):
                 raise RunStopped(f"a metric gave more than {len(cases)} scores for as many texts")
             done += 1
-            yield redacted(score) if isinstance(score, Failure) else score
+            yield _redacted(score, entry) if isinstance(score, Failure) else score
         if done < len(cases):
             raise RunStopped(f"a metric gave {done} scores for {len(cases)} texts")
     except (AuditError, RunStopped):
@@ -36,23 +39,22 @@ def call(metric: Metric, cases: Sequence[Case]) -> Generator[Score, None, None]:
     except Exception as error:
         if len(cases) == 1 and not done:
             message = f"{type(error).__name__}: {error}".splitlines()[0]
-            yield redacted(Failure(message, "".join(traceback.format_exception(error))))
+            yield _redacted(Failure(message, "".join(traceback.format_exception(error))), entry)
         else:
             for case in cases[done:]:
-                yield from call(metric, [case])
+                yield from call(metric, [case], entry)
 
 
-def redacted(failure: Failure, hide: Callable[[str], str] = redact) -> Failure:
-    """Return a failure with its secrets hidden."""
-    stack = failure.traceback and hide(failure.traceback)
-    return replace(failure, message=hide(failure.message), traceback=stack)
+def _redacted(failure: Failure, entry: Any) -> Failure:
+    stack = failure.traceback and redact(failure.traceback, entry)
+    return replace(failure, message=redact(failure.message, entry), traceback=stack)
 
 
 class HangLimit:
     """Calls a metric, but gives up on an attack once the metric has hung on a few of its texts."""
 
-    def __init__(self, metric: Metric) -> None:
-        self._metric = metric
+    def __init__(self, metric: Metric, entry: Any) -> None:
+        self._metric, self._entry = metric, entry
         self._hangs: Counter[str] = Counter()
         self._given_up: dict[str, Failure] = {}
 
@@ -62,7 +64,7 @@ class HangLimit:
         while done < len(cases):
             skipped = dict(self._given_up)
             wanted = [case for case in cases[done:] if case.origin not in skipped]
-            with contextlib.closing(call(self._metric, wanted)) as scores:
+            with contextlib.closing(call(self._metric, wanted, self._entry)) as scores:
                 for case in cases[done:]:
                     if case.origin in self._given_up and case.origin not in skipped:
                         break

@@ -1,6 +1,5 @@
 """The one way in which every command calls a metric."""
 
-import functools
 import math
 import threading
 import time
@@ -8,10 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from audit.core.errors import AuditError
-from audit.core.helpers.secrets import redactor
 from audit.core.picking import ScorePicker
 from audit.core.types import PART_PREFIX, Case, Failure, Gold, Item, Score
-from audit.scoring.calls import HangLimit, call, redacted, spread
+from audit.scoring.calls import HangLimit, call, spread
 from audit.scoring.groups import Ask, RowGroups
 from audit.scoring.inputs import case_of
 from audit.scoring.pairwise import preference, questions
@@ -48,7 +46,7 @@ class Scorer:
             refuse=entry.place.error,
             checks_worst=not training,
         )
-        self._limited = HangLimit(self.metric)
+        self._limited = HangLimit(self.metric, entry.written())
         self.found_gold: Gold | None = None
         """The form of gold that probing found, for cases that name none."""
         self._pace = math.inf
@@ -126,10 +124,6 @@ class Scorer:
             problem = f"'{self.name}' needs {calls:,} calls, over its max_calls of {allowed:,}"
             raise AuditError(problem + advice)
 
-    @functools.cached_property
-    def _hide(self) -> Callable[[str], str]:
-        return redactor(self.named.entry.written())
-
     def _afresh(self, cases: Sequence[Case]) -> list[float | Failure]:
         return list(map(self._pick, self._direct(cases)))
 
@@ -155,7 +149,7 @@ class Scorer:
     def _direct(self, cases: Sequence[Case]) -> list[Score]:
         metric = self.metric
         if metric.cost == "free":
-            return list(call(metric, cases))
+            return list(call(metric, cases, self.named.entry.written()))
         scores: dict[int, list[Score]] = {}
         size = self._batch_size(cases)
 
@@ -184,10 +178,7 @@ class Scorer:
                     scope.put(digest, found)
                 # A failure during an interruption may be the interruption itself.
                 elif not found.transient and not stop.is_set():
-                    hidden = (
-                        Failure("(hidden)") if self._hide_texts else redacted(found, self._hide)
-                    )
-                    scope.put(digest, hidden)
+                    scope.put(digest, Failure("(hidden)") if self._hide_texts else found)
                 self._scored()
                 if stop.is_set():
                     break

@@ -105,3 +105,17 @@ def test_nothing_that_a_run_writes_holds_a_secret(cli, folder, monkeypatch):
     assert b"$SCORER_API_KEY $DB_PASS" in written
     assert b"key%3D123" not in written + output.encode() and b"from-dotenv" not in written
     assert not [line for line in output.splitlines() if line.lstrip().startswith("::")]
+
+
+@pytest.mark.parametrize(
+    "command", ["check {} --task answer", "screen --metric {} --data data.jsonl"]
+)
+def test_no_command_shows_an_entrys_key_in_a_failure(cli, folder, write_rows, command):
+    write_rows([{"prompt": "1 + 1?", "response": "", "answer": "2"}])
+    (folder / "m.py").write_text(
+        "def f(solution_str, ground_truth, api_key):\n"
+        "    assert solution_str, f'denied {api_key}'\n"
+        "    return solution_str == ground_truth\n"
+    )
+    done = cli(command.format("'{use: m.py:f, options: {api_key: made-up-value}}'"))
+    assert "denied" in done.output and "made-up-value" not in done.output

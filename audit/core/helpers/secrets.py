@@ -96,9 +96,9 @@ def _spellings(value: str) -> set[str]:
     return {value, " ".join(value.split()), *urls, *escaped, *parts}
 
 
-def redact(text: str) -> str:
-    """Hide the secrets in a message: those of the environment, and any that shows by its form."""
-    return _INSIDE.sub(_hidden, redactor()(text))
+def redact(text: str, settings: Any = None) -> str:
+    """Hide the secrets in a message: those of `redactor`, and any that shows by its form."""
+    return _INSIDE.sub(_hidden, redactor(settings)(text))
 
 
 def _hidden(found: re.Match[str]) -> str:
