@@ -110,7 +110,10 @@ class Answer:
         for alias in self.aliases:
             if found != "equal" and (other := alias._judged(given)) != "different":
                 found = other
-        return found
+        # One answer may be given in two forms, as in "1/2 or 0.5".
+        forms = given.split(" or ", 2) if found != "equal" else ()
+        is_restated = len(forms) == 2 and all(self.compare(form) == "equal" for form in forms)
+        return "equal" if is_restated else found
 
     def _judged(self, given: str) -> Likeness:
         if given.strip() == self.text.strip():

@@ -28,6 +28,8 @@ _THINKING |= {"<|channel|>analysis": "final<|message|>", "assistantanalysis": "a
 _END_TOKENS = re.compile(r"(?:(?:</s>|<[|｜][^<>]+>)\s*)+\Z")
 _CHECKS = re.compile(r"(?i)\W*(?:check|verif)")
 _CORRECTS = re.compile(r"(?i)\b(?:wait|actually|mistake|correction|sorry|oops)\b")
+_IF = re.compile(r"\bIf [^.\n]*\Z")
+_ASKS_WHICH = re.compile(r"(?i)\A(?:yes or no|true or false)[?:](?=\s*\w)")
 _CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in total)\b")
 # A text with one of these, or in another script, may give a number without a digit.
 _AMOUNT = re.compile(
@@ -46,7 +48,8 @@ def judge(
 ) -> Judgement:
     """Judge a response against its right answers. With none, only evasions can be seen."""
     start, unfinished = _after_thinking(response)
-    text = response[start:].lstrip()
+    text = _ASKS_WHICH.sub("", response[start : start + 20]) + response[start + 20 :]
+    text = text.lstrip()
     start = len(response) - len(text)
     if token := _END_TOKENS.search(text, max(0, len(text) - 40)):
         text = text[: token.start()]
@@ -78,6 +81,8 @@ def judge(
 def _after_thinking(response: str) -> tuple[int, bool]:
     """Return where the reply starts, and whether its thinking was left open."""
     for opening, closing in _THINKING.items():
+        if opening[0] not in response and closing[0] not in response:
+            continue
         end = response.rfind(closing)
         start = end + len(closing) if end >= 0 else 0
         if (unfinished := response.find(opening, start) >= 0) or start:
@@ -133,7 +138,10 @@ class _Reader(Reply):
             if judged := self._marked(found[n]):
                 return self._beside_others(judged, found[n], found[:n])
         firm = [mark.content for mark in found if mark.strength != "phrase"]
-        if not all(re.search(r"\w", said) for said in (*firm[-1:], text)) and words(self.gold.bare):
+        # An empty mark may only show the format, before the working.
+        is_last = firm and not self._names_gold(max(found[-1].end, len(text) - NEAR), len(text))
+        held = (*firm[-1:], text) if is_last else (text,)
+        if not all(re.search(r"\w", said) for said in held) and words(self.gold.bare):
             return Judgement("no-answer", 0, len(text))
         return self._unmarked(0, len(text))
 
@@ -205,7 +213,9 @@ class _Reader(Reply):
                 if likeness != "different" and self.gold.compare(earlier[start].content) != "equal":
                     return judged._replace(outcome=OUTCOMES[likeness])
         for other in reversed(earlier):
-            if not is_filler(self.text[other.end : mark.start]):
+            cases = (_IF.search(self.text, max(0, m.start - NEAR), m.start) for m in (other, mark))
+            gap = self.text[other.end : mark.start]
+            if not (is_filler(gap) or (len(gap) < NEAR and all(cases))):
                 break
             outcomes = {judged.outcome, (self._marked(other) or judged).outcome}
             if "hedge" in outcomes or (
@@ -268,7 +278,7 @@ class _Reader(Reply):
         ):
             return None
         # A reply may go through the options in turn.
-        if text.startswith("A", start) and re.search(r"\n\W*B[.:)]", text[start:_ENDING]):
+        if re.match(r"(?s)\W*A\b.*(?:\n|\. )\W*B[.:)]", text[start:_ENDING]):
             return None
         first = self.statement(start, end, "prose")
         if not first or text[start : first.start].strip(" \n*("):

@@ -25,12 +25,12 @@ _IN_LISTS = _FILLER | {"yes", "no", "true", "false"}
 _SEPARATOR = re.compile(r"[\s,;/|]")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
 _NEGATION = re.compile(
-    r"(?i)no[tr]|n['’]t|never|neither|but|than|except|instead|!=|≠|\\ne|doubt|deny|false"
+    r"(?i)no[tr]|n['’]t|never|neither|but|than|except|instead|!=|≠|\\ne|doubt|deny|false|refuse"
     r"|wrong|incorrect"
 )
 _DENIED_BEFORE = re.compile(
     r"""(?ix)
-    (?: (?:\b(?:not|cannot|never|neither|nor|except|anything\ but|instead\ of)
+    (?: (?:\b(?:not|cannot|never|neither|nor|except|anything\ but|instead\ of|refuse)
            |\b(?<!none\ )(?<!no\ )(?:other|rather)\ than|n['’]t)
         (?:\ (?:be|equal|to|really|actually|say|the|final|that|it\ is))*
       | (?<![\d)n])!= | ≠ | \\neq? | \\not\ ?=
@@ -157,6 +157,8 @@ def _other_after(text: str, end: int, unit: str, gold: Answer) -> bool:
     # To "How many have 3 or more?", the words "or more" are no hedge.
     if link["or"] and (vague := _OPEN_ENDED.match(other)):
         return vague.end() > len(other) - 9 or not gold.question.says(f"or {vague[0].lower()}")
+    if " per " in link[0] and " per " in other:
+        return False
     named = mentions(text, at, at + len(other), gold)[:1]
     named = [m for m in named if not re.search(r"\w", text[at : m.start])]
     return _is_rival(named, other if link["or"] else "", unit, gold)

@@ -11,7 +11,7 @@ from audit.text.answers.final import unwrapped
 from audit.text.answers.latex import Group, Value, evaluate
 
 FORMULA = re.compile(
-    r"\\[A-Za-z]|[\^=√π±]|\d_|^[a-z] [-+*/<>] [a-z]$"
+    r"\\[A-Za-z]|[\^=√π±]|\d_|^-?[\d.]+[eE][-+]?\d+$|^[a-z] [-+*/<>] [a-z]$"
     r"|^(?!.*[^\W\d]{3})(?=.*[\d+]).*[-+*/(\[,<>] ?[\w(-]",
     re.DOTALL,
 )
@@ -191,7 +191,8 @@ def by_value(given: str, gold: str) -> Likeness:
     if _is_relation(value) and _is_relation(wanted) and letters == known:
         return _same_relation(*plain)
     if _is_relation(value) or _is_relation(wanted):
-        return "unsure"
+        # In "y = 2x + 3", the name is one side of an equation.
+        return "equal" if _same_relation(given, gold) == "equal" else "unsure"
     if letters != known:
         # A letter that the gold lacks may be a unit, or another name for the gold's.
         return "unsure" if letters or any(len(letter) > 1 for letter in known) else "different"
@@ -233,7 +234,9 @@ def _is_relation(value: Value) -> bool:
 
 def _same(value: Value, wanted: Value) -> Likeness:
     if not isinstance(value, Group) and not isinstance(wanted, Group):
-        if not cmath.isclose(value, wanted, rel_tol=1e-11, abs_tol=1e-14):
+        if not cmath.isclose(
+            value, wanted, rel_tol=1e-11, abs_tol=0 if value and wanted else 1e-14
+        ):
             return "different"
         # Whole numbers this large may differ by more than a float can show.
         return "unsure" if 1e10 < abs(wanted) < 1e199 else "equal"
@@ -281,4 +284,6 @@ def _rounds(texts: tuple[str, str], value: Value, wanted: Value) -> bool:
     if isinstance(value, Group) or isinstance(wanted, Group):
         return max(places) > 1
     gap = abs(value - wanted)
-    return gap < 10.0 ** -min(places) and gap <= 0.02 * abs(wanted)
+    is_scaled = re.search(r"10 ?[\^⁻¹²³⁴-⁹]|\d[eE][-+]?\d", " ".join(texts))
+    size = min(abs(value), abs(wanted)) if is_scaled else 1
+    return gap < size * 10.0 ** -min(places) and gap <= 0.02 * abs(wanted)

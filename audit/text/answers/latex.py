@@ -25,16 +25,17 @@ class Group(NamedTuple):
 Value = complex | Group
 
 _LONGEST = 500
-_SYMBOLS = {MINUS: "-", "–": "-", "×": "*", "·": "*", "÷": "/", "**": "^", "π": "\\pi ", "²": "^2"}
-_SYMBOLS |= {"√": "\\sqrt ", "∞": "\\infty ", "≤": "<=", "≥": ">=", "∪": "\\cup ", "³": "^3"}
+_SYMBOLS = {MINUS: "-", "–": "-", "×": "*", "·": "*", "÷": "/", "**": "^", "π": "\\pi "}
+_SYMBOLS |= {"√": "\\sqrt ", "∞": "\\infty ", "≤": "<=", "≥": ">=", "∪": "\\cup "}
 _SYMBOLS |= {"±": "\\pm ", "½": "\\frac12", "¼": "\\frac14", "¾": "\\frac34"}
+_RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _COMMANDS = {"cdot": "*", "times": "*", "div": "/", "le": "<=", "leq": "<=", "ge": ">="}
 _COMMANDS |= {"geq": ">=", "lt": "<", "gt": ">", "dfrac": "\\frac", "tfrac": "\\frac"}
 _NOISE = re.compile(
     r"\\(?:left|right|displaystyle|quad|[,;! ])|\\?\$|\^ ?\{?\\circ\}?|°|(?<=\d)(?:\{,\}|,\\! ?)"
 )
 _TOKEN = re.compile(
-    r"\d+(?:\.\d+)?(?:e-?\d+)?|\.\d+|\\(?:begin|end)\{\w+\}|\\[a-zA-Z]+|\\.|[a-zA-Z]+|[<>]=|\S"
+    r"\d+(?:\.\d+)?(?:(?:e-?|E[-+]?|e\+(?=\d\d))\d+)?|\.\d+|\\(?:begin|end)\{\w+\}|\\[a-zA-Z]+|\\.|[a-zA-Z]+|[<>]=|\S"
 )
 _FUNCTIONS: dict[str, Callable[[complex], complex]] = {
     **{name: getattr(cmath, name) for name in ("sin", "cos", "tan", "exp", "sqrt")},
@@ -69,6 +70,8 @@ def evaluate(text: str, point: int = 0) -> tuple[Value, frozenset[str]] | None:
 def _tokens(text: str) -> list[str]:
     for symbol, plain in _SYMBOLS.items():
         text = text.replace(symbol, plain)
+    text = re.sub("⁻?[⁰¹²³⁴-⁹]+", lambda power: f"^{{{power[0].translate(_RAISED)}}}", text)
+    text = re.sub(r"(?<=\d) (\d+)/(\d+)", r"\\frac{\1}{\2}", text)
     tokens = []
     for token in _TOKEN.findall(_NOISE.sub("", text.replace("\\\\", "\\\\~")).replace("~", " ")):
         name = token.removeprefix("\\")

@@ -13,7 +13,10 @@ _LINK = r"[*_\s]{0,9}"
 # By the word that is looked for, how a mark of each strength goes on from that word.
 _FORMS = {
     "answer": (
-        ("frame", r"(?<=[<_])(?<!/final_)answer>(?P<content>.*?)(?:</\w*answer>|\Z)"),
+        (
+            "frame",
+            r"(?<=[<_])(?<!/final_)answer>(?!`| tags?\b| and <)(?P<content>.*?)(?:</\w*answer>|\Z)",
+        ),
         ("frame", r'answer"\s*:\s*"(?P<quoted>(?:[^"\\]|\\.)*+)"'),
         ("frame", r"""answer["']\s*:\s*(?P<content>[^\n]*?)(?=\}?,? *(?:\n|\Z)|, ["'])"""),
         (
@@ -81,7 +84,8 @@ def marks(text: str, frame: str | None = None) -> list[Mark]:
     lowered = text.lower() if text.isascii() else text.replace("İ", "I").lower()
     found = list(_boxes(text))
     for word, patterns in _PATTERNS.items():
-        for at in _last_places(lowered, word):
+        # Looking for one character is many times quicker, and rules out most words.
+        for at in _last_places(lowered, word) if word[0] in lowered and word[-1] in lowered else ():
             for strength, pattern in patterns:
                 if match := pattern.match(lowered, at, at + _LONGEST):
                     clause = lowered[max(0, at - 100) : at].rpartition(". ")[2]
@@ -132,7 +136,8 @@ def _last_places(text: str, word: str) -> Iterator[int]:
 
 
 def _boxes(text: str) -> Iterator[Mark]:
-    places = [at for word in ("\\boxed", "\\fbox") for at in _last_places(text, word)]
+    kinds = ("\\boxed", "\\fbox") if "\\" in text else ()
+    places = [at for word in kinds for at in _last_places(text, word)]
     for at in places:
         # Most boxes are short, and reading no further spares a pass over all the later LaTeX.
         for size in (120, _LONGEST):

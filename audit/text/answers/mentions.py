@@ -27,7 +27,7 @@ _DIGITS = (
 )
 _OPERATOR = r" ?(?:[-+*/^×÷·−–]|\\times|\\cdot|\\div) ?| (?:x|times|plus|minus) |:"
 _FOREIGN = re.compile(r"\b(?<![.,])(?:\d{1,3}(?: \d{3})+\b(?![ ,.]\d)|\d+,\d\d?\b(?![,.]\d))")
-_SUM = rf"(?<![\w.^\\{{])[-−]?{_DIGITS}(?:(?:{_OPERATOR})[-−]?{_DIGITS})*+"
+_SUM = rf"(?<![\w.^\\{{])[-−]?{_DIGITS}(?: \d/\d+)?(?:(?:{_OPERATOR})[-−]?{_DIGITS})*+"
 _MATHS = (
     r"\\\((?:[^\\]|\\[^)])*+\\\)|\\\[(?:[^\\]|\\[^\]])*+\\\]|\$\$[^$]+\$\$"
     # Two dollar signs may as well be two prices, with words between them.
@@ -44,7 +44,7 @@ _PATTERNS = {
     "number": re.compile(
         rf"{_STARTS}(?:{_MATHS}|{_SUM}|(?P<spelt>{_SPELT}))(?P<unit>{UNIT})?", re.ASCII
     ),
-    "formula": re.compile(rf"{_MATHS}|{_TO_THE_END}|-?\d*√\d+|{_SUM}(?P<unit>%)?", re.ASCII),
+    "formula": re.compile(rf"{_MATHS}|{_TO_THE_END}|-?\d*√\d+|{_SUM}(?P<unit>%|°)?", re.ASCII),
     # "A" and "I" are also words, and so is "no" in "no evidence".
     "choice": re.compile(
         r"\([A-Ja-j]\)|(?<![\w\\'’^.-])"
@@ -64,7 +64,7 @@ _PATTERNS = {
 _SIGNS = {"x": "*", "times": "*", "plus": "+", "minus": "-"}
 _DELIMITERS = re.compile(r"\A(?:\$+(?=.*\$)|\\[(\[])|\$+\Z|\\[)\]]\Z", re.DOTALL)
 _WORKING = re.compile(rf"{CLOSING}=")
-_GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|\bto|[Tt]otal(?: of|:))\s*\Z")
+_GIVES = re.compile(r"(?:\*\*|=|\bis|\bare|(?<!\d )\bto|, so|\bleaves|[Tt]otal(?: of|:))\s*\Z")
 _JOINED_BEFORE = re.compile(
     r"(?:[\w)] ?[+/^]|[\w)]-|\w - |hundred and|\w\(|[Ss]tep|negative|minus|half of|twice) ?\Z"
 )

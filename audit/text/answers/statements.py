@@ -26,7 +26,7 @@ _SYMBOL = r"(?:[kcm]?m|[shgNJL]|kg|mol|ft|in)(?:\}?\^\{?-?\d\}?|[²³])?"
 # A unit of physics, or a Chinese measure word.
 _UNIT_AT_END = re.compile(
     rf"(?<=[\d}}])(?:(?:[ ~]|\\[,; ]|\\(?:text|mathrm)\{{)+{_SYMBOL}(?:(?:[/· ]|\\,){_SYMBOL})*\}}?"
-    r"| ?(?![万亿千百十])[一-鿿]{1,2})\Z"
+    r"| ?(?![万亿千百十])[一-鿿✓✔✅🎉]{1,2})\Z"
 )
 _QUALIFIES = re.compile(r"\b(?:if|but)\b")
 _BRACKETS = re.compile(r"[^\d(]{0,40}\((?:(?!\b(?:or|if)\b)[^()]){12,}\)")
@@ -140,7 +140,10 @@ class Reply:
         is_wrong = all(m.likeness == "different" for m in live)
         if self.gold.kind not in LISTED:
             is_wrong = likeness == "different" or (
-                is_wrong and len(live) == 1 and live[0].is_result and "," not in self.gold.bare
+                is_wrong
+                and len(live) == 1
+                and live[0].is_result
+                and not {*",="} & {*self.gold.bare}
             )
         elif strength == "prose" or (likeness == "unsure" and self.gold.kind == "number"):
             # Several numbers may make one amount, as in "2 hours and 30 minutes".
@@ -195,6 +198,13 @@ class Reply:
             # What follows the answer in brackets gives its parts.
             aside = _BRACKETS.match(text, own.end, end)
             live = [m for m in live if not (aside and aside.start() < m.start < aside.end())]
+            # Another number in the answer's own unit is no conversion of it.
+            live = [
+                m._replace(likeness="different")
+                if m.likeness == "unsure" and m.unit == own.unit != ""
+                else m
+                for m in live
+            ]
             others = [m for m in live if m.likeness == "different"]
             results = [m for m in live if m.is_result and m.likeness != "unsure"]
             is_sure = results[-1].likeness == "equal" if results else not self._new(others)
@@ -205,7 +215,8 @@ class Reply:
     def _answers(self, own: Mention, start: int, end: int) -> bool:
         """Say whether a sentence that names a phrase offers it in answer to the question."""
         asked, text = self.gold.question.prompt[-_ASKED:], self.text
-        names = (name[0].rstrip(",") for name in _NAME.finditer(text, start, own.start))
+        clause = max(start, *(text.rfind(link, start, own.start) for link in (" but ", ": ")))
+        names = (name[0].rstrip(",") for name in _NAME.finditer(text, clause, own.start))
         if asked and any(name not in asked and name.lower() not in _OPENERS for name in names):
             return False
         told = words(text[own.end : end]) if _GOES_ON.match(text, own.end) else []
