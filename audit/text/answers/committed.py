@@ -221,7 +221,7 @@ class _Reader(Reply):
             if "hedge" in outcomes or (
                 "wrong-value" in outcomes and outcomes & {"right", "unsure"}
             ):
-                return Judgement("hedge", other.start, judged.end)
+                return Judgement("hedge", other.start, max(mark.end, judged.end))
             mark = other
         return judged
 
