@@ -186,8 +186,8 @@ class _Reader(Reply):
         rest = self.text[mark.end : mark.end + _ENDING].strip()
         corrects = _CORRECTS.search(rest)
         # A label may open the working, as in "Answer: In May she sold 24. So the total is 72."
-        is_step = mark.strength != "frame" and outcome == "wrong-value" and rest
-        is_step = is_step and (re.search(r"=|\A1\. ", mark.content) or not is_terse(mark.content))
+        goes_on = mark.strength != "frame" and outcome == "wrong-value" and rest
+        is_step = goes_on and (re.search(r"=|\A1\. ", mark.content) or not is_terse(mark.content))
         if is_step and self._names_gold(max(mark.end, len(self.text) - _SENTENCE), len(self.text)):
             later = self._unmarked(mark.end, len(self.text))
             return Judgement("unsure") if later.outcome == "wrong-value" else later
