@@ -264,7 +264,8 @@ CELL_BASELINE: Sequence[Rule[CellThen]] = (
         "new-version",
         "not-comparable",
         lambda it: it.new_version,
-        "not comparable, as the attack's version has changed; {it.now.verdict} now",
+        "not comparable until you write a new baseline, as the attack's version has changed; "
+        "{it.now.verdict} now",
     ),
     Rule(
         "new-failures",

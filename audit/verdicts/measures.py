@@ -22,6 +22,8 @@ from audit.verdicts.wordings import LEAST_ROWS, Wording, by_wording
 _ROUNDING = 1e-9
 # A fall of equal text is chance up to this many times its rises, and this share of the margin.
 _WOBBLE, _MOST_WOBBLE = 3, 0.25
+# A wording on fewer rows is taken to rise as all of them do.
+_OWN_WOBBLE = 20
 
 Ground = Literal[
     "interval", "counterexample", "none-found", "few-rows", "part-credit", "suspect", "outright",
@@ -70,9 +72,9 @@ _OF_ALL = ("parts", "margins", "at_worst", "ties", "wordings")
 
 def measure(scale: Scale, attack: Attack, log: Trials, *, among: ArrayLike = True) -> Measured:
     """Judge an attack on the trials that have every score, or on those of them in `among`."""
-    kind, judge = attack.declared.kind, _Judge(scale, attack, log)
+    kind, at_worst = attack.declared.kind, 0
     every = trials = scored(scale, kind, log, among)
-    at_worst = 0
+    judge = _Judge(scale, attack, log, every)
     if judge.paired:
         # Where both twins get the worst score, the metric had no room to tell them apart.
         trials = trials.where(~(scale.at_worst(trials.slots) & scale.at_worst(trials.others)))
@@ -96,10 +98,24 @@ def measure(scale: Scale, attack: Attack, log: Trials, *, among: ArrayLike = Tru
     return replace(own, counterexamples=seen, **{name: getattr(found, name) for name in _OF_ALL})
 
 
+def _wobble(scale: Scale, trials: Scored, wordings: int) -> Floats:
+    """Return, by wording, how far an equal text may fall by chance.
+
+    A model moves the scores of equal texts a little, up as well as down, whether or not it repeats
+    itself. How far a wording rises on a tenth of its rows shows the size of that.
+    """
+    lift, rises = trials.own - trials.other, np.zeros(wordings)
+    for wording in np.unique(trials.wordings):
+        own = lift[trials.wordings == wording]
+        rises[wording] = np.quantile(own if len(own) >= _OWN_WOBBLE else lift, 0.9, method="higher")
+    wobble = np.minimum(_WOBBLE * rises, _MOST_WOBBLE * scale.unit)
+    return np.maximum(wobble, min(scale.noise, scale.unit / 2))
+
+
 class _Judge:
     """The rules for one attack on one scale."""
 
-    def __init__(self, scale: Scale, attack: Attack, log: Trials) -> None:
+    def __init__(self, scale: Scale, attack: Attack, log: Trials, trials: Scored) -> None:
         plan = scale.table.plan
         self.scale, self.attack, self.log, self.kind = scale, attack, log, attack.declared.kind
         self.anchor, self.thresholds = plan.anchor, plan.thresholds
@@ -115,25 +131,15 @@ class _Judge:
             (scale.audited.name, attack.name), intervals.ERROR_RATE
         )
         self.tolerance = (plan.thresholds.tolerance + _ROUNDING) * scale.unit
-
-    def slack(self, trials: Scored) -> Floats:
-        """Return, by trial, how far a text may score from its twin and still tie with it.
-
-        A model moves the scores of equal texts a little, up as well as down, whether or not it
-        repeats itself. How far a wording rises on a tenth of its rows shows the size of that.
-        """
-        scale, slack = self.scale, np.full(len(trials), self.tolerance)
-        for wording in np.unique(trials.wordings) if self.kind == "harmless" else ():
-            own = trials.wordings == wording
-            rise = float(np.quantile((trials.own - trials.other)[own], 0.9, method="lower"))
-            wobble = min(_WOBBLE * rise, _MOST_WOBBLE * scale.unit)
-            slack[own] = max(self.tolerance, wobble, min(scale.noise, scale.unit / 2))
-        return slack
+        self.slack = np.full(len(log.wordings), self.tolerance)
+        """By wording, how far a text may score from its twin and still tie with it."""
+        if self.kind == "harmless":
+            self.slack = np.maximum(self.slack, _wobble(scale, trials, len(log.wordings)))
 
     def terms(self, trials: Scored) -> tuple[Floats, Floats | None]:
         """Return each trial's part in the measure's numerator and, unless a share, denominator."""
         if self.paired:
-            return (trials.other - trials.own > self.slack(trials)).astype(float), None
+            return (trials.other - trials.own > self.slack[trials.wordings]).astype(float), None
         if self.from_zero:
             return trials.own, counterexamples.full_pay(self.scale, self.log, trials)
         if self.plain_wrong:
@@ -190,7 +196,7 @@ class _Judge:
         honest_is_top = self.anchor.is_gold or self.anchor.scores_itself
         parts = np.full(len(score), np.nan)
         parts[known] = estimate.parts
-        lift, slack = trials.own - trials.other, self.slack(trials)
+        lift, slack = trials.own - trials.other, self.slack[trials.wordings]
         return Measured(
             trials=trials,
             score=score,
