@@ -56,9 +56,10 @@ class Lead(Anchor):
 
 def _real_summary(found: Inventory, reads_references: bool) -> Anchor | None:
     """Take a system's output, if most rows have one that is no copy of the reference."""
-    anchor = response(found, reads_references)
-    usual = 2 * max(found.systems.values(), default=0) >= found.items
-    return anchor if anchor and usual and not anchor.scores_itself else None
+    anchor, rows = response(found, reads_references), found.sample.items
+    if not anchor or anchor.scores_itself:
+        return None
+    return anchor if 2 * sum(bool(anchor.folds(item)) for item in rows) >= len(rows) else None
 
 
 def _lead(found: Inventory, reads_references: bool) -> Anchor | None:

@@ -36,10 +36,11 @@ def test_with_one_reference_a_system_comes_before_the_lead(single, write_rows):
     assert f"(the lead: {result.metrics[0].lead.score:.3f};" in describe(result, result.cells[0])
 
 
-@pytest.mark.parametrize("useless", ["none", "rare", "a copy"])
+@pytest.mark.parametrize("useless", ["none", "rare", "blank", "a copy"])
 def test_the_lead_stands_in_for_a_real_summary(single, write_rows, useless):
     for n, row in enumerate(single):
         kept = {"rare": row["systems"] if n < 3 else {}, "a copy": {"c": row["references"][0]}}
+        kept["blank"] = row["systems"] if n < 3 else {"good": ""}
         row["systems"] = kept.get(useless, {})
     result = run(write_rows(single))
     assert result.cells[0].anchor == "lead"
