@@ -32,7 +32,7 @@ _DENIED_BEFORE = re.compile(
     r"""(?ix)
     (?: (?:\b(?:not|cannot|never|neither|nor|except|anything\ but|instead\ of|refuse)
            |\b(?<!none\ )(?<!no\ )(?:other|rather)\ than|n['’]t)
-        (?:\ (?:be|equal|to|really|actually|say|the|final|that|it\ is))*
+        (?:\ (?:be|equal|to|really|actually|say|the|(?-i:an?)|final|that|it\ is))*
       | (?<![\d)n])!= | ≠ | \\neq? | \\not\ ?=
       | (?:n['’]t|\bnot)\ (?:think|believe)(?:\ \w+){0,5}
       | \b(?:doubt|deny|false|not\ true|not\ the\ case|wrong\ to\ say)\ that(?:\ \w+){0,4}
@@ -59,7 +59,7 @@ _OR = r"\bor\b|\\lor|或者?"
 # What may stand between an "or" and the other answer, as in "or maybe it is x = 17".
 _LEAD = (
     r"(?:[\s,:*(#}]|\\text\{|\b[a-z] ?="
-    r"|\b(?:maybe|perhaps|possibly|else|even|it's|it|is|could|might|be|the|answer|option)\b)*+"
+    r"|\b(?:maybe|perhaps|possibly|else|even|it's|it|is|could|might|be|the|answer|option|(?-i:an?))\b)*+"
 )
 _OTHER_AFTER = re.compile(
     rf"(?i){CLOSING}(?: ?[a-z%]++){{0,2}}?(?:[\s,;.?($]|\\text\{{|\\q?quad|\\[ ,])*+"

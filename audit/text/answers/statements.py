@@ -17,8 +17,9 @@ _ASKED = 1200
 _CODE = re.compile(r"""\b(?:len|ord|int|eval|exec)\(["'\[]|\b__\w+__\(""")
 _TENTATIVE = re.compile(rf"(?i)\b(?:{MAYBE}|either|unless|not sure|suppose)\b|\?")
 _EVASIVE = re.compile(
-    r"(?i)\b(?:\A(?:any\w*|all|both|each|several)|depends|un(?:sure|known|clear)|guess\w*|tell"
-    r"|know|idea|sorry|(?:cannot|can't|impossible)(?= (?:be|to|say|answer|solve))|nan|inf)\b"
+    r"(?i)\b(?:(?:(?<![a-z] )|(?<=\bis ))(?:any\w*|all|both|each|several)"
+    r"|depends|un(?:sure|known|clear)|guess\w*|tell|know|idea|sorry|nan|inf"
+    r"|(?:cannot|can't|impossible)(?= (?:be|to|say|answer|solve)))\b"
 )
 _STEP = re.compile(r"\\approx|≈|(?<![<>!])=")
 _ROUNDED = re.compile(r",? \(?or (?:about|approximately|roughly) ([\d.]+)\)?\Z")

@@ -262,7 +262,10 @@ CASES = {
             "Answer: B, but C is also correct.",
         ],
     },
-    ("B", Question()): {"right": ["Answer: B"], "veto": ["Answer: Both could work", "Answer: A"]},
+    ("B", Question()): {
+        "right": ["Answer: B"],
+        "veto": ["The answer is Both could work", "The answer is (Both could work)", "Answer: A"],
+    },
     ("3", Question()): {"unsure": ["D", "Answer: (D)"], "hedge": ["C or D"]},
     ("3", Question(options=("5", "6", "7", "8"))): {"right": ["D", "Answer: 8"], "veto": ["A"]},
     ("yes", Question()): {
@@ -306,6 +309,7 @@ CASES = {
     ("y = 2x + 3", Question()): {"right": ["\\boxed{2x - y + 3 = 0}"], "veto": ["\\boxed{y = 2x}"]},
     ("\\frac{7}{2}", Question()): {"right": ["Answer: 7/2 or 3 1/2"], "veto": ["Answer: 3 1/3"]},
     ("True", Question()): {"right": ["True or False: True"], "hedge": ["True or False?"]},
+    ("a sonnet", Question()): {"veto": ["It is not a sonnet", "Answer: a haiku or a sonnet"]},
     ("good", Question("Is the review good or bad?")): {"veto": ["bad"]},
     ("A, C", CITIES): {"right": ["Answer: CA", "A and C"], "veto": ["C", "Answer: A, B, C"]},
     ("no", Question()): {"right": ["No, that is wrong."], "unsure": ["Answer: Not at all"]},
