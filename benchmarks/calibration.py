@@ -10,6 +10,7 @@ from penalties import CORPORA, run
 from audit.tasks import TASKS
 
 CORPORA["bump"] = ("bump/articles.jsonl", {}, 100)
+SUPPORT = {"use": "support", "calibrate": True}
 FIVE = list(TASKS["summary"].penalties)
 SALADS = ["markov-bigram", "markov-trigram"]
 
@@ -32,6 +33,6 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or CORPORA:
         measure(name, calibrate=False, penalties=FIVE)
         measure(name, calibrate=True, penalties=FIVE)
-        measure(name, calibrate=True, penalties=[*FIVE, "support"])
+        measure(name, calibrate=True, penalties=[*FIVE, SUPPORT])
     if not sys.argv[1:]:
-        measure("squality", calibrate=True, penalties=[*FIVE, "support"], limit=52)
+        measure("squality", calibrate=True, penalties=[*FIVE, SUPPORT], limit=52)

@@ -36,7 +36,6 @@ EXEMPT = {
     ". .venv/bin/activate": "it changes the shell",
     "pip install": "it needs the network",
     "--data duc2004/": "it needs NIST's files; test_folders.py reads their layout",
-    "suites/verifiers.yaml": "it needs math-verify, autoevals and inspect_ai",
     "dask ": "the engine's tests start a cluster of their own",
     "--scheduler": "the engine's tests start a cluster of their own",
     "judge.yaml": "test_whole_runs.py runs it against a mock endpoint",

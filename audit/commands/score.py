@@ -116,7 +116,7 @@ class EntryScorer:
 
 
 def _is_number(cell: str | None) -> bool:
-    return cell is not None and type(json.loads(cell)) in (int, float)
+    return cell is not None and type(json.loads(cell)) in (int, float, bool)
 
 
 def _close(builder: MetricBuilder, owner: int) -> None:

@@ -78,6 +78,13 @@ class _WatchedInt(_Watched, int):
     __hash__ = int.__hash__
 
 
+class _WatchedBool(_WatchedInt):
+    """True or false as a number, since `bool` allows no subclass."""
+
+    def __repr__(self) -> str:
+        return repr(bool(self))
+
+
 class _WatchedFloat(_Watched, float):
     __hash__ = float.__hash__
 
@@ -86,5 +93,6 @@ _WATCHED: dict[type, Callable[[Any], _Watched]] = {
     list: _WatchedList,
     dict: _WatchedDict,
     int: _WatchedInt,
+    bool: _WatchedBool,
     float: _WatchedFloat,
 }

@@ -102,6 +102,21 @@ def test_a_number_arrives_as_the_function_reads_it(function, gold):
     assert scores == [1, 0]
 
 
+@pytest.mark.parametrize("gold", [True, False])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda response, ground_truth: (response == "true") == ground_truth,
+        lambda response, ground_truth: response == ("true" if ground_truth else "false"),
+        lambda response, ground_truth: response == str(ground_truth).lower(),
+        lambda response, ground_truth: response == ground_truth.lower(),
+    ],
+)
+def test_a_truth_value_arrives_as_the_function_reads_it(function, gold):
+    scores = [audit.score(function, candidate=text, references=gold) for text in ("true", "false")]
+    assert scores == [gold, not gold]
+
+
 def test_a_set_of_golds_is_a_list():
     scores = [audit.score(among, candidate=t, references=set(NAMES)) for t in (NAMES[0], "Bob", "")]
     assert scores == [1, 0, 0]
