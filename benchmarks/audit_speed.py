@@ -54,7 +54,7 @@ def children_cpu() -> float:
     return used.ru_utime + used.ru_stime
 
 
-def measure(folder: Path, *arguments: object, program: str = AUDIT) -> Cost:
+def measure(folder: Path, *arguments: object, program: str = AUDIT, statuses=(0,)) -> Cost:
     began, cpu, peak = time.perf_counter(), children_cpu(), 0
     with (folder / "log").open("w") as log:
         process = psutil.Popen([program, *map(str, arguments)], cwd=folder, stdout=log, stderr=log)
@@ -65,7 +65,7 @@ def measure(folder: Path, *arguments: object, program: str = AUDIT) -> Cost:
                 process.wait(0.25)
             except (psutil.NoSuchProcess, psutil.TimeoutExpired):
                 continue
-    if process.returncode:
+    if process.returncode not in statuses:
         sys.exit((folder / "log").read_text())
     return Cost(time.perf_counter() - began, children_cpu() - cpu, peak / 1e6)
 
