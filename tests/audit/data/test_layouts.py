@@ -255,7 +255,7 @@ def test_a_given_source_stays_the_source(write, read):
         ({"question": Q, "a": "Teme"}, {}, "answer"),
         ({"question": Q, "answer": "Teme", "facts": DOC}, {"task": "rag"}, "rag"),
         ({"q": Q, "a": "Teme", "b": DOC}, {"task": "rag", "columns": {"references": "a"}}, "rag"),
-        ({"prompt": Q, "gold": "Teme", "said": GOOD}, {"task": "chat"}, "chat"),
+        ({"prompt": Q, "said": GOOD}, {"task": "chat"}, "chat"),
     ],
 )
 def test_the_line_in_a_refusal_works(row, options, task, write, read, refusal):
