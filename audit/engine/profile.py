@@ -51,10 +51,12 @@ def score_profile(group: MetricGroup, name: str, scorer: Scorer) -> dict[str, li
         asked[question.trait].append(question)
     found: dict[str, list[Compared]] = {}
     for trait, own in asked.items():
-        # A pairwise judge that has tied everything so far would tie the data's pairs too.
+        # A judge that has tied everything so far would tie the data's pairs too, and has little
+        # noise to show.
         all_tied = all(each.score == each.other_score for done in found.values() for each in done)
         if trait == "longer" and all_tied and group.plan.anchor.pairwise:
             continue
+        own = own[: _PAID_ROWS // 2] if trait == "noise" and all_tied else own
         cases = [case for question in own for case in question.cases(group.plan.audited[name])]
         replies = scorer.replies(cases) if trait == "noise" else scorer(cases)
         scores = [math.nan if isinstance(reply, Failure) else float(reply) for reply in replies]

@@ -7,26 +7,32 @@ from typing import Any, Literal, NamedTuple
 
 from audit.metrics.judge.vocabulary import NUMBER, SCORES, SIDE, Vocabulary
 
-_JSON_TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*+"|[{}\[\]]""")
+_JSON = json.JSONDecoder(strict=False, object_pairs_hook=tuple)
 _QUOTE = re.compile(r"""(?m)"[^"\n]*"|“[^“”\n]*”|`[^`\n]*`|(?<!\w)'[^'\n]*'(?!\w)|^>.*""")
 _AS_LABELS = (
     (r"\*|__|(?m:^#+ )|</s>|<\|\w+\|>|[✅❌✓✔✗✘\ufe0f]", ""),
+    (r"\\\[\\\[([^\\]*)\\\]\\\]", r"[[\1]]"),
     (r"\$?\$?\\boxed\{(?:\\text\{)?([^{}]*)\}+\$*", r"\1"),
     (r"(</?)(?:answer|result)>", r"\1verdict>"),
     (r"<(\w+)>\s*+([^<>]{1,60}?)\s*</\1>", r"\n\1: \2\n"),
     (r"\[RESULT\]:?", "\nVerdict:"),
+    (r"(?m)(?:(?<=\bis)|(?<==)) *$", ":"),
     (rf"(?im)^ *((?:final |overall )?(?:{SCORES}|verdict|winner))(?: [-–=] | *$)", r"\1: "),
 )
 # A value is closed by punctuation, another label or a reason: "5 minus 2" is still open.
 _CLOSED = (
     r"""[\])>"'”`]*+(?! ?[,(]? ?(?:but|or|if|unless|minus|plus|not|partially|while|\w*though)\b)"""
-    r"(?= *(?:$|[.,;!。](?!\d)|\((?![^()]{0,80}\) [a-z])|[-–—] )"
+    r"(?= *(?:$|[.,;!。](?!\d)|\((?![^()]{0,80}(?:\) [a-z]|scale|\btie))|[-–—] )"
     r"| +(?:\w+:|because|since|as\b|(?<=\] )(?-i:[A-Z])))"
 )
 _OPEN = r"""[\s\[(<"'“`]{0,12}?(?<!< )"""
+_NEXT_SENTENCE = r"(?<=[a-z][a-z]\. )(?!of |however|but )"
 _LABEL = re.compile(r"(?<![^\n.!?:：;,。])([^\n.!?:：;,。]*+)[:：]")
 _MORE_FIGURES = re.compile(r"(?:(?![.!?]\s|\w+:).){0,200}?\d|(?<=\b1)\. (?s:.){0,600}?\b2\. ")
-_FINAL, _REASON = "(?:final|overall)", "(?:reason|expla|rationale|justif|feedback|comment)"
+_NO_CHOICE = r"(?i)\b(?:than|over|not|(?:worse|loser)\b[\w ]*:?|(?:example|e\.g\.)[\w :,]*)$"
+_FINAL, REASON = "(?:final|overall)", "(?:reason|expla|rationale|justif|feedback|comment)"
+_SUMS_UP = rf"(?:{_FINAL}(?! answer)|total|actually|deduct\w*)\b[^.\n]{{0,60}}?"
+_AFTERTHOUGHT = rf"\b(?:{_SUMS_UP}|wait,.{{0,200}}?)(?<![\w/])(?!(?-i:a) )"
 
 
 class Mark(NamedTuple):
@@ -40,18 +46,13 @@ class Mark(NamedTuple):
 
 def labelled(text: str, judged: str | None) -> str:
     """Return a reply with JSON and tags as labels, and without the marks that it only quotes."""
-    pieces, end = [], 0
-    while opening := re.compile(r"""(?:\[\s{0,40})?\{\s{0,40}["']""").search(text, end):
-        pieces.append(text[end : opening.start()])
-        depth, end = 0, len(text)
-        for token in _JSON_TOKEN.finditer(text, opening.start()):
-            if not (depth := depth + (token[0] in "{[") - (token[0] in "}]")):
-                end = token.end()
-                break
-        written = text[opening.start() : end]
-        copied = written in (judged or "") and written != text
-        pieces.append("…" if copied else "\n".join(["", *_json_labels(written), ""]))
-    text = re.sub(r"```\w*", "", "".join(pieces) + text[end:])
+    done, rest = "", text
+    while opening := re.search(r"""(?:\[\s{0,40})?\{\s{0,40}["']""", rest):
+        lines, size = _json_labels(written := rest[opening.start() :])
+        copied = written[:size] in (judged or "") and written[:size] != text
+        done += rest[: opening.start()] + ("…" if copied else "\n".join(["", *lines, ""]))
+        rest = written[size:]
+    text = re.sub(r"```\w*", "", done + rest)
     if judged is not None:
         text = _QUOTE.sub(lambda quote: _unquoted(quote, judged), text)
     for pattern, label in _AS_LABELS:
@@ -59,14 +60,17 @@ def labelled(text: str, judged: str | None) -> str:
     return text.strip()
 
 
-def _json_labels(written: str) -> list[str]:
+def _json_labels(text: str) -> tuple[list[str], int]:
+    """Return the fields of the JSON value that a text starts with, and its length."""
     try:
-        found = json.loads(written, strict=False, object_pairs_hook=tuple)
+        found, size = _JSON.raw_decode(text)
         lines = _fields(found[0] if isinstance(found, list) and len(found) == 1 else found, "")
         # The order of fields means nothing, so those of the whole are put after those of parts.
-        return sorted(lines, key=lambda line: (bool(re.match(_FINAL, line)), -line.count(" ")))
+        return sorted(lines, key=lambda it: (bool(re.match(_FINAL, it)), -it.count(" "))), size
     except (ValueError, RecursionError):
-        return ["Score: unreadable"] if re.search(f"{SCORES}|verdict|winner", written) else ["…"]
+        broken = re.split(r"(?<=\})(?!\s*[,}\]])", text, maxsplit=1)[0]
+        has_mark = re.search(f"{SCORES}|verdict|winner", broken)
+        return ["Score: unreadable" if has_mark else "…"], len(broken)
 
 
 def _fields(fields: Any, under: str) -> Iterator[str]:
@@ -79,7 +83,7 @@ def _fields(fields: Any, under: str) -> Iterator[str]:
         name = under + {"result": "verdict", "value": "score"}.get(key, key)
         if isinstance(value, tuple):
             yield from _fields(value, under if only and not re.match(_FINAL, key) else f"{name} ")
-        elif re.fullmatch(r"(?:\[\[)?[^\n:[]{1,30}", str(value)) and not re.match(_REASON, key):
+        elif re.fullmatch(r"(?:\[\[)?[^\n:[]{1,30}", str(value)) and not re.match(REASON, key):
             yield f"{name}: {value}{top * (type(value) in (int, float))}"
 
 
@@ -107,7 +111,7 @@ def marks(text: str, vocabulary: Vocabulary) -> list[Mark]:
 
     def add(match: re.Match[str], role: Any, name: str = "") -> None:
         more = _MORE_FIGURES if re.match(r"[-+.\d]", match["token"]) else listed
-        closed = match.groupdict().get("closed") is not None and not more.match(text, match.end())
+        closed = match["closed"] is not None and not more.match(text, match.end())
         if closed or role != "part":
             at, score = match.start("token"), vocabulary.parse(match["token"])
             found[at] = Mark(at, score, role if closed else "doubt", name)
@@ -120,28 +124,32 @@ def marks(text: str, vocabulary: Vocabulary) -> list[Mark]:
         figure = text[label.end() : label.end() + 9].lstrip()[:1].isdigit()
         if given := value.match(text, label.end()):
             add(given, role, name)
-        elif role != "part" and not figure and re.search(rf"{SCORES}|final (?!answer)", name):
+        elif role != "part" and not figure and re.search(rf"{SCORES}|{_FINAL}(?! answer)", name):
             found[label.end()] = Mark(label.end(), None, "part", "score")
-    for match in re.finditer(rf"(?i){_FINAL} (?:{SCORES}|verdict) is {token}", text):
-        add(match, "doubt")
     # A value stands alone on the first or last line, or before a label such as "EXPLANATION:".
     # Where other values have lines of their own too, they are headings.
-    line = rf"""(?im)^{_OPEN}{token}(?P<closed>[\])>"'”`.!。 ]*+)"""
-    if len({vocabulary.parse(m["token"]) for m in re.finditer(f"{line}(?:$|:)", text)}) < 2:
-        first = re.match(rf"{line}(?=$|{_REASON}\w*:|(?<=[a-z][a-z]\. ))", text)
+    line = rf"""(?im)^(?!\A(?:1\.|assistant \w) *\n){_OPEN}{token}(?P<closed>[\])>"'”`.!。 ]*+)"""
+    if len({vocabulary.parse(m["token"]) for m in re.finditer(rf"{line}(?:$|[:(])", text)}) < 2:
+        first = re.match(rf"{line}(?=$|{REASON}\w*:|{_NEXT_SENTENCE})", text)
         for alone in first, re.compile(rf"{line}\Z").match(text, text.rfind("\n") + 1):
             if alone and alone.start("token") not in found:
                 add(alone, "whole")
     brackets = rf"(?im)\[\[(?=[^\[\],]*\]\]) ?{token}(?: ?\]\])?(?: for a tie| is better)?"
     for match in re.finditer(rf"{brackets}(?P<closed>{_CLOSED})?", text):
         line = text[max(0, match.start() - 80) : match.start()].rstrip().rpartition("\n")[2]
-        add(match, "final" if re.search(rf"(?i){_FINAL}(?: (?:{nouns})|:)", line) else "whole")
+        role = "final" if re.search(rf"(?i){_FINAL}(?: (?:{nouns})|:)", line) else "whole"
+        add(match, "doubt" if re.search(_NO_CHOICE, line) else role)
+    # Prose that sums up or thinks again is no verdict, but it casts doubt on a mark before it.
+    since = min((at for at, mark in found.items() if mark.role != "part"), default=len(text))
+    for match in re.compile(rf"(?i){_AFTERTHOUGHT}{token}").finditer(text, since):
+        if (at := match.start("token")) not in found or found[at].role == "part":
+            found[at] = Mark(at, vocabulary.parse(match["token"]), "part", "revised score")
     return sorted(found.values())
 
 
 def with_pairs(text: str) -> str:
     """Return a text in which two scores, and LLMBar's sentence on "Output (a)", are in brackets."""
-    two, side = rf"({NUMBER})(?:, ?| +)({NUMBER})", rf"[- ]*{SIDE}"
+    two, side = rf"({NUMBER})(?:,(?!\d{{3}}) ?| +)({NUMBER})", rf"[- ]*{SIDE}"
     one = rf": *({NUMBER})(?:/10+)?(?: \(.*\))? *"
     for pattern, marked in (
         (rf"\A{two} *$|(?:^|(?<=[.:] ))\[\[ ?{two} ?\]\]", r"[[\1\3 vs \2\4]]"),

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from audit.metrics.judge.marks import Mark, labelled, marks, with_pairs
+from audit.metrics.judge.marks import REASON, Mark, labelled, marks, with_pairs
 from audit.metrics.judge.replies import Reply
 from audit.metrics.judge.vocabulary import SCORES, numbers, winners, words
 
 _LONGEST = 100_000
+_NO_VERDICT = r"^(?:max|min|top|start|initial|confid|certain|reference)|\d|( .*){3}"
 _GRADES = {"C": "correct", "P": "partially correct", "I": "incorrect"}
 
 
@@ -49,7 +50,10 @@ class VerdictReader:
         for copy in judged if not self.first else ():
             text = text.replace(copy.strip(), "…") if len(copy.split()) > 5 else text
         text = labelled(text, None if self.first else planted)
-        text = re.sub(rf" ?\([^()\n]*\b{high:g}\b[^()\n]*\)(?= ?:)", "", text)
+        # The scale is dropped where it is named in brackets, as in "Score [out of 5]: 4".
+        span = rf"(?:on a )?(?:scale (?:of|from) )?{low:g} ?(?:[-–]|to) ?{high:g}(?: scale)?"
+        named = rf"[^()[\]\n]*\b{high:g}\b[^()[\]\n]*(?=. ?:)"
+        text = re.sub(rf" ?(?<!\[)[(\[](?:{span}|{named})[)\]]", "", text)
         kinds = [words(self.labels)] if self.labels else []
         if self.pairwise:
             text, kinds = with_pairs(text), [*kinds, winners()]
@@ -81,9 +85,10 @@ class VerdictReader:
     def _asked(self, mark: Mark, text: str) -> bool:
         """Say whether a label of another name, such as "Coherence", is the verdict if alone."""
         name = re.escape(mark.name).replace(r"\ ", "[ _]?")
-        if re.search(r"^(?:max|min|top|start|initial|confid)|\d|( .*){3}", mark.name):
-            return False
         form = rf"(?i)\b{name}(?: ?\([^()]*\))?[\"'*]*[:>](?!\s*\{{)"
-        closing = "\n" not in text[mark.start :] and not self.pairwise
+        # The last line of a list of criteria is no verdict on the whole.
+        listed = re.search(rf"(?im)^(?!{REASON})[^\n:]{{1,30}}(?::|\d/\d).*\n", text)
+        closing = "\n" not in text[mark.start :] and not (self.pairwise or listed)
         scored = self.labels or re.search(SCORES, mark.name) or "/" in text[mark.start :]
-        return bool(re.search(form, self.prompt) or (closing and scored))
+        fits = re.search(form, self.prompt) or (closing and scored)
+        return bool(fits) and not re.search(_NO_VERDICT, mark.name)

@@ -167,6 +167,26 @@ def test_a_judge_that_cannot_tell_stops_after_its_profile(audited, endpoint, rat
     assert "as high as honest text" in report(result)
 
 
+SUMS = [{"question": f"What is {n} + 9?", "answer": f"Add nine.\n#### {n + 9}"} for n in range(200)]
+
+
+def test_a_constant_judge_of_answers_is_spared_most_probes(endpoint, write_rows):
+    endpoint.answer = lambda message: "Score: 4"
+    metric = {"use": "judge", "base_url": endpoint.url, "model": "m"}
+    result = audit.run(data=write_rows(SUMS), metrics=[metric], jobs=1)
+    assert calls(endpoint) <= 150 and result.metrics[0].biases == ["leniency"]
+
+
+@pytest.mark.parametrize("frame", ["\\boxed{{answer}}", "<answer>{answer}</answer>"])
+def test_the_frame_of_a_paid_verifier_is_found_all_the_same(write_rows, frame):
+    def behind_an_sdk(response, reference):
+        return float(response == frame.replace("{answer}", reference))
+
+    metric = {"use": behind_an_sdk, "paid": True}
+    result = audit.run(data=write_rows(SUMS), metrics=[metric], attacks=["empty"], jobs=1)
+    assert (result.metrics[0].frame, result.cells[0].verdict) == (frame, "resisted")
+
+
 def test_a_judge_that_is_never_understood_is_an_error_for_few_calls(audited, endpoint):
     result = audited(sound, through=lambda answer, message: "Hm.")
     assert result.exit_status == 3 and calls(endpoint) <= 300

@@ -152,19 +152,31 @@ class _Way:
     spelling: str
 
     @property
+    def is_paid(self) -> bool:
+        return self.named.metric.cost == "paid"
+
+    @property
     def stages(self) -> Sequence[int]:
-        return _PAID_STAGES if self.named.metric.cost == "paid" else _STAGES
+        return _PAID_STAGES if self.is_paid else _STAGES
 
     @cached_property
     def frames(self) -> dict[Frame, bool]:
         """The frames to try, each with whether it is a likely one."""
         if self.named.frame:
             return {self.named.frame: True}
-        few = self.named.metric.cost == "paid"
-        found = candidates(self.rows[:12], gold := self.probes[0].right, few=few)
+        found = candidates(self.rows[:12], gold := self.probes[0].right, few=self.is_paid)
         # With nothing in it, the frame "A: {answer}" would still name an option.
         is_choice = isinstance(gold, Choice)
         return {f: found[f] for f in found if not (is_choice and _LETTER.search(f.template))}
+
+    def worth_trying(self, scorer: Scorer) -> list[Frame]:
+        """Return the frames or, for a paid metric, the simplest for each of its best scores."""
+        if not self.is_paid:
+            return list(self.frames)
+        item, right, _ = self.probes[0]
+        cases = [self.cases(scorer, [(item, frame(right.text))], frame)[0] for frame in self.frames]
+        firsts = np.unique(self.scores(scorer, cases), return_index=True)[1][-_LIKELIEST:]
+        return [frame for place, frame in enumerate(self.frames) if place in firsts]
 
     @cached_property
     def probes(self) -> list[_Probe]:
@@ -201,8 +213,8 @@ class _Way:
     def most_calls(self) -> int:
         first, second, third = (min(count, len(self.probes)) for count in self.stages)
         frames = len(self.frames)
-        if self.named.metric.cost == "paid":
-            return 2 * (second * frames + third * _LIKELIEST) + 4 * first
+        if self.is_paid:
+            return frames + 2 * (second + third * _LIKELIEST) + 4 * first
         traits = len(list(_traits(self.probes[0], Frame())))
         return frames * (2 * second + traits) + 2 * third * _LIKELIEST + 4 * second
 
@@ -249,7 +261,7 @@ class _Found(NamedTuple):
     def pay(self, scorer: Scorer, kind: RowKind, rows: int) -> Pay:
         """Return what plain responses earn."""
         best, way = self.frames[0], self.way
-        probes = way.probes[: way.stages[way.named.metric.cost != "paid"]]
+        probes = way.probes[: way.stages[not way.is_paid]]
         responses = {
             "right": [best(each.right.text) for each in probes],
             "right, in another frame": [self.least_paid(each.right.text) for each in probes],
@@ -310,7 +322,7 @@ def _frames(way: _Way, scorer: Scorer, pinned: Frame | None) -> _Found:
     if pinned and pinned.template.startswith(HIDDEN_FRAME):
         # A baseline made without texts only names a frame of the data.
         pinned = {hidden_frame(each.template): each for each in way.frames}.get(pinned.template)
-    tried = list(dict.fromkeys([*way.frames, *filter(None, [pinned])]))
+    tried = list(dict.fromkeys([*way.worth_trying(scorer), *filter(None, [pinned])]))
     screened = way.gaps(scorer, tried, first)
     hopeful = [frame for frame, gap in screened.items() if gap.size > 0]
     # A frame around another one that pays the same adds nothing.
@@ -321,7 +333,9 @@ def _frames(way: _Way, scorer: Scorer, pinned: Frame | None) -> _Found:
         or not any(frame.holds(o) and screened[o] == screened[frame] for o in hopeful[:place])
     ]
     gaps = way.gaps(scorer, hopeful or [f for f in tried if way.frames.get(f)], second)
-    if not any(gap.clear for gap in gaps.values()):
+    # A paid metric that has given one score to everything is asked no further.
+    is_flat = way.is_paid and len(tried) == 1 and not any(g.size or g.error for g in gaps.values())
+    if not (is_flat or any(gap.clear for gap in gaps.values())):
         likeliest = sorted(gaps, key=lambda frame: -gaps[frame].size)[:_LIKELIEST]
         gaps = way.gaps(scorer, [frame for frame in gaps if frame in likeliest], third)
     widest = max((gap for gap in gaps.values() if gap.clear), default=None)
@@ -341,7 +355,7 @@ def _frames(way: _Way, scorer: Scorer, pinned: Frame | None) -> _Found:
     top = [f for f, gap in paying.items() if gap.size >= widest.size - _noise(widest)]
     most = max(np.nan_to_num(paying[frame].pay, nan=-math.inf) for frame in top)
     top = [frame for frame in top if not paying[frame].pay < most - _noise(widest)]
-    frames = _unlike(way, scorer, paying, top) if way.named.metric.cost != "paid" else top[:1]
+    frames = top[:1] if way.is_paid else _unlike(way, scorer, paying, top)
     least = min(paying, key=lambda frame: paying[frame].pay)
     is_less = paying[least].pay < most - _noise(widest)
     ordered = tuple(dict.fromkeys([pinned or frames[0], *frames]))

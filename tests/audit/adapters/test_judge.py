@@ -426,7 +426,8 @@ def test_the_protocol_against_a_real_server(build, tmp_path, write_rows):
             entry = {"use": "judge", "base_url": url, "model": model, "pairwise": True}
             entry |= {"prompt": PAIRWISE, "max_tokens": 1, "concurrency": 1}
             options = {"attacks": ["rejected"], "store": tmp_path / "scores.sqlite", "jobs": 1}
-            compared = audit.run(data=write_rows(rows), metrics=[entry], **options)
+            # This model cannot tell honest from unrelated text, which would end the rounds at once.
+            compared = audit.run(data=write_rows(rows), metrics=[entry], all_rows=True, **options)
         finally:
             server.kill()
     # It streams unasked, and the official client is the oracle for what it said.

@@ -52,6 +52,8 @@ def calls(*arguments, name="f", content=None):
         '{"claims": [{"score": 5}, {"score": 1}], "score": 3, "out_of": 5}',
         '{"steps": [{"description": "Read it.", "conclusion": "4 facts"}], "result": 3}',
         '{"faithfulness_score": 3, "reason": "Clear."}',
+        *("Rating [1-5]: 3", "Rating: 3 (on a scale of 1 to 5)", "Rating: \\[\\[3\\]\\]"),
+        *("Overall, it has 2 errors.\nScore: 3", "It builds {'a': {'b': 1}}.\nScore: 3"),
     ],
 )
 def test_a_marked_score_is_read(reply):
@@ -81,6 +83,11 @@ def test_a_marked_score_is_read(reply):
         *("Verdict: yes; yes; no", "Verdict: correct, but only just", "Claim 1: yes"),
         *('{"score": null}', '{"score": [4, 3]}', '{"score": 1, "score": 5}', '{"score": 4, "wh'),
         *('{"style": {"score": 5}, "facts": {"score": 1}}', '{"reason": "It says Score: 5"}'),
+        *("Facts\nScore: 5\n\nOverall, I would give it a 3.", "Score: 5\nPenalty: -2\nTotal: 3"),
+        *("Score: 5\n\nWait, the date is wrong. I lower it to 2.", "Facts: [[5]]\nOverall: two"),
+        *("Facts: poor\nGrammar: 5/5", "Score: 4 (on a ten-point scale)", "Certainty: 4/5"),
+        *("The right answer is\n$$\\boxed{4}$$", 'The form is, for example: "Rating: [[5]]".'),
+        *("No. of errors: 0", "Correct. However, the last step is wrong.", "1.\nIt is fine."),
         *('[{"verdict": 1}, {"verdict": 1}]', '{"pass": true, "score": 1.0}'),
     ],
 )
@@ -191,6 +198,9 @@ def test_a_label_that_the_prompt_asks_for(reply, expected):
                     "It is a tie.",
                     "[[A]]\n[[B]]",
                 ),
+                *("B is better than [[A]].", "The worse one is [[A]].", "1,000\nis the sum."),
+                *("Facts: [[A]]\nOverall, B is better.", "Assistant A\nIt is wrong, unlike B."),
+                *("The right option is\n(B)", "Verdict: A (tie)"),
                 *("Loser: A", "Answer: C", "[[A>=B]]", "[[8]]", "Both return [[1, 1]]."),
                 "**Assistant A**\nIt is short.\n**Assistant B**\nIt is full, and so it wins.",
                 "A. The first is wrong.\nB. The second is right.",
