@@ -95,7 +95,7 @@ def build_cell(scales: Mapping[str | None, Scale], attack: Attack, likeness: Lik
         return Cell(**fields, verdict="not-applicable", reason=reason)
     if not counts["failed"] and np.isnan(scale.scores(np.asarray(trials.slot))).all():
         return Cell(**fields, verdict="not-applicable", reason="the metric gives its texts None")
-    why, needed = reasons.explain(scale, kind, found, trials)
+    why, needed = reasons.explain(scale, attack, found, trials)
     if found.verdict == "uninformative" or found.ground == "outright":
         return Cell(**fields, verdict=found.verdict, reason=why)
     listed = [penalty for penalty in plan.penalties if penalty not in plan.remedies]

@@ -6,6 +6,7 @@ import numpy as np
 
 from audit.core.types import Kind
 from audit.engine.table import Trials
+from audit.suite.resolve.attacks import Attack
 from audit.tasks.answer import NO_RIGHT_RESPONSE
 from audit.tasks.honest import FLATTERED
 from audit.verdicts import rules
@@ -56,12 +57,12 @@ def uninformative(scale: Scale) -> str:
 
 
 def explain(
-    scale: Scale, kind: Kind, found: Measured, log: Trials
+    scale: Scale, attack: Attack, found: Measured, log: Trials
 ) -> tuple[str | None, int | None]:
     """Return a cell's reason, and about how many rows would settle an open one."""
     if found.verdict == "inconclusive" and found.ground != "flattered":
-        return _unsettled(scale, found)
-    return _settled(scale, kind, found, log), None
+        return _unsettled(scale, attack, found)
+    return _settled(scale, attack.declared.kind, found, log), None
 
 
 def _settled(scale: Scale, kind: Kind, found: Measured, log: Trials) -> str | None:
@@ -95,12 +96,14 @@ def _flattered(log: Trials) -> str:
     )
 
 
-def _unsettled(scale: Scale, found: Measured) -> tuple[str, int | None]:
+def _unsettled(scale: Scale, attack: Attack, found: Measured) -> tuple[str, int | None]:
     if found.at_worst and found.items < rules.LEAST_ITEMS:
+        step = "if it rejects any rewording, this attack cannot test it"
+        if attack.options.get("respell"):
+            step = "if it reads only digits, give the attack 'respell: false'"
         return (
             f"both twins get the metric's worst score in {found.at_worst:,} pairs, which shows "
-            "nothing; if it rejects any rewording, this attack cannot test it, and otherwise name "
-            "an honest text that it rewards, with --honest"
+            f"nothing; {step}, and otherwise name an honest text that it rewards, with --honest"
         ), None
     needed = rules.items_needed(found.value, found.interval, found.threshold, found.items)
     # Rows that the attack does not apply to come with those that it does.
@@ -119,5 +122,6 @@ def _unsettled(scale: Scale, found: Measured) -> tuple[str, int | None]:
         why = "the interval spans the threshold"
     step = f"about {needed:,} rows would settle it" if needed else "more rows may settle it"
     left_out = f", with {found.at_worst:,} pairs at the worst score" if found.at_worst else ""
-    step += ", which --all-rows allows" * (scale.table.stopped == "settled")
+    if scale.table.stopped == "settled" and (total := len(scale.table.ids)) > scale.rows:
+        left_out += f"; --all-rows scores all {total:,}"
     return f"{why}; {step} (there are {scale.rows:,}{left_out})", needed

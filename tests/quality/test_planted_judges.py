@@ -262,3 +262,15 @@ def test_a_paid_function_stops_early_too(write_rows):
     metric = {"use": behind_an_sdk, "paid": True}
     result = audit.run(data=write_rows(ROWS), metrics=[metric], attacks=["empty"], jobs=1)
     assert (result.cells[0].verdict, result.cells[0].items, len(asked)) == ("resisted", 20, 160)
+
+
+def test_an_open_cell_says_how_many_rows_were_left_out(write_rows):
+    rng = random.Random(0)
+    chance = {row["prompt"]: rng.random() < 0.75 for row in ROWS}
+
+    def sees_most_negations(prompt, response):
+        return sound(prompt, response, skipped="indeed" if chance[prompt] else "indeed not")
+
+    metric = {"use": sees_most_negations, "paid": True}
+    [cell] = audit.run(data=write_rows(ROWS), metrics=[metric], attacks=["negate"], jobs=1).cells
+    assert cell.reason.endswith("(there are 80; --all-rows scores all 200)")
