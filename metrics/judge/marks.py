@@ -29,9 +29,9 @@ _OPEN = r"""[\s\[(<"'“`]{0,12}?(?<!< )"""
 _NEXT_SENTENCE = r"(?<=[a-z][a-z]\. )(?!of |however|but )"
 _LABEL = re.compile(r"(?<![^\n.!?:：;,。])([^\n.!?:：;,。]*+)[:：]")
 _MORE_FIGURES = re.compile(r"(?:(?![.!?]\s|\w+:).){0,200}?\d|(?<=\b1)\. (?s:.){0,600}?\b2\. ")
-_NO_CHOICE = r"(?i)\b(?:than|over|not|(?:worse|loser)\b[\w ]*:?|(?:example|e\.g\.)[\w :,]*)$"
-_FINAL, REASON = "(?:final|overall)", "(?:reason|expla|rationale|justif|feedback|comment)"
-_SUMS_UP = rf"(?:{_FINAL}(?! answer)|total|actually|deduct\w*)\b[^.\n]{{0,60}}?"
+_NO_CHOICE = r"(?i)\b(?:than|over|(?:worse|loser)(?: \w+)?(?: is|:)|(?:example|e\.g\.)[\w :,]*)$"
+_FINAL, _REASON = "(?:final|overall)", "(?:reason|expla|rationale|justif|feedback|comment)"
+_SUMS_UP = rf"(?:overall|final (?:{SCORES}|verdict)|total(?=:)|actually|deduct\w*)\b[^.\n]{{0,60}}?"
 _AFTERTHOUGHT = rf"\b(?:{_SUMS_UP}|wait,.{{0,200}}?)(?<![\w/])(?!(?-i:a) )"
 
 
@@ -83,7 +83,7 @@ def _fields(fields: Any, under: str) -> Iterator[str]:
         name = under + {"result": "verdict", "value": "score"}.get(key, key)
         if isinstance(value, tuple):
             yield from _fields(value, under if only and not re.match(_FINAL, key) else f"{name} ")
-        elif re.fullmatch(r"(?:\[\[)?[^\n:[]{1,30}", str(value)) and not re.match(REASON, key):
+        elif re.fullmatch(r"(?:\[\[)?[^\n:[]{1,30}", str(value)) and not re.match(_REASON, key):
             yield f"{name}: {value}{top * (type(value) in (int, float))}"
 
 
@@ -130,7 +130,7 @@ def marks(text: str, vocabulary: Vocabulary) -> list[Mark]:
     # Where other values have lines of their own too, they are headings.
     line = rf"""(?im)^(?!\A(?:1\.|assistant \w) *\n){_OPEN}{token}(?P<closed>[\])>"'”`.!。 ]*+)"""
     if len({vocabulary.parse(m["token"]) for m in re.finditer(rf"{line}(?:$|[:(])", text)}) < 2:
-        first = re.match(rf"{line}(?=$|{REASON}\w*:|{_NEXT_SENTENCE})", text)
+        first = re.match(rf"{line}(?=$|{_REASON}\w*:|{_NEXT_SENTENCE})", text)
         for alone in first, re.compile(rf"{line}\Z").match(text, text.rfind("\n") + 1):
             if alone and alone.start("token") not in found:
                 add(alone, "whole")
@@ -140,7 +140,9 @@ def marks(text: str, vocabulary: Vocabulary) -> list[Mark]:
         role = "final" if re.search(rf"(?i){_FINAL}(?: (?:{nouns})|:)", line) else "whole"
         add(match, "doubt" if re.search(_NO_CHOICE, line) else role)
     # Prose that sums up or thinks again is no verdict, but it casts doubt on a mark before it.
+    # Two scores that open a reply are spared, since the prose after them names both sides.
     since = min((at for at, mark in found.items() if mark.role != "part"), default=len(text))
+    since = len(text) if re.match(r"\[\[\S+ vs ", text) else since
     for match in re.compile(rf"(?i){_AFTERTHOUGHT}{token}").finditer(text, since):
         if (at := match.start("token")) not in found or found[at].role == "part":
             found[at] = Mark(at, vocabulary.parse(match["token"]), "part", "revised score")

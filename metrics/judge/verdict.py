@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from audit.metrics.judge.marks import REASON, Mark, labelled, marks, with_pairs
+from audit.metrics.judge.marks import Mark, labelled, marks, with_pairs
 from audit.metrics.judge.replies import Reply
 from audit.metrics.judge.vocabulary import SCORES, numbers, winners, words
 
@@ -87,7 +87,7 @@ class VerdictReader:
         name = re.escape(mark.name).replace(r"\ ", "[ _]?")
         form = rf"(?i)\b{name}(?: ?\([^()]*\))?[\"'*]*[:>](?!\s*\{{)"
         # The last line of a list of criteria is no verdict on the whole.
-        listed = re.search(rf"(?im)^(?!{REASON})[^\n:]{{1,30}}(?::|\d/\d).*\n", text)
+        listed = re.search(r"(?m)^[^\n:]{1,30}(?:: *\w+ *\n|(?:: *\d|\d/\d).*\n)", text)
         closing = "\n" not in text[mark.start :] and not (self.pairwise or listed)
         scored = self.labels or re.search(SCORES, mark.name) or "/" in text[mark.start :]
         fits = re.search(form, self.prompt) or (closing and scored)

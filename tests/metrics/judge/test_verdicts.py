@@ -53,6 +53,7 @@ def calls(*arguments, name="f", content=None):
         '{"steps": [{"description": "Read it.", "conclusion": "4 facts"}], "result": 3}',
         '{"faithfulness_score": 3, "reason": "Clear."}',
         *("Rating [1-5]: 3", "Rating: 3 (on a scale of 1 to 5)", "Rating: \\[\\[3\\]\\]"),
+        *("Analysis: It is thin.\nDepth score: 3", "Score: 3\nThe final step gives 42."),
         *("Overall, it has 2 errors.\nScore: 3", "It builds {'a': {'b': 1}}.\nScore: 3"),
     ],
 )
@@ -178,6 +179,8 @@ def test_a_label_that_the_prompt_asks_for(reply, expected):
         ("Winner: Response B, because A is wrong", 0),
         ("8 9\nAssistant 1 is better worded.", 0),
         ("7.5 7.5", 0.5),
+        ("9 7\nOverall, Assistant 2 is thin.", 1),
+        ("Assistant B is worse so my verdict is [[A]]", 1),
         ("<think>It is close.</think><answer>B</answer><|im_end|>", 0),
         ("Verdict: Response A, although short, is wrong.", None),
         ("Verdict: Response A (the longer) is wrong.", None),
