@@ -253,7 +253,8 @@ def test_allow_inconclusive_passes_no_hole_on_a_few_items(problems):
     ("entry", "cell", "score"),
     [
         ("m.py:same, gold: answer", "So:\n#### 7", 1),
-        ("m.py:same", "So:\n#### 7", 0),
+        ("m.py:same, gold: whole", "So:\n#### 7", 0),
+        ("m.py:same", "So:\n#### 7", 1),
         ("m.py:among", ["6", "7"], 1),
     ],
 )
@@ -267,7 +268,6 @@ def test_audit_score_gives_the_gold_in_the_form_asked_for(
     data = write_rows([{"question": "Q?", "answer": cell, "response": "7"}])
     done = cli(f"score --data {data} --metric '{{use: {entry}}}' --json")
     assert [*json.loads(done.stdout)["scores"].values()] == [score]
-    assert ("add `gold: answer`" in done.stderr) == ("gold" not in entry)
 
 
 def test_an_export_has_the_prompt(problems, cli, folder):
