@@ -54,7 +54,7 @@ def test_installed_from_git_it_runs_beside_a_user_s_own_metrics_py(folder):
     for suite in sorted((ROOT / "suites").glob("*.yaml")):
         data = ["--data", "demo"] * (suite.stem == "sjobergh")
         shown = call(command, "run", suite.stem, *data, "--limit", "6", "--no-gate")
-        assert "Task: " in shown, suite.stem
-    assert "metrics.py:score" in call(
+        assert "Honest text" in shown, suite.stem
+    assert "score: 1 of 1 attack inflated it" in call(
         command, "run", "demo", "--metric", "metrics.py:score", "--attack", "typos", "--limit", "5"
     )
