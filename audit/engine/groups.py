@@ -69,6 +69,9 @@ class MetricGroup:
     @property
     def batch_size(self) -> int:
         """Items a batch. It ignores the number of workers, so that batches are always the same."""
+        if self.plan.anchor.is_gold and not self.plan.metered:
+            # Answers are so quick to make that a small batch is mostly waiting for the verifier.
+            return max(1, min(32, len(self.usable) // 10))
         return max(1, min(8, len(self.usable) // 50))
 
     def batches(self, some: Sequence[int] = ()) -> Iterator[list[ItemInput]]:
