@@ -120,6 +120,7 @@ def run_locally(
                     yield _finished(pending.popleft(), pool)
                 continue
             number += 1
+            # Rounds end in short batches, so there may be more than were counted.
             left = count - number
             # Where the cache knows the data, the run may be over before a worker is ready.
             long = long and (number > 0 or KeptTexts(plan, start(plan, listed[0])).empty)
@@ -127,7 +128,7 @@ def run_locally(
             ahead = min(timings) * left if timings[1:] else 0
             # If only one worker is allowed, a long run starts it at once, to load its models early.
             worth = 1 if long and jobs == 2 else int(ahead / WORTH_A_WORKER_SECONDS)
-            if not pool and (size := min(jobs - 1, left, worth)):
+            if not pool and (size := min(jobs - 1, left, worth)) > 0:
                 pool = _WorkerPool(shipment, size, warn)
             busy = sum(not batch.future.done() for batch in pending)
             # Each worker has a batch in reserve, except at the end, where that would leave us idle.
