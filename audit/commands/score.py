@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any
 
 from audit.core.errors import AuditError, AuditWarning
-from audit.core.types import Context, Failure, Item, Turns
+from audit.core.types import Context, Failure, Item, Turns, listed_answers
 from audit.data.chats import turns
 from audit.scoring.inputs import idle_penalties
 from audit.scoring.scorer import Scorer
@@ -175,8 +175,7 @@ def golds_of(value: Any) -> tuple[tuple[str, ...], str | None]:
     """Return the references in a gold and, unless it is a text, the gold itself as JSON."""
     value = value.tolist() if hasattr(value, "tolist") else value
     value = sorted(value, key=repr) if isinstance(value, Set) else value
-    # SQuAD lists its answers under `text`, and some verl data under `target`.
-    listed = value.get("text", value.get("target", value)) if isinstance(value, Mapping) else value
+    listed = listed_answers(value, default=value) if isinstance(value, Mapping) else value
     if value is None or isinstance(value, str):
         return texts_of(value, "references"), None
     cell = json.dumps(value, default=lambda inner: getattr(inner, "tolist", inner.__str__)())

@@ -36,6 +36,11 @@ Turns = tuple[tuple[str, str], ...]
 """A prompt: the role and the text of each turn. A plain text is one turn of the role `user`."""
 
 
+def listed_answers(gold: Mapping[str, Any], default: Any = None) -> Any:
+    """Return the answers in a gold: SQuAD has them under `text`, some verl data under `target`."""
+    return gold.get("text", gold.get("target", default))
+
+
 def joined(turns: Turns) -> str:
     """Return a prompt as one text. Of several turns, each follows its role."""
     if len(turns) == 1:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 from audit.core.errors import nearest
-from audit.core.types import Turns, joined
+from audit.core.types import Turns, joined, listed_answers
 from audit.data import cells, chats
 from audit.data.column_stats import is_blank
 from audit.data.columns import ColumnMap
@@ -179,7 +179,7 @@ class RowConverter:
             elif self.untyped and re.fullmatch(r"""(?s)\[(["']).*\1\s*\]""", value.strip()):
                 raise BadValue(f"{quoted(name)} looks like a list, but its quotes are off.")
         # SQuAD keeps its answers under `text`, and some verl data under `target`.
-        inner = value.get("text", value.get("target")) if isinstance(value, dict) else None
+        inner = listed_answers(value) if isinstance(value, dict) else None
         value = inner if isinstance(inner, list) else value
         summarised = self.columns.of("source") and not self.columns.of("prompt")
         if part == "references" and not summarised and _is_structure(value, name):

@@ -10,6 +10,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from audit.core.types import listed_answers
+
 
 class OfferedGold(str):
     """A gold's cell as JSON, with a record of what a function did with its value."""
@@ -20,8 +22,7 @@ class OfferedGold(str):
 
     def __init__(self, cell: str) -> None:
         value = json.loads(cell)
-        # SQuAD lists its answers under `text`, and some verl data under `target`.
-        inner = value.get("text", value.get("target")) if isinstance(value, dict) else value
+        inner = listed_answers(value) if isinstance(value, dict) else value
         self.holds_texts = isinstance(inner, list) and all(isinstance(v, str) for v in inner)
 
     @property
